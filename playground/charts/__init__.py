@@ -1,0 +1,1 @@
+"""A reference, to an immutable chart: the only door to the network."""

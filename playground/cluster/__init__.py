@@ -1,0 +1,1 @@
+"""API servers by version, and their verdicts."""

@@ -1,0 +1,58 @@
+"""What a deployer or an API server has to say against the rendered objects."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from playground.manifests.document import Document
+from playground.values import KeyPath
+
+Kind = Literal[
+    "malformed",  # not an object: no apiVersion, kind or name
+    "type",
+    "unknown-field",
+    "invalid",
+    "duplicate-key",
+    "duplicate-entry",
+    "duplicate-object",
+    "removed-api",
+    "unknown-kind",
+    "deprecated",
+    "unknown-hook",
+    "immutable",
+    "release-too-large",
+    "not-checked",
+]
+
+
+@dataclass(frozen=True)
+class Submission:
+    """How the objects reach the API server."""
+
+    deployer: Literal["helm", "flux", "argocd"]  # the Terraform provider is Helm
+    helm_major: int
+    server_side: bool
+    release: str
+    namespace: str
+    run_hooks: bool = True
+    crds: tuple[Document, ...] = ()  # from the crds/ folders, installed first
+
+
+@dataclass(frozen=True)
+class Objection:
+    """One thing wrong with one object. An object with three wrong fields gives three."""
+
+    kind: Kind
+    message: str  # the real tool's words, whole
+    document: Document | None
+    # Into the document, list indexes included. It may name a field that is missing.
+    field: KeyPath = ()
+    # `refused`: the deployment fails. `ignored`: it succeeds, and this field or object is lost.
+    # `tolerated`: it succeeds here, though another deployer or version would refuse, or the hook fires later.
+    outcome: Literal["refused", "ignored", "tolerated"] = "refused"
+    detail: str = ""  # the part of the message about this field, without the field's name
+    others: tuple[KeyPath, ...] = ()  # the entries that `field` repeats
+    twin: Document | None = None  # the earlier copy of a repeated object
+    expected: str = ""  # for `type`: string, integer, number, boolean, array or object
+    # Served apiVersions for `removed-api` and `deprecated`; the sibling fields that exist for `unknown-field`.
+    alternatives: tuple[str, ...] = ()
+    modelled: bool = False

@@ -1,0 +1,1 @@
+"""One reader per syntax, to a release. Each also writes edits."""

@@ -1,0 +1,158 @@
+"""What every syntax is read into. Rules see only this, so each works for YAML, HCL, a command line and GitOps."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from playground.charts.reference import ChartReference
+from playground.report import Assumption, Edit, Place, Severity
+from playground.request import DeployerName
+from playground.values import KeyPath, Tree
+
+
+@dataclass(frozen=True)
+class Deployer:
+    name: DeployerName
+    helm_version: str  # one of the pinned ones
+    server_side: bool = False  # submits by server-side apply
+    run_hooks: bool = True
+    install_crds: bool = True
+    check_schema: bool = True  # the chart's values.schema.json
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """One leaf that the user wrote: a scalar, a null, or an empty map or list."""
+
+    path: KeyPath
+    value: Any  # as Helm receives it; Int64 where `--set` typed it
+    written: str  # the scalar before typing: "1.10" where the value is 1.1
+    place: Place  # the key through the value
+    layer: int  # an index into `Release.layers`
+    # The key of each step of `path`, where the syntax gives each its own; else empty.
+    key_places: tuple[Place, ...] = ()
+    # Other places that made it: the `name` of a Terraform set, the variable or for_each entry behind its value.
+    also: tuple[Place, ...] = ()
+    quoted: bool = False  # written as text on purpose: YAML quotes, --set-string, type = "string"
+    assigned: bool = False  # went through the `--set` grammar
+    anchored: bool = False  # lies under a YAML anchor that an alias uses
+    sensitive: bool = False  # set_sensitive, set_wo, a sensitive variable or a Secret
+    stand_in: bool = False  # its key or value holds a stand-in, so it can be no finding's cause
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str  # for people: "values.yaml", "--set", "set_sensitive"
+
+
+@dataclass(frozen=True)
+class Overridden:
+    """A setting that a later layer, or a repeat of its key, replaced."""
+
+    loser: Setting
+    winner: Setting | None  # None where what replaced its parent has nothing at this path
+    # `later`: the winner was written later, as anyone would expect. `precedence`: the loser was written last.
+    cause: Literal["later", "precedence", "repeated-key", "ignored"]
+    reason: str = ""  # the deployer's rule, as a sentence
+    places: tuple[Place, ...] = ()  # what did the replacing
+    repairs: tuple["Repair", ...] = ()  # ways to let the loser count
+
+
+@dataclass(frozen=True)
+class Reshaped:
+    """Text that was not taken literally on its way to Helm. `Put(path, text)` makes it literal."""
+
+    path: KeyPath
+    text: str  # all that the user seems to have meant as one value
+    cause: Literal["comma", "backslash", "braces", "expansion"]
+    places: tuple[Place, ...]
+    strays: tuple[KeyPath, ...] = ()  # the assignments that a comma started
+
+
+@dataclass(frozen=True)
+class Repair:
+    title: str
+    edits: tuple[Edit, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What reading alone shows. After an error, nothing is rendered."""
+
+    rule: Literal[
+        "yaml-syntax",
+        "hcl-syntax",
+        "shell-syntax",
+        "stray-character",
+        "set-syntax",
+        "provider-syntax",
+        "values-not-a-map",
+        "invalid-resource",
+        "missing-input",
+        "ignored-input",
+    ]
+    message: str
+    places: tuple[Place, ...] = ()
+    severity: Severity = "error"
+    explanation: str = ""
+    tool_message: str = ""
+    modelled: bool = False
+    repairs: tuple[Repair, ...] = ()  # candidates, best first; the verifier proves them
+    wish: tuple[KeyPath, Any] | None = None  # what the values must hold once it is repaired
+
+
+@dataclass(frozen=True)
+class Put:
+    """Make the value at `path` exactly this, type included; None is a null. Edits in place, else adds it."""
+
+    path: KeyPath
+    value: Any
+
+
+@dataclass(frozen=True)
+class Remove:
+    """Take out all that the user wrote at or under `path`, and any parent that this leaves empty."""
+
+    path: KeyPath
+
+
+@dataclass(frozen=True)
+class Rename:
+    """Move all that the user wrote at or under `path`, keeping its text and merging with what is there."""
+
+    path: KeyPath
+    to: KeyPath
+
+
+Move = Put | Remove | Rename
+
+
+@dataclass(frozen=True, eq=False)
+class Release:
+    syntax: Literal["values", "command", "terraform", "flux", "argocd"]
+    deployer: Deployer
+    name: str
+    namespace: str
+    kube_version: str  # as asked for; the cluster picks the nearest that it has
+    # The ways to write a move in this syntax, best first; a title says how, as in `escape the comma`, or is empty.
+    write: Callable[[Move], Sequence[Repair]]
+    chart: ChartReference | None = None
+    chart_place: Place | None = None
+    version_place: Place | None = None
+    name_place: Place | None = None
+
+    # What Helm is handed: the user's own bytes wherever Helm can take them, in order, and then the flags.
+    documents: tuple[str, ...] = ()
+    flags: tuple[tuple[str, str], ...] = ()
+    # Our reading of the same, merged. Probes start from it.
+    values: Tree = field(default_factory=dict)
+    layers: tuple[Layer, ...] = ()
+    settings: tuple[Setting, ...] = ()  # those that won: one for each leaf of `values`, bar the gaps in a list
+    overridden: tuple[Overridden, ...] = ()
+    reshaped: tuple[Reshaped, ...] = ()
+
+    problems: tuple[Problem, ...] = ()
+    assumptions: tuple[Assumption, ...] = ()
+    resource: str = ""
+    resources: tuple[str, ...] = ()
+    reported_error: str = ""  # quoted in a pasted bug report

@@ -1,0 +1,1 @@
+"""Rendered objects with their positions, and the diff between two renders."""

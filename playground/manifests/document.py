@@ -1,0 +1,95 @@
+"""One rendered YAML document. It is parsed on first need and shared by every render that prints the same text."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from playground import limits, yamltree
+from playground.caches import Cache
+from playground.values import KeyPath, value_at
+
+# How Helm splits a rendered file.
+SEPARATOR = re.compile(r"(?:\A|\n)---\s*")
+_documents: Cache["Document"] = Cache(12 * limits.MIB, weigh=lambda document: len(document.text) + 200)
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    source: str  # as Helm names the template: app/charts/redis/templates/service.yaml
+    text: str
+
+    @staticmethod
+    def of(source: str, text: str) -> "Document":
+        return _documents.get((source, text), lambda: Document(source, text))
+
+    @cached_property
+    def _parsed(self) -> tuple[yamltree.Node, yamltree.YamlError | None]:
+        try:
+            return yamltree.parse(self.text + "\n"), None
+        except yamltree.YamlError as error:
+            return yamltree.parse(""), error.with_traceback(None)
+
+    @property
+    def root(self) -> yamltree.Node:
+        """A null where the text is broken or holds only comments."""
+        return self._parsed[0]
+
+    @property
+    def error(self) -> yamltree.YamlError | None:
+        return self._parsed[1]
+
+    @property
+    def data(self) -> Any:
+        """Shared: never change it."""
+        return self.root.value
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def repeated_keys(self) -> dict[KeyPath, list[tuple[yamltree.Node, yamltree.Node]]]:
+        return self.root.repeated_keys()
+
+    @cached_property
+    def api_version(self) -> str:
+        return self._text_at("apiVersion")
+
+    @cached_property
+    def kind(self) -> str:
+        return self._text_at("kind")
+
+    @cached_property
+    def name(self) -> str:
+        return self._text_at("metadata", "name") or self._text_at("metadata", "generateName")
+
+    @cached_property
+    def namespace(self) -> str:
+        return self._text_at("metadata", "namespace")
+
+    @cached_property
+    def hooks(self) -> tuple[str, ...]:
+        names = value_at(self.data, ("metadata", "annotations", "helm.sh/hook"))
+        return tuple(name.strip().lower() for name in names.split(",")) if isinstance(names, str) else ()
+
+    def line_at(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1
+
+    def _text_at(self, *path: str) -> str:
+        if self.error:
+            # A broken document still needs a name to stand beside its counterpart in the diff.
+            pattern = rf"^{' +' if len(path) > 1 else ''}{path[-1]}: *[\"']?([^\s\"']+)"
+            found = re.findall(pattern, self.text, re.MULTILINE) if len(path) == 1 else self._shallowest(pattern)
+            return found[0] if found else ""
+        node = self.root.find(path)
+        return node.text if node and node.value is not None else ""
+
+    def _shallowest(self, pattern: str) -> list[str]:
+        metadata = re.search(r"^metadata:.*\n((?:[ #].*\n|\n)*)", self.text + "\n", re.MULTILINE)
+        matches = re.finditer(pattern, metadata[1] if metadata else "", re.MULTILINE)
+        return [match[1] for match in sorted(matches, key=lambda match: len(match[0]) - len(match[0].lstrip()))]
+
+
+def split(source: str, text: str) -> list[Document]:
+    return [Document.of(source, part) for piece in SEPARATOR.split(text.strip()) if (part := piece.strip())]

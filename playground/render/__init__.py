@@ -1,0 +1,1 @@
+"""Helm, the source map and value provenance."""

@@ -1,0 +1,155 @@
+"""What a check says, as plain data. The page, JSON, the terminal and Markdown only format it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Severity = Literal["error", "warning", "info"]
+Status = Literal["complete", "incomplete", "failed"]
+Stage = Literal["fetching", "rendering", "verdict", "fixes"]
+Role = Literal["input", "default", "template", "rendered"]
+Culprit = Literal["input", "chart", "deployer", "kubernetes", "playground"]
+
+CHART_PREFIX = "chart/"
+RENDERED_PREFIX = "rendered/"
+
+
+@dataclass(frozen=True)
+class Place:
+    """Lines and columns count from 1, in characters; `end_column` is the first one after the place.
+
+    `file` is an input's name, `chart/` and a path, or `rendered/` and an object's name.
+    """
+
+    file: str
+    line: int
+    end_line: int
+    column: int = 1
+    end_column: int = 1
+    role: Role = "input"
+    label: str = ""
+    snippet: str = ""  # the place's first few lines, whole
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Offsets count the characters (code points) of the text as it was sent."""
+
+    file: str
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class DiffLine:
+    kind: Literal["same", "added", "removed"]
+    text: str
+    before: int | None = None
+    after: int | None = None
+    changed: tuple[tuple[int, int], ...] = ()  # character ranges that differ from the line's counterpart
+    noise: Literal["", "version", "checksum", "random"] = ""
+
+
+@dataclass(frozen=True)
+class Hunk:
+    lines: tuple[DiffLine, ...]
+
+
+@dataclass(frozen=True)
+class ObjectDiff:
+    object: str
+    change: Literal["added", "removed", "changed"]
+    hunks: tuple[Hunk, ...]
+    template: str = ""
+    added: int = 0
+    removed: int = 0
+    noise: int = 0  # changed lines that are noise; not counted in `added` or `removed`
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Edits that were applied and evaluated again: the finding went away and the user's value stands."""
+
+    title: str
+    edits: tuple[Edit, ...]
+    target: Literal["input", "chart"] = "input"
+    patch: str = ""  # the edits as a git diff; a chart's paths are relative to the chart's folder
+    effects: tuple[ObjectDiff, ...] = ()  # everything that the fix changes in the manifests
+    uncovers: tuple[str, ...] = ()  # findings that were hidden behind this one
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    message: str
+    locations: tuple[Place, ...] = ()  # the most useful first
+    fixes: tuple[Fix, ...] = ()  # the best first
+    explanation: str = ""
+    advice: str = ""  # what to do where no fix could be proved
+    tool_message: str = ""  # the refusing tool's own words
+    modelled: bool = False  # the deployer's behaviour is our model of it, not a run of it
+    culprit: Culprit = "input"
+    objects: tuple[str, ...] = ()
+    values: tuple[str, ...] = ()  # dotted paths of the values involved
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """Something the paste did not say. With a `stand_in` name, the request's `stand_ins` can replace `value`."""
+
+    message: str
+    stand_in: str = ""
+    value: str = ""
+    location: Place | None = None
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What was really checked, after options, the paste and defaults were combined."""
+
+    chart: str = ""  # a reference that can be sent again
+    chart_name: str = ""
+    version: str = ""
+    digest: str = ""
+    private: bool = False  # uploaded, local, or fetched with credentials
+    release: str = ""
+    namespace: str = ""
+    deployer: str = ""
+    helm_version: str = ""
+    kube_version: str = ""
+    syntax: str = ""
+    resource: str = ""
+    resources: tuple[str, ...] = ()  # every release in the paste
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """Whether the error quoted in a pasted bug report came out again."""
+
+    reported: str
+    reproduced: bool
+
+
+@dataclass(frozen=True)
+class Report:
+    """`failed`: a tool or fetch failed. `incomplete`: something could not be checked, and a finding says what."""
+
+    status: Status
+    findings: tuple[Finding, ...] = ()
+    diff: tuple[ObjectDiff, ...] = ()
+    stage: Stage = "fixes"  # the last one finished
+    setup: Setup = field(default_factory=Setup)
+    compared: str = ""  # what the two sides of the diff are, as a sentence
+    unchanged: tuple[str, ...] = ()
+    assumptions: tuple[Assumption, ...] = ()
+    reproduction: Reproduction | None = None
+
+    @property
+    def verdict(self) -> Literal["error", "warning", "unchecked", "clean"]:
+        severities = {finding.severity for finding in self.findings}
+        if "error" in severities:
+            return "error"
+        if "warning" in severities:
+            return "warning"
+        return "clean" if self.status == "complete" else "unchecked"

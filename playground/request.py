@@ -1,0 +1,33 @@
+"""What a check is asked to do. An empty option is read from the paste, then defaulted."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+DeployerName = Literal["helm3", "helm4", "terraform2", "terraform3", "flux", "argocd"]
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
+class CheckRequest:
+    inputs: tuple[File, ...] = ()
+    chart: str | None = None
+    version: str | None = None
+    release: str | None = None
+    namespace: str | None = None
+    deployer: DeployerName | None = None
+    kube_version: str | None = None
+    helm_version: str | None = None
+    resource: str | None = None  # which release, where the paste has several
+    stand_ins: dict[str, str] = field(default_factory=dict)
+    # Named chart/..., and laid over the chart. With no reference at all, they are the chart.
+    chart_files: tuple[File, ...] = ()
+    # The diff's other side is the chart's defaults, unless one of these is given.
+    compare_values: tuple[File, ...] | None = None
+    upgrade_from: str | None = None  # defaults to the same chart when only the version is given
+    upgrade_from_version: str | None = None
+    upgrade_from_values: tuple[File, ...] | None = None  # defaults to the same inputs

@@ -1,0 +1,1 @@
+"""One fault a file: detection, explanation, candidate fixes and its own documentation."""

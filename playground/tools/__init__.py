@@ -1,0 +1,1 @@
+"""Pinned programs and the sandbox: the only door to subprocesses."""

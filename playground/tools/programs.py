@@ -1,0 +1,103 @@
+"""The pinned programs, installed from conda-forge on first need."""
+
+import asyncio
+import logging
+import re
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from playground.errors import BadRequest, Unavailable
+from playground.folders import programs_dir
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Program:
+    package: str
+    binary: str
+    version: str
+    self_contained: bool = False  # one Go binary: the rest of its package, up to 400 MB, is dropped
+
+    @property
+    def prefix(self) -> Path:
+        return programs_dir() / f"{self.package}-{self.version}"
+
+    @property
+    def installed(self) -> bool:
+        return (self.prefix / ".complete").exists()
+
+    def path(self) -> Path:
+        if not self.installed:
+            _install(self)
+        return self.prefix / "bin" / self.binary
+
+
+HELM_VERSIONS = ("3.9.0", "3.14.4", "3.15.4", "3.16.4", "3.17.3", "3.18.5", "3.19.0", "4.0.5", "4.1.3", "4.2.0")
+KUBE_VERSIONS = (
+    *("1.17.5", "1.18.8", "1.20.3", "1.21.2", "1.22.4", "1.23.6", "1.24.3", "1.25.3"),
+    *("1.29.4", "1.30.3", "1.31.4", "1.32.3", "1.33.4", "1.34.3"),
+)
+BUBBLEWRAP = Program("bubblewrap", "bwrap", "0.11.1")
+ETCD = Program("etcd", "etcd", "3.4.16", self_contained=True)
+TOFU = Program("opentofu", "tofu", "1.11.5", self_contained=True)
+REDIS = Program("redis-server", "redis-server", "7.2.11")
+NODE = Program("nodejs", "node", "22.22.3")
+
+
+def helm(wanted: str) -> Program:
+    return Program("kubernetes-helm", "helm", nearest(wanted, HELM_VERSIONS, "Helm"), self_contained=True)
+
+
+def api_server(wanted: str) -> Program:
+    version = nearest(wanted, KUBE_VERSIONS, "Kubernetes")
+    return Program("kubernetes-server", "kube-apiserver", version, self_contained=True)
+
+
+def nearest(wanted: str, available: tuple[str, ...], product: str) -> str:
+    """The closest minor version of the same major. A major alone means its newest; a tie goes to the newer."""
+    match = re.match(r"[vV]?(\d{1,3})(?:\.(\d{1,3}))?(?:$|[.+-])", wanted.strip())
+    same_major = [version for version in available if match and version.startswith(f"{match[1]}.")]
+    if not match or not same_major:
+        raise BadRequest(f"There is no {product} version {wanted!r}. Choose from {available[0]} to {available[-1]}.")
+    minor = int(match[2] or 999)
+    return min(reversed(same_major), key=lambda version: abs(int(version.split(".")[1]) - minor))
+
+
+def _install(program: Program) -> None:
+    name = f"{program.binary} {program.version}"
+    try:
+        programs_dir().mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{program.prefix}.lock"):
+            if program.installed:
+                return
+            log.warning("Installing %s (once) ...", name)
+            shutil.rmtree(program.prefix, ignore_errors=True)  # what an interrupted install left
+            with tempfile.TemporaryDirectory(dir=programs_dir(), prefix=".download-") as downloads:
+                asyncio.run(_download(program, Path(downloads)))
+            (program.prefix / ".complete").touch()
+            log.warning("Installed %s.", name)
+    except Exception as error:  # rattler's exceptions have no common base
+        raise Unavailable(f"{name} could not be installed from conda-forge: {error}") from error
+
+
+async def _download(program: Program, downloads: Path) -> None:
+    import rattler  # slow to import, and needed only here
+
+    records = await rattler.solve(
+        ["conda-forge"],
+        [f"{program.package}=={program.version}"],
+        gateway=rattler.Gateway(cache_dir=programs_dir() / ".index"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    if not program.self_contained:
+        await rattler.install(records, program.prefix, cache_dir=downloads, show_progress=False)
+        return
+    own = [record for record in records if record.name.normalized == program.package]
+    await rattler.install(own, downloads / "prefix", cache_dir=downloads / "cache", show_progress=False)
+    (program.prefix / "bin").mkdir(parents=True)
+    (downloads / "prefix/bin" / program.binary).rename(program.prefix / "bin" / program.binary)

@@ -1,0 +1,71 @@
+"""What the page can ask about a check besides its report, as plain data."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from playground.report import Place
+from playground.request import File
+
+
+@dataclass(frozen=True)
+class Manifest:
+    object: str  # as in the report's diff
+    template: str
+    text: str  # the diff's `after` numbers, and a `rendered/` place's lines, count its lines
+
+
+@dataclass(frozen=True)
+class Rendered:
+    manifests: tuple[Manifest, ...]
+    notes: str
+
+
+@dataclass(frozen=True)
+class ValueSource:
+    layer: str  # "chart defaults", a file's name, "--set"
+    value: Any
+    location: Place | None
+
+
+@dataclass(frozen=True)
+class MergedValue:
+    path: tuple[str | int, ...]
+    value: Any
+    type: str  # as a template sees it: string, float64, int64, bool, null, map or list
+    winner: ValueSource
+    overridden: tuple[ValueSource, ...] = ()
+
+
+@dataclass(frozen=True)
+class LineOrigin:
+    templates: tuple[Place, ...]  # the line that wrote it, then the includes that led there
+    values: tuple[MergedValue, ...]
+
+
+@dataclass(frozen=True)
+class ValueReach:
+    values: tuple[str, ...]  # dotted paths of the settings on the chosen line
+    lines: tuple[Place, ...]  # the rendered lines that depend on them
+
+
+@dataclass(frozen=True)
+class ChartKey:
+    path: tuple[str, ...]
+    default: str  # as JSON; empty for a map with keys of its own
+    description: str
+
+
+@dataclass(frozen=True)
+class ChartContents:
+    keys: tuple[ChartKey, ...]
+    files: tuple[File, ...]  # templates, values and Chart.yaml, named chart/...
+
+
+@dataclass(frozen=True)
+class RuleGuide:
+    rule: str
+    title: str
+    markdown: str
+    example: tuple[File, ...]  # inputs, and a whole small chart under chart/
+    deployer: str
+    kube_version: str
