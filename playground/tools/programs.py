@@ -47,6 +47,7 @@ ETCD = Program("etcd", "etcd", "3.4.16", self_contained=True)
 TOFU = Program("opentofu", "tofu", "1.11.5", self_contained=True)
 REDIS = Program("redis-server", "redis-server", "7.2.11")
 NODE = Program("nodejs", "node", "22.22.3")
+POSTGRES = Program("postgresql", "postgres", "18.6")
 
 
 def helm(wanted: str) -> Program:

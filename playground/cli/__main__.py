@@ -1,0 +1,3 @@
+from playground.cli import main
+
+main(prog_name="chart-playground")

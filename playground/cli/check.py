@@ -1,0 +1,99 @@
+"""`chart-playground check`."""
+
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any, NoReturn, Protocol
+
+import click
+import msgspec
+
+from playground.cli.options import read_request, request_options
+from playground.errors import BadRequest, PlaygroundError
+from playground.report import Finding, Report
+from playground.request import CheckRequest
+
+
+class Checker(Protocol):
+    chart_folder: Path | None
+
+    def check(self, request: CheckRequest) -> Report: ...
+
+    def plain_values(self, request: CheckRequest) -> str: ...
+
+
+class AlwaysReports(click.Command):
+    """With --json, even a mistaken option is answered with a report."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        as_json = "--json" in args
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            if as_json:
+                _finish(_report_of(BadRequest(error.format_message())), as_json, with_diff=False)
+            error.exit_code = 1  # type: ignore[misc]  # 2 means that a tool failed
+            raise
+
+
+@click.command(cls=AlwaysReports)
+@request_options
+@click.option("--server", metavar="URL", help="Check on this server, and not in this process.")
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@click.option("--diff", "with_diff", is_flag=True, help="Also print the diff of the manifests.")
+@click.option("--fix", is_flag=True, help="Apply the proven fixes to the files, until none is left.")
+@click.option("--print-values", is_flag=True, help="Print the plain values file that the input amounts to.")
+def check(server: str | None, as_json: bool, with_diff: bool, fix: bool, print_values: bool, **options: Any) -> None:
+    """Render a chart with your input, and say what is refused, why, and how to fix it.
+
+    FILE is values YAML, Terraform, a helm command, a Flux or Argo CD resource, or a bug report; - is standard input.
+    Exits with 1 if there is an error, else with 2 if a tool or a fetch failed.
+    """
+    try:
+        if print_values and (as_json or fix):
+            raise BadRequest("--print-values cannot be combined with --json or --fix.")
+        request = read_request(**options)
+        with _checker(server) as checker:
+            if print_values:
+                click.echo(checker.plain_values(request).encode(), nl=False)
+                return
+            report = _fix(request, checker) if fix else checker.check(request)
+    except PlaygroundError as error:
+        report = _report_of(error)
+    if print_values:
+        sys.stdout = sys.stderr  # the output may be on its way into a values file
+    _finish(report, as_json, with_diff)
+
+
+def _checker(server: str | None) -> AbstractContextManager[Checker]:
+    if server:
+        from playground.cli.remote import Remote
+
+        return nullcontext(Remote(server))
+    from playground.cli.local import in_process
+
+    return in_process()
+
+
+def _fix(request: CheckRequest, checker: Checker) -> Report:
+    from playground.cli.fixing import fix_all
+    from playground.cli.terminal import show_applied
+
+    return fix_all(request, checker.check, lambda: checker.chart_folder, show_applied)
+
+
+def _report_of(error: PlaygroundError) -> Report:
+    places = (error.place,) if error.place else ()
+    if isinstance(error, BadRequest):
+        return Report("incomplete", (Finding("bad-request", "error", str(error), places),))
+    return Report("failed", (Finding("unavailable", "info", str(error), places, culprit="playground"),))
+
+
+def _finish(report: Report, as_json: bool, with_diff: bool) -> NoReturn:
+    if as_json:
+        click.echo(msgspec.json.encode(report))
+    else:
+        from playground.cli import terminal
+
+        terminal.show(report, with_diff)
+    sys.exit(1 if report.verdict == "error" else 2 if report.status == "failed" else 0)

@@ -1,0 +1,41 @@
+"""Checks in this process, with an API server of its own that ends with it."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from playground import check
+from playground.charts.access import Access
+from playground.charts.source import Charts
+from playground.charts.store import DiskStore
+from playground.cluster import Clusters, Supervisor
+from playground.evaluate import Services
+from playground.folders import data_dir
+from playground.report import Report
+from playground.request import CheckRequest
+
+
+@dataclass
+class Local:
+    services: Services
+    chart_folder: Path | None = None  # of the last check's chart, if it has one
+
+    def check(self, request: CheckRequest) -> Report:
+        report = check.check(request, self.services)
+        path = Path(report.setup.chart)
+        self.chart_folder = path if path.is_absolute() and path.is_dir() else None
+        return report
+
+    def plain_values(self, request: CheckRequest) -> str:
+        from playground import explore
+
+        return explore.plain_values(request, self.services)
+
+
+@contextmanager
+def in_process() -> Iterator[Local]:
+    charts = Charts(DiskStore(data_dir() / "charts"), Access.from_environment(own_machine=True))
+    with tempfile.TemporaryDirectory(prefix="playground-") as folder, Supervisor(Path(folder)):
+        yield Local(Services(charts, Clusters(Path(folder))))

@@ -1,0 +1,72 @@
+"""The options that describe a check, for every command that makes one."""
+
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import click
+
+from playground import limits
+from playground.errors import BadRequest
+from playground.request import CheckRequest, DeployerName, File
+
+STDIN = "-"
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+OPTIONS = (
+    click.argument("files", metavar="FILE...", nargs=-1),
+    click.option("--chart", metavar="CHART", help="A reference, or a local folder or archive. Overrides the paste's."),
+    click.option("--version", metavar="VERSION", help="The chart's version, or a constraint."),
+    click.option("--release", metavar="NAME", help="The release's name."),
+    click.option("--namespace", metavar="NAME", help="The release's namespace."),
+    click.option("--kube-version", metavar="VERSION", help="The Kubernetes version, such as 1.31."),
+    click.option("--helm-version", metavar="VERSION", help="The Helm version, such as 3.19."),
+    click.option("--deployer", type=click.Choice(get_args(DeployerName)), help="What deploys the chart."),
+    click.option("--resource", metavar="NAME", help="Which release to check, where the paste has several."),
+    click.option("--stand-in", "stand_ins", metavar="NAME=VALUE", multiple=True, help="A value that the paste lacks."),
+    click.option("--upgrade-from", metavar="CHART", help="Check an upgrade from this chart."),
+    click.option("--upgrade-from-version", metavar="VERSION", help="Check an upgrade from this version."),
+    click.option("--upgrade-from-values", metavar="FILE", multiple=True, help="The old inputs, if they differ."),
+)
+
+
+def request_options(command: Command) -> Command:
+    """The command passes these on to `read_request`."""
+    for option in reversed(OPTIONS):
+        command = option(command)
+    return command
+
+
+def read_request(
+    files: Iterable[str], stand_ins: Iterable[str], upgrade_from_values: Iterable[str], **options: Any
+) -> CheckRequest:
+    if not files and not options["chart"]:
+        raise BadRequest("Give a FILE to check, or --chart to check a chart's defaults.")
+    return CheckRequest(
+        inputs=tuple(map(read_file, files)),
+        stand_ins=dict(map(_name_and_value, stand_ins)),
+        upgrade_from_values=tuple(map(read_file, upgrade_from_values)) or None,
+        **options,
+    )
+
+
+def read_file(name: str) -> File:
+    """A BOM and line endings stay in the text, so that fixes leave them as they are."""
+    try:
+        with sys.stdin.buffer if name == STDIN else Path(name).open("rb") as file:
+            content = file.read(limits.PASTE_BYTES.value + 1)
+        limits.PASTE_BYTES.enforce(len(content))
+        return File(name, content.decode())
+    except OSError as error:
+        raise BadRequest(f"{name} cannot be read: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise BadRequest(f"{name} is not UTF-8 text (line {line}). Save it as UTF-8.") from error
+
+
+def _name_and_value(stand_in: str) -> tuple[str, str]:
+    name, equals, value = stand_in.partition("=")
+    if not equals:
+        raise BadRequest(f"--stand-in takes NAME=VALUE, and {stand_in!r} has no '='.")
+    return name, value

@@ -1,0 +1,147 @@
+"""A report for people. All text goes through `plain`, so none is read as markup or as a terminal escape."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from rich.cells import cell_len
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from playground.report import Assumption, Finding, Fix, ObjectDiff, Place, Report, Setup
+
+COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
+DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+SIGNS = {"same": " ", "added": "+", "removed": "-"}
+CULPRITS = {
+    "input": "your input",
+    "chart": "the chart",
+    "deployer": "the deployer",
+    "kubernetes": "this Kubernetes version",
+    "playground": "Chart Playground, not your input",
+}
+UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+PLACES_SHOWN = 6
+
+
+def plain(text: str, style: str = "") -> Text:
+    text = text.replace("\r\n", "\n").replace("\ufeff", "").expandtabs(4)
+    return Text(UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text), style)
+
+
+def show(report: Report, with_diff: bool) -> None:
+    _print(Console(), _report(report, with_diff))
+
+
+def show_applied(finding: Finding, fix: Fix) -> None:
+    _print(Console(stderr=True), [plain(f"Fixed {finding.rule}: {fix.title}", "bold green"), _patch(fix.patch), Text()])
+
+
+def _print(console: Console, parts: Iterable[RenderableType]) -> None:
+    for part in parts:
+        # Lines of code are not wrapped, so that carets stay under them and a patch can be copied.
+        console.print(part, soft_wrap=isinstance(part, Text))
+
+
+def _report(report: Report, with_diff: bool) -> Iterator[RenderableType]:
+    if report.setup.chart_name:
+        yield plain(_setup(report.setup) + "\n", "dim")
+    if with_diff:
+        yield from map(_object_diff, report.diff)
+    for finding in report.findings:
+        yield from _finding(finding)
+    yield from map(_assumption, report.assumptions)
+    if report.reproduction:
+        yield plain(f"The reported error {'came' if report.reproduction.reproduced else 'did not come'} out again.")
+    if report.compared:
+        changes = Counter(diff.change for diff in report.diff)
+        counts = ", ".join(f"{count} {change}" for change, count in sorted(changes.items())) or "none changed"
+        yield plain(f"{report.compared} Objects: {counts}.", "dim")
+    yield _summary(report)
+
+
+def _setup(setup: Setup) -> str:
+    return (
+        f"{setup.chart_name} {setup.version}, release {setup.release} in {setup.namespace}, "
+        f"by {setup.deployer} (Helm {setup.helm_version}) on Kubernetes {setup.kube_version}"
+    )
+
+
+def _finding(finding: Finding) -> Iterator[RenderableType]:
+    colour = COLOURS[finding.severity]
+    yield plain(f"{finding.severity}[{finding.rule}]", f"bold {colour}") + plain(f": {finding.message}", "bold")
+    for place in finding.locations[:PLACES_SHOWN]:
+        yield _place(place, colour)
+    if hidden := len(finding.locations[PLACES_SHOWN:]):
+        yield plain(f"  ... and {hidden} more (--json lists them)", "dim")
+    notes = {
+        "Objects": ", ".join(finding.objects),
+        "Cause": finding.explanation,
+        "Lies with": CULPRITS[finding.culprit] if finding.severity != "info" else "",
+        "Expected message (modelled)" if finding.modelled else "The tool says": finding.tool_message,
+        "Advice": finding.advice,
+    }
+    yield from (_note(label, text) for label, text in notes.items() if text)
+    for number, fix in enumerate(finding.fixes):
+        yield from _fix(fix, "Or" if number else "Proven fix")
+    yield Text()
+
+
+def _note(label: str, text: str) -> RenderableType:
+    return Padding(Text.assemble((f"{label}: ", "bold"), plain(text.strip())), (0, 0, 0, 2), expand=False)
+
+
+def _place(place: Place, colour: str) -> Text:
+    width = len(str(place.end_line)) + 2
+    lines = [plain(f"  --> {place.file}:{place.line}:{place.column}", "cyan")]
+    for number, line in enumerate(place.snippet.split("\n") if place.snippet else (), place.line):
+        start = place.column - 1 if number == place.line else len(line) - len(line.lstrip())
+        end = place.end_column - 1 if number == place.end_line else len(line)
+        indent, through = (cell_len(plain(line[:column]).plain) for column in (start, end))
+        lines.append(Text.assemble((f"{number:>{width}} | ", "dim"), plain(line)))
+        lines.append(Text.assemble((f"{'':{width}} | ", "dim"), " " * indent, ("^" * max(through - indent, 1), colour)))
+    lines[-1] += plain(f" {place.label}".rstrip(), colour)
+    return Text("\n").join(lines)
+
+
+def _fix(fix: Fix, label: str) -> Iterator[RenderableType]:
+    yield _note(f"{label} (to the chart)" if fix.target == "chart" else label, fix.title)
+    yield _patch(fix.patch)
+    if fix.effects:
+        yield _note("It changes", ", ".join(effect.object for effect in fix.effects))
+    if fix.uncovers:
+        yield _note("It uncovers", "; ".join(fix.uncovers))
+
+
+def _patch(patch: str) -> Text:
+    lines = patch.replace("\r\n", "\n").rstrip("\n").split("\n")
+    return Text("\n").join(plain(f"    {line}", DIFF_COLOURS.get(line[:1], "")) for line in lines)
+
+
+def _object_diff(diff: ObjectDiff) -> Text:
+    lines = [plain(f"{diff.object} ({diff.change})", "bold")]
+    for hunk in diff.hunks:
+        lines.append(plain(f"@@ line {hunk.lines[0].after or hunk.lines[0].before}", "cyan"))
+        lines += [plain(SIGNS[line.kind] + line.text, DIFF_COLOURS.get(SIGNS[line.kind], "")) for line in hunk.lines]
+    return Text("\n").join([*lines, Text()])
+
+
+def _assumption(assumption: Assumption) -> Text:
+    where = f" ({assumption.location.file}:{assumption.location.line})" if assumption.location else ""
+    how = f" Change it with --stand-in {assumption.stand_in}=VALUE." if assumption.stand_in else ""
+    return Text.assemble(("Assumed: ", "bold"), plain(assumption.message + where + how))
+
+
+def _summary(report: Report) -> Text:
+    counts = Counter(finding.severity for finding in report.findings)
+    found = [f"{counts[kind]} {kind}{'s' * (counts[kind] > 1)}" for kind in ("error", "warning") if counts[kind]]
+    sentences = [f"{', '.join(found)}."] if found else []
+    if report.status == "failed":
+        sentences.append("The check failed before it had a verdict.")
+    elif report.status == "incomplete":
+        sentences.append("Not everything could be checked.")
+    if any(finding.fixes for finding in report.findings):
+        sentences.append("--fix applies the proven fixes to your files and to a local chart folder.")
+    colour = {"clean": "green", "error": "red"}.get(report.verdict, "yellow")
+    return plain(" ".join(sentences) or "No errors or warnings.", f"bold {colour}")

@@ -1,0 +1,36 @@
+"""What the settings read from the environment and the data folder."""
+
+import os
+import secrets
+from pathlib import Path
+
+from filelock import FileLock
+
+from playground.folders import data_dir
+
+
+def listed(variable: str, default: str = "") -> list[str]:
+    return (os.environ.get(variable) or default).replace(",", " ").split()
+
+
+def private_data_dir() -> Path:
+    data_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
+    return data_dir()
+
+
+def runtime_link() -> Path:
+    """Points to the sockets of a running `serve`. They are elsewhere because a socket's path must be short."""
+    return data_dir() / "run"
+
+
+def redis_url() -> str:
+    return os.environ.get("REDIS_URL") or f"unix://{runtime_link().resolve()}/redis.sock"
+
+
+def own_secret_key() -> str:
+    path = private_data_dir() / "secret-key"
+    with FileLock(f"{path}.lock"):
+        path.touch(mode=0o600)
+        if not path.read_text():
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text()

@@ -1,0 +1,25 @@
+"""Uploading and finding charts."""
+
+from dataclasses import dataclass
+
+from django.http import HttpRequest, HttpResponse
+from ninja import Router
+
+from playground import limits
+from playground.web import engine, visitors
+from playground.web.api.responses import answers, json_response
+
+router = Router(tags=["charts"])
+ARCHIVE = {"required": True, "content": {"application/gzip": {"schema": {"type": "string", "format": "binary"}}}}
+
+
+@dataclass(frozen=True)
+class Uploaded:
+    reference: str
+
+
+@router.post("/charts", response=answers(Uploaded), openapi_extra={"requestBody": ARCHIVE})
+def upload_chart(request: HttpRequest) -> HttpResponse:
+    """The reference is random, serves as a check's `chart`, and expires within the hour."""
+    visitors.spend(limits.UPLOADS_PER_HOUR, visitors.client_of(request), visitors.HOUR)
+    return json_response(Uploaded(engine.charts(signed_in=False).upload(request.body)))

@@ -1,0 +1,31 @@
+"""Questions about a check. Each carries the whole check, so any worker can answer and nothing needs to be kept."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from ninja import Body, Router
+
+from playground import views
+from playground.web import jobs, tasks
+from playground.web.api.bodies import Editor, enforce_limits
+from playground.web.api.responses import answers, json_response
+from playground.web.questions import AboutCheck, AboutInputLine, AboutRenderedLine
+from playground.web.visitors import visitor_of
+
+router = Router(tags=["explore"])
+
+
+def _route(name: str, kind: jobs.JobKind[Any], question: Any, result: object, summary: str) -> None:
+    @router.post(f"/explore/{name}", response=answers(result), operation_id=name, url_name=name, summary=summary)
+    async def ask(request: HttpRequest, body: Body[question], editor: Editor = "") -> HttpResponse:
+        enforce_limits(body.check)
+        return json_response(await jobs.answer(await kind.asubmit(body, await visitor_of(request), editor)))
+
+
+_route("rendered", tasks.rendered, AboutCheck, views.Rendered, "The full manifests and NOTES")
+_route("line-origin", tasks.line_origin, AboutRenderedLine, views.LineOrigin, "What wrote a rendered line")
+_route("value-reach", tasks.value_reach, AboutInputLine, views.ValueReach, "The lines that a value affects")
+_route("merged-values", tasks.merged_values, AboutCheck, list[views.MergedValue], "The merged values")
+_route("chart-contents", tasks.chart_contents, AboutCheck, views.ChartContents, "The chart's keys and files")
+_route("chart-versions", tasks.chart_versions, AboutCheck, list[str], "The chart's versions, newest first")
+_route("plain-values", tasks.plain_values, AboutCheck, str, "The input as a plain values file")

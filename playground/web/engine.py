@@ -1,0 +1,28 @@
+"""The engine's services, as a server provides them."""
+
+import functools
+from pathlib import Path
+
+from playground.charts.access import Access
+from playground.charts.source import Charts
+from playground.cluster import Clusters
+from playground.evaluate import Services
+from playground.web.store import DatabaseStore
+
+_clusters: Clusters
+
+
+def use_clusters(folder: Path) -> None:
+    """Called once by each worker process. The web process has no API servers, and renders nothing."""
+    global _clusters
+    _clusters = Clusters(folder)
+
+
+@functools.cache
+def charts(signed_in: bool) -> Charts:
+    return Charts(DatabaseStore(), Access.from_environment(signed_in=signed_in))
+
+
+@functools.cache
+def services(signed_in: bool) -> Services:
+    return Services(charts(signed_in), _clusters)

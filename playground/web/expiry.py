@@ -1,0 +1,35 @@
+"""Deletes what has expired. Another app joins in by connecting to `sweeping`."""
+
+import logging
+import time
+
+from django.contrib.sessions.models import Session
+from django.db import connection
+from django.dispatch import Signal
+from django.utils import timezone
+
+from playground.web.models import Blob
+
+log = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 60
+sweeping = Signal()
+
+
+def sweep() -> None:
+    Blob.objects.filter(expires__lte=timezone.now()).delete()
+    Session.objects.filter(expire_date__lte=timezone.now()).delete()
+    sweeping.send(None)
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # the write-ahead log still holds the deleted bytes
+
+
+def sweep_forever() -> None:
+    while True:
+        try:
+            sweep()
+        except Exception:
+            log.exception("Expired rows could not be deleted.")
+        connection.close()
+        time.sleep(SWEEP_SECONDS)

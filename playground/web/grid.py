@@ -1,0 +1,46 @@
+"""Where does it work? The verdict for each deployer on each Kubernetes version."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from playground import check
+from playground.evaluate import Services
+from playground.report import Report
+from playground.request import CheckRequest, DeployerName
+from playground.web.offers import offers
+
+
+@dataclass(frozen=True)
+class Cell:
+    deployer: DeployerName
+    kube_version: str
+    verdict: Literal["error", "warning", "unchecked", "clean"]
+    rule: str = ""  # of the finding that decided the verdict
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Grid:
+    deployers: tuple[DeployerName, ...]
+    kube_versions: tuple[str, ...]
+    cells: tuple[Cell, ...] = ()
+
+
+def empty() -> Grid:
+    return Grid(offers().deployers, offers().grid_kube_versions)
+
+
+def cells(grid: Grid, request: CheckRequest, services: Services) -> Iterator[Cell]:
+    """One Kubernetes version at a time, so that each API server is started once and the grid holds only one."""
+    for kube_version in grid.kube_versions:
+        for deployer in grid.deployers:
+            # Each deployer brings its own Helm.
+            here = replace(request, deployer=deployer, kube_version=kube_version, helm_version=None)
+            yield _cell(deployer, kube_version, check.check(here, services))
+
+
+def _cell(deployer: DeployerName, kube_version: str, report: Report) -> Cell:
+    severity = "info" if report.verdict == "unchecked" else report.verdict
+    reasons = ((finding.rule, finding.message) for finding in report.findings if finding.severity == severity)
+    return Cell(deployer, kube_version, report.verdict, *next(reasons, ("", "")))

@@ -1,0 +1,127 @@
+-- Every change to a job's state, each one atomic. ARGV is an operation, the job's id, and that operation's arguments.
+--
+--   job:ID            hash: lane, client, deadline, and later worker and closed; request, until it is claimed
+--   events:ID         stream
+--   waiting:LANE      ids that no worker has claimed, scored by deadline
+--   flight:LANE:WHO   a client's ids that wait or still hold a worker
+--   editor:WHO        the id that one editor asked for last
+--   warm:WHO          the worker that served a client last
+--   idle:WORKER       present while that worker has no job
+--   reuse:HASH        the id of a finished job with that request
+
+local id, job = ARGV[2], 'job:' .. ARGV[2]
+local now = tonumber(redis.call('TIME')[1])
+local LIFETIME = tonumber(ARGV[3])
+local operations = {}
+
+-- A worker stays subscribed for as long as it lives, so its death shows at once.
+local function present(name)
+  return redis.call('PUBSUB', 'NUMSUB', 'presence:' .. name)[2] > 0
+end
+
+local function trouble(id)
+  local lane, deadline, worker = unpack(redis.call('HMGET', 'job:' .. id, 'lane', 'deadline', 'worker'))
+  if not lane then return 'lost' end
+  if now >= tonumber(deadline) then return 'late' end
+  if worker and not present(worker) then return 'orphaned' end
+  if not worker and not present(lane) then return 'unattended' end
+end
+
+local function release(id, lane, client)
+  redis.call('ZREM', 'waiting:' .. lane, id)
+  redis.call('SREM', 'flight:' .. lane .. ':' .. client, id)
+end
+
+local function fail(id, problem)
+  local lane, client, closed = unpack(redis.call('HMGET', 'job:' .. id, 'lane', 'client', 'closed'))
+  if not lane or closed then return end
+  redis.call('HSET', 'job:' .. id, 'closed', 1)
+  redis.call('XADD', 'events:' .. id, '*', 'error', problem)
+  redis.call('EXPIRE', 'events:' .. id, LIFETIME)
+  -- One that is running counts against its client until the worker lets go of it.
+  if redis.call('HDEL', 'job:' .. id, 'request') == 1 then release(id, lane, client) end
+end
+
+local function count_unfinished(flight)
+  for _, other in ipairs(redis.call('SMEMBERS', flight)) do
+    local found = trouble(other)
+    if found and found ~= 'unattended' then redis.call('SREM', flight, other) end
+  end
+  return redis.call('SCARD', flight)
+end
+
+function operations.submit(lane, client, editor, reuse, request, patience, most_waiting, most_unfinished, superseded)
+  local waiting, flight = 'waiting:' .. lane, 'flight:' .. lane .. ':' .. client
+  if editor ~= '' then
+    local earlier = redis.call('SET', 'editor:' .. editor, id, 'EX', LIFETIME, 'GET')
+    if earlier then fail(earlier, superseded) end
+  end
+  local finished = redis.call('GET', 'reuse:' .. reuse)
+  if finished and redis.call('EXISTS', 'job:' .. finished, 'events:' .. finished) == 2 then
+    return {'reused', finished, 0}
+  end
+
+  local unfinished = client == '' and 0 or count_unfinished(flight)
+  if unfinished >= tonumber(most_unfinished) then return {'busy', '', 0} end
+  redis.call('ZREMRANGEBYSCORE', waiting, 0, now)
+  local ahead = redis.call('ZCARD', waiting)
+  if ahead >= tonumber(most_waiting) then return {'full', '', 0} end
+
+  local deadline = now + patience
+  redis.call('HSET', job, 'lane', lane, 'client', client, 'deadline', deadline, 'request', request, 'reuse', reuse)
+  redis.call('EXPIRE', job, LIFETIME)
+  redis.call('ZADD', waiting, deadline, id)
+  redis.call('SADD', flight, id)
+  redis.call('EXPIRE', flight, LIFETIME)
+
+  local warm = redis.call('GET', 'warm:' .. lane .. ':' .. client)
+  if ahead == 0 and warm and redis.call('DEL', 'idle:' .. warm) == 1 and present(warm) then
+    redis.call('HSET', job, 'worker', warm)
+    return {'queued', warm, 0}
+  end
+  return {'queued', lane, unfinished}
+end
+
+function operations.claim(worker, seconds)
+  local request, lane = unpack(redis.call('HMGET', job, 'request', 'lane'))
+  if not request then
+    redis.call('SET', 'idle:' .. worker, 1, 'EX', LIFETIME)
+    return
+  end
+  redis.call('DEL', 'idle:' .. worker)
+  redis.call('ZREM', 'waiting:' .. lane, id)
+  redis.call('HDEL', job, 'request')
+  redis.call('HSET', job, 'worker', worker, 'deadline', now + seconds)
+  redis.call('EXPIRE', job, LIFETIME)
+  return request
+end
+
+-- Returns whether anyone still wants the job.
+function operations.progress(more_seconds)
+  if redis.call('EXPIRE', job, LIFETIME) == 0 or redis.call('HEXISTS', job, 'closed') == 1 then return 0 end
+  if tonumber(more_seconds) > 0 then redis.call('HSET', job, 'deadline', now + more_seconds) end
+  return 1
+end
+
+function operations.finish(worker, reuse_seconds)
+  local lane, client, reuse = unpack(redis.call('HMGET', job, 'lane', 'client', 'reuse'))
+  redis.call('SET', 'idle:' .. worker, 1, 'EX', LIFETIME)
+  if not lane then return end
+  redis.call('EXPIRE', job, LIFETIME)
+  redis.call('SET', 'warm:' .. lane .. ':' .. client, worker, 'EX', LIFETIME)
+  release(id, lane, client)
+  if redis.call('HSETNX', job, 'closed', 1) == 1 and tonumber(reuse_seconds) > 0 then
+    redis.call('SET', 'reuse:' .. reuse, id, 'EX', reuse_seconds)
+  end
+end
+
+function operations.fail(problem)
+  fail(id, problem)
+end
+
+function operations.trouble()
+  if redis.call('HEXISTS', job, 'closed') == 0 then return trouble(id) end
+  if redis.call('EXISTS', 'events:' .. id) == 0 then return 'lost' end
+end
+
+return operations[ARGV[1]](unpack(ARGV, 4))

@@ -1,0 +1,20 @@
+"""The jobs' state in Redis. ledger.lua has the keys and the operations."""
+
+from pathlib import Path
+from typing import Any
+
+import redis
+import redis.asyncio
+
+INTERACTIVE, BACKGROUND = "interactive", "background"
+LIFETIME_SECONDS = 20 * 60
+SCRIPT = Path(__file__).with_suffix(".lua").read_bytes()
+
+
+def call(client: redis.Redis | redis.asyncio.Redis, operation: str, job_id: str, *arguments: bytes | str | int) -> Any:
+    """Sends the script itself, which is small, so that a restarted Redis needs nothing loaded."""
+    return client.eval(SCRIPT, 0, operation, job_id, LIFETIME_SECONDS, *arguments)
+
+
+def stream(job_id: str) -> str:
+    return f"events:{job_id}"

@@ -1,0 +1,22 @@
+"""What can be asked about a check besides its report."""
+
+from dataclasses import dataclass
+
+from playground.request import CheckRequest
+
+
+@dataclass(frozen=True)
+class AboutCheck:
+    check: CheckRequest
+
+
+@dataclass(frozen=True)
+class AboutRenderedLine(AboutCheck):
+    object: str
+    line: int
+
+
+@dataclass(frozen=True)
+class AboutInputLine(AboutCheck):
+    file: str
+    line: int

@@ -1,0 +1,98 @@
+"""The jobs that the API hands to workers."""
+
+import re
+from dataclasses import replace
+
+import msgspec
+from django.utils import timezone
+
+from playground import check, explore, views
+from playground.report import Report
+from playground.request import CheckRequest
+from playground.web import grid
+from playground.web.engine import services
+from playground.web.jobs import BACKGROUND, Job, job_kind
+from playground.web.models import Blob
+from playground.web.questions import AboutCheck, AboutInputLine, AboutRenderedLine
+
+REUSE_SECONDS = 120  # short, because "the newest version" and a git branch move
+UPLOAD = re.compile(rb"upload:[0-9a-f]{32}")
+
+
+@job_kind(CheckRequest)
+def check_in_stages(request: CheckRequest, job: Job) -> Report:
+    for report in check.stages(request, services(job.signed_in)):
+        if report.stage != "fixes":
+            job.publish("stage", report)
+    return _reusable(report, request, job)
+
+
+@job_kind(CheckRequest)
+def check_to_verdict(request: CheckRequest, job: Job) -> Report:
+    for report in check.stages(request, services(job.signed_in)):
+        if report.stage == "verdict":
+            break
+    return _reusable(report, request, job)
+
+
+@job_kind(CheckRequest)
+def check_to_fixes(request: CheckRequest, job: Job) -> Report:
+    for report in check.stages(request, services(job.signed_in)):
+        if report.stage == "verdict":
+            job.publish("stage", None)  # nobody reads it, but it ends an abandoned check before its longest stage
+    return _reusable(report, request, job)
+
+
+def _reusable(report: Report, request: CheckRequest, job: Job) -> Report:
+    """Never a failure or a chart that was not found, and no longer than the uploads that it used."""
+    if report.status != "failed" and report.setup.digest:
+        uploads = {reference.decode() for reference in UPLOAD.findall(msgspec.json.encode(request))}
+        ends = Blob.objects.filter(key__in=sorted(uploads)[:100]).values_list("expires", flat=True)
+        left = [int((end - timezone.now()).total_seconds()) for end in ends if end]
+        job.reuse_seconds = min([REUSE_SECONDS, *left]) if len(left) == len(uploads) else 0
+    return report
+
+
+@job_kind(CheckRequest, BACKGROUND)
+def fill_grid(request: CheckRequest, job: Job) -> grid.Grid:
+    empty, cells = grid.empty(), []
+    job.publish("grid", empty)
+    for cell in grid.cells(empty, request, services(job.signed_in)):
+        cells.append(cell)
+        job.publish("cell", cell)
+    return replace(empty, cells=tuple(cells))
+
+
+@job_kind(AboutCheck)
+def rendered(about: AboutCheck, job: Job) -> views.Rendered:
+    return explore.rendered(about.check, services(job.signed_in))
+
+
+@job_kind(AboutRenderedLine)
+def line_origin(about: AboutRenderedLine, job: Job) -> views.LineOrigin:
+    return explore.line_origin(about.check, services(job.signed_in), about.object, about.line)
+
+
+@job_kind(AboutInputLine)
+def value_reach(about: AboutInputLine, job: Job) -> views.ValueReach:
+    return explore.value_reach(about.check, services(job.signed_in), about.file, about.line)
+
+
+@job_kind(AboutCheck)
+def merged_values(about: AboutCheck, job: Job) -> list[views.MergedValue]:
+    return explore.merged_values(about.check, services(job.signed_in))
+
+
+@job_kind(AboutCheck)
+def chart_contents(about: AboutCheck, job: Job) -> views.ChartContents:
+    return explore.chart_contents(about.check, services(job.signed_in))
+
+
+@job_kind(AboutCheck)
+def chart_versions(about: AboutCheck, job: Job) -> list[str]:
+    return explore.chart_versions(about.check, services(job.signed_in))
+
+
+@job_kind(AboutCheck)
+def plain_values(about: AboutCheck, job: Job) -> str:
+    return explore.plain_values(about.check, services(job.signed_in))
