@@ -22,6 +22,7 @@ Kind = Literal[
     "release-too-large",
     "not-checked",
 ]
+Outcome = Literal["refused", "ignored", "tolerated"]
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class Submission:
     run_hooks: bool = True
     crds: tuple[Document, ...] = ()  # from the crds/ folders, installed first
 
+    @property
+    def by_helm(self) -> bool:
+        """Argo CD only renders with Helm, and applies the objects itself."""
+        return self.deployer != "argocd"
+
 
 @dataclass(frozen=True)
 class Objection:
@@ -48,11 +54,12 @@ class Objection:
     field: KeyPath = ()
     # `refused`: the deployment fails. `ignored`: it succeeds, and this field or object is lost.
     # `tolerated`: it succeeds here, though another deployer or version would refuse, or the hook fires later.
-    outcome: Literal["refused", "ignored", "tolerated"] = "refused"
+    outcome: Outcome = "refused"
     detail: str = ""  # the part of the message about this field, without the field's name
     others: tuple[KeyPath, ...] = ()  # the entries that `field` repeats
     twin: Document | None = None  # the earlier copy of a repeated object
     expected: str = ""  # for `type`: string, integer, number, boolean, array or object
     # Served apiVersions for `removed-api` and `deprecated`; the sibling fields that exist for `unknown-field`.
+    # For `unknown-kind`: apiVersions if `field` is the apiVersion, the group's kinds if it is the kind.
     alternatives: tuple[str, ...] = ()
     modelled: bool = False

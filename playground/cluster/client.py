@@ -1,0 +1,73 @@
+"""What the rest of the product asks of Kubernetes."""
+
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from playground.cluster import install, upgrade
+from playground.cluster.api import Api
+from playground.cluster.catalog import Catalog
+from playground.cluster.definitions import definitions_in
+from playground.cluster.objection import Objection, Submission
+from playground.cluster.objects import objects_in
+from playground.cluster.rendezvous import Rendezvous
+from playground.cluster.schema import FieldSchema
+from playground.manifests.document import Document
+from playground.tools import programs
+from playground.tools.apiserver import socket_name
+from playground.values import KeyPath, is_within
+
+
+class Cluster:
+    """One Kubernetes version. Every method raises `Unavailable` rather than give a partial verdict."""
+
+    def __init__(self, api: Api) -> None:
+        self.version = api.version
+        self._api = api
+        self._catalog = Catalog(api)
+        self.api_versions = self._catalog.api_versions
+
+    def judge(self, documents: Sequence[Document], submission: Submission) -> list[Objection]:
+        """What stands against a first install, in the order of the documents."""
+        with self._api.in_use():
+            return install.judge(self._catalog, documents, submission)
+
+    def judge_upgrade(
+        self, old: Sequence[Document], new: Sequence[Document], submission: Submission
+    ) -> list[Objection]:
+        """The changes that the server refuses to make to existing objects."""
+        with self._api.in_use():
+            return upgrade.judge(self._catalog, old, new, submission)
+
+    def field_schema(self, document: Document, path: KeyPath, crds: Sequence[Document] = ()) -> FieldSchema | None:
+        """None where the kind or the field is unknown, or anything is allowed."""
+        subject = next((found for found in objects_in([document]) if is_within(path, found.at)), None)
+        if not subject:
+            return None
+        definition = definitions_in(crds).get(subject.group_kind)
+        with self._api.in_use():
+            schema = definition.schema(subject.api_version) if definition else self._catalog.schema(subject)
+        return schema.describe(path[len(subject.at) :]) if schema else None
+
+
+class Clusters:
+    """The client of the `Supervisor` that runs on the same folder, in this process or another."""
+
+    def __init__(self, folder: Path) -> None:
+        self._rendezvous = Rendezvous(folder.absolute())
+        self._known: dict[str, Cluster] = {}
+
+    def get(self, wanted_version: str) -> Cluster:
+        version = programs.api_server(wanted_version).version
+        if version not in self._known or not (self._rendezvous.folder / socket_name(version)).exists():
+            api = Api(self._rendezvous, version)
+            with api.in_use():
+                self._rendezvous.summon(version)
+                self._known[version] = self._known.get(version) or Cluster(api)
+        return self._known[version]
+
+    def warm(self, wanted_version: str) -> None:
+        """Has the server started in the background. Whatever goes wrong is left for `get` to report."""
+        version = programs.api_server(wanted_version).version
+        with contextlib.suppress(OSError):
+            self._rendezvous.call(version).close()

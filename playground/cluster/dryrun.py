@@ -1,0 +1,165 @@
+"""Submits an object of a built-in kind as a dry run, and reads the server's answer."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
+
+from playground.cluster import faults, services
+from playground.cluster.api import Answer
+from playground.cluster.catalog import Catalog, Resource
+from playground.cluster.locate import locate
+from playground.cluster.objection import Objection, Submission
+from playground.cluster.objects import Subject, mapping, text_at
+from playground.cluster.remarks import dropped_fields, read_warnings
+from playground.cluster.schema import Schema
+from playground.values import MISSING, KeyPath, value_at, with_value
+
+APPLY = "application/apply-patch+yaml"
+SERVER_FAULT = re.compile(r"etcdserver|rpc error|context (?:deadline|canceled)|not yet ready|allocator not ready")
+NOT_A_PATH_SEGMENT = re.compile(r"[/%]|^\.{0,2}$")
+ANNOTATION_BYTES = 256 * 1024
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+@dataclass(frozen=True)
+class DryRun:
+    catalog: Catalog
+    resource: Resource
+    subject: Subject
+    submission: Submission
+
+    def objections(self) -> list[Objection]:
+        data = self.subject.data
+        answer = self._send(data)
+        if services.refuses_address(answer):
+            answer = self._send(data := services.without_addresses(data))
+        refusals = [] if answer.accepted or answer.status == 409 else self._refusals(answer)
+        found = [*refusals, *self._unknown_fields(answer, refusals), *self._repeats(refusals)]
+        found += read_warnings(answer, self.subject, self.catalog)
+        if answer.status == 201 and self.subject.kind != "CustomResourceDefinition":
+            found += dropped_fields(data, answer.body, {objection.field for objection in found}, self.catalog)
+        return [*found, *services.node_port_faults(self.subject, found)]
+
+    @property
+    def _schema(self) -> Schema:
+        return self.catalog.schema(self.subject) or Schema({})
+
+    @property
+    def _namespace(self) -> str:
+        return self.subject.namespace or self.submission.namespace
+
+    @property
+    def _applies(self) -> bool:
+        """A name that cannot stand in a URL is left to a create, which refuses it in words."""
+        return self.submission.server_side and not NOT_A_PATH_SEGMENT.search(self.subject.name)
+
+    def _send(self, data: Any) -> Answer:
+        api, namespace = self.catalog.api, self._namespace
+        if NOT_A_PATH_SEGMENT.search(namespace):
+            namespace = re.sub(r"[/%.]", "_", namespace) or "default"
+        data = with_value(data, ("metadata", "namespace"), namespace if self.resource.namespaced else MISSING)
+        data = self._with_deployers_marks(data)
+        if self._applies:
+            path = self.resource.path(namespace, self.subject.name)
+            answer = api.send("PATCH", f"{path}?dryRun=All&fieldManager=helm&force=true", data, APPLY)
+        else:
+            answer = api.send("POST", f"{self.resource.path(namespace)}?dryRun=All", data)
+        if (
+            answer.status in (401, 429)
+            or answer.status > 500
+            or (answer.status == 500 and SERVER_FAULT.search(answer.message))
+        ):
+            raise api.failure(f"it answered {answer.status}")
+        return answer
+
+    def _with_deployers_marks(self, data: Any) -> Any:
+        if self.submission.by_helm:
+            label = ("metadata", "labels", "app.kubernetes.io/managed-by")
+            overwritten = not self.subject.document.hooks and value_at(data, label) is not MISSING
+            return with_value(data, label, "Helm") if overwritten else data
+        if not self.submission.server_side and len(copy := msgspec.json.encode(data)) > ANNOTATION_BYTES // 2:
+            return with_value(data, ("metadata", "annotations", LAST_APPLIED), copy.decode())
+        return data
+
+    def _refusals(self, answer: Answer) -> list[Objection]:
+        message, data = self._worded(answer.message), self.subject.data
+        causes = mapping(answer.body.get("details")).get("causes")
+        if answer.status == 422 and causes:
+            found = [self._cause(cause, message) for cause in causes]
+            return list({(objection.field, objection.detail): objection for objection in found}.values())
+        found = faults.undecodable(self._schema, data)
+        if self._applies and "typed patch object" in message:
+            found += [
+                faults.unknown_field(visit, "", refused=True) for visit in faults.unknown_fields(self._schema, data)
+            ]
+            found += faults.repeated_entries(self._schema, data) if "duplicate entries" in message else ()
+        return [replace(fault, message=message) for fault in found] or [self._unexplained(answer, message)]
+
+    def _cause(self, cause: dict[str, str], message: str) -> Objection:
+        detail, data = cause.get("message", ""), self.subject.data
+        field = locate(data, cause.get("field", ""), detail)
+        if cause.get("reason") == "FieldValueDuplicate" and (others := _repeated(data, field)):
+            return Objection("duplicate-entry", message, None, field, detail=detail, others=others)
+        return Objection("invalid", message, None, field, detail=detail)
+
+    def _unexplained(self, answer: Answer, message: str) -> Objection:
+        named = re.search(r"(?:^|: |\n +)\.(\w[^:\[]*)[^:]*: (.*)", answer.message)
+        field = locate(self.subject.data, named[1]) if named else ()
+        if "resourceVersion" in answer.message:
+            field = ("metadata", "resourceVersion")
+        return Objection("invalid", message, None, field, detail=named[2] if named else answer.message)
+
+    def _worded(self, message: str) -> str:
+        if not (self._applies and self.submission.by_helm):
+            return message
+        return server_side_failure(self.subject, self._namespace if self.resource.namespaced else "", message)
+
+    def _unknown_fields(self, answer: Answer, refusals: list[Objection]) -> Iterator[Objection]:
+        """The server's warnings are cut short when there are many, so they only tell us to look."""
+        undecoded = answer.status == 400 and bool(refusals) and not self._applies
+        if undecoded or any(warning.startswith("unknown field") for warning in answer.warnings):
+            for visit in faults.unknown_fields(self._schema, self.subject.data):
+                yield faults.unknown_field(visit, f'unknown field "{faults.server_path(visit.path)}"', refused=False)
+
+    def _repeats(self, refusals: list[Objection]) -> Iterator[Objection]:
+        if not self._applies and faults.may_repeat_entries(self.subject.data):
+            refused = {objection.field[:-1] for objection in refusals} | {objection.field for objection in refusals}
+            for repeat in faults.repeated_entries(self._schema, self.subject.data):
+                if repeat.field not in refused:
+                    yield replace(repeat, outcome="tolerated", modelled=True)
+
+
+def server_side_failure(subject: Subject, namespace: str, message: str) -> str:
+    return f"server-side apply failed for object {namespace}/{subject.name} {gvk(subject)}: {message}"
+
+
+def gvk(subject: Subject) -> str:
+    return f"{'' if '/' in subject.api_version else '/'}{subject.api_version}, Kind={subject.kind}"
+
+
+def nameless(subject: Subject, submission: Submission) -> list[Objection]:
+    """Only a hook that is created, and not applied, can do with a `generateName`."""
+    is_hook = subject.document.hooks or subject.annotation("argocd.argoproj.io/hook")
+    generated = text_at(subject.data, "metadata", "generateName") and is_hook and not submission.by_helm
+    if subject.name or generated:
+        return []
+    problem = "resource name may not be empty"
+    if submission.by_helm and not is_hook:
+        resource = f'{subject.kind} "" in namespace "{subject.namespace or submission.namespace}"'
+        problem = f"Unable to continue with install: could not get information about the resource {resource}: {problem}"
+    return [Objection("malformed", problem, None, ("metadata", "name"), detail="resource name may not be empty")]
+
+
+def _repeated(data: Any, field: KeyPath) -> tuple[KeyPath, ...]:
+    """The earlier entries of the innermost list that have the same value at this field."""
+    depth = max((depth for depth, step in enumerate(field) if isinstance(step, int)), default=None)
+    if depth is None:
+        return ()
+    earlier = [(*field[:depth], index, *field[depth + 1 :]) for index in range(int(field[depth]))]
+    value = value_at(data, field)
+    if isinstance(value, dict):
+        return tuple(path for path in earlier if mapping(value_at(data, path)).get("port") == value.get("port"))
+    return tuple(path for path in earlier if value_at(data, path) == value)

@@ -1,0 +1,92 @@
+"""The verdict on a first install: each object's own, then what only shows among them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from playground import limits
+from playground.caches import Cache
+from playground.cluster import hooks, kinds, record, repeats, services
+from playground.cluster.catalog import Catalog
+from playground.cluster.definitions import Definition, definitions_of
+from playground.cluster.objection import Objection, Submission
+from playground.cluster.objects import Subject, objects_in
+from playground.cluster.review import review
+from playground.manifests.document import Document
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    objections: list[Objection]
+    weight: int  # the key holds the document's text
+
+
+_reviews: Cache[Reviewed] = Cache(32 * limits.MIB, weigh=lambda reviewed: reviewed.weight)
+
+
+def judge(catalog: Catalog, documents: Sequence[Document], submission: Submission) -> list[Objection]:
+    shipped, rendered = objects_in(submission.crds), objects_in(documents)
+    limits.OBJECTS.enforce(len(shipped) + len(rendered))
+    timed = [(subject, hooks.moment(subject, submission)) for subject in rendered]
+    installed_first = definitions_of(shipped)
+    definitions = definitions_of(subject for subject, moment in timed if moment != "never") | installed_first
+
+    found = [objection for subject in shipped for objection in _reviewed(catalog, subject, submission, None)]
+    for subject, moment in timed:
+        if moment == "never":
+            found += hooks.unknown_hook(subject)
+            continue
+        definition = definitions.get(subject.group_kind)
+        own = list(_reviewed(catalog, subject, submission, definition))
+        if (
+            definition
+            and subject.group_kind not in installed_first
+            and _comes_too_late(definition, subject, submission)
+        ):
+            own += placed([_missing_definition(subject, submission)], subject)
+        found += map(_postponed, own) if moment == "later" else own
+
+    released = [subject for subject, moment in timed if moment == "release"]
+    found += (objection for document in documents for objection in repeats.repeated_keys(document, submission))
+    found += repeats.repeated_objects(released, catalog, definitions, submission)
+    found += services.shared_node_ports(released)
+    found += record.too_large(documents, submission)
+    order = {document: index for index, document in enumerate(documents)} if found else {}
+    return sorted(found, key=lambda objection: order.get(objection.document, -1) if objection.document else -1)
+
+
+def placed(objections: Iterable[Objection], subject: Subject) -> Iterator[Objection]:
+    """Turns paths into the object into paths into its document."""
+    for objection in objections:
+        others = tuple((*subject.at, *other) for other in objection.others)
+        yield replace(objection, document=subject.document, field=(*subject.at, *objection.field), others=others)
+
+
+def _reviewed(
+    catalog: Catalog, subject: Subject, submission: Submission, definition: Definition | None
+) -> Iterator[Objection]:
+    def make() -> Reviewed:
+        objections = review(catalog, subject, submission, definition)
+        return Reviewed(
+            objections, len(subject.document.text) // (1 + len(subject.at) * 4) + 500 * (1 + len(objections))
+        )
+
+    way = submission.deployer, submission.helm_major, submission.server_side, submission.namespace
+    defined_by = definition and (definition.subject.document.text, definition.subject.at)
+    key = catalog.api.version, way, subject.document.text, subject.at, defined_by, subject.document in submission.crds
+    return placed(_reviews.get(key, make).objections, subject)
+
+
+def _comes_too_late(definition: Definition, subject: Subject, submission: Submission) -> bool:
+    """Helm looks up every kind of the release before it creates anything, and a hook's when the hook fires."""
+    own_hooks = subject.document.hooks
+    before_release = "pre-install" in own_hooks and "pre-install" not in definition.subject.document.hooks
+    return submission.by_helm and (not own_hooks or before_release)
+
+
+def _missing_definition(subject: Subject, submission: Submission) -> Objection:
+    objection = kinds.no_match("unknown-kind", subject, submission, (), "kind")
+    return replace(objection, detail=f"{objection.detail}: its CRD is in templates/, so it is not installed first")
+
+
+def _postponed(objection: Objection) -> Objection:
+    return replace(objection, outcome="tolerated")

@@ -1,0 +1,84 @@
+"""Everything that can be said against one object, seen alone. Paths start at the object."""
+
+from dataclasses import replace
+
+from playground.cluster import clientside, custom, faults, kinds
+from playground.cluster.catalog import Catalog
+from playground.cluster.definitions import Definition
+from playground.cluster.dryrun import DryRun, nameless
+from playground.cluster.objection import Objection, Submission
+from playground.cluster.objects import Subject, subject_of
+from playground.cluster.schema import Schema
+
+
+def review(
+    catalog: Catalog, written: Subject, submission: Submission, definition: Definition | None
+) -> list[Objection]:
+    subject = subject_of(written.document, written.at, clientside.as_sent(written, submission))
+    if unreadable := _unreadable(subject, submission):
+        return unreadable
+    if resource := catalog.resource(subject):
+        schema = catalog.schema(subject) if _client_validates(catalog, subject, submission) else None
+        return (
+            _client_refusals(schema, subject, submission)
+            or nameless(subject, submission)
+            or DryRun(catalog, resource, subject, submission).objections()
+        )
+    if not definition:
+        unserved = kinds.unserved(subject, catalog, submission)
+        return [unserved] if unserved.outcome == "refused" else [unserved, *_metadata(catalog, subject, submission)]
+    if subject.api_version not in definition.served:
+        return [kinds.no_match("removed-api", subject, submission, tuple(definition.served))]
+    found = custom.objections(subject, definition, submission, catalog.minor)
+    if _client_validates(catalog, subject, submission) and definition.prunes:
+        found = _unknown_fields_refused(found, definition.schema(subject.api_version), subject, submission)
+    return [*_metadata(catalog, subject, submission), *found]
+
+
+def _unreadable(subject: Subject, submission: Submission) -> list[Objection]:
+    text = subject.document.text
+    may_be_infinite = any(word in text for word in (".inf", ".Inf", ".INF", ".nan", ".NaN", ".NAN"))
+    return clientside.malformed(subject.data, submission) or (
+        clientside.not_finite(subject.data) if may_be_infinite else []
+    )
+
+
+def _client_validates(catalog: Catalog, subject: Subject, submission: Submission) -> bool:
+    """Clients do where the server cannot, which includes a `List`. Helm installs crds/ unvalidated."""
+    if subject.document in submission.crds:
+        return False
+    return not catalog.validates_fields or (subject.document.kind == "List" and submission.by_helm)
+
+
+def _client_refusals(schema: Schema | None, subject: Subject, submission: Submission) -> list[Objection]:
+    if not schema or not (found := clientside.validate(schema, subject.data, submission)):
+        return []
+    reported = {objection.field for objection in found}
+    hidden = [fault for fault in faults.undecodable(schema, subject.data) if fault.field not in reported]
+    return [*found, *(replace(f, message=f"{faults.server_path(f.field)}: {f.detail}", modelled=True) for f in hidden)]
+
+
+def _unknown_fields_refused(
+    found: list[Objection], schema: Schema | None, subject: Subject, submission: Submission
+) -> list[Objection]:
+    by_client = clientside.validate(schema, subject.data, submission) if schema else []
+    refused = {each.field: replace(each, modelled=True) for each in by_client if each.kind == "unknown-field"}
+    return [refused.get(objection.field, objection) for objection in found]
+
+
+def _metadata(catalog: Catalog, subject: Subject, submission: Submission) -> list[Objection]:
+    """A ConfigMap's name, labels and annotations obey the same rules as a custom resource's, so one stands in."""
+    data = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": subject.data.get("metadata")}
+    stand_in = subject_of(subject.document, subject.at, data)
+    found = (
+        nameless(subject, submission)
+        or DryRun(catalog, catalog.resources["v1", "ConfigMap"], stand_in, submission).objections()
+    )
+    kind = f"{subject.kind}.{subject.group_kind[0]}"
+    real_kind = f"{subject.api_version}, Kind={subject.kind}"
+    return [
+        replace(
+            each, message=each.message.replace("/v1, Kind=ConfigMap", real_kind).replace('ConfigMap "', f'{kind} "')
+        )
+        for each in found
+    ]

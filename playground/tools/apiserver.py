@@ -1,0 +1,120 @@
+"""Starts etcd and kube-apiserver in bubblewrap, on a network that holds only the two of them."""
+
+import datetime
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from playground import limits
+from playground.tools import keeper
+from playground.tools.programs import ETCD, Program
+from playground.tools.sandbox import bubblewrap, jail_arguments
+
+TOKEN = "playground"  # no secret: the folder's permissions decide who reaches the server
+# Room for one 64 MB log segment and the database. An etcd that fills it ends, and is started afresh.
+ETCD_BYTES = 120 * limits.MIB
+ETCD_URL, PEER_URL = f"http://127.0.0.1:{keeper.ETCD_PORT}", "http://127.0.0.1:2380"
+ETCD_FLAGS = (
+    *("--data-dir=/data/etcd", "--logger=zap", "--log-level=error"),
+    *("--heartbeat-interval=10", "--election-timeout=50"),  # a lone member still waits for its election
+    *(f"--listen-client-urls={ETCD_URL}", f"--advertise-client-urls={ETCD_URL}"),
+    *(f"--listen-peer-urls={PEER_URL}", f"--initial-advertise-peer-urls={PEER_URL}"),
+    f"--initial-cluster=default={PEER_URL}",
+)
+API_SERVER_FLAGS = (
+    *(f"--etcd-servers={ETCD_URL}", f"--secure-port={keeper.API_PORT}", "--bind-address=127.0.0.1"),
+    *("--advertise-address=192.0.2.1", "--endpoint-reconciler-type=none", "--enable-aggregator-routing"),
+    *("--tls-cert-file=/certificate.pem", "--tls-private-key-file=/key.pem", "--token-auth-file=/tokens.csv"),
+    *("--service-account-key-file=/key.pem", "--allow-privileged", "--profiling=false", "--watch-cache=false"),
+    # Admission judges an object by what else the cluster holds, and ours holds nothing of the user's.
+    "--admission-control=AlwaysAdmit",
+)
+
+
+def socket_name(version: str) -> str:
+    return f"{version}.sock"
+
+
+def minor_of(version: str) -> int:
+    return int(version.split(".")[1])
+
+
+class ServerProcess:
+    """Its socket appears in `folder` once the server listens."""
+
+    def __init__(self, program: Program, folder: Path) -> None:
+        plan = {
+            "parent": os.getpid(),
+            "socket": socket_name(program.version),
+            "etcd": _command(ETCD, ["--size", str(ETCD_BYTES), "--tmpfs", "/data"], list(ETCD_FLAGS)),
+            "api_server": _command(program, ["--share-net"], _flags(minor_of(program.version))),
+            "files": _credentials(),
+        }
+        (folder / socket_name(program.version)).unlink(missing_ok=True)
+        # The log can quote users' objects, so it stays in memory and is read only after a failed start.
+        self._log = os.fdopen(os.memfd_create("log"), "a+b", buffering=0)
+        self._process = subprocess.Popen(
+            [sys.executable, "-I", "-S", keeper.__file__],
+            cwd=folder,
+            stdin=subprocess.PIPE,
+            stdout=self._log,
+            stderr=self._log,
+            start_new_session=True,
+        )
+        assert self._process.stdin
+        with self._process.stdin as pipe:
+            pipe.write(json.dumps(plan).encode() + b"\n")
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def last_words(self) -> str:
+        self._log.seek(0)
+        lines = self._log.read().decode(errors="replace").strip().splitlines()
+        return lines[-1][:300] if lines else "it was killed"
+
+    def forget_log(self) -> None:
+        self._log.truncate(0)
+
+    def stop(self) -> None:
+        self._process.terminate()
+        self._process.wait()
+        self._log.close()
+
+
+def _command(program: Program, options: list[str], flags: list[str]) -> list[str]:
+    jail = [*jail_arguments(program), *options, "--remount-ro", "/"]
+    return [bubblewrap(), *jail, f"/bin/{program.binary}", *flags]
+
+
+def _flags(minor: int) -> list[str]:
+    dual_stack = ",fd00:10:96::/112" if minor >= 21 else ""
+    flags = [*API_SERVER_FLAGS, f"--service-cluster-ip-range=10.96.0.0/12{dual_stack}"]
+    if minor < 20:
+        return [*flags, "--insecure-port=0"]
+    signing = ["--service-account-signing-key-file=/key.pem", "--service-account-issuer=https://kubernetes.default.svc"]
+    return [*flags, *signing, "--enable-priority-and-fairness=false"]
+
+
+def _credentials() -> dict[str, str]:
+    """Made here because the server would spend up to a second on RSA keys."""
+    from cryptography import x509  # slow to import, and needed only here
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.asymmetric import ec
+
+    key, pem = ec.generate_private_key(ec.SECP256R1()), serialization.Encoding.PEM
+    name, now = x509.Name.from_rfc4514_string("CN=playground"), datetime.datetime.now(datetime.UTC)
+    certificate = x509.CertificateBuilder(name, name, key.public_key(), 1, now, now + datetime.timedelta(days=3650))
+    private = key.private_bytes(pem, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption())
+    return {
+        "/certificate.pem": certificate.sign(key, hashes.SHA256()).public_bytes(pem).decode(),
+        "/key.pem": private.decode(),
+        "/tokens.csv": f"{TOKEN},admin,1,system:masters\n",
+    }
