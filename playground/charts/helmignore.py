@@ -28,7 +28,7 @@ class Rule:
 
 def parse(content: bytes) -> list[Rule]:
     lines = [line.strip() for line in content.decode("utf-8-sig", "surrogateescape").split("\n")]
-    return [_rule(line, number) for number, line in enumerate([*lines, DEFAULT_RULE], 1) if line[:1] not in "#"]
+    return [_rule(line, number) for number, line in enumerate([*lines, DEFAULT_RULE], 1) if line and line[0] != "#"]
 
 
 def _rule(line: str, number: int) -> Rule:

@@ -5,6 +5,8 @@ from typing import Protocol
 
 from playground.charts.chart import Chart
 
+FRESH_SECONDS = 60  # how long "the newest", a constraint or a branch keeps its meaning
+
 
 @dataclass(frozen=True)
 class ChartReference:
@@ -13,6 +15,17 @@ class ChartReference:
     chart: str  # anything that `--chart` takes; a bare name, or a git repository's folder, beside `repository`
     repository: str = ""  # https://, oci://, or git+https://
     version: str = ""  # a version, a constraint or a git revision; empty means the newest
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    name: str
+    reference: str  # for ChartReference.chart
+    repository: str  # its name on Artifact Hub
+    version: str
+    description: str
+    official: bool
+    stars: int
 
 
 class ChartSource(Protocol):

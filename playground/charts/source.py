@@ -1,39 +1,123 @@
 """The chart source: any reference, to a chart."""
 
-import secrets
+import time
+import weakref
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from playground import limits
+from playground.caches import Cache
+from playground.charts import dependencies, local, spelling, uploads
 from playground.charts.access import Access
-from playground.charts.archive import unpack
 from playground.charts.chart import Chart
-from playground.charts.folder import read_folder
-from playground.charts.reference import ChartReference
+from playground.charts.locations import AtArchiveUrl, InGit, Location, OnDisk, Uploaded
+from playground.charts.reference import FRESH_SECONDS, ChartReference, SearchResult
 from playground.charts.store import Store
 from playground.errors import BadRequest
 
-UPLOAD_SECONDS = 28 * 60
+if TYPE_CHECKING:
+    from playground.charts.remote import Remote
+
+FILE_OVERHEAD_BYTES = 200
+
+
+@dataclass
+class _Recent:
+    """Holds its chart weakly, so that the size of `_charts` alone bounds the memory used."""
+
+    answer: tuple[float, weakref.ref[Chart]] | None = None
+
+    def chart(self) -> Chart | None:
+        answer = self.answer
+        return answer[1]() if answer and time.time() < answer[0] else None
+
+
+def _weight(chart: Chart) -> int:
+    return sum(FILE_OVERHEAD_BYTES + len(content) for content in chart.files.values())
+
+
+_recent: Cache[_Recent] = Cache(5000)
+_charts: Cache[Chart] = Cache(256 * limits.MIB, _weight)
 
 
 @dataclass(frozen=True)
 class Charts:
+    """Cheap to make: the memory caches belong to the process."""
+
     store: Store
     access: Access
 
     def resolve(self, reference: ChartReference) -> Chart:
-        if reference.chart.startswith("upload:") and (data := self.store.get(reference.chart)):
-            return Chart(unpack(data), reference.chart, private=True)
-        path = Path(reference.chart)
-        if not self.access.local_paths or not path.exists():
-            raise BadRequest(f"There is no chart at {reference.chart}.")
-        files = read_folder(path) if path.is_dir() else unpack(path.read_bytes())
-        return Chart(files, str(path.absolute()), private=True)
+        location, version = self._locate(reference), spelling.clean(reference.version)
+        if isinstance(location, OnDisk):  # read every time, since the user or --fix may have edited it
+            return self._load(location, version)
+        recent = _recent.get((self.access, location, version), _Recent)
+        if chart := recent.chart():
+            return chart
+        chart = self._load(location, version)
+        until = uploads.expiry(location.reference) if isinstance(location, Uploaded) else time.time() + FRESH_SECONDS
+        recent.answer = until, weakref.ref(chart)
+        return chart
 
     def versions(self, reference: ChartReference) -> list[str]:
-        return [self.resolve(reference).version]
+        location = self._locate(reference)
+        if isinstance(location, OnDisk | Uploaded):
+            return [self._read(location).version]
+        return self._remote.versions(location)
+
+    def search(self, text: str) -> list[SearchResult]:
+        """Artifact Hub's charts for these words, best first."""
+        return self._remote.search(text)
 
     def upload(self, data: bytes) -> str:
-        unpack(data)
-        reference = f"upload:{secrets.token_hex(16)}"
-        self.store.put(reference, data, UPLOAD_SECONDS)
-        return reference
+        return uploads.add(self.store, data)
+
+    @property
+    def _remote(self) -> "Remote":
+        from playground.charts.remote import Remote  # slow to import, and a local chart needs none of it
+
+        return Remote(self.store, self.access)
+
+    def _locate(self, reference: ChartReference) -> Location:
+        """`charts/app` could be a repository and a name. As in Helm, a chart on the disk comes first."""
+        if self.access.local_paths and "://" not in reference.repository + reference.chart:
+            path = Path(spelling.clean(reference.repository), spelling.clean(reference.chart))
+            if reference.chart and local.holds_chart(path):
+                return OnDisk(str(path))
+        return spelling.locate(reference.chart, reference.repository)
+
+    def _load(self, location: Location, version: str) -> Chart:
+        """One object for one chart, so that what was computed from it is kept."""
+        if isinstance(location, OnDisk | Uploaded):
+            chart = self._completed(self._read(location))
+        elif isinstance(location, AtArchiveUrl):
+            chart = self._remote.fetch(location)
+        elif isinstance(location, InGit):
+            chart = self._completed(self._remote.fetch_version(location, version))
+        else:
+            chart = self._remote.fetch_version(location, version)
+        return _charts.get((chart.digest, chart.reference, chart.private), lambda: chart)
+
+    def _read(self, location: OnDisk | Uploaded) -> Chart:
+        if isinstance(location, Uploaded):
+            return Chart(uploads.read(self.store, location.reference), location.reference, private=True)
+        if not self.access.local_paths:
+            raise BadRequest(
+                f"{location.path[:200]!r} looks like a path on your machine, which this server cannot read. "
+                "Upload the chart, or give its repository's URL and its name."
+            )
+        return local.read(location.path)
+
+    def _completed(self, chart: Chart) -> Chart:
+        fetched: list[Chart] = []
+
+        def fetch(needed: dependencies.Dependency) -> Mapping[str, bytes]:
+            if needed.is_beside:
+                raise BadRequest("An archive cannot reach a file:// folder. Run `helm dependency build`, then pack it.")
+            fetched.append(self._remote.fetch_dependency(needed))
+            return fetched[-1].files
+
+        files = dependencies.add_missing(chart.files, fetch)
+        return Chart(files, chart.reference, chart.private or any(subchart.private for subchart in fetched))

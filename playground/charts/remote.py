@@ -1,0 +1,72 @@
+"""Sends each location on the network to the module that knows it."""
+
+from dataclasses import replace
+
+from playground.charts import hub, registry, repository, spelling
+from playground.charts.access import Access
+from playground.charts.chart import Chart
+from playground.charts.dependencies import Dependency
+from playground.charts.downloads import Downloads
+from playground.charts.locations import AtArchiveUrl, InGit, InRegistry, InRepository, OnHub, Versioned, WebAddress
+from playground.charts.reference import SearchResult
+from playground.charts.store import Store
+from playground.errors import BadRequest
+
+
+class Remote:
+    def __init__(self, store: Store, access: Access) -> None:
+        self._downloads = Downloads(store, access)
+
+    def fetch(self, location: AtArchiveUrl | Versioned) -> Chart:
+        match self._settled(location):
+            case AtArchiveUrl(url):
+                return repository.fetch_archive(self._downloads, url)
+            case InRepository() as settled:
+                return repository.fetch(self._downloads, settled)
+            case InRegistry() as settled:
+                return registry.fetch(self._downloads, settled)
+            case InGit() as settled:
+                from playground.charts import git  # dulwich is slow to import
+
+                return git.fetch(self._downloads, settled)
+
+    def fetch_version(self, location: Versioned, version: str) -> Chart:
+        """A tag or revision in the reference stands, unless `version` asks for another chart than it holds."""
+        if location.version or not version or (isinstance(location, InGit) and location.page):
+            chart = self.fetch(location)
+            if version in ("", chart.version, location.version):
+                return chart
+        return self.fetch(replace(location, version=version))
+
+    def fetch_dependency(self, needed: Dependency) -> Chart:
+        """Whatever a chart writes as a repository, it is never read as a path or an upload."""
+        name, where, version = map(spelling.clean, (needed.name, needed.repository, needed.version))
+        if where.startswith(("@", "alias:")):
+            return self.fetch(spelling.named_in(where.removeprefix("@").removeprefix("alias:"), name, version))
+        if not spelling.SCHEME.match(where):
+            raise BadRequest(f"Its repository, {where[:200]!r}, is not a URL.")
+        location = spelling.in_repository(where, name)
+        return self.fetch(location if isinstance(location, InGit) else replace(location, version=version))
+
+    def versions(self, location: AtArchiveUrl | Versioned) -> list[str]:
+        match self._settled(location):
+            case AtArchiveUrl(url):
+                return [repository.fetch_archive(self._downloads, url).version]
+            case InRepository() as settled:
+                return repository.versions(self._downloads, settled)
+            case InRegistry() as settled:
+                return registry.versions(self._downloads, settled)
+            case InGit() as settled:
+                from playground.charts import git
+
+                return git.versions(self._downloads, settled)
+
+    def search(self, text: str) -> list[SearchResult]:
+        return hub.search(self._downloads, text)
+
+    def _settled(self, location: AtArchiveUrl | Versioned) -> AtArchiveUrl | InRepository | InRegistry | InGit:
+        if isinstance(location, OnHub):
+            return hub.find(self._downloads, location)
+        if isinstance(location, WebAddress):
+            return repository.interpret(self._downloads, location)
+        return location
