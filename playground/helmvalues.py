@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Any
 
 from playground.values import Int64, KeyPath, Tree, leaves
 
@@ -11,8 +12,13 @@ UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 def as_document(tree: Tree) -> str:
     # Indented, since a YAML key must be within 1024 characters of its colon, on the same line.
-    text = json.dumps(tree, ensure_ascii=False, indent=0)
-    return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
+    return as_json(tree, indent=0) + "\n"
+
+
+def as_json(value: Any, indent: int | None = None) -> str:
+    """JSON that is also YAML."""
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def integer_flags(tree: Tree) -> tuple[tuple[str, str], ...]:

@@ -1,1 +1,12 @@
 """One reader per syntax, to a release. Each also writes edits."""
+
+from playground.inputs.reader import read_release
+from playground.inputs.release import Release
+from playground.inputs.spelling import yaml_file
+
+__all__ = ["plain_values", "read_release"]
+
+
+def plain_values(release: Release) -> str:
+    """One values file with all that the release sets."""
+    return yaml_file(release.values)

@@ -1,0 +1,112 @@
+"""What the readers have learnt about a release so far."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from playground.charts.reference import ChartReference
+from playground.errors import BadRequest
+from playground.inputs.excerpt import Excerpt, shared
+from playground.inputs.release import Problem, Repair
+from playground.inputs.source import Source
+from playground.report import Assumption, Place
+from playground.request import CheckRequest, DeployerName
+from playground.values import KeyPath
+
+Syntax = Literal["values", "command", "terraform", "flux", "argocd"]
+Adder = Callable[[KeyPath, Any], Iterator[Repair]]
+GUESSES = (
+    (r"(?:^|[^a-z])(?:enabled?|create)(?![a-z])", "true"),
+    (r"(?:replicas?|count)$", "1"),
+    (r"(?:^|[^a-z])port$", "8080"),
+    (r"(?:memory|size|storage)$", "1Gi"),
+    (r"cpu$", "100m"),
+    (r"(?:host|hostname|domain|fqdn|domain.name)$", "{}.example.com"),
+    (r"(?:url|endpoint)$", "https://{}.example.com"),
+    (r"email$", "{}@example.com"),
+)
+
+
+@dataclass
+class Draft:
+    request: CheckRequest
+    files: list[Excerpt] = field(default_factory=list)
+    syntax: Syntax = "values"
+    deployer: DeployerName | None = None
+    deployer_version: str = ""  # of Helm, the provider, Flux or Argo CD
+    switches: dict[str, bool] = field(default_factory=dict)  # fields of Deployer
+    name: str = ""
+    namespace: str = ""
+    kube_version: str = ""
+    chart: ChartReference | None = None
+    chart_place: Place | None = None
+    version_place: Place | None = None
+    name_place: Place | None = None
+    resource: str = ""
+    resources: tuple[str, ...] = ()
+    reported_error: str = ""
+    reported_version: str = ""  # of the chart, in a bug report that does not say where the chart is
+
+    sources: list[Source] = field(default_factory=list)  # the weakest first
+    adders: list[Adder] = field(default_factory=list)  # ways to write a new source, the best first
+    # The documents and flags for Helm, where it can take the user's own text.
+    verbatim: tuple[list[str], list[tuple[str, str]]] | None = None
+    problems: list[Problem] = field(default_factory=list)
+    assumptions: list[Assumption] = field(default_factory=list)
+    used: set[str] = field(default_factory=set)  # names of the files that were read
+
+    def assume(self, message: str, place: Place | None = None) -> None:
+        self.assumptions.append(Assumption(message, location=place))
+
+    def stand_in(self, name: str, place: Place, guess: str | None = None, why: str = "") -> str:
+        value = self.request.stand_ins.get(name, _guess(name) if guess is None else guess)
+        if all(assumption.stand_in != name for assumption in self.assumptions):
+            message = why or f"The paste does not say what {name} is, so a stand-in takes its place."
+            self.assumptions.append(Assumption(message, name, value, place))
+        return value
+
+    def is_guess(self, name: str) -> bool:
+        return name not in self.request.stand_ins
+
+    def find(self, path: str) -> Excerpt | None:
+        """The pasted file whose name ends most like the path."""
+        wanted = _steps(path)
+
+        def likeness(file: Excerpt) -> tuple[int, int]:
+            steps = _steps(file.file.name)
+            return shared(steps, wanted), -len(steps)
+
+        best = max(self.files, key=likeness, default=None)
+        return best if best and likeness(best)[0] else None
+
+    def open(self, path: str, place: Place) -> Excerpt | str:
+        """The pasted file, or else the text that stands in for it."""
+        if file := self.find(path):
+            self.used.add(file.file.name)
+            return file
+        return self.stand_in(path, place, "", f"{path} was not pasted, so a stand-in takes its place.")
+
+    def choose(self, names: list[str]) -> int:
+        """Which of the paste's releases to check."""
+        wanted = self.request.resource
+        fitting = [i for i, name in enumerate(names) if wanted in (name, re.split("[./]", name)[-1])]
+        if wanted and not fitting and len(names) > 1:
+            raise BadRequest(f"The paste has no release {wanted!r}. Choose from {', '.join(names)}.")
+        index = fitting[0] if fitting else 0
+        self.resource, self.resources = names[index], tuple(names)
+        if not fitting and len(names) > 1:
+            self.assume(f"The paste has {len(names)} releases. This checks the first, {names[0]}.")
+        return index
+
+
+def _steps(path: str) -> list[str]:
+    return posixpath.normpath(path.replace("\\", "/")).split("/")[::-1]
+
+
+def _guess(name: str) -> str:
+    """A value that is valid in most places where a thing of this name goes."""
+    words = re.findall(r"[a-z0-9]+", re.sub(r"^\W*(?:var|local|data|module)\.", "", name).lower())
+    label = "-".join(words)[-30:].strip("-") or "value"
+    return next((guess for pattern, guess in GUESSES if re.search(pattern, label)), "example-{}").format(label)

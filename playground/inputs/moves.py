@@ -1,0 +1,175 @@
+"""Turns a move into edits. Each way of writing it is read back, and kept only if it says what was meant."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from playground.inputs.draft import Draft
+from playground.inputs.excerpt import Edits, differences, shared
+from playground.inputs.release import Move, Put, Release, Remove, Rename, Repair
+from playground.inputs.source import Source, attempt, tidied
+from playground.report import Edit
+from playground.request import CheckRequest
+from playground.text import edit_files
+from playground.values import MISSING, KeyPath, is_within, leaves, merged, value_at, with_value
+
+MOST_STEPS, MOST_WAYS = 8, 3
+
+
+@dataclass(frozen=True)
+class Writer:
+    draft: Draft
+    values: dict[str, Any]
+    read: Callable[[CheckRequest], Release]
+
+    def __call__(self, move: Move) -> Sequence[Repair]:
+        if isinstance(move, Put):
+            move = self._from_where_it_fits(move)
+            steps = list(_steps(move.path, value_at(self.values, move.path), move.value))
+            if steps and steps != [move] and len(steps) <= MOST_STEPS and (ways := self._in_steps(steps)):
+                return ways
+        for candidates in self._candidates(move):
+            if ways := self._that_work(move, candidates):
+                return ways
+        return self._spelt_out(move)
+
+    def _from_where_it_fits(self, move: Put) -> Put:
+        """A scalar that is in the way has to be replaced as a whole."""
+        for depth, step in enumerate(move.path):
+            there = value_at(self.values, move.path[:depth])
+            if there is not MISSING and not isinstance(there, list if isinstance(step, int) else dict):
+                return Put(move.path[:depth], with_value(None, move.path[depth:], move.value))
+        return move
+
+    def _that_work(self, move: Move, candidates: Iterable[Repair]) -> list[Repair]:
+        ranked: dict[Edits, tuple[bool, Repair]] = {}
+        for repair in candidates:
+            edits = tidied(repair.edits)
+            if edits and edits not in ranked and self._is_made(move, after := self._after(edits)):
+                ranked[edits] = not self._is_all_that_changed(move, after), replace(repair, edits=edits)
+            if len(ranked) == MOST_WAYS:
+                break
+        return [repair for _, repair in sorted(ranked.values(), key=lambda pair: pair[0])]
+
+    def _spelt_out(self, move: Move) -> Sequence[Repair]:
+        """Text that cannot be moved is written anew, unless that would copy a secret or a stand-in."""
+        settings = (s for source in self.draft.sources for s in source.settings if is_within(s.path, move.path))
+        value = value_at(self.values, move.path)
+        if not isinstance(move, Rename) or value is MISSING or any(s.sensitive or s.stand_in for s in settings):
+            return []
+        there = value_at(self.values, move.to)
+        if isinstance(value, dict) and isinstance(there, dict) and not is_within(move.path, move.to):
+            value = merged(there, value)
+        return self._in_steps([Remove(move.path), Put(move.to, value)])
+
+    def _after(self, edits: Edits) -> Release:
+        return self.read(replace(self.draft.request, inputs=edit_files(self.draft.request.inputs, edits)))
+
+    def _in_steps(self, steps: list[Move]) -> Sequence[Repair]:
+        if len(steps) == 1:
+            return self(steps[0])
+        request = self.draft.request
+        for step in steps:
+            if not (ways := self.read(request).write(step)):
+                return []
+            request = replace(request, inputs=edit_files(request.inputs, ways[0].edits))
+        pairs = zip(self.draft.request.inputs, request.inputs, strict=True)
+        return [
+            Repair("", tuple(Edit(old.name, *swap) for old, new in pairs for swap in differences(old.text, new.text)))
+        ]
+
+    def _candidates(self, move: Move) -> Iterator[Iterable[Repair]]:
+        """In groups. A later group is a last resort."""
+        holders = [source for source in self.draft.sources if source.holds(move.path)]
+        if isinstance(move, Put):
+            yield from self._puts(move.path, move.value, holders)
+        elif isinstance(move, Rename):
+            yield attempt("", lambda: tuple(chain(*(source.rename(move.path, move.to) for source in holders))))
+        else:
+            # Taking an item out of a list renumbers the ones after it, wherever they are set.
+            scope = move.path[:-1] if isinstance(move.path[-1], int) else move.path
+            yield attempt("", partial(_removal, [s for s in self.draft.sources if s.holds(scope)], move.path))
+
+    def _puts(self, path: KeyPath, value: Any, holders: list[Source]) -> Iterator[Iterable[Repair]]:
+        nearest = holders[::-1] or sorted(reversed(self.draft.sources), key=partial(_distance, path))
+        others = nearest[1:]
+        for best in nearest[:1]:
+            # A map would merge with what the other sources hold.
+            yield _with_removal(best.put(path, value), holders[:-1] if isinstance(value, dict) else [], path)
+        for source in others if holders else ():
+            yield _with_removal(source.put(path, value), [other for other in holders if other is not source], path)
+        added = (repair for add in self.draft.adders for repair in add(path, value))
+        yield _with_removal(added, holders, path)
+        yield (repair for add in self.draft.adders for repair in add(path, value)) if holders else ()
+        for source in () if holders else others:
+            yield source.put(path, value)
+
+    def _is_made(self, move: Move, after: Release) -> bool:
+        before = [problem for source in self.draft.sources for problem in source.problems] + self.draft.problems
+        if sum(p.severity == "error" for p in after.problems) > sum(p.severity == "error" for p in before):
+            return False
+        if isinstance(move, Put):
+            return same(value_at(after.values, move.path), move.value)
+        if isinstance(move, Rename):
+            moved = leaves(value_at(self.values, move.path), move.to)
+            return all(value == {} or same(value_at(after.values, path), value) for path, value in moved)
+        gone = value_at(after.values, move.path) is MISSING
+        return gone or (any(isinstance(step, int) for step in move.path) and not same(after.values, self.values))
+
+    def _is_all_that_changed(self, move: Move, after: Release) -> bool:
+        if not isinstance(move, Put):
+            return True
+        expected = with_value(self.values, move.path, move.value)
+        strays = [path for source in self.draft.sources for text in source.reshaped for path in text.strays]
+        kept = ((path, value) for path, value in leaves(expected) if not any(is_within(path, s) for s in strays))
+        return all(same(value_at(after.values, path), value) for path, value in kept)
+
+
+def same(left: Any, right: Any) -> bool:
+    """Unlike ==, tells 1 from true."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(same(value, right[key]) for key, value in left.items())
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(same, left, right))
+    return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
+
+
+def _steps(path: KeyPath, old: Any, new: Any) -> Iterator[Move]:
+    """The small moves that make one value out of another, so that what stays keeps its text."""
+    if same(old, new):
+        return
+    if isinstance(old, dict) and isinstance(new, dict) and old.keys() & new.keys():
+        for key, value in new.items():
+            yield from _steps((*path, key), old.get(key, MISSING), value)
+        yield from (Remove((*path, key)) for key in old if key not in new)
+    elif isinstance(old, list) and isinstance(new, list) and 0 < len(old) <= len(new):
+        for index, item in enumerate(new):
+            yield from _steps((*path, index), value_at(old, (index,)), item)
+    elif isinstance(old, list) and isinstance(new, list) and new and (gone := _dropped(old, new)):
+        yield from (Remove((*path, index)) for index in reversed(gone))
+    else:
+        yield Put(path, new)
+
+
+def _dropped(old: list[Any], new: list[Any]) -> list[int]:
+    """The indexes whose removal leaves `new`, if there are such."""
+    gone: list[int] = []
+    for index, item in enumerate(old):
+        if not same(item, value_at(new, (index - len(gone),))):
+            gone.append(index)
+    return gone if len(old) - len(gone) == len(new) else []
+
+
+def _distance(path: KeyPath, source: Source) -> int:
+    return len(path) - max((shared(setting.path, path) for setting in source.settings), default=0)
+
+
+def _removal(sources: Iterable[Source], path: KeyPath) -> Edits:
+    return tuple(chain.from_iterable(source.remove(path) for source in sources))
+
+
+def _with_removal(repairs: Iterable[Repair], sources: list[Source], path: KeyPath) -> Iterator[Repair]:
+    for repair in repairs:
+        yield from attempt(repair.title, lambda: repair.edits + _removal(sources, path))  # noqa: B023

@@ -1,0 +1,101 @@
+"""From a request to a release: the paste first, then the options over it, then the defaults."""
+
+from dataclasses import replace
+
+from playground import helmvalues, limits
+from playground.caches import Cache
+from playground.charts.reference import ChartReference
+from playground.errors import BadRequest
+from playground.inputs import deployers
+from playground.inputs.draft import Draft
+from playground.inputs.moves import Writer
+from playground.inputs.paste import read_paste
+from playground.inputs.release import Deployer, Layer, Release
+from playground.inputs.stack import stack
+from playground.request import CheckRequest
+from playground.tools import programs
+
+# A fix is read back when it is written, and again when it is verified.
+_releases: Cache[Release] = Cache(200_000, weigh=lambda release: 1000 + len(release.settings))
+
+
+def read_release(request: CheckRequest) -> Release:
+    _validate(request)
+    options = replace(request, chart_files=(), compare_values=None, upgrade_from_values=None)
+    key = tuple(tuple(value.items()) if isinstance(value, dict) else value for value in vars(options).values())
+    return _releases.get(key, lambda: _read(request))
+
+
+def _validate(request: CheckRequest) -> None:
+    limits.INPUT_FILES.enforce(len(request.inputs))
+    texts = [*(file.text for file in request.inputs), *request.stand_ins.values()]
+    limits.PASTE_BYTES.enforce(sum(len(text.encode(errors="replace")) for text in texts))
+    if len({file.name for file in request.inputs}) < len(request.inputs):
+        raise BadRequest("Two inputs have the same name. Give each its own.")
+    if request.deployer and request.deployer not in deployers.USUAL:
+        raise BadRequest(f"There is no deployer {request.deployer!r}. Choose from {', '.join(deployers.USUAL)}.")
+    if request.kube_version:
+        programs.api_server(request.kube_version)
+
+
+def _read(request: CheckRequest) -> Release:
+    draft = Draft(request)
+    try:
+        read_paste(draft)
+        merged = stack(draft.sources)
+    except RecursionError:
+        raise limits.YAML_DEPTH.exceeded() from None
+    documents, flags = draft.verbatim or (
+        [helmvalues.as_document(merged.values)],
+        helmvalues.integer_flags(merged.values),
+    )
+    name = _settle(draft, request.release or draft.name, "demo", "The release is taken to be named {}.")
+    namespace = _settle(draft, request.namespace or draft.namespace, "default", "The namespace is taken to be {}.")
+    newest = programs.KUBE_VERSIONS[-1].rpartition(".")[0]
+    kube_version = _settle(draft, request.kube_version or draft.kube_version, newest, "Kubernetes is taken to be {}.")
+    deployers.note_assumptions(draft)
+    return Release(
+        draft.syntax,
+        _deployer(draft),
+        name,
+        namespace,
+        kube_version,
+        Writer(draft, merged.values, read_release),
+        chart=_chart(draft),
+        chart_place=None if request.chart else draft.chart_place,
+        version_place=None if request.chart or request.version else draft.version_place,
+        name_place=None if request.release else draft.name_place,
+        documents=tuple(documents),
+        flags=tuple(flags),
+        values=merged.values,
+        layers=tuple(Layer(source.name) for source in draft.sources),
+        settings=merged.settings,
+        overridden=merged.overridden,
+        reshaped=tuple(text for source in draft.sources for text in source.reshaped),
+        problems=(*draft.problems, *(problem for source in draft.sources for problem in source.problems)),
+        assumptions=tuple(dict.fromkeys(draft.assumptions)),
+        resource=draft.resource,
+        resources=draft.resources,
+        reported_error=draft.reported_error,
+    )
+
+
+def _settle(draft: Draft, given: str, default: str, assumption: str) -> str:
+    if not given:
+        draft.assume(assumption.format(default))
+    return given or default
+
+
+def _chart(draft: Draft) -> ChartReference | None:
+    request = draft.request
+    if request.chart:
+        return ChartReference(request.chart, version=request.version or draft.reported_version)
+    return replace(draft.chart, version=request.version) if draft.chart and request.version else draft.chart
+
+
+def _deployer(draft: Draft) -> Deployer:
+    name, switches = deployers.deployer_name(draft), dict(draft.switches)
+    if name != "argocd":
+        capable = name in ("helm4", "flux") and deployers.is_helm4(draft)
+        switches["server_side"] = capable and switches.get("server_side", True)
+    return Deployer(name, deployers.helm_version(draft), **switches)

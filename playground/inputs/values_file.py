@@ -1,0 +1,193 @@
+"""Reads YAML as a values file, wherever it stands."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from playground import yamltree
+from playground.inputs import deployers, placeholders, stray, yaml_repairs
+from playground.inputs.draft import Draft
+from playground.inputs.excerpt import Excerpt, swapped, without_lines
+from playground.inputs.release import Problem, Repair
+from playground.inputs.source import attempt
+from playground.inputs.spelling import JSON, YAML
+from playground.inputs.tree_source import Document, TreeSource
+from playground.report import Place
+from playground.request import File
+from playground.yamltree import Node, YamlError
+
+SEPARATOR = re.compile(r"^---(?=[ \t]*(?:#.*)?$)", re.MULTILINE)
+CONTENT = re.compile(r"^[ \t]*(?!---|\.\.\.\s*$)[^\s#%]", re.MULTILINE)
+NOT_A_MAP = (
+    "error unmarshaling JSON: while decoding JSON: json: "
+    "cannot unmarshal {} into Go value of type map[string]interface {{}}"
+)
+Wording = Callable[[str], str]  # puts the YAML library's complaint into the deployer's words
+
+
+def read_values_files(draft: Draft, files: list[Excerpt]) -> None:
+    draft.verbatim = [], []
+    for file in files:
+        add_helm_file(draft, file)
+
+
+def add_helm_file(draft: Draft, file: Excerpt, name: str = "") -> list[TreeSource]:
+    """As `helm -f` reads it."""
+    name = name or file.file.name
+    sources = add_values(draft, file, name, lambda cause: f"failed to parse {name}: {cause}", deployers.is_helm4(draft))
+    if draft.verbatim:
+        filled_in = any(source.document.written is not source.document.actual for source in sources)
+        draft.verbatim[0].extend([source.document.text for source in sources] if filled_in else [file.text])
+    return sources
+
+
+def add_values(draft: Draft, file: Excerpt, name: str, wording: Wording, every: bool = False) -> list[TreeSource]:
+    """One source for the first document or, with `every`, for each."""
+    spans = document_spans(file.text)
+    if len(spans) > 1 and not every:
+        _note_ignored_documents(draft, file, spans)
+    sources = []
+    for start, end in spans if every else spans[:1]:
+        part = file if len(spans) == 1 else file.cut(start, end)
+        if every and not part.text.endswith("\n"):
+            part = part.cut(0, len(part.text), [(len(part.text), len(part.text), "\n")])  # as Helm 4's reader does
+        document = read_document(draft, part, wording)
+        if document and is_values(draft, document, wording):
+            sources.append(TreeSource(name, document))
+    draft.sources += sources
+    return sources
+
+
+def document_spans(text: str) -> list[tuple[int, int]]:
+    starts = [match.start() for match in SEPARATOR.finditer(text)]
+    if starts and not CONTENT.search(text, 0, starts[0]):
+        del starts[0]
+    return list(zip([0, *starts], [*starts, len(text)], strict=True))
+
+
+def read_document(
+    draft: Draft, excerpt: Excerpt, wording: Wording = str, pattern: re.Pattern[str] = placeholders.PLACEHOLDER
+) -> Document | None:
+    """Placeholders get stand-ins. What does not parse becomes a problem."""
+    skeleton, text, guessed = _fill_in(draft, excerpt, pattern)
+    try:
+        written = yamltree.parse(skeleton.text)
+    except YamlError as error:
+        words = wording(yaml_repairs.tool_words(skeleton.text, error))
+        draft.problems.append(replace(yaml_repairs.syntax_problem(skeleton, error), tool_message=words, modelled=True))
+        return None
+    try:
+        actual = written if skeleton is excerpt else yamltree.parse(text)
+    except YamlError as error:
+        message = f"With its stand-ins filled in, this is not valid YAML: {error}."
+        draft.problems.append(Problem("yaml-syntax", message, (skeleton.line_place(error.offset),)))
+        return None
+    if offsets := yaml_repairs.stray_offsets(skeleton.text, written):
+        draft.problems.append(stray.stray_problem(skeleton, offsets, "warning" if actual.kind == "map" else "error"))
+    is_json = written.style == "flow" and bool(written.entries) and written.entries[0][0].style == '"'
+    document = Document(skeleton, written, actual, text, JSON if is_json else YAML)
+    if not guessed:
+        return document
+    return replace(document, unknown=lambda start, end: not guessed.isdisjoint(skeleton.text[start:end]))
+
+
+def detached(name: str, text: str, excerpt: Excerpt, start: int, end: int) -> Excerpt:
+    """Text that is computed from a span, so that all of it is placed there."""
+    return excerpt.cut(start, end, [(start, end, text)]) if text else Excerpt(File(name, ""))
+
+
+def is_values(draft: Draft, document: Document, wording: Wording) -> bool:
+    root = document.actual
+    if root.kind != "map" and root.value is not None:
+        if not any(problem.rule == "stray-character" and problem.severity == "error" for problem in draft.problems):
+            draft.problems.append(_not_a_map(document, wording))
+        return False
+    if not re.search(r"\.(?:inf|nan)", document.text, re.IGNORECASE):
+        return True
+    for path, _, node in root.walk():
+        if isinstance(node.value, float) and not math.isfinite(node.value):
+            quote = attempt("Quote it", lambda: document.edit(lambda tree: tree.put(path, node.text)))  # noqa: B023
+            message = f"{node.text} is a number that JSON cannot hold, so Helm refuses the file."
+            words = wording("error converting YAML to JSON: json: unsupported value")
+            places = (document.place(*path),)
+            draft.problems.append(Problem("yaml-syntax", message, places, "error", "", words, True, tuple(quote)))
+            return False
+    return True
+
+
+def _not_a_map(document: Document, wording: Wording) -> Problem:
+    value, excerpt = document.actual.value, document.excerpt
+    kind = {list: "array", str: "string", bool: "bool"}.get(type(value), "number")
+    mended = re.sub(r"(?m)^( *[\w./-]+)(?::(?=\S)| *= *)", r"\1: ", excerpt.text)
+    return Problem(
+        "values-not-a-map",
+        f"Values must be keys with values, but this is {'a list' if kind == 'array' else 'one ' + kind}.",
+        (document.place(),),
+        explanation="Each setting is written as `key: value`, with a space after the colon.",
+        tool_message=wording(NOT_A_MAP.format(kind)),
+        modelled=True,
+        repairs=tuple(attempt("Write `key: value`", lambda: excerpt.rewrite(mended) if document.editable else ())),
+    )
+
+
+def _fill_in(draft: Draft, excerpt: Excerpt, pattern: re.Pattern[str]) -> tuple[Excerpt, str, set[str]]:
+    """The text with holes, the text with stand-ins, and the holes whose values are only guessed."""
+    matches = list(pattern.finditer(excerpt.text))
+    if matches:
+        meant = _meant_as_placeholders(placeholders.with_holes(excerpt, [match.span() for match in matches]).text)
+        matches = [match for index, match in enumerate(matches) if index in meant]
+    if not matches:
+        return excerpt, excerpt.text, set()
+    skeleton = placeholders.with_holes(excerpt, [match.span() for match in matches])
+    values = {
+        placeholders.hole(index): draft.stand_in(m[0], excerpt.place(*m.span()), placeholders.default_of(m[0]))
+        for index, m in enumerate(matches)
+    }
+    guessed = {placeholders.hole(index) for index, match in enumerate(matches) if draft.is_guess(match[0])}
+    return skeleton, placeholders.HOLE.sub(lambda match: values.get(match[0], match[0]), skeleton.text), guessed
+
+
+def _meant_as_placeholders(skeleton: str) -> set[int]:
+    """In a script, a sentence or markup, `${x}` and `<x>` are content."""
+    try:
+        scalars = [node for _, *pair in yamltree.parse(skeleton).walk() for node in pair if node.kind == "scalar"]
+    except YamlError:
+        return set(placeholders.holes_in(skeleton))
+    words = (node.text for node in scalars if node.style not in ("|", ">") and not re.search(r"\s|</", node.text))
+    return {index for word in words for index in placeholders.holes_in(word)}
+
+
+def _note_ignored_documents(draft: Draft, file: Excerpt, spans: list[tuple[int, int]]) -> None:
+    ignored = [match for start, end in spans[1:] if (match := CONTENT.search(file.text, start, end))]
+    if not ignored:
+        return
+    places: list[Place] = [file.line_place(ignored[0].end()), file.line_place(spans[1][0])]
+    repairs: Iterator[Repair] = attempt(
+        "Join the documents",
+        lambda: file.rewrite(swapped(file.text, *(without_lines(file.text, at, at) for at, _ in spans[1:]))),
+    )
+    draft.problems.append(
+        Problem(
+            "ignored-input",
+            f"Everything after the `---` on line {places[1].line} is ignored.",
+            tuple(places),
+            "warning",
+            "Only the first YAML document of these values is read. Helm 4 alone merges the documents of a file.",
+            repairs=tuple(repairs),
+        )
+    )
+
+
+def embedded(document: Document, node: Node) -> Excerpt:
+    """The text of a string in a document. Only a literal block can be edited in place."""
+    excerpt = document.excerpt
+    start = excerpt.text.find("\n", node.start, node.end) + 1
+    if node.style == "|" and start:
+        return excerpt.dedented(start, node.end, _block_margin(excerpt.text[start : node.end], node.text))
+    return detached(excerpt.file.name, node.text, excerpt, node.start, node.end)
+
+
+def _block_margin(written: str, content: str) -> int:
+    first, first_content = written.lstrip("\n"), content.lstrip("\n")
+    return (len(first) - len(first.lstrip(" "))) - (len(first_content) - len(first_content.lstrip(" ")))
