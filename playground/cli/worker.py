@@ -55,7 +55,6 @@ def workers(folder: Path, processes: int) -> Iterator[list[Child]]:
         for program in (programs.helm("3"), programs.ETCD, programs.api_server(kube_version), programs.TOFU):
             program.path()
     clusters = folder / "clusters"
-    clusters.mkdir()
     with Supervisor(clusters):
         Clusters(clusters).warm(kube_version)
         yield [

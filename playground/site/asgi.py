@@ -23,7 +23,7 @@ def _add_headers(headers: Any, path: str, url: str) -> None:
 
 
 use_settings()
-_django = get_asgi_application()
+_django: Any = get_asgi_application()
 get_resolver().check()  # imports the views now, and not during the first visit
 _files = WhiteNoise(
     _not_found,

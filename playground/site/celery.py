@@ -15,6 +15,7 @@ app.conf.update(
     # A solo worker reads from the queue only while it is idle, so it needs no limit to keep it from hoarding.
     worker_prefetch_multiplier=0,
     worker_enable_remote_control=False,
+    worker_cancel_long_running_tasks_on_connection_loss=True,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
 )

@@ -1,22 +1,20 @@
 """The jobs that the API hands to workers."""
 
-import re
+import time
 from dataclasses import replace
 
 import msgspec
-from django.utils import timezone
 
 from playground import check, explore, views
+from playground.charts import uploads
 from playground.report import Report
 from playground.request import CheckRequest
 from playground.web import grid
 from playground.web.engine import services
 from playground.web.jobs import BACKGROUND, Job, job_kind
-from playground.web.models import Blob
 from playground.web.questions import AboutCheck, AboutInputLine, AboutRenderedLine
 
-REUSE_SECONDS = 120  # short, because "the newest version" and a git branch move
-UPLOAD = re.compile(rb"upload:[0-9a-f]{32}")
+REUSE_SECONDS = 60  # short, because "the newest version" and a git branch move
 
 
 @job_kind(CheckRequest)
@@ -46,10 +44,8 @@ def check_to_fixes(request: CheckRequest, job: Job) -> Report:
 def _reusable(report: Report, request: CheckRequest, job: Job) -> Report:
     """Never a failure or a chart that was not found, and no longer than the uploads that it used."""
     if report.status != "failed" and report.setup.digest:
-        uploads = {reference.decode() for reference in UPLOAD.findall(msgspec.json.encode(request))}
-        ends = Blob.objects.filter(key__in=sorted(uploads)[:100]).values_list("expires", flat=True)
-        left = [int((end - timezone.now()).total_seconds()) for end in ends if end]
-        job.reuse_seconds = min([REUSE_SECONDS, *left]) if len(left) == len(uploads) else 0
+        used = uploads.REFERENCE.finditer(msgspec.json.encode(request).decode())
+        job.reuse_seconds = int(min([REUSE_SECONDS, *(uploads.expiry(match[0]) - time.time() for match in used)]))
     return report
 
 

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from ninja import Router
 
 from playground import limits
+from playground.charts.source import SearchResult
 from playground.web import engine, visitors
 from playground.web.api.responses import answers, json_response
 
@@ -23,3 +24,10 @@ def upload_chart(request: HttpRequest) -> HttpResponse:
     """The reference is random, serves as a check's `chart`, and expires within the hour."""
     visitors.spend(limits.UPLOADS_PER_HOUR, visitors.client_of(request), visitors.HOUR)
     return json_response(Uploaded(engine.charts(signed_in=False).upload(request.body)))
+
+
+@router.get("/charts", response=answers(list[SearchResult]))
+def search_charts(request: HttpRequest, search: str) -> HttpResponse:
+    """Artifact Hub's charts for these words, best first."""
+    visitors.spend(limits.CHECKS_PER_MINUTE, visitors.client_of(request), visitors.MINUTE)
+    return json_response(engine.charts(request.user.is_authenticated).search(search))

@@ -8,7 +8,7 @@ import redis.asyncio
 
 INTERACTIVE, BACKGROUND = "interactive", "background"
 LIFETIME_SECONDS = 20 * 60
-SCRIPT = Path(__file__).with_suffix(".lua").read_bytes()
+SCRIPT = Path(__file__).with_suffix(".lua").read_text()
 
 
 def call(client: redis.Redis | redis.asyncio.Redis, operation: str, job_id: str, *arguments: bytes | str | int) -> Any:

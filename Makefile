@@ -1,0 +1,65 @@
+PYTHON ?= python3
+PORT ?= 8000
+VENV := .venv
+export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
+
+PIP := $(VENV)/bin/python -m pip --disable-pip-version-check install --quiet
+LOCK := $(VENV)/bin/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
+NODE_FOLDER := $(VENV)/bin/python -c 'from playground.tools.programs import NODE; print(NODE.path().parent)'
+NPM := command -v npm >/dev/null || PATH="$$($(NODE_FOLDER)):$$PATH"; npm
+APT_INSTALL := apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends
+IS_DEBIAN_ROOT := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null
+
+.PHONY: run test lint bundle browser registry lock
+.NOTPARALLEL:
+
+run: $(VENV)/.installed bundle
+	exec $(VENV)/bin/chart-playground serve --port $(PORT)
+
+test: lint bundle browser registry
+	$(VENV)/bin/pytest $(ARGS)
+
+lint: $(VENV)/.installed-dev node_modules/.package-lock.json
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports
+	@$(NPM) run --silent lint
+
+bundle: node_modules/.package-lock.json
+	@$(NPM) run --silent build
+
+browser: $(VENV)/.installed-dev
+	@command -v chromium >/dev/null || \
+	if $(IS_DEBIAN_ROOT) && grep -qx ID=debian /etc/os-release; then $(APT_INSTALL) chromium; \
+	else $(VENV)/bin/playwright install $$($(IS_DEBIAN_ROOT) && echo --with-deps) chromium; fi
+
+# The tests of OCI charts run a real registry. Without root, its package is only unpacked.
+registry: $(VENV)/.installed
+	@command -v docker-registry >/dev/null || \
+	if $(IS_DEBIAN_ROOT); then $(APT_INSTALL) docker-registry; \
+	elif command -v apt-get >/dev/null; then cd $(VENV) && apt-get download docker-registry && \
+	  dpkg -x docker-registry_*.deb registry && ln -sf ../registry/usr/bin/docker-registry bin/; \
+	else echo "Put the CNCF Distribution registry on PATH as docker-registry." >&2; exit 1; fi
+
+# After a change to the dependencies in pyproject.toml. ARGS=--upgrade moves to the newest versions.
+lock: $(VENV)/.installed-dev
+	$(LOCK) $(ARGS) pyproject.toml --output-file requirements.lock
+	$(LOCK) $(ARGS) pyproject.toml --extra dev --constraint requirements.lock --output-file requirements-dev.lock
+
+$(VENV)/bin/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: set PYTHON.")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml requirements.lock | $(VENV)/bin/pip
+	@echo "Installing Python packages ..."
+	$(PIP) --no-deps --requirement requirements.lock
+	$(PIP) --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: $(VENV)/.installed requirements-dev.lock
+	$(PIP) --no-deps --requirement requirements-dev.lock
+	@touch $@
+
+node_modules/.package-lock.json: package-lock.json | $(VENV)/.installed
+	@$(NPM) ci --no-audit --no-fund
