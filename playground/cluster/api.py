@@ -19,6 +19,7 @@ from playground.tools.apiserver import TOKEN, socket_name
 
 ANSWER_SECONDS = 40
 ATTEMPTS = 3
+REQUEST_BYTES = 3 * 2**20
 WARNING = re.compile(r'299 - "(.*)"')
 
 
@@ -91,7 +92,9 @@ class Api:
         return answer
 
     def send(self, method: str, path: str, body: Any = None, media: str = "application/json") -> Answer:
-        content = b"" if body is None else msgspec.json.encode(body)
+        content = b"" if body is None else msgspec.json.encode(body, order="sorted")  # as Go does
+        if len(content) > REQUEST_BYTES:  # the server may hang up on these before it answers
+            return Answer(413, f"Request entity too large: limit is {REQUEST_BYTES}".encode(), ())
         idle = self._idle.setdefault(os.getpid(), [])
         for _ in range(ATTEMPTS):
             try:

@@ -10,8 +10,9 @@ from playground import yamltree
 from playground.cluster import faults
 from playground.cluster.objection import Objection, Submission
 from playground.cluster.objects import Subject, mapping
+from playground.cluster.repeats import is_post_rendered
 from playground.cluster.schema import Schema, Visit, json_type
-from playground.values import KeyPath, leaves, value_at, with_value
+from playground.values import KeyPath, leaves
 
 BUILD_FAILED = "unable to build kubernetes objects from release manifest: "
 INVALID_DATA = 'error validating "": error validating data: '
@@ -24,8 +25,9 @@ def prefix(submission: Submission) -> str:
 
 
 def as_sent(subject: Subject, submission: Submission) -> Any:
-    if submission.deployer == "flux" and (submission.helm_major >= 4 or not subject.document.hooks):
-        return _retyped_by_kustomize(subject)
+    if isinstance(subject.data, dict) and is_post_rendered(subject.document, submission):
+        node = subject.document.root.find(subject.at)
+        return subject.data | _retyped_by_kustomize(node) if node else subject.data
     if submission.deployer == "argocd" and not submission.server_side:
         return _without_nulls(subject.data)
     return subject.data
@@ -38,8 +40,11 @@ def malformed(data: Any, submission: Submission) -> list[Objection]:
         return [Objection("malformed", problem, None, detail=f"expected an object, got {json_type(data)}")]
     if absent := [key for key in ("apiVersion", "kind") if not (isinstance(data.get(key), str) and data[key])]:
         details = [f"{key} isn't string type" if data.get(key) else f"{key} not set" for key in absent]
-        problem = prefix(submission) + INVALID_DATA + _aggregate(details)
+        problem = prefix(submission) + INVALID_DATA + aggregate(details)
         return [Objection("malformed", problem, None, (absent[0],), detail=", ".join(details))]
+    if data["kind"] == "List":  # one that has a list of items was taken apart
+        problem = f"{prefix(submission)}{INVALID_DATA}invalid object to validate"
+        return [faults.wrong_type(("items",), data.get("items"), "array", problem)]
     return list(_mistyped_metadata(data.get("metadata"), submission))
 
 
@@ -55,7 +60,7 @@ def not_finite(data: Any) -> list[Objection]:
 def validate(schema: Schema, data: dict[str, Any], submission: Submission) -> list[Objection]:
     """The OpenAPI validation of clients. It is laxer than the server about types: any scalar passes for a string."""
     found = [fault for visit in schema.walk(data) for fault in _violations(visit, data["kind"])]
-    message = prefix(submission) + INVALID_DATA + _aggregate([fault.message for fault in found])
+    message = prefix(submission) + INVALID_DATA + aggregate([fault.message for fault in found])
     return [replace(fault, message=message) for fault in found]
 
 
@@ -66,9 +71,10 @@ def _violations(visit: Visit, kind: str) -> Iterator[Objection]:
         return f"ValidationError({faults.server_path((kind, *place))})"
 
     if value is None:
-        if schema and schema.type and path[-1] not in visit.parent.properties:
+        if schema and schema.rules and path[-1] not in visit.parent.properties:
             problem = f'unknown object type "nil" in {faults.server_path((kind, *path))}'
-            yield faults.wrong_type(path, value, schema.type, problem)
+            in_list = f"{at(path[:-1])}: " if isinstance(path[-1], int) else ""
+            yield faults.wrong_type(path, value, schema.type or "string", in_list + problem)
     elif not schema:
         yield faults.unknown_field(
             visit, f'{at(path[:-1])}: unknown field "{path[-1]}" in {visit.parent.name}', refused=True
@@ -90,7 +96,7 @@ def _mismatch(value: Any, schema: Schema) -> str:
     return f'got "{actual}", expected "{expected}"'.replace('"object"', '"map"')
 
 
-def _aggregate(problems: list[str]) -> str:
+def aggregate(problems: list[str]) -> str:
     return problems[0] if len(problems) == 1 else f"[{', '.join(problems[:20])}]"
 
 
@@ -112,19 +118,21 @@ def _mistyped_metadata(metadata: Any, submission: Submission) -> Iterator[Object
             )
 
 
-def _retyped_by_kustomize(subject: Subject) -> Any:
+def _retyped_by_kustomize(node: yamltree.Node) -> Any:
     """Its parser knows only `true` and `false` as booleans, and writes a date out as a time."""
-    data = subject.document.data
-    for path, _, node in subject.document.root.walk():
-        if node.kind == "scalar" and (text := _kustomize_text(node)) and value_at(data, path) is node.value:
-            data = with_value(data, path, text)
-    return value_at(data, subject.at)
-
-
-def _kustomize_text(node: yamltree.Node) -> str:
+    if node.kind == "map":
+        return {
+            _kustomize_key(key, name): _retyped_by_kustomize(child) for name, (key, child) in node.members().items()
+        }
+    if node.kind == "list":
+        return [_retyped_by_kustomize(item) for item in node.items]
     if isinstance(node.value, bool) and node.text.lower() not in ("true", "false"):
         return node.text
-    return f"{node.text}T00:00:00Z" if not node.style and DATE.fullmatch(node.text) else ""
+    return f"{node.text}T00:00:00Z" if not node.style and DATE.fullmatch(node.text) else node.value
+
+
+def _kustomize_key(key: yamltree.Node, name: str) -> str:
+    return key.text if isinstance(key.value, bool) else name
 
 
 def _without_nulls(value: Any) -> Any:

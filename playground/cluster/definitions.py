@@ -42,9 +42,30 @@ class Definition:
         name = ".".join([*reversed(group.split(".")), api_version.rpartition("/")[2], kind])
         return Schema({"type": "object", **rules, "x-kubernetes-embedded-resource": True}, name) if rules else None
 
+    def published(self, api_version: str) -> Schema | None:
+        """The schema as clients get it from the server, in OpenAPI 2."""
+        schema = self.schema(api_version)
+        return schema and Schema(_in_openapi_2(schema.rules), schema.name)
+
     @property
     def prunes(self) -> bool:
         return not self.spec.get("preserveUnknownFields", self.subject.api_version.endswith("v1beta1"))
+
+
+def _in_openapi_2(source: Any) -> dict[str, Any]:
+    """What that version cannot express is left open."""
+    rules = mapping(source)
+    if any(
+        rules.get(key) for key in ("nullable", "x-kubernetes-preserve-unknown-fields", "x-kubernetes-int-or-string")
+    ):
+        return {}
+    schema = Schema(rules)
+    return {
+        **rules,
+        **{key: _in_openapi_2(rules[key]) or True for key in ("items", "additionalProperties") if key in rules},
+        "properties": {name: _in_openapi_2(child) for name, child in schema.properties.items()},
+        "required": [name for name in schema.required if not mapping(schema.properties.get(name)).get("nullable")],
+    }
 
 
 def definitions_of(subjects: Iterable[Subject]) -> dict[GroupKind, Definition]:

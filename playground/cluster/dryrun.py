@@ -20,6 +20,8 @@ from playground.values import MISSING, KeyPath, value_at, with_value
 APPLY = "application/apply-patch+yaml"
 SERVER_FAULT = re.compile(r"etcdserver|rpc error|context (?:deadline|canceled)|not yet ready|allocator not ready")
 NOT_A_PATH_SEGMENT = re.compile(r"[/%]|^\.{0,2}$")
+APPLY_CAUSE = re.compile(r"(?:: |\n +)\.(?P<field>\w\S*): (?:element (?P<index>\d+): )?(?P<detail>.*)")
+MOST_CAUSES = 200
 ANNOTATION_BYTES = 256 * 1024
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
@@ -34,10 +36,11 @@ class DryRun:
     def objections(self) -> list[Objection]:
         data = self.subject.data
         answer = self._send(data)
-        if services.refuses_address(answer):
+        foreign = services.foreign_address(self.subject, answer)
+        if foreign:
             answer = self._send(data := services.without_addresses(data))
-        refusals = [] if answer.accepted or answer.status == 409 else self._refusals(answer)
-        found = [*refusals, *self._unknown_fields(answer, refusals), *self._repeats(refusals)]
+        refusals = [] if answer.accepted or answer.body.get("reason") == "AlreadyExists" else self._refusals(answer)
+        found = [*refusals, *foreign, *self._unknown_fields(answer, refusals), *self._repeats(refusals)]
         found += read_warnings(answer, self.subject, self.catalog)
         if answer.status == 201 and self.subject.kind != "CustomResourceDefinition":
             found += dropped_fields(data, answer.body, {objection.field for objection in found}, self.catalog)
@@ -88,7 +91,7 @@ class DryRun:
         message, data = self._worded(answer.message), self.subject.data
         causes = mapping(answer.body.get("details")).get("causes")
         if answer.status == 422 and causes:
-            found = [self._cause(cause, message) for cause in causes]
+            found = [self._cause(cause, message) for cause in causes[:MOST_CAUSES]]
             return list({(objection.field, objection.detail): objection for objection in found}.values())
         found = faults.undecodable(self._schema, data)
         if self._applies and "typed patch object" in message:
@@ -101,16 +104,18 @@ class DryRun:
     def _cause(self, cause: dict[str, str], message: str) -> Objection:
         detail, data = cause.get("message", ""), self.subject.data
         field = locate(data, cause.get("field", ""), detail)
-        if cause.get("reason") == "FieldValueDuplicate" and (others := _repeated(data, field)):
+        if re.search("^Duplicate value|must be unique$", detail) and (others := _repeated(data, field)):
             return Objection("duplicate-entry", message, None, field, detail=detail, others=others)
         return Objection("invalid", message, None, field, detail=detail)
 
     def _unexplained(self, answer: Answer, message: str) -> Objection:
-        named = re.search(r"(?:^|: |\n +)\.(\w[^:\[]*)[^:]*: (.*)", answer.message)
-        field = locate(self.subject.data, named[1]) if named else ()
-        if "resourceVersion" in answer.message:
-            field = ("metadata", "resourceVersion")
-        return Objection("invalid", message, None, field, detail=named[2] if named else answer.message)
+        if named := APPLY_CAUSE.search(answer.message):
+            field = locate(self.subject.data, named["field"] + (f"[{named['index']}]" if named["index"] else ""))
+            return Objection("invalid", message, None, field, detail=named["detail"])
+        servers_own = re.search(r"\b(resourceVersion|uid|managedFields)\b", answer.message)
+        return Objection(
+            "invalid", message, None, ("metadata", servers_own[1]) if servers_own else (), detail=answer.message
+        )
 
     def _worded(self, message: str) -> str:
         if not (self._applies and self.submission.by_helm):
@@ -149,7 +154,10 @@ def nameless(subject: Subject, submission: Submission) -> list[Objection]:
     problem = "resource name may not be empty"
     if submission.by_helm and not is_hook:
         resource = f'{subject.kind} "" in namespace "{subject.namespace or submission.namespace}"'
-        problem = f"Unable to continue with install: could not get information about the resource {resource}: {problem}"
+        unable = "unable" if submission.helm_major >= 4 else "Unable"
+        problem = (
+            f"{unable} to continue with install: could not get information about the resource {resource}: {problem}"
+        )
     return [Objection("malformed", problem, None, ("metadata", "name"), detail="resource name may not be empty")]
 
 

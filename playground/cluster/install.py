@@ -66,9 +66,8 @@ def _reviewed(
 ) -> Iterator[Objection]:
     def make() -> Reviewed:
         objections = review(catalog, subject, submission, definition)
-        return Reviewed(
-            objections, len(subject.document.text) // (1 + len(subject.at) * 4) + 500 * (1 + len(objections))
-        )
+        text = subject.document.text if subject.at in ((), ("items", 0)) else ""  # a List's items share theirs
+        return Reviewed(objections, len(text) + 500 * (1 + len(objections)))
 
     way = submission.deployer, submission.helm_major, submission.server_side, submission.namespace
     defined_by = definition and (definition.subject.document.text, definition.subject.at)

@@ -12,6 +12,7 @@ from typing import Any
 from playground.values import MISSING, KeyPath, leaves, value_at
 
 STEP = re.compile(r"\[([^\]]*)\]|([^.\[\]]+)")
+ENTRY_KEY = re.compile(r'(\w+)="?([^",]*)')  # server-side apply writes containers[name="app"]
 QUOTED_VALUE = re.compile(r'(?:Invalid value|Unsupported value|Duplicate value|Not found): ("(?:[^"\\]|\\.)*"|-?\d+)')
 RENAMED: dict[str, list[KeyPath]] = {
     "serviceName": [("service", "name")],
@@ -51,9 +52,12 @@ def _paths_in_list(node: list[Any], match: re.Match[str], rest: str, path: KeyPa
     if match[1] and match[1].isdecimal() and int(match[1]) < len(node):
         yield from _paths(node[int(match[1])], rest[match.end() :], (*path, int(match[1])))
         return
-    if not match[1]:
-        for index, item in enumerate(node):
+    keys = ENTRY_KEY.findall(match[1] or "")
+    for index, item in enumerate(node):
+        if not match[1]:
             yield from _paths(item, rest, (*path, index))
+        elif keys and str(value_at(item, keys[0][:1])) == keys[0][1]:
+            yield from _paths(item, rest[match.end() :], (*path, index))
     yield path
 
 
@@ -96,11 +100,14 @@ def _named_value(detail: str) -> str | None:
 
 
 def _deepen(data: Any, path: KeyPath, named: str | None, detail: str) -> KeyPath:
-    """A cause reported at a map or list moves to the entry whose key or value it quotes."""
+    """A cause reported at a map or list moves to the entry that it names. One about two stays at their parent."""
     node = value_at(data, path)
-    if named is None or not isinstance(node, dict | list):
+    if not isinstance(node, dict | list):
         return path
-    words = set(re.findall(r"[\w./-]+", detail))
+    words = set(re.findall(r"[\w./-]+", detail.rpartition(": ")[2]))
+    if named is None:
+        children = [key for key in node if key in words] if isinstance(node, dict) else []
+        return (*path, *children) if len(children) == 1 and detail.startswith("Invalid value") else path
     entries = list(leaves(node))
     matching = [inner for inner, value in entries if named in (inner[-1], str(value))]
     # A quantity is quoted in its canonical form, so its key may be all there is to go by.

@@ -34,8 +34,10 @@ def objects_in(documents: Iterable[Document]) -> list[Subject]:
     subjects = []
     for document in documents:
         data = document.data
-        if document.kind.endswith("List") and isinstance(data.get("items", 0), list | None):
-            subjects += [subject_of(document, ("items", i), item) for i, item in enumerate(data["items"] or ())]
+        if document.kind.endswith("List") and isinstance(mapping(data).get("items"), list):
+            subjects += [
+                subject_of(document, ("items", i), _typed(item, document)) for i, item in enumerate(data["items"])
+            ]
         elif data is not None:
             subjects.append(subject_of(document, (), data))
     return subjects
@@ -46,6 +48,13 @@ def subject_of(document: Document, at: KeyPath, data: Any) -> Subject:
     metadata = mapping(top.get("metadata"))
     names = top.get("apiVersion"), top.get("kind"), metadata.get("name"), metadata.get("namespace")
     return Subject(document, at, data, *[name if isinstance(name, str) else "" for name in names])
+
+
+def _typed(item: Any, listing: Document) -> Any:
+    """The items of a ConfigMapList need not say what they are."""
+    if listing.kind == "List" or not isinstance(item, dict) or "kind" in item or "apiVersion" in item:
+        return item
+    return item | {"apiVersion": listing.api_version, "kind": listing.kind.removesuffix("List")}
 
 
 def group_of(api_version: str) -> str:

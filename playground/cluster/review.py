@@ -29,10 +29,15 @@ def review(
         return [unserved] if unserved.outcome == "refused" else [unserved, *_metadata(catalog, subject, submission)]
     if subject.api_version not in definition.served:
         return [kinds.no_match("removed-api", subject, submission, tuple(definition.served))]
-    found = custom.objections(subject, definition, submission, catalog.minor)
-    if _client_validates(catalog, subject, submission) and definition.prunes:
-        found = _unknown_fields_refused(found, definition.schema(subject.api_version), subject, submission)
-    return [*_metadata(catalog, subject, submission), *found]
+    validated = _client_validates(catalog, subject, submission) and definition.prunes
+    if refusals := _client_refusals(
+        definition.published(subject.api_version) if validated else None, subject, submission
+    ):
+        return [replace(refusal, modelled=True) for refusal in refusals]
+    return [
+        *_metadata(catalog, subject, submission),
+        *custom.objections(subject, definition, submission, catalog.minor),
+    ]
 
 
 def _unreadable(subject: Subject, submission: Submission) -> list[Objection]:
@@ -56,14 +61,6 @@ def _client_refusals(schema: Schema | None, subject: Subject, submission: Submis
     reported = {objection.field for objection in found}
     hidden = [fault for fault in faults.undecodable(schema, subject.data) if fault.field not in reported]
     return [*found, *(replace(f, message=f"{faults.server_path(f.field)}: {f.detail}", modelled=True) for f in hidden)]
-
-
-def _unknown_fields_refused(
-    found: list[Objection], schema: Schema | None, subject: Subject, submission: Submission
-) -> list[Objection]:
-    by_client = clientside.validate(schema, subject.data, submission) if schema else []
-    refused = {each.field: replace(each, modelled=True) for each in by_client if each.kind == "unknown-field"}
-    return [refused.get(objection.field, objection) for objection in found]
 
 
 def _metadata(catalog: Catalog, subject: Subject, submission: Submission) -> list[Objection]:

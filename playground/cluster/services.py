@@ -17,8 +17,11 @@ TAKEN = "provided port is already allocated"
 FOREIGN_ADDRESS = re.compile(r"failed to allocated? (?:IP|ip)|provided IP|not configured on this cluster")
 
 
-def refuses_address(answer: Answer) -> bool:
-    return not answer.accepted and bool(FOREIGN_ADDRESS.search(answer.message))
+def foreign_address(subject: Subject, answer: Answer) -> list[Objection]:
+    if subject.group_kind != SERVICE or answer.accepted or not FOREIGN_ADDRESS.search(answer.message):
+        return []
+    detail = "whether the address is free, and within the Service range, depends on the cluster"
+    return [Objection("not-checked", f"spec.clusterIP: {detail}", None, ("spec", "clusterIP"), "tolerated", detail)]
 
 
 def without_addresses(data: Any) -> Any:

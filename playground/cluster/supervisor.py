@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import http.client
+import os
 import socket
 import threading
 import time
@@ -55,6 +56,10 @@ class Supervisor:
         with self._held, self._table:
             for version in list(self._servers):
                 self._stop(version)
+            if self._door:
+                self._sweep()
+                for lease in self._rendezvous.folder.glob(self._rendezvous.lease_file("*").name):
+                    lease.unlink(missing_ok=True)
 
     @property
     def running(self) -> dict[str, int]:
@@ -64,22 +69,30 @@ class Supervisor:
 
     def _take_over(self) -> None:
         folder = self._rendezvous.folder
-        # Unlike flock, a record lock is not handed down to forks, which may outlive us. It cannot tell threads apart.
-        lock = (folder / "supervisor.lock").open("w")
-        try:
-            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            lock.close()
-            return
-        self._held.enter_context(lock)
-        (folder / CONTROL_SOCKET).unlink(missing_ok=True)
-        door = self._held.enter_context(socket.socket(socket.AF_UNIX))
+        with contextlib.ExitStack() as held:
+            lock = os.open(folder, os.O_RDONLY)
+            held.callback(os.close, lock)
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return
+            door = held.enter_context(socket.socket(socket.AF_UNIX))
+            self._open(door)
+            self._door, self._held = door, held.pop_all()
+        # A fork that outlived us would keep the lock, and leave clients waiting at the door.
+        os.register_at_fork(after_in_child=self._held.close)
+
+    def _open(self, door: socket.socket) -> None:
+        self._sweep()
         with self._rendezvous.address(CONTROL_SOCKET) as address:
             door.bind(address)
-        self._held.callback((folder / CONTROL_SOCKET).unlink, missing_ok=True)
         door.listen(128)
         door.settimeout(TICK_SECONDS)
-        self._door = door
+
+    def _sweep(self) -> None:
+        for pattern in (CONTROL_SOCKET, socket_name("1.*"), self._rendezvous.stored_file("*").name):
+            for path in self._rendezvous.folder.glob(pattern):
+                path.unlink(missing_ok=True)
 
     def _run(self) -> None:
         while not self._closing.is_set():

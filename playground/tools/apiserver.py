@@ -3,6 +3,7 @@
 import datetime
 import json
 import os
+import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,7 @@ from playground.tools.sandbox import bubblewrap, jail_arguments
 TOKEN = "playground"  # no secret: the folder's permissions decide who reaches the server
 # Room for one 64 MB log segment and the database. An etcd that fills it ends, and is started afresh.
 ETCD_BYTES = 120 * limits.MIB
+MEMORY_BYTES = 2 * limits.GIB
 ETCD_URL, PEER_URL = f"http://127.0.0.1:{keeper.ETCD_PORT}", "http://127.0.0.1:2380"
 ETCD_FLAGS = (
     *("--data-dir=/data/etcd", "--logger=zap", "--log-level=error"),
@@ -63,6 +65,9 @@ class ServerProcess:
             stderr=self._log,
             start_new_session=True,
         )
+        # The keeper waits for its plan, so the limits are in place before it starts anything.
+        for kind, most in ((resource.RLIMIT_DATA, MEMORY_BYTES), (resource.RLIMIT_CORE, 0)):
+            resource.prlimit(self._process.pid, kind, (most, most))
         assert self._process.stdin
         with self._process.stdin as pipe:
             pipe.write(json.dumps(plan).encode() + b"\n")
@@ -99,6 +104,8 @@ def _flags(minor: int) -> list[str]:
     flags = [*API_SERVER_FLAGS, f"--service-cluster-ip-range=10.96.0.0/12{dual_stack}"]
     if minor < 20:
         return [*flags, "--insecure-port=0"]
+    if minor in (24, 25):
+        flags.append("--feature-gates=OpenAPIV3=false")  # these build it ahead, in 50 MB, and we read version 2
     signing = ["--service-account-signing-key-file=/key.pem", "--service-account-issuer=https://kubernetes.default.svc"]
     return [*flags, *signing, "--enable-priority-and-fairness=false"]
 

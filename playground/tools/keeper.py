@@ -25,8 +25,11 @@ POLL_SECONDS = 0.01
 
 
 def main(plan: dict[str, Any]) -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     ends = select.poll()
+    signalled, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+    signal.set_wakeup_fd(wake)
+    signal.signal(signal.SIGTERM, lambda *_: None)  # an exception could strike between a start and its clean-up
+    ends.register(signalled, select.POLLIN)
     ends.register(os.pidfd_open(plan["parent"]), select.POLLIN)
     with contextlib.ExitStack() as cleanup:
         cleanup.callback(Path(plan["socket"]).unlink, missing_ok=True)
@@ -48,11 +51,17 @@ def start(command: list[str], files: dict[str, str], ends: select.poll, cleanup:
         options += ["--file", str(descriptors[-1]), path]
     process = subprocess.Popen([command[0], *options, *command[1:]], pass_fds=descriptors, env={})
     cleanup.callback(process.wait)
-    cleanup.callback(process.kill)
     ends.register(os.pidfd_open(process.pid), select.POLLIN)
     os.close(write_info)
     with os.fdopen(read_info) as info:
-        return int(json.loads(info.read() or sys.exit(1))["child-pid"])
+        pid = int(json.loads(info.read() or sys.exit(1))["child-pid"])
+    cleanup.callback(kill, os.pidfd_open(pid))
+    return pid
+
+
+def kill(pidfd: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        signal.pidfd_send_signal(pidfd, signal.SIGKILL)
 
 
 def join_network(pid: int) -> None:
