@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponseBase
 from ninja import Body, Router
 
 from playground.report import Report
+from playground.request import CheckRequest
 from playground.web import jobs, tasks
 from playground.web.api.bodies import CheckBody, Editor, enforce_limits
 from playground.web.api.responses import EVENT_STREAM, answers, event_stream, json_response
@@ -32,11 +33,7 @@ async def start_check(
     editor: Editor = "",
 ) -> HttpResponseBase:
     """Answers with the report at that stage, with each stage as a server-sent event, or at once with an id."""
-    enforce_limits(body)
-    job_id = await KINDS.get(wait, tasks.check_in_stages).asubmit(body, await visitor_of(request), editor)
-    if wait == "events":
-        return event_stream(job_id, abandon_on_leaving=True)
-    return json_response(await jobs.answer(job_id)) if wait else json_response(Pending(job_id), 202)
+    return await _start(KINDS.get(wait, tasks.check_in_stages), request, body, wait, editor)
 
 
 @router.post("/grids", response={**answers(Grid), 202: Pending}, openapi_extra=EVENT_STREAM)
@@ -44,8 +41,14 @@ async def start_grid(
     request: HttpRequest, body: Body[CheckBody], wait: Literal["", "done", "events"] = "", editor: Editor = ""
 ) -> HttpResponseBase:
     """Checks in the background with each deployer on each Kubernetes version."""
+    return await _start(tasks.fill_grid, request, body, wait, editor)
+
+
+async def _start(
+    kind: jobs.JobKind[CheckRequest], request: HttpRequest, body: CheckRequest, wait: str, editor: str
+) -> HttpResponseBase:
     enforce_limits(body)
-    job_id = await tasks.fill_grid.asubmit(body, await visitor_of(request), editor)
+    job_id = await kind.asubmit(body, await visitor_of(request), editor, awaited=bool(wait))
     if wait == "events":
         return event_stream(job_id, abandon_on_leaving=True)
     return json_response(await jobs.answer(job_id)) if wait else json_response(Pending(job_id), 202)

@@ -19,7 +19,8 @@ def _route(name: str, kind: jobs.JobKind[Any], question: Any, result: object, su
     @router.post(f"/explore/{name}", response=answers(result), operation_id=name, url_name=name, summary=summary)
     async def ask(request: HttpRequest, body: Body[question], editor: Editor = "") -> HttpResponse:
         enforce_limits(body.check)
-        return json_response(await jobs.answer(await kind.asubmit(body, await visitor_of(request), editor)))
+        job_id = await kind.asubmit(body, await visitor_of(request), editor, awaited=True)
+        return json_response(await jobs.answer(job_id))
 
 
 _route("rendered", tasks.rendered, AboutCheck, views.Rendered, "The full manifests and NOTES")

@@ -38,13 +38,17 @@ class JobKind(Generic[Request]):
 
         self._task = task
 
-    def submit(self, request: Request, visitor: Visitor, editor: str = "") -> str:
-        """Returns the job's id. It replaces the last job of this kind from the same client and `editor`."""
+    def submit(self, request: Request, visitor: Visitor, editor: str = "", awaited: bool = False) -> str:
+        """Returns the job's id. It replaces the last job of this kind from the same client and `editor`.
+
+        `awaited` says that the caller follows the job now, and nobody will ask for it later.
+        """
         if visitor.client:
             visitors.spend(limits.CHECKS_PER_MINUTE, visitor.client, visitors.MINUTE)
         job_id = secrets.token_urlsafe(18)
+        keep = ledger.AWAITED_SECONDS if awaited else ledger.LIFETIME_SECONDS
         with connections.reaching_redis():
-            outcome, name, unfinished = self._admit(job_id, msgspec.json.encode(request), visitor, editor)
+            outcome, name, unfinished = self._admit(job_id, msgspec.json.encode(request), visitor, editor, keep)
         if outcome == b"busy":
             raise visitors.too_many(limits.CHECKS_IN_FLIGHT, 1)
         if outcome == b"full":
@@ -55,15 +59,15 @@ class JobKind(Generic[Request]):
         self._send(job_id, visitor, name.decode(), min(unfinished * PRIORITY_STEP, LAST_PRIORITY))
         return job_id
 
-    async def asubmit(self, request: Request, visitor: Visitor, editor: str = "") -> str:
-        return await asyncio.to_thread(self.submit, request, visitor, editor)
+    async def asubmit(self, request: Request, visitor: Visitor, editor: str = "", awaited: bool = False) -> str:
+        return await asyncio.to_thread(self.submit, request, visitor, editor, awaited)
 
-    def _admit(self, job_id: str, request: bytes, visitor: Visitor, editor: str) -> tuple[bytes, bytes, int]:
+    def _admit(self, job_id: str, request: bytes, visitor: Visitor, editor: str, keep: int) -> tuple[bytes, bytes, int]:
         editor = editor and f"{self._name}:{visitor.client}:{editor}"
         reuse = hashlib.sha256(f"{self._name}:{visitor.signed_in}:".encode() + request).hexdigest()
         patience = limits.CHECK_SECONDS.value if self._lane == ledger.INTERACTIVE else ledger.LIFETIME_SECONDS
         most = limits.QUEUE_LENGTH.value, limits.CHECKS_IN_FLIGHT.value
-        arguments = self._lane, visitor.client, editor, reuse, request, patience, *most, ABANDONED
+        arguments = self._lane, visitor.client, editor, reuse, request, patience, keep, *most, ABANDONED
         outcome, name, unfinished = ledger.call(connections.blocking(), "submit", job_id, *arguments)
         return outcome, name, unfinished
 

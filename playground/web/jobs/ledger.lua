@@ -1,6 +1,6 @@
--- Every change to a job's state, each one atomic. ARGV is an operation, the job's id, and that operation's arguments.
+-- Every change to a job's state, each one atomic. ARGV: an operation, the job's id, keys' lifetime, then arguments.
 --
---   job:ID            hash: lane, client, deadline, and later worker and closed; request, until it is claimed
+--   job:ID            hash: lane, client, deadline, reuse, keep, and later worker and closed; request, until it is claimed
 --   events:ID         stream
 --   waiting:LANE      ids that no worker has claimed, scored by deadline
 --   flight:LANE:WHO   a client's ids that wait or still hold a worker
@@ -50,7 +50,9 @@ local function count_unfinished(flight)
   return redis.call('SCARD', flight)
 end
 
-function operations.submit(lane, client, editor, reuse, request, patience, most_waiting, most_unfinished, superseded)
+function operations.submit(
+  lane, client, editor, reuse, request, patience, keep, most_waiting, most_unfinished, superseded
+)
   local waiting, flight = 'waiting:' .. lane, 'flight:' .. lane .. ':' .. client
   if editor ~= '' then
     local earlier = redis.call('SET', 'editor:' .. editor, id, 'EX', LIFETIME, 'GET')
@@ -58,6 +60,8 @@ function operations.submit(lane, client, editor, reuse, request, patience, most_
   end
   local finished = redis.call('GET', 'reuse:' .. reuse)
   if finished and redis.call('EXISTS', 'job:' .. finished, 'events:' .. finished) == 2 then
+    redis.call('EXPIRE', 'job:' .. finished, keep, 'GT')
+    redis.call('EXPIRE', 'events:' .. finished, keep, 'GT')
     return {'reused', finished, 0}
   end
 
@@ -68,7 +72,8 @@ function operations.submit(lane, client, editor, reuse, request, patience, most_
   if ahead >= tonumber(most_waiting) then return {'full', '', 0} end
 
   local deadline = now + patience
-  redis.call('HSET', job, 'lane', lane, 'client', client, 'deadline', deadline, 'request', request, 'reuse', reuse)
+  redis.call('HSET', job, 'lane', lane, 'client', client, 'deadline', deadline, 'request', request)
+  redis.call('HSET', job, 'reuse', reuse, 'keep', keep)
   redis.call('EXPIRE', job, LIFETIME)
   redis.call('ZADD', waiting, deadline, id)
   redis.call('SADD', flight, id)
@@ -104,10 +109,11 @@ function operations.progress(more_seconds)
 end
 
 function operations.finish(worker, reuse_seconds)
-  local lane, client, reuse = unpack(redis.call('HMGET', job, 'lane', 'client', 'reuse'))
+  local lane, client, reuse, keep = unpack(redis.call('HMGET', job, 'lane', 'client', 'reuse', 'keep'))
   redis.call('SET', 'idle:' .. worker, 1, 'EX', LIFETIME)
   if not lane then return end
-  redis.call('EXPIRE', job, LIFETIME)
+  redis.call('EXPIRE', job, keep)
+  redis.call('EXPIRE', 'events:' .. id, keep)
   redis.call('SET', 'warm:' .. lane .. ':' .. client, worker, 'EX', LIFETIME)
   release(id, lane, client)
   if redis.call('HSETNX', job, 'closed', 1) == 1 and tonumber(reuse_seconds) > 0 then

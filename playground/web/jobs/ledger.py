@@ -8,6 +8,7 @@ import redis.asyncio
 
 INTERACTIVE, BACKGROUND = "interactive", "background"
 LIFETIME_SECONDS = 20 * 60
+AWAITED_SECONDS = 60  # a result that was handed over at once is kept only for a repeat of its request
 SCRIPT = Path(__file__).with_suffix(".lua").read_text()
 
 
