@@ -81,12 +81,15 @@ class Draft:
         best = max(self.files, key=likeness, default=None)
         return best if best and likeness(best)[0] else None
 
-    def open(self, path: str, place: Place) -> Excerpt | str:
+    def open(self, path: str, place: Place, guess: str = "") -> Excerpt | str:
         """The pasted file, or else the text that stands in for it."""
         if file := self.find(path):
             self.used.add(file.file.name)
             return file
-        return self.stand_in(path, place, "", f"{path} was not pasted, so a stand-in takes its place.")
+        return self.stand_in(path, place, guess, f"{path} was not pasted, so a stand-in takes its place.")
+
+    def unused_files(self) -> list[Excerpt]:
+        return [file for file in self.files if file.file.name not in self.used]
 
     def choose(self, names: list[str]) -> int:
         """Which of the paste's releases to check."""

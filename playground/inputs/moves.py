@@ -93,7 +93,7 @@ class Writer:
             yield attempt("", partial(_removal, [s for s in self.draft.sources if s.holds(scope)], move.path))
 
     def _puts(self, path: KeyPath, value: Any, holders: list[Source]) -> Iterator[Iterable[Repair]]:
-        nearest = holders[::-1] or sorted(reversed(self.draft.sources), key=partial(_distance, path))
+        nearest = holders[::-1] or sorted(self.draft.sources, key=partial(_closeness, path))[::-1]
         others = nearest[1:]
         for best in nearest[:1]:
             # A map would merge with what the other sources hold.
@@ -162,8 +162,8 @@ def _dropped(old: list[Any], new: list[Any]) -> list[int]:
     return gone if len(old) - len(gone) == len(new) else []
 
 
-def _distance(path: KeyPath, source: Source) -> int:
-    return len(path) - max((shared(setting.path, path) for setting in source.settings), default=0)
+def _closeness(path: KeyPath, source: Source) -> int:
+    return max((shared(setting.path, path) for setting in source.settings), default=0)
 
 
 def _removal(sources: Iterable[Source], path: KeyPath) -> Edits:

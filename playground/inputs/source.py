@@ -1,7 +1,7 @@
 """One layer of values, as the merging and the moves see it, whatever its syntax."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from playground.inputs.excerpt import Edits, Unwritable
@@ -16,6 +16,7 @@ class Source(ABC):
         self.name = name
         self.position = 0  # where it was written: people expect the highest to win
         self.rule = ""  # why it can beat a source that was written later
+        self.stacked: Sequence[Source] = ()  # all the sources of its release
         self.settings: list[Setting] = []
         self.overridden: list[Overridden] = []
         self.reshaped: list[Reshaped] = []

@@ -14,8 +14,8 @@ from playground.inputs.source import attempt
 from playground.inputs.spelling import JSON, YAML
 from playground.inputs.tree_source import Document, TreeSource
 from playground.report import Place
-from playground.request import File
-from playground.yamltree import Node, YamlError
+from playground.values import KeyPath
+from playground.yamltree import YamlError
 
 SEPARATOR = re.compile(r"^---(?=[ \t]*(?:#.*)?$)", re.MULTILINE)
 CONTENT = re.compile(r"^[ \t]*(?!---|\.\.\.\s*$)[^\s#%]", re.MULTILINE)
@@ -92,9 +92,24 @@ def read_document(
     return replace(document, unknown=lambda start, end: not guessed.isdisjoint(skeleton.text[start:end]))
 
 
-def detached(name: str, text: str, excerpt: Excerpt, start: int, end: int) -> Excerpt:
-    """Text that is computed from a span, so that all of it is placed there."""
-    return excerpt.cut(start, end, [(start, end, text)]) if text else Excerpt(File(name, ""))
+def read_computed(draft: Draft, text: str, origin: Excerpt, wording: Wording) -> Document | None:
+    """Values that are made from all of `origin`, so that they are placed there and cannot be edited."""
+    whole = origin.cut(0, len(origin.text), [(0, len(origin.text), text)])
+    known = len(draft.problems)
+    document = read_document(draft, whole, wording)
+    document = document and replace(document, editable=False)
+    valid = document and is_values(draft, document, wording)
+    draft.problems[known:] = [replace(problem, repairs=()) for problem in draft.problems[known:]]
+    return document if valid else None
+
+
+def add_computed(draft: Draft, text: str, origin: Excerpt, name: str, wording: Wording = str) -> list[TreeSource]:
+    document = read_computed(draft, text, origin, wording) if text else None
+    sources = [TreeSource(name, document)] if document else []
+    draft.sources += sources
+    if draft.verbatim and text:
+        draft.verbatim[0].append(text)
+    return sources
 
 
 def is_values(draft: Draft, document: Document, wording: Wording) -> bool:
@@ -179,15 +194,15 @@ def _note_ignored_documents(draft: Draft, file: Excerpt, spans: list[tuple[int, 
     )
 
 
-def embedded(document: Document, node: Node) -> Excerpt:
-    """The text of a string in a document. Only a literal block can be edited in place."""
-    excerpt = document.excerpt
+def add_embedded(draft: Draft, document: Document, path: KeyPath, name: str, wording: Wording) -> list[TreeSource]:
+    """Values in a string of a manifest. Only a literal block can be edited in place."""
+    excerpt, node = document.excerpt, document.written.nearest(path)[2]
     start = excerpt.text.find("\n", node.start, node.end) + 1
-    if node.style == "|" and start:
-        return excerpt.dedented(start, node.end, _block_margin(excerpt.text[start : node.end], node.text))
-    return detached(excerpt.file.name, node.text, excerpt, node.start, node.end)
+    if node.style != "|" or not start:
+        return add_computed(draft, document.string(*path), excerpt.cut(node.start, node.end), name, wording)
+    margin = _margin(excerpt.text[start : node.end]) - _margin(node.text)
+    return add_values(draft, excerpt.dedented(start, node.end, margin), name, wording)
 
 
-def _block_margin(written: str, content: str) -> int:
-    first, first_content = written.lstrip("\n"), content.lstrip("\n")
-    return (len(first) - len(first.lstrip(" "))) - (len(first_content) - len(first_content.lstrip(" ")))
+def _margin(text: str) -> int:
+    return len(text.lstrip("\n")) - len(text.lstrip("\n").lstrip(" "))

@@ -1,0 +1,1 @@
+"""Helm commands, as pasted from a shell. They are parsed, never run."""
