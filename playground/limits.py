@@ -32,12 +32,15 @@ class Limit:
 
 PASTE_BYTES = Limit("PASTE_BYTES", 2 * MIB, "bytes of pasted text in one check")
 INPUT_FILES = Limit("INPUT_FILES", 100, "pasted files in one check")
+FLAGS = Limit("FLAGS", 5_000, "value flags in one command")
+ARGUMENT_BYTES = Limit("ARGUMENT_BYTES", 127 * KIB, "bytes in one value flag, which is all that Linux allows")
 YAML_DEPTH = Limit("YAML_DEPTH", 200, "levels of nesting")
 YAML_ALIAS_NODES = Limit("YAML_ALIAS_NODES", 200_000, "YAML nodes made by expanding aliases")
 
 ARCHIVE_BYTES = Limit("ARCHIVE_BYTES", 20 * MIB, "bytes in a chart archive")
 UNPACKED_BYTES = Limit("UNPACKED_BYTES", 100 * MIB, "bytes in an unpacked chart")
 CHART_FILES = Limit("CHART_FILES", 20_000, "files in a chart")
+SUBCHARTS = Limit("SUBCHARTS", 1_000, "subcharts in a chart, aliases included")
 DEPENDENCIES = Limit("DEPENDENCIES", 100, "dependencies to fetch for one chart")
 INDEX_BYTES = Limit("INDEX_BYTES", 100 * MIB, "bytes in a repository index")
 GIT_BYTES = Limit("GIT_BYTES", 200 * MIB, "bytes fetched from a git repository")

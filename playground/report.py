@@ -5,7 +5,7 @@ from typing import Literal
 
 Severity = Literal["error", "warning", "info"]
 Status = Literal["complete", "incomplete", "failed"]
-Stage = Literal["fetching", "rendering", "verdict", "fixes"]
+Stage = Literal["reading", "fetching", "rendering", "verdict", "fixes"]
 Role = Literal["input", "default", "template", "rendered"]
 Culprit = Literal["input", "chart", "deployer", "kubernetes", "playground"]
 

@@ -1,6 +1,7 @@
 """Trees of JSON-like data, and paths into them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from itertools import takewhile
 from typing import Any
 
 KeyPath = tuple[str | int, ...]
@@ -73,3 +74,31 @@ def dotted(path: KeyPath) -> str:
     """For people to read; a key with dots of its own is quoted."""
     steps = (f"[{step}]" if isinstance(step, int) else f'."{step}"' if "." in step else f".{step}" for step in path)
     return "".join(steps).removeprefix(".")
+
+
+def overlaps(one: KeyPath, other: KeyPath) -> bool:
+    return is_within(one, other) or is_within(other, one)
+
+
+def common_ending(one: KeyPath, other: KeyPath) -> int:
+    """How many last steps agree. Any two list indexes do, since a template may put its own items first."""
+    pairs = zip(reversed(one), reversed(other), strict=False)
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1] or {*map(type, pair)} == {int}, pairs))
+
+
+def without(tree: Tree, paths: Collection[KeyPath]) -> Tree:
+    """As if these had never been written: lists close up, and a parent that is left empty goes too."""
+
+    def pruned(node: Any, path: KeyPath) -> Any:
+        if path in paths:
+            return MISSING
+        if path not in parents or not isinstance(node, dict | list):
+            return node
+        steps = node.items() if isinstance(node, dict) else enumerate(node)
+        kept = {step: left for step, child in steps if (left := pruned(child, (*path, step))) is not MISSING}
+        return (kept if isinstance(node, dict) else list(kept.values())) or MISSING
+
+    paths = set(paths)
+    parents = {path[:length] for path in paths for length in range(len(path))}
+    result = pruned(tree, ())
+    return result if isinstance(result, dict) else {}

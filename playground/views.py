@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from playground.report import Place
-from playground.request import File
+from playground.request import CheckRequest, File
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,6 @@ class ChartContents:
 @dataclass(frozen=True)
 class RuleGuide:
     rule: str
-    title: str
+    title: str  # one sentence; like `markdown`, it may hold `code`
     markdown: str
-    example: tuple[File, ...]  # inputs, and a whole small chart under chart/
-    deployer: str
-    kube_version: str
+    example: CheckRequest  # its chart is whole in `chart_files`

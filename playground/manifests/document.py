@@ -1,8 +1,10 @@
 """One rendered YAML document. It is parsed on first need and shared by every render that prints the same text."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from playground import limits, yamltree
@@ -75,6 +77,15 @@ class Document:
 
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1
+
+    def lines_of(self, key: yamltree.Node, node: yamltree.Node) -> range:
+        return range(self.line_at(key.start), self.line_at(max(node.end - 1, key.start)) + 1)
+
+    @cached_property
+    def fields_by_line(self) -> dict[int, KeyPath]:
+        """The deepest field that starts on each line."""
+        starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        return {bisect_right(starts, key.start): path for path, key, _ in self.root.walk()}
 
     def _text_at(self, *path: str) -> str:
         if self.error:

@@ -1,0 +1,118 @@
+"""The pipeline: paste -> inputs -> charts -> render -> manifests -> cluster -> rules -> fixes -> report."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from playground.baseline import baseline
+from playground.errors import BadRequest, LimitExceeded, PlaygroundError
+from playground.evaluate import Evaluation, Run, Services
+from playground.fixes.findings import Findings
+from playground.render.comparison import differences
+from playground.report import RENDERED_PREFIX, Assumption, Finding, Report, Setup, Stage
+from playground.reproduction import reproduction
+from playground.request import CheckRequest
+
+
+def check(request: CheckRequest, services: Services) -> Report:
+    return deque(stages(request, services), maxlen=1)[0]
+
+
+def stages(request: CheckRequest, services: Services) -> Iterator[Report]:
+    """A report as each stage ends. The last has the stage `fixes`, whatever went wrong."""
+    report = Report("incomplete")
+    try:
+        for report in _stages(Run(services).evaluate(request)):
+            yield report
+    except PlaygroundError as error:
+        yield replace(report, status="failed", stage="fixes", findings=_with_failure(report.findings, error))
+
+
+def _stages(evaluation: Evaluation) -> Iterator[Report]:
+    release, findings = evaluation.release, Findings(evaluation)
+    report = Report("incomplete", setup=_asked(evaluation), assumptions=release.assumptions)
+    if not evaluation.input_errors:
+        evaluation.run.services.clusters.warm(release.kube_version)
+        yield replace(report, stage="reading")
+        report = replace(report, setup=_with_chart(report.setup, evaluation))
+        yield replace(report, stage="fetching")
+        report = _with_cluster(report, evaluation)
+        if evaluation.render.has_output:
+            yield replace(report, stage="rendering")
+
+    report = _concluded(report, evaluation, findings.at_a_glance(), findings, "verdict")
+    yield report
+
+    report = _concluded(report, evaluation, findings.diagnosed(), findings, "fixes")
+    with suppress(PlaygroundError):  # broken input is reported even if its chart cannot be had
+        report = replace(report, setup=_with_chart(report.setup, evaluation))
+    yield replace(report, reproduction=reproduction(release.reported_error, report.findings))
+
+
+def _concluded(
+    report: Report, evaluation: Evaluation, found: list[Finding], findings: Findings, stage: Stage
+) -> Report:
+    other = baseline(evaluation)
+    diff = differences(other.renderer, evaluation.renderer, _marked_lines(found)) if other.renderer else ()
+    changed = {each.object for each in diff}
+    return replace(
+        report,
+        status="incomplete" if findings.incomplete else "complete",
+        stage=stage,
+        findings=tuple(found),
+        diff=diff,
+        compared=other.description,
+        unchanged=tuple(name for name in evaluation.objects.by_name if name not in changed),
+    )
+
+
+def _marked_lines(findings: Iterable[Finding]) -> dict[str, frozenset[int]]:
+    lines: dict[str, frozenset[int]] = {}
+    for place in (place for finding in findings for place in finding.locations if place.role == "rendered"):
+        name = place.file.removeprefix(RENDERED_PREFIX)
+        lines[name] = lines.get(name, frozenset()) | {*range(place.line, place.end_line + 1)[:10]}
+    return lines
+
+
+def _asked(evaluation: Evaluation) -> Setup:
+    release = evaluation.release
+    return Setup(
+        release=release.name,
+        namespace=release.namespace,
+        deployer=release.deployer.name,
+        helm_version=release.deployer.helm_version,
+        kube_version=release.kube_version,
+        syntax=release.syntax,
+        resource=release.resource,
+        resources=release.resources,
+    )
+
+
+def _with_chart(setup: Setup, evaluation: Evaluation) -> Setup:
+    chart = evaluation.chart
+    return replace(
+        setup,
+        chart=chart.reference,
+        chart_name=chart.name,
+        version=chart.version,
+        digest=chart.digest,
+        private=chart.private,
+    )
+
+
+def _with_cluster(report: Report, evaluation: Evaluation) -> Report:
+    served, rendered = evaluation.cluster.version, evaluation.renderer.target.kube_version
+    notes = report.assumptions
+    if served.split(".")[:2] != rendered.split(".")[:2]:
+        message = f"Rendered for Kubernetes {rendered}, but judged by {served}, the nearest API server that we have."
+        notes = (*notes, Assumption(message))
+    return replace(report, setup=replace(report.setup, kube_version=rendered), assumptions=notes)
+
+
+def _with_failure(findings: tuple[Finding, ...], error: PlaygroundError) -> tuple[Finding, ...]:
+    """What the user must mend is an error. A limit or an outage says nothing about their deployment."""
+    places = (error.place,) if error.place else ()
+    if isinstance(error, BadRequest) and not isinstance(error, LimitExceeded):
+        return (*findings, Finding("bad-request", "error", str(error), places))
+    return (*findings, Finding("not-checked", "info", str(error), places, culprit="playground"))

@@ -1,0 +1,121 @@
+"""Which of the user's settings change nothing. Signs of an effect are free; the lack of one is proved by rendering."""
+
+from collections.abc import Iterator, Sequence
+
+from playground.caches import Cache
+from playground.diagnosis.narrowing import passing
+from playground.diagnosis.wishes import same
+from playground.evaluate import Evaluation
+from playground.inputs.release import Setting
+from playground.render.defaults import default_values
+from playground.render.outline import Outline
+from playground.render.printing import go_text, shows
+from playground.render.provenance import probe_for
+from playground.render.reads import covers, names_exactly
+from playground.render.subcharts import scopes
+from playground.render.trace import Piece
+from playground.render.variants import uses_chance
+from playground.values import KeyPath, is_within, merged, value_at, without
+
+SWITCHES = ("enabled", "create", "install", "deploy", "enable")
+_chart_texts: Cache[str] = Cache(12)
+
+
+def without_effect(evaluation: Evaluation) -> list[Setting]:
+    """Neither removing one of these nor changing it changes the output."""
+    renderer = evaluation.renderer
+    suspects = [setting for setting in evaluation.release.settings if _could_be_a_fault(evaluation, setting)]
+    suspects = list(_not_in_output(evaluation, suspects))
+    suspects = [setting for setting in suspects if not _read_unseen(renderer.outline, setting.path)]
+    if suspects and renderer.trace:
+        ran = _actions_that_ran(evaluation)
+        suspects = [setting for setting in suspects if not _seen_to_act(setting, ran)]
+
+    def removable(group: Sequence[Setting]) -> bool:
+        return renderer.same_output(renderer.probe(without(renderer.values, [each.path for each in group])))
+
+    def changeable(group: Sequence[Setting]) -> bool:
+        changes = {each.path: probe_for(each.value, number) for number, each in enumerate(group)}
+        return renderer.same_output(renderer.probe(renderer.changed(changes)))
+
+    return passing(passing(suspects, removable), changeable)
+
+
+def closed_switches(evaluation: Evaluation, path: KeyPath) -> list[KeyPath]:
+    """The `enabled` keys and subchart conditions above the path that are false, outermost first."""
+    values = merged(default_values(evaluation.chart), evaluation.release.values)
+    above = [scope for scope in scopes(evaluation.chart) if is_within(path, scope.prefix) and not scope.enabled(values)]
+    switches: list[KeyPath] = [switch for scope in above[:1] for switch in scope.switches]
+    named = [(*path[:length], name) for length in range(len(path)) for name in SWITCHES]
+    switches += [switch for switch in named if evaluation.renderer.outline.known_start(switch) == switch]
+    return [switch for switch in dict.fromkeys(switches) if switch != path and value_at(values, switch) is False]
+
+
+def _could_be_a_fault(evaluation: Evaluation, setting: Setting) -> bool:
+    default = value_at(default_values(evaluation.chart), setting.path)
+    if setting.anchored or setting.stand_in or same(setting.value, default):
+        return False
+    # Switching off, or leaving empty, a key that the chart knows asks for nothing.
+    if setting.value is False or setting.value in (None, "", [], {}):
+        return setting.value is False and evaluation.renderer.outline.known_start(setting.path) != setting.path
+    return True
+
+
+def _not_in_output(evaluation: Evaluation, settings: list[Setting]) -> Iterator[Setting]:
+    """A text that only one setting holds, and the chart does not, can have come from nowhere else."""
+    if not settings:
+        return
+    output, outline = evaluation.objects.readable_text, evaluation.renderer.outline
+    chart_text = _chart_texts.get(evaluation.chart.digest, lambda: _own_text(outline))
+    chart_text += f"\n{evaluation.release.name}\n{evaluation.release.namespace}"
+    everything = "\n".join(text for setting in evaluation.release.settings for text in _texts(setting))
+    for setting in settings:
+        telling = (text for text in _texts(setting) if len(text) > 2 and shows(output, text))
+        if not any(everything.count(text) == 1 and not shows(chart_text, text) for text in telling):
+            yield setting
+
+
+def _texts(setting: Setting) -> list[str]:
+    longest_line = max(go_text(setting.value).split("\n"), key=len).strip()
+    return [str(setting.path[-1]), longest_line]
+
+
+def _own_text(outline: Outline) -> str:
+    return "\n".join([*(each.text for each in outline.templates.values()), go_text(default_values(outline.chart))])
+
+
+def _read_unseen(outline: Outline, path: KeyPath) -> bool:
+    """By the notes, to install a subchart, or on the way into random output: no comparison would show it."""
+    if any(path in scope.switches for scope in scopes(outline.chart)):
+        return True
+    readers = [use for _, use in outline.readers_of(path)]
+    if any(use.token.file == "templates/NOTES.txt" and use.token.prints for use in readers):
+        return all(use.token.file.endswith("NOTES.txt") for use in readers)
+    return any(uses_chance(use.token) and "keys" not in use.token.words for use in outline.with_callees(readers))
+
+
+def _actions_that_ran(evaluation: Evaluation) -> dict[KeyPath, list[tuple[Piece, bool]]]:
+    """By pattern: each piece that names it, and whether it was a condition whose block was entered."""
+    trace = evaluation.renderer.trace
+    assert trace
+    entered = {guard for _, piece in trace.executed for guard in piece.use.guards}
+    ran: dict[KeyPath, list[tuple[Piece, bool]]] = {}
+    for scope, piece in trace.executed:
+        uses = trace.outline.with_callees([piece.use]) if piece.text and piece.use.token.includes else [piece.use]
+        for pattern in {pattern for use in uses for pattern in use.reads if pattern}:
+            ran.setdefault(scope.from_top(pattern), []).append((piece, piece.use in entered))
+    return ran
+
+
+def _seen_to_act(setting: Setting, ran: dict[KeyPath, list[tuple[Piece, bool]]]) -> bool:
+    name, text = _texts(setting)
+    for pattern, pieces in ran.items():
+        if not covers(pattern, setting.path):
+            continue
+        exact = names_exactly(pattern, setting.path)
+        for piece, entered in pieces:
+            if exact and setting.value is True and entered:
+                return True
+            if shows(piece.text, text) and (exact or name.isdecimal() or shows(piece.text, name)):
+                return True
+    return False

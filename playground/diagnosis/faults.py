@@ -1,0 +1,152 @@
+"""What is wrong with an evaluation, before anyone has asked why."""
+
+import re
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+
+from playground.cluster.objection import Objection
+from playground.evaluate import Evaluation
+from playground.inputs.release import Problem
+from playground.manifests.document import Document
+from playground.render.failure import SCHEMA_HEADER, TemplateFailure, schema_breaches, template_failure
+from playground.render.outline import generalised
+from playground.render.provenance import Line
+from playground.report import Severity
+from playground.values import KeyPath, dotted, value_at
+
+OUTCOME_SEVERITY: dict[str, Severity] = {"refused": "error", "ignored": "warning", "tolerated": "info"}
+
+
+class Step(IntEnum):
+    """A fault at one step hides every fault at the later ones."""
+
+    INPUT = 0
+    SCHEMA = 1
+    TEMPLATES = 2
+    YAML = 3
+    OBJECTS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Fault:
+    kind: str
+    severity: Severity
+    message: str
+    # How it is recognised in another evaluation; one for each object that it touches.
+    symptoms: tuple[Hashable, ...]
+    step: Step = Step.OBJECTS
+    tool_message: str = ""
+    paths: tuple[KeyPath, ...] = ()  # the values that are known to be at fault
+    problem: Problem | None = None
+    failure: TemplateFailure | None = None
+    lines: tuple[Line, ...] = ()  # the rendered lines that are known to show it
+    broken: tuple[Document, ...] = ()
+    objections: tuple[Objection, ...] = ()
+
+    @property
+    def documents(self) -> list[Document]:
+        refused = (each.document for each in self.objections if each.document)
+        return list(dict.fromkeys([*self.broken, *refused, *(document for document, _ in self.lines)]))
+
+
+def value_fault(
+    kind: str, message: str, *paths: KeyPath, severity: Severity = "warning", lines: tuple[Line, ...] = ()
+) -> Fault:
+    return Fault(kind, severity, message, tuple((kind, path) for path in paths), paths=paths, lines=lines)
+
+
+def refusals(evaluation: Evaluation) -> list[Fault]:
+    """All that the readers, Helm and the API server have to say."""
+    faults = [_of_problem(problem) for problem in evaluation.release.problems]
+    if evaluation.input_errors:
+        return faults
+    return [*faults, *_of_helm(evaluation), *_of_objections(evaluation)]
+
+
+def reached(evaluation: Evaluation) -> Step:
+    return min((fault.step for fault in refusals(evaluation) if fault.severity == "error"), default=Step.OBJECTS)
+
+
+def _of_problem(problem: Problem) -> Fault:
+    symptom = (problem.rule, *((place.file, place.snippet.strip()) for place in problem.places[:1]))
+    message = problem.tool_message
+    return Fault(problem.rule, problem.severity, problem.message, (symptom,), Step.INPUT, message, problem=problem)
+
+
+def _of_helm(evaluation: Evaluation) -> Iterator[Fault]:
+    render, error = evaluation.render, evaluation.render.error
+    if not error:
+        return
+    if render.broken_yaml:
+        faults = list(_of_broken_yaml(evaluation))
+    elif error.startswith(SCHEMA_HEADER):
+        faults = list(_of_schema(evaluation))
+    elif failure := template_failure(evaluation.chart, error):
+        kind = "template-syntax" if error.startswith("parse error") else "template-error"
+        message = f"The template stops: {failure.reason}"
+        symptom = (kind, failure.file, failure.line, failure.reason)
+        faults = [Fault(kind, "error", message, (symptom,), Step.TEMPLATES, error, failure=failure)]
+    else:
+        faults = []
+    yield from faults or [Fault("helm-refusal", "error", f"Helm refuses: {error}", (error,), Step.SCHEMA, error)]
+
+
+def _of_broken_yaml(evaluation: Evaluation) -> Iterator[Fault]:
+    error = evaluation.render.error
+    groups: dict[Hashable, list[Document]] = {}
+    for document in evaluation.render.documents:
+        if document.error or not isinstance(document.data, dict | None):
+            line = document.line_at(document.error.offset) if document.error else 1
+            groups.setdefault((str(document.error), "".join(document.lines[line - 1 : line]).strip()), []).append(
+                document
+            )
+    for documents in groups.values():
+        first = documents[0]
+        message = f"{evaluation.objects.name_of(first)} is not valid YAML: {first.error or 'it is not a map'}."
+        symptoms = tuple(("broken-yaml", document.source) for document in documents)
+        # Helm stops at the first broken file, so it has words for that one only.
+        said = error if any(document.source in error for document in documents) else ""
+        yield Fault("broken-yaml", "error", message, symptoms, Step.YAML, said, broken=tuple(documents))
+
+
+def _of_schema(evaluation: Evaluation) -> Iterator[Fault]:
+    error = evaluation.render.error
+    reasons: dict[KeyPath, list[str]] = {}
+    for breach in schema_breaches(evaluation.chart, error, evaluation.release.values):
+        reasons.setdefault(breach.path, []).append(breach.reason)
+    for path, said in reasons.items():
+        message = f"The chart's schema refuses {dotted(path) or 'the values'}: {'; '.join(dict.fromkeys(said))}."
+        yield Fault("schema", "error", message, (("schema", path),), Step.SCHEMA, error, paths=(path,))
+
+
+def _of_objections(evaluation: Evaluation) -> Iterator[Fault]:
+    groups: dict[Hashable, list[Objection]] = {}
+    for objection in evaluation.objections:
+        groups.setdefault(_cause(objection), []).append(objection)
+    for group in groups.values():
+        first = group[0]
+        name = evaluation.objects.name_of(first.document) if first.document else "The release"
+        others = len({each.document for each in group}) - 1
+        where = name + (f" (and {others} more)" if others else "") + (f", {dotted(first.field)}" if first.field else "")
+        symptoms = tuple(_symptom(objection) for objection in group)
+        message = f"{where}: {first.detail or first.message}"
+        severity = OUTCOME_SEVERITY[first.outcome]
+        yield Fault(first.kind, severity, message, symptoms, tool_message=first.message, objections=tuple(group))
+
+
+def _cause(objection: Objection) -> Hashable:
+    """The same complaint about the same value is one cause, in however many objects."""
+    document, field = objection.document, objection.field
+    if not document or not field:
+        return objection.kind, objection.outcome, (document.api_version, document.kind) if document else None
+    value = value_at(document.data, field)
+    is_scalar = not isinstance(value, dict | list)
+    detail = re.sub(r"\d+|Go struct field \S+", "", objection.detail) if objection.kind == "invalid" else ""
+    owner = document.kind if field == ("apiVersion",) else None
+    return objection.kind, objection.outcome, generalised(field[-1:]), repr(value), owner, is_scalar or detail
+
+
+def _symptom(objection: Objection) -> Hashable:
+    document = objection.document
+    return objection.kind, document and (document.source, document.kind), generalised(objection.field)

@@ -1,0 +1,132 @@
+"""Where a key that the chart does not read may belong: under another spelling, another parent, or both."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from rapidfuzz.distance import OSA, LCSseq
+
+from playground.evaluate import Evaluation
+from playground.inputs.release import Rename
+from playground.render.defaults import default_values
+from playground.render.outline import generalised
+from playground.render.reads import ANY, covers
+from playground.values import MISSING, KeyPath, is_within, leaves, value_at
+
+LEAST_LIKENESS, MOST_HOMES = 0.7, 4
+WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+
+
+@dataclass(frozen=True)
+class Home:
+    renames: tuple[Rename, ...]
+    score: float
+
+
+def likeness(written: str, known: str) -> float:
+    """From 0 to 1. Letter case and word separators count least, then slips of the finger, then a word more or less."""
+    if written == known:
+        return 1
+    own, other = ([word.lower() for word in WORD.findall(name)] for name in (written, known))
+    one, two = "".join(own), "".join(other)
+    if not one or not two:
+        return 0
+    slips = OSA.distance(one, two)
+    if slips <= (len(two) > 2) + (len(two) > 6) + (len(two) > 14):
+        return 0.98 - 0.06 * slips
+    stems, known_stems = ({word.removesuffix("s") for word in words} for words in (own, other))
+    if stems <= known_stems or known_stems <= stems:
+        return 0.8 - 0.06 * len(stems ^ known_stems)
+    return 0.72 if min(len(one), len(two)) > 3 and (two.startswith(one) or one.startswith(two)) else 0
+
+
+def nearest_names(written: str, known: Iterable[str]) -> list[str]:
+    scored = sorted(((likeness(written, name), name) for name in known if name != written), key=lambda pair: -pair[0])
+    return [name for score, name in scored if score >= LEAST_LIKENESS]
+
+
+def homes(evaluation: Evaluation, path: KeyPath) -> list[Home]:
+    """The likeliest first."""
+    found = [*_respelt_with_dots(evaluation, path), *_for_subtree(evaluation, path)]
+    ranked = sorted(found, key=lambda home: -home.score)
+    return list({home.renames: home for home in ranked}.values())[:MOST_HOMES]
+
+
+def unknown_keys(evaluation: Evaluation) -> list[KeyPath]:
+    """The user's keys that the chart names nowhere, each cut after its first unknown step."""
+    outline = evaluation.renderer.outline
+    paths = (setting.path for setting in evaluation.release.settings if not (setting.anchored or setting.stand_in))
+    return list(dict.fromkeys(path[: len(start) + 1] for path in paths if (start := outline.known_start(path)) != path))
+
+
+def _for_subtree(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
+    yield from _for_key(evaluation, path)
+    value = value_at(evaluation.release.values, path)
+    if isinstance(value, dict) and 0 < len(value) <= 12 and len(path) < 8:
+        # The key itself may be a level too many, with each child at home somewhere else.
+        best = [max(_for_subtree(evaluation, (*path, key)), key=lambda home: home.score, default=None) for key in value]
+        if len(placed := [home for home in best if home]) == len(best):
+            renames = tuple(rename for home in placed for rename in home.renames)
+            yield Home(renames, sum(home.score for home in placed) / len(placed) - 0.05)
+
+
+def _for_key(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
+    outline, values, name = evaluation.renderer.outline, evaluation.release.values, path[-1]
+    if not isinstance(name, str):
+        return
+    value = value_at(values, path)
+    scores = {known: likeness(name, known) for known in {str(key[-1]) for key in outline.keys}}
+    for key in outline.keys:
+        if scores[str(key[-1])] < LEAST_LIKENESS or not (target := _concrete(key, path)) or target == path:
+            continue
+        default = value_at(default_values(evaluation.chart), target)
+        inner = [(*target, *rest) for rest, _ in leaves(value)] or [target]
+        if any(value_at(values, each) is not MISSING for each in inner) or not _same_sort(value, default):
+            continue
+        fit = sum(_fit(evaluation, each) for each in inner) / len(inner)
+        parents = generalised(path[:-1]), generalised(target[:-1])
+        steps_apart = len(parents[0]) + len(parents[1]) - 2 * LCSseq.similarity(*parents)
+        unrelated = bool(set(parents[0]) - set(parents[1])) and bool(set(parents[1]) - set(parents[0]))
+        score = scores[str(key[-1])] + 0.5 * fit - 0.1 * steps_apart - 0.25 * unrelated
+        if score >= 0.95 and (scores[str(key[-1])] > 0.9 or steps_apart <= 1):
+            yield Home((Rename(path, target),), score)
+
+
+def _fit(evaluation: Evaluation, path: KeyPath) -> float:
+    """1 for a key that the chart knows, less for one inside a value that it may pass on whole."""
+    outline = evaluation.renderer.outline
+    start = outline.known_start(path)
+    if start == path:
+        return 1
+    default = value_at(default_values(evaluation.chart), start)
+    passed_on = any(len(pattern) == len(start) and covers(pattern, start) for pattern in outline.readers)
+    return 0.85 if passed_on or default in ({}, [], None) else 0
+
+
+def _concrete(pattern: KeyPath, like: KeyPath) -> KeyPath | None:
+    """The pattern with each wildcard filled in from the path, if they agree that far."""
+    if ANY not in pattern:
+        return pattern
+    last = max(depth for depth, step in enumerate(pattern) if step == ANY) + 1
+    return (*like[:last], *pattern[last:]) if last < len(like) and covers(pattern[:last], like) else None
+
+
+def _same_sort(value: Any, default: Any) -> bool:
+    if default is MISSING or default is None or value is None:
+        return True
+    if isinstance(value, dict | list) or isinstance(default, dict | list):
+        return isinstance(value, dict | list) and (type(value) is type(default) or default in ({}, []))
+    return isinstance(value, bool) == isinstance(default, bool) or isinstance(default, str) or isinstance(value, str)
+
+
+def _respelt_with_dots(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
+    """In a values file `image.tag` is one key; in a `--set` name, `kubernetes.io/os` is two."""
+    outline, name = evaluation.renderer.outline, str(path[-1])
+    if "." in name and len(outline.known_start(split := (*path[:-1], *name.split(".")))) >= len(path):
+        yield Home((Rename(path, split),), 2)
+    for setting in evaluation.release.settings:
+        for end in range(len(path) + 1, len(setting.path) + 1) if is_within(setting.path, path) else ():
+            joined = (*path[:-1], ".".join(map(str, setting.path[len(path) - 1 : end])))
+            if generalised(joined) in outline.keys:
+                yield Home((Rename(setting.path[:end], joined),), 2)

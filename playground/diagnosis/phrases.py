@@ -1,0 +1,38 @@
+"""Values and paths, worded for messages."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from playground.values import KeyPath, dotted
+
+LONGEST_VALUE, MOST_LISTED = 60, 3
+DEPLOYERS = {
+    "helm3": "Helm 3",
+    "helm4": "Helm 4",
+    "terraform2": "Terraform",
+    "terraform3": "Terraform",
+    "flux": "Flux",
+    "argocd": "Argo CD",
+}
+
+
+def key(path: KeyPath) -> str:
+    return f"`{dotted(path)}`"
+
+
+def keys(paths: Sequence[KeyPath]) -> str:
+    named = [key(path) for path in paths[:MOST_LISTED]]
+    if len(paths) > MOST_LISTED:
+        named.append(f"{len(paths) - MOST_LISTED} more")
+    return " and ".join(filter(None, [", ".join(named[:-1]), *named[-1:]]))
+
+
+def literal(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return f"`{text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + '...'}`"
+
+
+def kind_of(value: Any) -> str:
+    kinds = ((bool, "a boolean"), (str, "a string"), (int | float, "a number"), (list, "a list"), (dict, "a map"))
+    return next((name for kind, name in kinds if isinstance(value, kind)), "null")

@@ -1,0 +1,27 @@
+"""The rules for what a reader finds: the reader has the message and the repairs already."""
+
+from collections.abc import Iterator
+
+from playground.diagnosis.clues import Clues
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.diagnosis.wishes import same
+from playground.evaluate import Evaluation
+from playground.values import value_at
+
+
+def reader_rule(kind: str, example: Example) -> Rule:
+    return Rule(_explain, example, owns=(kind,))
+
+
+def _explain(clues: Clues) -> Iterator[Diagnosis]:
+    problem = clues.fault.problem
+    assert problem
+
+    def wish(after: Evaluation) -> bool:
+        if not problem.wish or after.input_errors:
+            return True
+        return same(value_at(after.release.values, problem.wish[0]), problem.wish[1])
+
+    candidates = [Candidate(repair.title, edits=repair.edits, wish=wish) for repair in problem.repairs]
+    paths = [problem.wish[0]] if problem.wish else []
+    yield Diagnosis(problem.message, problem.explanation, candidates, certain=True, places=problem.places, paths=paths)

@@ -1,0 +1,67 @@
+"""The shape of a rule. Rules compete to explain a fault; the first whose fix is proved is believed."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from playground.diagnosis.clues import Clues
+from playground.diagnosis.faults import Fault
+from playground.evaluate import Evaluation
+from playground.inputs.release import Move
+from playground.report import Culprit, Edit, Place, Severity
+from playground.request import DeployerName
+from playground.values import KeyPath
+
+Wish = Callable[[Evaluation], bool]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A claim, until the verifier has run it. It has moves, which a reader writes in its syntax, or ready edits."""
+
+    title: str
+    moves: tuple[Move, ...] = ()
+    edits: tuple[Edit, ...] = ()
+    wish: Wish | None = None  # what must hold afterwards, besides the fault being gone
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    message: str
+    explanation: str = ""
+    candidates: Sequence[Candidate] = ()
+    certain: bool = False  # stands even if no candidate is proved
+    culprit: Culprit = "input"
+    places: Sequence[Place] = ()  # shown before those that the clues give
+    paths: Sequence[KeyPath] | None = None  # the values at fault, if not all that the clues name
+    advice: str = ""
+    severity: Severity | None = None  # if not the fault's
+    unchecked: bool = False  # only our sandbox causes it, so the report is incomplete
+
+
+@dataclass(frozen=True)
+class Example:
+    """Shown on the rule's page, and run by the tests. `chart` is laid over the sample chart."""
+
+    input: str
+    name: str = "values.yaml"
+    chart: dict[str, str] = field(default_factory=dict)
+    deployer: DeployerName | None = None
+    kube_version: str = "1.34"
+    upgrade_from: str | None = None
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Its name and its page come from its module: the file's name and the docstring."""
+
+    explain: Callable[[Clues], Iterable[Diagnosis]]
+    example: Example
+    owns: tuple[str, ...] = ()  # the kinds of fault that it speaks for when no other rule can
+    explains: tuple[str, ...] = ()  # the kinds that it may also be the cause of
+    detect: Callable[[Evaluation], Iterable[Fault]] | None = None  # finds faults that no tool reports
+
+
+def config_map(*data_lines: str) -> dict[str, str]:
+    """An example's extra template."""
+    head = ("apiVersion: v1", "kind: ConfigMap", "metadata:", "  name: settings", "data:")
+    return {"templates/settings.yaml": "\n".join([*head, *data_lines, ""])}

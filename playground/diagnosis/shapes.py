@@ -1,0 +1,118 @@
+"""Other ways to say the same value."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from playground import yamltree
+from playground.helmvalues import as_document
+from playground.inputs.release import Setting
+from playground.render.printing import go_text
+from playground.values import Int64, leaves
+
+
+def retyped(setting: Setting) -> Iterator[Any]:
+    if isinstance(setting.value, bool | int | float):
+        yield setting.written
+    elif isinstance(setting.value, str) and (text := setting.value.strip()):
+        value = yamltree.typed(text.lower())
+        if isinstance(value, bool | int | float) and (
+            isinstance(value, bool) or go_text(Int64(value)) == text or "." in text
+        ):
+            yield value
+
+
+def reshaped(value: Any, default: Any) -> Iterator[Any]:
+    """The likeliest first. The default, where there is one, shows the shape that the chart expects."""
+    if isinstance(value, dict):
+        shapes = list(_of_map(value))
+    elif isinstance(value, list):
+        shapes = list(_of_list(value, default))
+    else:
+        shapes = list(_of_scalar(value, default))
+    yield from sorted(shapes, key=lambda shape: type(shape) is not type(default))
+
+
+def _of_map(value: dict[str, Any]) -> Iterator[Any]:
+    if not value:
+        yield []
+        return
+    as_pairs = [{"name": name, "value": _text(item)} for name, item in value.items() if _is_scalar(item)]
+    named = [{"name": name, **item} for name, item in value.items() if isinstance(item, dict)]
+    # Upper-case keys are the names of variables; others are more likely the fields of one item.
+    pairs_first = all(name == name.upper() for name in value)
+    yield from ([] if pairs_first else [[value]])
+    yield from (shape for shape in (as_pairs, named) if len(shape) == len(value))
+    if all(name.isdecimal() for name in value):
+        yield list(value.values())
+    if len(as_pairs) == len(value):
+        yield [f"{pair['name']}={pair['value']}" for pair in as_pairs]
+    yield yaml.safe_dump(yamltree.parse(as_document(value)).value, sort_keys=False, allow_unicode=True)
+
+
+def _of_list(value: list[Any], default: Any) -> Iterator[Any]:
+    if not value:
+        yield {}
+    elif all(isinstance(item, dict) for item in value):
+        if all(set(item) in ({"name", "value"}, {"key", "value"}) for item in value):
+            yield {str(item.get("name", item.get("key"))): item["value"] for item in value}
+        joined = {name: inner for item in value for name, inner in item.items()}
+        if len(joined) == sum(map(len, value)):
+            yield joined
+            if all(map(_is_scalar, joined.values())):
+                yield [{"name": name, "value": _text(inner)} for name, inner in joined.items()]
+        if all(len(item) == 1 for item in value):
+            yield [inner for item in value for inner in item.values()]
+        if all(isinstance(item.get("name"), str) for item in value):
+            yield {item["name"]: {name: inner for name, inner in item.items() if name != "name"} for item in value}
+        yield yaml.safe_dump(yamltree.parse(as_document({"list": value})).value["list"], sort_keys=False)
+    elif all(map(_is_scalar, value)):
+        yield from _of_scalars(value, default)
+
+
+def _of_scalars(value: list[Any], default: Any) -> Iterator[Any]:
+    if all(isinstance(item, str) and "=" in item for item in value):
+        pairs = dict(item.split("=", 1) for item in value)
+        yield pairs
+        yield [{"name": name, "value": text} for name, text in pairs.items()]
+    model = default[0] if isinstance(default, list) and default and isinstance(default[0], dict) else {}
+    if field := next((name for name, inner in model.items() if type(inner) is type(value[0])), None):
+        yield [model | {field: item} for item in value]
+    yield [{"name": item} for item in value]
+    yield value[0] if len(value) == 1 else ",".join(map(_text, value))
+
+
+def _of_scalar(value: Any, default: Any) -> Iterator[Any]:
+    if value is None:
+        return
+    if isinstance(value, str):
+        try:
+            if isinstance(parsed := yamltree.parse(value).value, dict | list):
+                yield parsed
+        except yamltree.YamlError:
+            pass
+    if isinstance(default, dict) and default:
+        yield from _into_default(value, default)
+    yield [value]
+    yield from _of_scalars([value], default)
+
+
+def _into_default(value: Any, default: dict[str, Any]) -> Iterator[Any]:
+    if isinstance(value, str) and {"repository", "tag"} <= set(default):
+        repository, colon, tag = value.rpartition(":")
+        if colon and "/" not in tag and not default.get("registry"):
+            yield {"repository": repository, "tag": tag}
+        return
+    alike = [path for path, inner in leaves(default) if len(path) == 1 and type(inner) is type(value)]
+    switches = [path for path in alike if path[0] in ("enabled", "create")]
+    if len(fields := switches or alike) == 1:
+        yield {fields[0][0]: value}
+
+
+def _is_scalar(value: Any) -> bool:
+    return isinstance(value, str | int | float)
+
+
+def _text(value: Any) -> str:
+    return str(value) if type(value) is int else go_text(value)

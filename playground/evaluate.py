@@ -1,0 +1,222 @@
+"""Inputs through cluster, once. Probes, the verifier and the minimiser all run this again."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from playground.caches import Cache
+from playground.charts.chart import Chart
+from playground.charts.reference import ChartReference, ChartSource
+from playground.cluster import Cluster, Clusters, crd_api_versions
+from playground.cluster.objection import Objection, Submission
+from playground.errors import BadRequest
+from playground.inputs import read_release
+from playground.inputs.release import Problem, Release, Setting
+from playground.manifests import document
+from playground.manifests.document import Document
+from playground.manifests.objects import Objects
+from playground.render.defaults import default_values
+from playground.render.failure import SCHEMA_HEADER, UNREACHABLE_SCHEMA
+from playground.render.helm import HelmValues, Render, Target
+from playground.render.renderer import Budget, Renderer, helm_values
+from playground.render.subcharts import Scope, scopes
+from playground.render.variants import without_schemas
+from playground.report import CHART_PREFIX
+from playground.request import CheckRequest, File
+from playground.tools.programs import KUBE_VERSIONS
+from playground.values import KeyPath, Tree, is_within, merged
+
+SCRATCH_CHART = Chart({"Chart.yaml": b"apiVersion: v2\nname: scratch\nversion: 0.1.0\n"})
+_edited_charts: Cache[Chart] = Cache(16)
+_crds: Cache[tuple[Document, ...]] = Cache(16)
+
+
+@dataclass(frozen=True)
+class Services:
+    charts: ChartSource
+    clusters: Clusters
+
+
+@dataclass(frozen=True)
+class Run:
+    """What all the evaluations of one check share."""
+
+    services: Services
+    budget: Budget = field(default_factory=Budget)
+    charts: dict[ChartReference, Chart] = field(default_factory=dict)
+
+    def evaluate(self, request: CheckRequest) -> "Evaluation":
+        return Evaluation(self, request, read_release(request))
+
+    def chart(self, reference: ChartReference) -> Chart:
+        if reference not in self.charts:
+            self.charts[reference] = self.services.charts.resolve(reference)
+        return self.charts[reference]
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """Each stage runs when it is first asked for."""
+
+    run: Run
+    request: CheckRequest
+    release: Release
+
+    @property
+    def input_errors(self) -> list[Problem]:
+        return [problem for problem in self.release.problems if problem.severity == "error"]
+
+    @cached_property
+    def chart(self) -> Chart:
+        edited = self.request.chart_files
+        if not self.release.chart and not edited:
+            raise BadRequest("Which chart is this for? Give a repository URL and name, or upload the chart.")
+        try:
+            base = self.run.chart(self.release.chart) if self.release.chart else SCRATCH_CHART
+        except BadRequest as error:
+            about_version = "version" in str(error) and self.release.version_place
+            error.place = error.place or (self.release.version_place if about_version else self.release.chart_place)
+            raise
+        return _edited_charts.get((base, edited), lambda: _edited(base, edited)) if edited else base
+
+    @cached_property
+    def cluster(self) -> Cluster:
+        return self.run.services.clusters.get(self.release.kube_version)
+
+    @cached_property
+    def crds(self) -> tuple[Document, ...]:
+        """Those in crds/ folders, which are installed before anything is rendered."""
+        if not self.release.deployer.install_crds:
+            return ()
+        values = merged(default_values(self.chart), self.release.values)
+        enabled = tuple(scope for scope in scopes(self.chart) if scope.enabled(values))
+        return _crds.get((self.chart.digest, enabled), lambda: _read_crds(self.chart, enabled))
+
+    @cached_property
+    def renderer(self) -> Renderer:
+        release = self.release
+        chart = self.chart if release.deployer.check_schema else without_schemas(self.chart)
+        given = HelmValues(release.documents, release.flags)
+        renderer = Renderer(chart, self._target(), given, release.values, self.run.budget)
+        error = renderer.true.error
+        if error.startswith(SCHEMA_HEADER) and UNREACHABLE_SCHEMA.search(error):
+            return replace(renderer, chart=without_schemas(chart))
+        return renderer
+
+    @property
+    def schema_out_of_reach(self) -> bool:
+        return self.release.deployer.check_schema and self.renderer.chart is not self.chart
+
+    @property
+    def render(self) -> Render:
+        return Render("", "The input could not be read.") if self.input_errors else self.renderer.true
+
+    @property
+    def objects(self) -> Objects:
+        return self.render.objects
+
+    @cached_property
+    def submission(self) -> Submission:
+        deployer = self.release.deployer
+        return Submission(
+            deployer.name if deployer.name in ("flux", "argocd") else "helm",
+            int(deployer.helm_version[0]),
+            deployer.server_side,
+            self.release.name,
+            self.release.namespace,
+            deployer.run_hooks,
+            self.crds,
+        )
+
+    @cached_property
+    def objections(self) -> list[Objection]:
+        if self.render.error:
+            return []
+        found = self.cluster.judge(self.render.documents, self.submission)
+        if self.installed and not self.installed.render.error:
+            found = found + self.cluster.judge_upgrade(
+                self.installed.render.documents, self.render.documents, self.submission
+            )
+        return found
+
+    @cached_property
+    def installed(self) -> "Evaluation | None":
+        """The release that this one upgrades."""
+        request = self.request
+        if not self._is_upgrade:
+            return None
+        same_chart = not request.upgrade_from and self.release.chart is not None
+        old = replace(
+            request,
+            chart=request.upgrade_from or request.chart,
+            version=request.upgrade_from_version or (request.version if same_chart else None),
+            chart_files=() if request.upgrade_from or self.release.chart else request.chart_files,
+            upgrade_from=None,
+            upgrade_from_version=None,
+            upgrade_from_values=None,
+        )
+        evaluation = self.run.evaluate(old)
+        values = request.upgrade_from_values
+        return evaluation if values is None else evaluation.with_inputs(values)
+
+    def with_inputs(self, inputs: tuple[File, ...]) -> "Evaluation":
+        """The same deployment, given other values."""
+        other = read_release(replace(self.request, inputs=inputs, resource=None))
+        own = self.release
+        settled = replace(other, chart=own.chart, name=own.name, namespace=own.namespace, deployer=own.deployer)
+        return replace(self, release=replace(settled, kube_version=own.kube_version))
+
+    def with_values(self, values: Tree) -> "Evaluation":
+        given = helm_values(values)
+        return replace(self, release=replace(self.release, values=values, documents=given.documents, flags=given.flags))
+
+    def settings_under(self, path: KeyPath) -> list[Setting]:
+        return [setting for setting in self.release.settings if is_within(setting.path, path)]
+
+    @property
+    def _is_upgrade(self) -> bool:
+        request = self.request
+        return bool(request.upgrade_from or request.upgrade_from_version or request.upgrade_from_values is not None)
+
+    @property
+    def offline_target(self) -> Target:
+        release = self.release
+        return Target(release.deployer.helm_version, release.name, release.namespace, KUBE_VERSIONS[-1], ())
+
+    def _target(self) -> Target:
+        release = self.release
+        # Argo CD renders before it applies anything, and always as an install.
+        argo = release.deployer.name == "argocd"
+        apis = (*self.cluster.api_versions, *(() if argo else crd_api_versions(self.crds)))
+        return replace(
+            self.offline_target,
+            kube_version=rendered_kube_version(release.kube_version, self.cluster.version),
+            api_versions=apis,
+            exact_apis=not argo,
+            upgrade=self._is_upgrade and not argo,
+        )
+
+
+def rendered_kube_version(wanted: str, served: str) -> str:
+    """Templates see the version asked for, even where the nearest API server has to judge their output."""
+    steps = wanted.strip().lstrip("vV").partition("-")[0].partition("+")[0].split(".")
+    if len(steps) == 3 and steps[2].isdecimal():
+        return ".".join(steps)
+    return served if steps[:2] == served.split(".")[: len(steps[:2])] else ".".join([*steps[:2], "0"])
+
+
+def _edited(chart: Chart, files: tuple[File, ...]) -> Chart:
+    for file in files:
+        steps = file.name.split("/")
+        if not file.name.startswith(CHART_PREFIX) or {"", ".", ".."} & set(steps) or not file.name.isprintable():
+            raise BadRequest(f"{file.name!r} is no name for a chart's file; one looks like chart/templates/app.yaml.")
+    return chart.with_files(*files)
+
+
+def _read_crds(chart: Chart, enabled: tuple[Scope, ...]) -> tuple[Document, ...]:
+    return tuple(
+        each
+        for scope in enabled
+        for name in sorted(chart.files)
+        if name.startswith(scope.folder + "crds/") and name.lower().endswith((".yaml", ".yml", ".json"))
+        for each in document.split(scope.source + name.removeprefix(scope.folder), chart.file(name).text)
+    )

@@ -1,0 +1,172 @@
+"""Turns faults into findings: each with its cause, its places and its proven fixes, and one for each cause."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from playground.diagnosis.clues import Clues
+from playground.diagnosis.faults import Fault, Step, reached, refusals
+from playground.diagnosis.rule import Diagnosis
+from playground.errors import LimitExceeded
+from playground.evaluate import SCRATCH_CHART, Evaluation
+from playground.fixes.edits import changed_files, edits_between, git_diff
+from playground.fixes.verifier import Proof, Verifier, is_patch
+from playground.render.comparison import differences
+from playground.render.helm import HelmValues, render
+from playground.report import Finding, Fix, ObjectDiff, Place
+from playground.rules.registry import OWNERS, all_faults, silent_faults
+from playground.values import KeyPath, dotted, overlaps
+
+SEVERITIES = ("error", "warning", "info")
+MOST_PLACES, MOST_VALUE_PLACES = 24, 4
+
+
+class Findings:
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation = evaluation
+        self.found: list[Finding] = []
+        self.incomplete = False
+        self._claimed: list[KeyPath] = []
+        self._mended: list[Evaluation] = []
+
+    def at_a_glance(self) -> list[Finding]:
+        """The tools' verdicts as they are, before any search for their causes."""
+        faults = refusals(self.evaluation)
+        self.incomplete = any(fault.kind == "not-checked" for fault in faults)
+        return _ordered(self._plain(fault) for fault in faults)
+
+    def diagnosed(self) -> list[Finding]:
+        faults = refusals(self.evaluation)
+        pending = sorted(faults, key=lambda fault: SEVERITIES.index(fault.severity))
+        try:
+            self.evaluation.run.budget.start_diagnosis()
+            while pending and pending[0].severity == "error":
+                self._add(pending.pop(0))
+            pending = sorted([*silent_faults(self.evaluation), *pending], key=lambda f: SEVERITIES.index(f.severity))
+            while pending:
+                self._add(pending.pop(0))
+        except LimitExceeded as limit:
+            self.incomplete = True
+            self.found += map(self._plain, pending)
+            message = f"The search for causes and fixes stopped early. {limit}"
+            self.found.append(Finding("not-checked", "info", message, culprit="playground"))
+        return _ordered(self.found)
+
+    def _add(self, fault: Fault) -> None:
+        if self._has_known_cause(fault):
+            return
+        verifier = Verifier(clues := Clues(self.evaluation, fault))
+        self.found.append(self._plain(fault))  # stands if a limit ends the search
+        verifier.run()
+        proofs = sorted(verifier.proofs, key=self._rank)
+        told = (proofs[0].attempt.rule, proofs[0].attempt.diagnosis) if proofs else verifier.fallback
+        if told:
+            self.found[-1] = self._finding(clues, *told, proofs)
+            self._mended += [proof.attempt.after for proof in proofs[:1]]
+
+    def _has_known_cause(self, fault: Fault) -> bool:
+        """An earlier finding is about the same values, or its fix mends this too."""
+        claimed = (any(overlaps(path, other) for other in self._claimed) for path in fault.paths)
+        if fault.severity != "error" and fault.paths and all(claimed):
+            return True
+        return any(
+            reached(after) >= fault.step
+            and not (fault.step == Step.INPUT and after.input_errors)
+            and not any(set(fault.symptoms) & set(left.symptoms) for left in all_faults(after))
+            for after in self._mended
+        )
+
+    def _plain(self, fault: Fault) -> Finding:
+        clues = Clues(self.evaluation, fault)
+        places = [*(fault.problem.places if fault.problem else ()), *clues.rendered_places()]
+        places += [place for path in fault.paths for place in clues.places_of(path)]
+        places += clues.template_places() if fault.failure else ()
+        return Finding(
+            OWNERS[fault.kind],
+            fault.severity,
+            fault.message,
+            tuple(places[:MOST_PLACES]),
+            tool_message=self._helm_on_input(fault) or fault.tool_message,
+            modelled=any(each.modelled for each in fault.objections)
+            or bool(fault.problem and fault.problem.modelled and not self._helm_on_input(fault)),
+            objects=tuple(self.evaluation.objects.name_of(document) for document in fault.documents),
+        )
+
+    def _finding(self, clues: Clues, rule: str, diagnosis: Diagnosis, proofs: list[Proof]) -> Finding:
+        paths = list(clues.paths if diagnosis.paths is None else diagnosis.paths)
+        settings = [setting for path in paths for setting in self.evaluation.settings_under(path)]
+        finding = replace(
+            self.found[-1],
+            rule=rule,
+            severity=diagnosis.severity or clues.fault.severity,
+            message=diagnosis.message,
+            locations=_places(clues, diagnosis, paths),
+            fixes=tuple(map(self._fix, proofs)),
+            explanation=diagnosis.explanation,
+            advice="" if proofs else diagnosis.advice,
+            culprit=diagnosis.culprit,
+            values=tuple(dict.fromkeys(map(dotted, paths))),
+        )
+        causes = [setting for setting in settings if setting.value is not True]
+        if finding.severity != "info" and causes and all(setting.stand_in for setting in causes) and not proofs:
+            self.incomplete = True
+            message = f"Not checked, because a stand-in takes the place of your value. {clues.fault.message}"
+            return replace(finding, rule="not-checked", severity="info", message=message, culprit="playground")
+        self.incomplete |= diagnosis.unchecked
+        self._claimed += paths if finding.severity != "info" else []
+        return finding
+
+    def _fix(self, proof: Proof) -> Fix:
+        files = list(changed_files(self.evaluation, proof.attempt.after))
+        return Fix(
+            proof.attempt.title,
+            tuple(edit for old, new in files for edit in edits_between(old, new)),
+            "chart" if any(map(is_patch, proof.attempt.candidates)) else "input",
+            "".join(git_diff(old, new) for old, new in files),
+            self._effects(proof),
+            tuple(fault.message for fault in proof.uncovered),
+        )
+
+    def _effects(self, proof: Proof) -> tuple[ObjectDiff, ...]:
+        before, after = self.evaluation, proof.attempt.after
+        if not (before.render.has_output and after.render.has_output):
+            return ()
+        return differences(before.renderer, after.renderer, {})
+
+    def _rank(self, proof: Proof) -> tuple[bool, int, int]:
+        changed = sum(each.added + each.removed for each in self._effects(proof))
+        return any(map(is_patch, proof.attempt.candidates)), len(proof.uncovered), changed
+
+    def _helm_on_input(self, fault: Fault) -> str:
+        """Helm's own words on input that it reads itself. It needs no real chart or cluster to say them."""
+        release = self.evaluation.release
+        if not fault.problem or fault.severity != "error" or release.syntax not in ("values", "command"):
+            return ""
+        given = HelmValues(release.documents, release.flags)
+        error = render(SCRATCH_CHART, self.evaluation.offline_target, given).error
+        name = fault.problem.places[0].file if fault.problem.places else "the values"
+        return re.sub(r"values-\d+\.yaml", lambda _: name, error)
+
+
+def _places(clues: Clues, diagnosis: Diagnosis, paths: list[KeyPath]) -> tuple[Place, ...]:
+    own = [path for path in paths if clues.evaluation.settings_under(path)]
+    values = [
+        place for path in [*own, *(each for each in paths if each not in own)][:8] for place in clues.places_of(path)
+    ]
+    templates, rendered = list(clues.template_places()), list(clues.rendered_places())
+    leading = list(_distinct([*diagnosis.places, *values]))
+    first = max(len(diagnosis.places), MOST_VALUE_PLACES)
+    ordered = list(_distinct([*leading[:first], *templates[:3], *rendered[:2], *templates[3:], *leading[first:]]))
+    return tuple(_distinct([*ordered[:MOST_PLACES], *rendered]))
+
+
+def _distinct(places: Iterable[Place]) -> Iterator[Place]:
+    seen = set()
+    for place in places:
+        if (place.file, place.line) not in seen:
+            seen.add((place.file, place.line))
+            yield place
+
+
+def _ordered(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))

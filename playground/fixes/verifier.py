@@ -1,0 +1,169 @@
+"""The one verifier. It applies each candidate, evaluates again, and keeps those that hold."""
+
+from collections import Counter, deque
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from playground.diagnosis.clues import Clues
+from playground.diagnosis.faults import Fault, Step, reached, refusals
+from playground.diagnosis.rule import Candidate, Diagnosis
+from playground.diagnosis.wishes import successors
+from playground.evaluate import Evaluation
+from playground.fixes.edits import applied, changed_files, edits_between
+from playground.inputs.release import Rename
+from playground.render.printing import shows
+from playground.render.subcharts import file_of
+from playground.report import CHART_PREFIX
+from playground.rules.registry import diagnoses, silent_faults
+from playground.values import KeyPath, overlaps
+
+MOST_INPUT_FIXES, MOST_FOLLOWED, LONGEST_CHAIN, MOST_FOLLOW_UPS = 2, 4, 3, 4
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One candidate, or a chain in which each mends what the one before led to."""
+
+    rule: str
+    diagnosis: Diagnosis
+    candidates: tuple[Candidate, ...]
+    title: str
+    after: Evaluation
+
+    @property
+    def touched(self) -> list[KeyPath]:
+        moves = [move for candidate in self.candidates for move in candidate.moves]
+        return [*(move.path for move in moves), *(move.to for move in moves if isinstance(move, Rename))]
+
+
+@dataclass(frozen=True)
+class Proof:
+    attempt: Attempt
+    uncovered: list[Fault]
+
+
+class Verifier:
+    def __init__(self, clues: Clues) -> None:
+        self.clues, self.before, self.fault = clues, clues.evaluation, clues.fault
+        self.fallback: tuple[str, Diagnosis] | None = None  # the first that stands without a proof
+        self.proofs: list[Proof] = []
+        self._to_follow: deque[tuple[Attempt, Fault]] = deque()
+
+    def run(self) -> None:
+        """Stops at the first diagnosis that has a proof. Whatever it has found stays if a limit ends it early."""
+        for rule, diagnosis in diagnoses(self.clues):
+            if diagnosis.certain and not self.fallback:
+                self.fallback = rule, diagnosis
+            if diagnosis.unchecked:
+                return
+            if (diagnosis.severity or self.fault.severity) != "info":
+                self._try_each(rule, diagnosis)
+            if self.proofs:
+                return
+        for _ in range(MOST_FOLLOWED):
+            if self._to_follow and not self.proofs:
+                self._follow(*self._to_follow.popleft())
+
+    def _try_each(self, rule: str, diagnosis: Diagnosis) -> None:
+        for candidate in diagnosis.candidates:
+            patch = is_patch(candidate)
+            proved = [proof for proof in self.proofs if is_patch(proof.attempt.candidates[0]) == patch]
+            if len(proved) < (1 if patch else MOST_INPUT_FIXES):
+                for title, after in applied(self.before, candidate):
+                    self._judge(Attempt(rule, diagnosis, (candidate,), title, after))
+
+    def _follow(self, attempt: Attempt, fault: Fault) -> None:
+        following = (each for _, diagnosis in diagnoses(Clues(attempt.after, fault)) for each in diagnosis.candidates)
+        for candidate in islice(following, MOST_FOLLOW_UPS):
+            for title, after in islice(applied(attempt.after, candidate), 1):
+                chain, title = (*attempt.candidates, candidate), f"{attempt.title}; then {title[0].lower()}{title[1:]}"
+                self._judge(Attempt(attempt.rule, attempt.diagnosis, chain, title, after))
+            if self.proofs:
+                return
+
+    def _judge(self, attempt: Attempt) -> None:
+        after = attempt.after
+        if after.request == self.before.request or any(p.attempt.after.request == after.request for p in self.proofs):
+            return
+        uncovered: list[Fault] = []
+        # The tools' refusals first: they cost one render, and most candidates end there.
+        for faults_of in (refusals, silent_faults):
+            known, now = _symptoms(faults_of(self.before)), _symptoms(faults_of(after))
+            if any(now[each] > known[each] - count for each, count in _symptoms([self.fault]).items() if known[each]):
+                return
+            serious = _symptoms(fault for fault in faults_of(self.before) if _is_serious(fault))
+            for fault in filter(_is_serious, faults_of(after)):
+                if all(now[symptom] <= serious[symptom] for symptom in fault.symptoms):
+                    continue
+                if not self._was_hidden(attempt, fault):
+                    if len(attempt.candidates) < LONGEST_CHAIN and reached(after) >= self.fault.step:
+                        self._to_follow.append((attempt, fault))
+                    return
+                uncovered.append(fault)
+            if faults_of is refusals and not self._keeps_wishes(attempt):
+                return
+        self.proofs.append(Proof(attempt, uncovered))
+
+    def _was_hidden(self, attempt: Attempt, fault: Fault) -> bool:
+        """As opposed to caused: it could not be seen before, and has nothing to do with what was changed."""
+        step = reached(self.before)
+        if fault.step == Step.INPUT:
+            return step == Step.INPUT and not self._on_edited_line(attempt, fault)
+        if step == Step.INPUT:
+            return True
+        refused = {
+            each.source for known in refusals(self.before) if known.severity == "error" for each in known.documents
+        }
+        sources = {document.source for document in fault.documents}
+        masked = fault.step > step or fault.step == step < Step.OBJECTS or (bool(sources) and sources <= refused)
+        if not masked or fault.step < step:
+            return False
+        patched = {new.name.removeprefix(CHART_PREFIX) for _, new in changed_files(self.before, attempt.after)}
+        if fault.failure and self.fault.failure and fault.failure.stack[:1] and fault.failure.file in patched:
+            return fault.failure.line != self.fault.failure.line
+        if patched & {file_of(self.before.chart, source) for source in sources} and fault.kind != "invalid":
+            return False
+        involved = [*attempt.touched, *(attempt.diagnosis.paths or ())]
+        return not any(overlaps(path, own) for path in Clues(attempt.after, fault).paths for own in involved)
+
+    def _on_edited_line(self, attempt: Attempt, fault: Fault) -> bool:
+        assert fault.problem
+        for old, new in changed_files(self.before, attempt.after):
+            for edit in edits_between(new, old):
+                first = new.text.count("\n", 0, edit.start) + 1
+                lines = range(first, first + new.text.count("\n", edit.start, edit.end) + 2)
+                if any(place.file == new.name and place.line in lines for place in fault.problem.places):
+                    return True
+        return not fault.problem.places
+
+    def _keeps_wishes(self, attempt: Attempt) -> bool:
+        """Deleting a setting, or the object that shows it, fixes nothing."""
+        after = attempt.after
+        if not all(candidate.wish(after) for candidate in attempt.candidates if candidate.wish):
+            return False
+        if self.before.render.error or after.render.error:
+            return True
+        if self.fault.kind != "unknown-kind" and not all(successors(after, each) for each in self.fault.documents):
+            return False
+        return not any(self._vanished(attempt))
+
+    def _vanished(self, attempt: Attempt) -> Iterator[bool]:
+        before, after, touched = self.before.objects.readable_text, attempt.after.objects.readable_text, attempt.touched
+        # Switching a section off, as the user asked, rightly takes its settings out of the output.
+        for setting in self.before.release.settings if self.fault.kind != "truthy-string" else ():
+            if isinstance(setting.value, str) and not any(overlaps(setting.path, path) for path in touched):
+                yield not shows(after, setting.value) and shows(before, setting.value)
+
+
+def is_patch(candidate: Candidate) -> bool:
+    return any(edit.file.startswith(CHART_PREFIX) for edit in candidate.edits)
+
+
+def _is_serious(fault: Fault) -> bool:
+    """A repeat that is tolerated still loses one of its values."""
+    return fault.severity != "info" or fault.kind.startswith("duplicate")
+
+
+def _symptoms(faults: Iterable[Fault]) -> Counter[Hashable]:
+    return Counter(symptom for fault in faults for symptom in fault.symptoms)

@@ -1,0 +1,35 @@
+"""Makes `.Capabilities.APIVersions` what a real install sees. `--api-versions` can only add to a built-in list."""
+
+import re
+from collections.abc import Mapping
+
+from playground.charts.chart import Chart
+
+# Helm renders the deepest path first.
+FIRST_TEMPLATE = "templates/" + "z/" * 32 + "capabilities.yaml"
+OVERRIDE = """\
+{{- define "playground.capabilities" }}
+  {{- $_ := set .scope "Capabilities" .exact }}
+  {{- range .scope.Subcharts }}{{ include "playground.capabilities" (dict "scope" . "exact" $.exact) }}{{ end }}
+{{- end }}
+{{- $all := .Capabilities.APIVersions }}
+{{- $kube := .Capabilities.KubeVersion }}
+{{- $version := dict "Major" $kube.Major "Minor" $kube.Minor }}
+{{- range list "Version" "GitVersion" "String" }}{{ $_ := set $version . $kube.Version }}{{ end }}
+{{- $exact := dict "KubeVersion" $version "HelmVersion" .Capabilities.HelmVersion }}
+{{- $_ := set $exact "APIVersions" (slice $all (sub (len $all) COUNT)) }}
+{{- include "playground.capabilities" (dict "scope" . "exact" $exact) }}
+"""
+# The real KubeVersion prints as its Version. Its replacement, a map, would not.
+PRINTED_VERSION = re.compile(rb"(\{\{-?\s*[$\w.]*\.Capabilities\.KubeVersion)(\s*-?\}\})")
+
+
+def with_exact_apis(chart: Chart, count: int) -> Mapping[str, bytes]:
+    """`count` is how many APIs Helm is given; with none, or a chart that never asks, the files are unchanged."""
+    if not count or not any(b"APIVersions" in content for content in chart.files.values()):
+        return chart.files
+    files = dict(chart.files)
+    for name, content in files.items():
+        if "templates/" in name and b".KubeVersion" in content:
+            files[name] = PRINTED_VERSION.sub(rb"\1.Version\2", content)
+    return files | {FIRST_TEMPLATE: OVERRIDE.replace("COUNT", str(count)).encode()}

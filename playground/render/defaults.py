@@ -1,0 +1,44 @@
+"""A chart's default values, and the line that gives each."""
+
+from collections.abc import Iterator
+
+from playground.caches import Cache
+from playground.charts.chart import Chart
+from playground.render.subcharts import scopes
+from playground.report import Place
+from playground.text import place_at
+from playground.values import KeyPath, Tree, is_within, merged, with_value
+from playground.yamltree import Node
+
+_trees: Cache[Tree] = Cache(32)
+
+
+def default_values(chart: Chart) -> Tree:
+    """Of disabled subcharts too, which Helm's own merged values leave out."""
+    return _trees.get(chart.digest, lambda: _combine(chart))
+
+
+def default_nodes(chart: Chart, path: KeyPath) -> Iterator[tuple[str, Node, Node]]:
+    """File, key and value of each default for `path`. A parent's comes first, as it wins."""
+    for scope in scopes(chart):
+        if path[:1] == ("global",) or is_within(path, scope.prefix):
+            own = path if path[:1] == ("global",) else path[len(scope.prefix) :]
+            file = scope.folder + "values.yaml"
+            found, key, node = chart.yaml(file).nearest(own)
+            if own and found == own:
+                yield file, key, node
+
+
+def default_places(chart: Chart, path: KeyPath, label: str = "the chart's default") -> Iterator[Place]:
+    for file, key, node in default_nodes(chart, path):
+        yield place_at(chart.file(file), key.start, node.end, "default", label)
+
+
+def _combine(chart: Chart) -> Tree:
+    tree: Tree = {}
+    for scope in reversed(scopes(chart)):
+        own = chart.yaml(scope.folder + "values.yaml").value
+        own = dict(own) if isinstance(own, dict) else {}
+        shared = {"global": own.pop("global")} if isinstance(own.get("global"), dict) else {}
+        tree = merged(merged(tree, with_value({}, scope.prefix, own)), shared)
+    return tree

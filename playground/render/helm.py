@@ -1,0 +1,113 @@
+"""One run of unmodified Helm."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from playground import limits
+from playground.caches import Cache
+from playground.charts.archive import pack
+from playground.charts.chart import Chart
+from playground.errors import BadRequest
+from playground.manifests import document
+from playground.manifests.document import Document
+from playground.manifests.objects import Objects, name_objects
+from playground.render import spares
+from playground.render.capabilities import with_exact_apis
+from playground.tools import programs
+
+SOURCE = re.compile(r"^---\n# Source: (.*)\n", re.MULTILINE)
+ERROR = re.compile(r"^Error: (.*?)(?=^helm\.go:\d+: |\Z)", re.MULTILINE | re.DOTALL)
+# Unused values files are passed empty, so that most renders share one command line, and so the spares.
+FEWEST_FILES = 3
+
+_archives: Cache[bytes] = Cache(96 * limits.MIB, weigh=len)
+_renders: Cache["Render"] = Cache(48 * limits.MIB, weigh=lambda render: len(render.output) + 10_000)
+
+
+@dataclass(frozen=True)
+class Target:
+    """All that a template can learn besides its chart and its values."""
+
+    helm_version: str
+    release: str
+    namespace: str
+    kube_version: str
+    api_versions: tuple[str, ...]
+    exact_apis: bool = True  # Argo CD leaves Helm's built-in list in place
+    upgrade: bool = False
+
+
+@dataclass(frozen=True)
+class HelmValues:
+    documents: tuple[str, ...] = ()
+    flags: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Render:
+    output: str
+    error: str = ""
+
+    @property
+    def broken_yaml(self) -> bool:
+        """The templates ran, so there is output to look at."""
+        return self.error.startswith("YAML parse error")
+
+    @property
+    def has_output(self) -> bool:
+        return not self.error or self.broken_yaml
+
+    @cached_property
+    def files(self) -> list[tuple[str, str]]:
+        _, *parts = SOURCE.split(self.output)
+        return list(zip(parts[::2], parts[1::2], strict=True))
+
+    @cached_property
+    def documents(self) -> list[Document]:
+        # After a YAML error Helm prints whole files, in no fixed order.
+        files = sorted(self.files) if self.error else self.files
+        documents = [each for source, text in files for each in document.split(source, text)]
+        limits.OBJECTS.enforce(len(documents))
+        return documents
+
+    @cached_property
+    def objects(self) -> Objects:
+        return name_objects(self.documents)
+
+
+def render(chart: Chart, target: Target, values: HelmValues) -> Render:
+    return _renders.get((chart.digest, target, values), lambda: _run(chart, target, values))
+
+
+def _run(chart: Chart, target: Target, values: HelmValues) -> Render:
+    documents = values.documents + ("",) * (FEWEST_FILES - len(values.documents))
+    files = {f"values-{number}.yaml": text.encode() for number, text in enumerate(documents, 1)}
+    arguments = _arguments(target, list(files), values.flags)
+    exact = len(target.api_versions) if target.exact_apis else 0
+    archive = _archives.get((chart.digest, exact), lambda: pack(with_exact_apis(chart, exact), compress=False))
+    job = spares.take(spares.Command(programs.helm(target.helm_version), arguments))
+    done = job.finish({spares.CHART_FILE: archive, **files})
+    if done.status == 0:
+        return Render(done.stdout)
+    error = ERROR.search(done.stderr)
+    return Render(done.stdout, error[1].strip() if error else done.stderr.strip()[-2000:])
+
+
+def _arguments(target: Target, files: list[str], flags: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
+    arguments = (
+        "template",
+        "--debug",  # prints the output even when it is broken YAML
+        f"--namespace={target.namespace}",
+        f"--kube-version={target.kube_version}",
+        *(["--is-upgrade"] if target.upgrade else []),
+        *(f"--api-versions={api}" for api in target.api_versions),
+        *(f"--values={name}" for name in ("-", *files)),
+        *(f"{flag}={argument}" for flag, argument in flags),
+        *("--", target.release, f"./{spares.CHART_FILE}"),
+    )
+    if any("\0" in argument for argument in arguments):
+        raise BadRequest("A name or a --set value holds a NUL character, which no command line can carry.")
+    limits.ARGUMENT_BYTES.enforce(max(len(argument.encode()) for argument in arguments))
+    limits.FLAGS.enforce(len(flags))
+    return arguments

@@ -1,0 +1,124 @@
+"""Which values feed a rendered line: those that could are replaced by unique probes, and rendered once."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from playground.manifests.align import likest, matching_line
+from playground.manifests.document import Document
+from playground.manifests.objects import decoded
+from playground.render.helm import Render
+from playground.render.printing import go_text, shows
+from playground.render.reads import ANY, covers, names_exactly
+from playground.render.renderer import Renderer
+from playground.render.subcharts import scope_of
+from playground.values import MISSING, KeyPath, common_ending, is_within, value_at
+
+Line = tuple[Document, int]
+FIRST_PROBE_NUMBER = 61_001
+KEY = re.compile(r"""[\s-]*["']?([^\s"']+?)["']?:(?:\s|$)""")
+
+
+@dataclass(frozen=True)
+class _Suspect:
+    path: KeyPath
+    named: bool  # by an action on the line
+    likeness: int  # how much of the field's path its own path repeats
+    can_probe: bool
+
+
+def feeders(renderer: Renderer, lines: Iterable[Line]) -> dict[Line, list[KeyPath]]:
+    suspects = {line: _suspects(renderer, *line) for line in dict.fromkeys(lines)}
+    doubtful = {line: found for line, found in suspects.items() if not _obvious(found)}
+    confirmed = _probe(renderer, doubtful)
+    return {line: confirmed.get(line) or _likeliest(renderer, found) for line, found in suspects.items()}
+
+
+def probe_for(value: Any, number: int) -> Any:
+    """A value of the same type that occurs nowhere else, or the other boolean."""
+    if isinstance(value, bool):
+        return not value
+    if isinstance(value, str):
+        word = f"zq{number}qz"
+        return re.sub(r"(?m)(?<=\S)$", word, value) if "\n" in value.strip() else word
+    return type(value)(FIRST_PROBE_NUMBER + number)
+
+
+def counterpart(render: Render, document: Document, line: int) -> str:
+    """The line that stands in this one's place in another render."""
+    candidates = [other.lines for other in render.documents if other.source == document.source] or [[]]
+    lines = candidates[likest(document.lines, candidates)]
+    index = matching_line(document.lines, lines, line - 1)
+    return "" if index is None else lines[index]
+
+
+def _suspects(renderer: Renderer, document: Document, line: int) -> list[_Suspect]:
+    text, scope = document.lines[line - 1], scope_of(renderer.chart, document.source)
+    printed, direct, patterns = text, set(), set()
+    if renderer.trace and (origins := renderer.trace.origins(document, line)):
+        actions = [origin for origin in origins if origin.use.token.kind != "text"]
+        printed = " ".join(text[origin.start : origin.end] for origin in actions)
+        direct = {scope.from_top(pattern) for origin in actions for pattern in origin.use.reads if pattern}
+        reached = renderer.outline.with_callees(origin.use for origin in actions)
+        callers = [caller for origin in actions for caller in origin.piece.callers]
+        patterns = {scope.from_top(pattern) for use in reached + callers for pattern in use.reads if pattern}
+    if not printed:
+        return []
+    printed = decoded(f": {printed}\n{text}") if document.kind == "Secret" else printed
+    key = match[1] if (match := KEY.match(text)) else None
+    field = document.fields_by_line.get(line, (key or "",))
+    found = []
+    for path, value in renderer.leaves.items():
+        if not (is_within(path, scope.prefix) or path[0] == "global"):
+            continue
+        by_value = _value_shows(printed, value)
+        by_key = path[-1] == key or (shows(printed, str(path[-1])) and any(p[-1] == ANY for p in direct))
+        if by_value or by_key or (value and any(names_exactly(pattern, path) for pattern in direct)):
+            named = any(covers(pattern, path) for pattern in patterns)
+            likeness = common_ending(path, field) + by_value + by_key
+            found.append(_Suspect(path, named, likeness, by_value and not isinstance(value, bool)))
+    return found
+
+
+def _value_shows(printed: str, value: Any) -> bool:
+    if isinstance(value, str):
+        if "\n" in value.strip():
+            return len(printed.strip()) > 3 and (printed.strip() in value or value.strip().split("\n")[0] in printed)
+        return shows(printed, value.strip()) or shows(printed, json.dumps(value)[1:-1])
+    return isinstance(value, int | float) and (shows(printed, go_text(value)) or shows(printed, json.dumps(value)))
+
+
+def _obvious(suspects: Sequence[_Suspect]) -> bool:
+    shown = [suspect for suspect in suspects if suspect.can_probe]
+    return not shown or (len(shown) == 1 and shown[0].named)
+
+
+def _likeliest(renderer: Renderer, suspects: Sequence[_Suspect]) -> list[KeyPath]:
+    """Without a probe's word, a value counts if the template names it, or if the user wrote it under the line's key."""
+    likely = [each for each in suspects if each.named] or [
+        each for each in suspects if each.likeness > 2 and value_at(renderer.values, each.path) is not MISSING
+    ]
+    best = max((suspect.likeness for suspect in likely), default=0)
+    return [suspect.path for suspect in likely if suspect.likeness == best]
+
+
+def _probe(renderer: Renderer, doubtful: dict[Line, list[_Suspect]]) -> dict[Line, list[KeyPath]]:
+    everyone = [suspect for suspects in doubtful.values() for suspect in suspects if suspect.can_probe]
+    likely = [each for each in everyone if each.named or value_at(renderer.values, each.path) is not MISSING]
+    # A probe can break a template that parses its value, so fewer are tried next.
+    for suspects in filter(None, (everyone, likely)):
+        paths = dict.fromkeys(suspect.path for suspect in suspects)
+        probes = {path: probe_for(renderer.leaves[path], number) for number, path in enumerate(paths)}
+        render = renderer.probe(renderer.changed(probes))
+        if render.has_output:
+            return {line: _arrived(decoded(counterpart(render, *line)), probes) for line in doubtful}
+    return {}
+
+
+def _arrived(text: str, probes: dict[KeyPath, Any]) -> list[KeyPath]:
+    marks = (
+        f"zq{number}qz" if isinstance(probe, str) else go_text(probe) for number, probe in enumerate(probes.values())
+    )
+    return [path for path, mark in zip(probes, marks, strict=True) if mark in text.lower()]

@@ -1,0 +1,75 @@
+"""Helm takes 35 ms to start, so it is started ahead and left waiting on `-f -`. It loads the chart only after that."""
+
+import functools
+import os
+import threading
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+
+from playground.tools.programs import Program
+from playground.tools.sandbox import Job
+
+CHART_FILE = "chart.tgz"
+MOST_SPARES, SPARES_PER_COMMAND, IDLE_SECONDS = 4, 2, 600
+# Helm lives for a fraction of a second: collecting less often saves up to a quarter of that on big charts.
+HELM_ENVIRONMENT = {"GOGC": "400", "GOMEMLIMIT": "700MiB"}
+
+
+@dataclass(frozen=True)
+class Command:
+    helm: Program
+    arguments: tuple[str, ...]
+
+    def start(self) -> Job:
+        return Job(self.helm, self.arguments, {CHART_FILE: b""}, HELM_ENVIRONMENT)
+
+
+class Spares:
+    def __init__(self) -> None:
+        # One thread starts them all and outlives them: a sandbox dies with the thread that started it.
+        self._starter = ThreadPoolExecutor(1, thread_name_prefix="helm-starter")
+        self._waiting: list[tuple[Command, Future[Job]]] = []
+        self._recent: deque[int] = deque(maxlen=16)
+        self._lock = threading.Lock()
+        self._used = threading.Event()
+        threading.Thread(target=self._retire_when_idle, name="helm-retirer", daemon=True).start()
+
+    def take(self, command: Command) -> Job:
+        """Each job serves one render."""
+        with self._lock:
+            mine = [entry for entry in self._waiting if entry[0] == command]
+            if mine:
+                self._waiting.remove(mine[0])
+            # A command seen once, such as a new --set value, may never come again.
+            for _ in range(min(self._recent.count(hash(command)), SPARES_PER_COMMAND) - len(mine[1:])):
+                self._waiting.append((command, self._starter.submit(command.start)))
+            self._recent.append(hash(command))
+            self._keep(MOST_SPARES)
+        self._used.set()
+        if mine and not mine[0][1].exception():
+            if (job := mine[0][1].result()).alive:
+                return job
+            job.discard()
+        return command.start()
+
+    def _keep(self, count: int) -> None:
+        while len(self._waiting) > count:
+            self._starter.submit(lambda started: started.result().discard(), self._waiting.pop(0)[1])
+
+    def _retire_when_idle(self) -> None:
+        while True:
+            if not self._used.wait(IDLE_SECONDS):
+                with self._lock:
+                    self._keep(0)
+            self._used.clear()
+
+
+def take(command: Command) -> Job:
+    return _spares(os.getpid()).take(command)
+
+
+@functools.cache
+def _spares(pid: int) -> Spares:
+    """Once per process id: threads do not survive a fork."""
+    return Spares()

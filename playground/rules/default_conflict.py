@@ -1,0 +1,108 @@
+"""One of the chart's defaults stays, and conflicts with your setting.
+
+Your maps are merged into the chart's, so a default that you did not mention is still there. `{}` does not remove it;
+`null` does.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from playground.diagnosis.clues import Clues
+from playground.diagnosis.phrases import key, keys, literal
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.diagnosis.wishes import settings_arrive
+from playground.inputs.release import Put, Setting
+from playground.render import provenance
+from playground.render.defaults import default_places
+from playground.values import MISSING, KeyPath, is_within, leaves
+
+MOST_TRIED, WIDEST_NEIGHBOURHOOD = 6, 40
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    fed = _fed_around(clues)
+    defaults = [path for path in fed if clues.written(path) is MISSING and clues.default(path) is not MISSING]
+    own = [setting for path in fed for setting in clues.evaluation.settings_under(path)]
+    if not defaults or not (clues.settings or own):
+        return
+    wish = settings_arrive(clues.evaluation, [*clues.settings, *own], clues.fault.documents)
+    for path, value in list(
+        dict([*_raised(clues, defaults), *((each, None) for each in _whole(clues, defaults))]).items()
+    )[:MOST_TRIED]:
+        rivals = _rivals(clues, path, own)
+        title = f"Delete the default {key(path)}" if value is None else f"Set {key(path)} to {literal(value)} too"
+        candidates = [Candidate(title, (Put(path, value),), wish=wish)]
+        if isinstance(default := clues.default(path), str | list) and value is None and "/" not in str(path[-1]):
+            candidates.append(Candidate(f"Empty the default {key(path)}", (Put(path, type(default)()),), wish=wish))
+        kept = list(default_places(clues.evaluation.chart, path, "this default stays"))[:1]
+        yield Diagnosis(
+            f"The chart's default {key(path)} stays, and conflicts with your {keys([each.path for each in rivals])}.",
+            f"Your values are merged into the chart's, so the default is still there. {clues.fault.message}",
+            candidates,
+            places=[*(setting.place for setting in rivals[:3]), *kept],
+            paths=[*(setting.path for setting in rivals), path],
+        )
+
+
+def _fed_around(clues: Clues) -> list[KeyPath]:
+    """The values in the refused field, then those beside it."""
+    if not clues.fault.objections:
+        parents = [path[:-1] for path in clues.paths if len(path) > 1] or clues.paths
+        near = [path for path in clues.evaluation.renderer.leaves if any(is_within(path, each) for each in parents)]
+        named = [
+            clues.scope.from_top(p) for use in clues.uses for guard in use.guards[-2:] for p in sorted(guard.reads)
+        ]
+        return [path for path in [*named, *near[:WIDEST_NEIGHBOURHOOD]] if path and clues.default(path)]
+    objection = clues.fault.objections[0]
+    inside = [path for paths in clues.feeders.values() for path in paths]
+    if not objection.document:
+        return inside
+    depth = min(len(objection.document.root.nearest(objection.field)[0]), len(objection.field) - 1)
+    _, key_node, parent = objection.document.root.nearest(objection.field[:depth])
+    numbers = objection.document.lines_of(key_node, parent)[:WIDEST_NEIGHBOURHOOD] if depth > 0 else ()
+    beside = provenance.feeders(clues.evaluation.renderer, [(objection.document, number) for number in numbers])
+    return list(dict.fromkeys([*inside, *(path for paths in beside.values() for path in paths)]))
+
+
+def _raised(clues: Clues, defaults: list[KeyPath]) -> Iterator[tuple[KeyPath, Any]]:
+    """Where two values must be in order, as a request and its limit, the default follows the user's."""
+    if " than " in clues.fault.message:
+        said = [each for each in clues.settings if str(each.path[-1]) in clues.fault.message] or clues.settings
+        for setting in said:
+            twins = [path for path in defaults if path[-1] == setting.path[-1]]
+            alike = [
+                path for path in defaults if path[:-1] == setting.path[:-1] and str(path[-1])[:3] in ("min", "max")
+            ]
+            yield from ((path, setting.value) for path in twins or alike)
+
+
+def _whole(clues: Clues, defaults: list[KeyPath]) -> list[KeyPath]:
+    """Each default's highest parent under which the user set nothing. Those that the refusal names come first."""
+
+    def highest(path: KeyPath) -> KeyPath:
+        starts = (path[:length] for length in range(1, len(path) + 1))
+        return next(
+            start
+            for start in starts
+            if not any(v != {} for _, v in leaves({"": clues.written(start)}) if v is not MISSING)
+        )
+
+    said = clues.fault.message.lower()
+    paths = dict.fromkeys(each for path in defaults for each in (highest(path), path) if int not in map(type, each))
+    wanted = [path for path in paths if len(path) > 1 or path in defaults]
+    switches_nothing_off = [path for path in wanted if not isinstance(clues.default(path), bool)]
+    return sorted(switches_nothing_off, key=lambda path: (str(path[-1]).lower() not in said, len(path)))
+
+
+def _rivals(clues: Clues, default: KeyPath, own: list[Setting]) -> list[Setting]:
+    """The user's settings that the default clashes with. One that only switches the object on is none."""
+    inside = clues.evaluation.settings_under(default)
+    rivals = [each for each in clues.settings if each.value is not True] or own or clues.settings
+    return list(dict.fromkeys([*rivals, *inside]))
+
+
+RULE = Rule(
+    explain,
+    Example("livenessProbe:\n  tcpSocket:\n    port: 8080\n"),
+    explains=("invalid", "schema", "template-error"),
+)

@@ -1,0 +1,31 @@
+"""A rendered object has the same key twice.
+
+The template writes a key, and a map of yours adds it again. Helm and Argo CD keep the last one in silence; Flux refuses
+the release. Usually the chart has a value of its own for that key, and your wish belongs there.
+"""
+
+from collections.abc import Iterator
+
+from playground.diagnosis import repeats
+from playground.diagnosis.clues import Clues
+from playground.diagnosis.phrases import key
+from playground.diagnosis.rule import Diagnosis, Example, Rule
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    found, fault = repeats.repeats(clues), clues.fault
+    names = [clues.evaluation.objects.name_of(document) for document in fault.documents]
+    where = names[0] + (f" and {len(names) - 1} more" if names[1:] else "")
+    source = f": once by the template, and once from your {key(found[0].path[:-1])}" if found else ""
+    yield Diagnosis(
+        f"`{fault.objections[0].field[-1]}` is written twice in {where}{source}.",
+        "Flux refuses a repeated key. Helm, Terraform and Argo CD keep the last one and say nothing.",
+        list(repeats.candidates(clues, found)),
+        certain=True,
+        culprit="input" if found else "chart",
+        paths=[repeat.path for repeat in found],
+        severity=repeats.severity(clues, found),
+    )
+
+
+RULE = Rule(explain, Example("podLabels:\n  log-level: debug\n", deployer="flux"), owns=("duplicate-key",))

@@ -1,0 +1,64 @@
+"""A setting loses to another, although it was written last, or its key is repeated in one file.
+
+Helm applies every `--set-string` after every `--set`, and both after every file, whatever their order on the command
+line. Provider 2 applies `set` blocks in the order of their hashes. In YAML, a repeated key replaces the first whole.
+"""
+
+from collections.abc import Hashable, Iterator
+
+from playground.diagnosis.clues import Clues
+from playground.diagnosis.faults import Fault
+from playground.diagnosis.phrases import keys
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.diagnosis.wishes import same
+from playground.evaluate import Evaluation
+from playground.inputs.release import Overridden, Put
+from playground.values import value_at
+
+
+def detect(evaluation: Evaluation) -> Iterator[Fault]:
+    groups: dict[Hashable, list[Overridden]] = {}
+    for lost in _lost(evaluation):
+        groups.setdefault((lost.cause, lost.places), []).append(lost)
+    for group in groups.values():
+        paths = tuple(dict.fromkeys(lost.loser.path for lost in group))
+        how = "is replaced by a repeat of its key" if group[0].cause == "repeated-key" else "is set, but does not count"
+        yield Fault("lost-setting", "warning", f"{keys(paths)} {how}.", tuple(("lost", p) for p in paths), paths=paths)
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    group = [lost for lost in _lost(clues.evaluation) if lost.loser.path in clues.fault.paths]
+    first = group[0]
+    # Of two values for one key, the one written last is the wish.
+    wanted = [lost.winner if lost.cause == "repeated-key" and lost.winner else lost.loser for lost in group]
+
+    def wish(after: Evaluation) -> bool:
+        return all(same(value_at(after.release.values, each.path), each.value) for each in wanted)
+
+    candidates = [Candidate(repair.title, edits=repair.edits, wish=wish) for repair in first.repairs]
+    moves = tuple(Put(each.path, each.value) for each in wanted)
+    yield Diagnosis(
+        clues.fault.message,
+        first.reason,
+        candidates or [Candidate("Let the value written last count", moves, wish=wish)],
+        certain=True,
+        culprit="input" if first.cause == "repeated-key" else "deployer",
+        places=[*(lost.loser.place for lost in group[:3]), *first.places],
+    )
+
+
+def _lost(evaluation: Evaluation) -> list[Overridden]:
+    return [
+        lost
+        for lost in evaluation.release.overridden
+        if lost.cause == "repeated-key"
+        or (lost.cause != "later" and not (lost.winner and same(lost.winner.value, lost.loser.value)))
+    ]
+
+
+RULE = Rule(
+    explain,
+    Example("helm install demo ./chart \\\n  --set-string image.tag=v1 \\\n  --set image.tag=v2\n", "install.sh"),
+    owns=("lost-setting",),
+    detect=detect,
+)

@@ -1,0 +1,80 @@
+"""A key is misspelt, or sits under the wrong parent.
+
+Helm accepts any key, so a slip in spelling, letter case or indentation is silent. A subchart's values belong under its
+name or alias. Keys also move between a chart's versions.
+"""
+
+import re
+from collections.abc import Iterator
+
+from playground.diagnosis.clues import Clues
+from playground.diagnosis.homes import Home, homes, unknown_keys
+from playground.diagnosis.phrases import keys
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.inputs.release import Rename
+from playground.render.defaults import default_places
+from playground.values import MISSING, KeyPath, common_ending, overlaps
+
+DOTTED = re.compile(r"[A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*")
+MOST_HOMES = 6
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    for home in sorted(_homes(clues), key=lambda home: -home.score)[:MOST_HOMES]:
+        paths, targets = [rename.path for rename in home.renames], [rename.to for rename in home.renames]
+        respelt = all(rename.path[:-1] == rename.to[:-1] for rename in home.renames)
+        title = f"{'Rename' if respelt else 'Move'} {keys(paths)} to {keys(targets)}"
+        reads = list(default_places(clues.evaluation.chart, targets[0], "the chart reads this"))[:1]
+        yield Diagnosis(
+            f"The chart does not read {keys(paths)}; it reads {keys(targets)}.",
+            "Helm accepts any key without a word, whether or not a template reads it.",
+            [Candidate(title, home.renames)],
+            places=[*(place for path in paths[:3] for place in clues.places_of(path, "never read")[:2]), *reads],
+            paths=paths,
+        )
+
+
+def _homes(clues: Clues) -> Iterator[Home]:
+    evaluation, fault = clues.evaluation, clues.fault
+    if fault.kind == "no-effect":
+        yield from (home for path in fault.paths[:1] for home in homes(evaluation, path) if _covers(home, clues))
+        return
+    if fault.kind == "schema" and clues.written(fault.paths[0]) is not MISSING:
+        yield from homes(evaluation, fault.paths[0]) if "dditional propert" in fault.message else ()
+        return
+    if fault.failure and fault.failure.raised:
+        yield from _named_in_message(clues, fault.failure.reason)
+    # A value that is missing here may have been given under another name.
+    wanted = _wanted(clues)
+    for path in unknown_keys(evaluation)[:20]:
+        yield from (home for home in homes(evaluation, path) if any(_supplies(home, each) for each in wanted))
+
+
+def _covers(home: Home, clues: Clues) -> bool:
+    return all(any(overlaps(rename.path, path) for rename in home.renames) for path in clues.fault.paths)
+
+
+def _wanted(clues: Clues) -> list[KeyPath]:
+    guards = [guard for use in clues.uses for guard in use.guards[-1:]]
+    named = [clues.scope.from_top(pattern) for use in [*clues.uses, *guards] for pattern in use.reads if pattern]
+    return [*named, *clues.fault.paths, *(objection.field for objection in clues.fault.objections)]
+
+
+def _supplies(home: Home, wanted: KeyPath) -> bool:
+    return any(overlaps(rename.to, wanted) or common_ending(rename.to, wanted) for rename in home.renames)
+
+
+def _named_in_message(clues: Clues, message: str) -> Iterator[Home]:
+    """Charts refuse a key that has moved with a message that names both places."""
+    paths = [tuple(word.removeprefix("Values.").split(".")) for word in DOTTED.findall(message)]
+    known = clues.evaluation.renderer.outline.known_start
+    for old in (path for path in paths if clues.written(path) is not MISSING and path in clues.paths + clues.subjects):
+        news = (path for path in paths if clues.written(path) is MISSING and known(path) == path)
+        yield from (Home((Rename(old, new),), 2) for new in news)
+
+
+RULE = Rule(
+    explain,
+    Example("replicas: 3\n"),
+    explains=("no-effect", "schema", "template-error", "invalid"),
+)

@@ -1,0 +1,89 @@
+"""The template prints a list or a map without `toYaml`.
+
+Go then prints it in its own way: `[a b]`, which YAML reads as a list of one text, or `map[a:1]`. The template needs
+`toYaml` or `toJson`.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from playground.diagnosis import patches
+from playground.diagnosis.clues import Clues
+from playground.diagnosis.faults import Fault, value_fault
+from playground.diagnosis.phrases import key, kind_of
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
+from playground.diagnosis.wishes import settings_arrive
+from playground.evaluate import Evaluation
+from playground.helmvalues import as_json
+from playground.inputs.release import Put
+from playground.render.printing import go_text
+from playground.values import KeyPath, value_at
+
+
+def detect(evaluation: Evaluation) -> Iterator[Fault]:
+    for path, printed in _printed_by_go(evaluation).items():
+        lines = tuple(
+            (document, number)
+            for document in evaluation.render.documents
+            if printed in document.text
+            for number, line in enumerate(document.lines, 1)
+            if printed in line and not line.lstrip().startswith("#")
+        )
+        if lines:
+            yield value_fault("go-formatted", f"{key(path)} comes out in Go's notation.", path, lines=lines)
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    evaluation = clues.evaluation
+    for path, printed in _printed_by_go(evaluation).items():
+        origin = next((origin for origin in clues.actions if printed in origin.piece.text), None)
+        if not origin and path not in clues.fault.paths:
+            continue
+        wish = settings_arrive(evaluation, evaluation.settings_under(path), clues.fault.documents)
+        candidates = []
+        if isinstance(clues.default(path), str):
+            as_text = Put(path, as_json(clues.written(path)))
+            candidates.append(Candidate(f"Give {key(path)} as JSON text", (as_text,), wish=wish))
+        for expression in list(origin.use.names)[:1] or ["."] if origin else ():
+            assert origin
+            body = patches.converted(origin.use.token, expression, "toJson")
+            candidates.append(patches.patch("print it with `toJson`", origin.use.token, body, wish))
+        yield Diagnosis(
+            f"{key(path)} is {kind_of(clues.written(path))}, and the template prints it as `{printed[:80]}`.",
+            "Without toYaml or toJson, Go prints a list or map in a notation of its own, which is not YAML.",
+            candidates,
+            certain=True,
+            culprit="input" if isinstance(clues.default(path), str) else "chart",
+            paths=[path],
+        )
+
+
+def _printed_by_go(evaluation: Evaluation) -> dict[KeyPath, str]:
+    values, output = evaluation.release.values, evaluation.render.output
+    parents = {each.path[:length]: None for each in evaluation.release.settings for length in range(1, len(each.path))}
+    found: dict[KeyPath, str] = {}
+    for path in parents:
+        value = value_at(values, path)
+        if _is_ambiguous(value) or any(path[:length] in found for length in range(len(path))):
+            continue
+        if isinstance(value, list) or "map[" in output:
+            whole = value if isinstance(value, list) else value_at(evaluation.renderer.merged, path)
+            if (printed := go_text(whole)) in output and isinstance(whole, dict | list):
+                found[path] = printed
+    return found
+
+
+def _is_ambiguous(value: Any) -> bool:
+    """Go prints a list of one scalar just as YAML would."""
+    return isinstance(value, list) and len(value) < 2 and not any(isinstance(item, dict) for item in value)
+
+
+RULE = Rule(
+    explain,
+    Example(
+        "origins:\n  - a.example.com\n  - b.example.com\n", chart=config_map("  origins: {{ .Values.origins | quote }}")
+    ),
+    owns=("go-formatted",),
+    explains=("type", "invalid", "broken-yaml"),
+    detect=detect,
+)

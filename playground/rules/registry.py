@@ -1,0 +1,48 @@
+"""Every rule, in the order in which they get to explain a fault: the most specific first."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from weakref import WeakKeyDictionary
+
+from playground.diagnosis.clues import Clues
+from playground.diagnosis.faults import Fault, refusals
+from playground.diagnosis.rule import Diagnosis, Rule
+from playground.evaluate import Evaluation
+
+NAMES = (
+    *("stray-character", "yaml-syntax", "hcl-syntax", "shell-syntax", "set-syntax", "provider-syntax"),
+    *("values-not-a-map", "invalid-resource", "missing-input", "ignored-input"),
+    *("not-checked", "wrong-scope", "lost-setting", "value-not-literal", "list-gap", "unescaped-dots"),
+    *("changed-by-typing", "wrong-type", "missing-quote", "misplaced-key", "null-deletes-default"),
+    *("default-list-replaced", "wrong-shape", "missing-to-yaml", "not-an-allowed-value", "unknown-field"),
+    *("bad-indentation", "trimmed-line-break", "missing-separator", "nil-pointer", "default-conflict"),
+    *("default-not-cleared", "truthy-string", "swallowed-zero", "switched-off", "unread-key"),
+    *("duplicate-key", "duplicate-entry", "duplicate-object", "removed-api", "unknown-kind", "immutable-field"),
+    *("object-deleted", "broken-yaml", "template-error", "schema-violation", "helm-refusal", "invalid-value"),
+)
+MODULES = {name: import_module(f"playground.rules.{name.replace('-', '_')}") for name in NAMES}
+RULES: dict[str, Rule] = {name: module.RULE for name, module in MODULES.items()}
+OWNERS = {kind: name for name, rule in RULES.items() for kind in rule.owns}
+
+_detected: WeakKeyDictionary[Evaluation, list[Fault]] = WeakKeyDictionary()
+
+
+def silent_faults(evaluation: Evaluation) -> list[Fault]:
+    """Those that no tool reports. They take an output to look at, and sometimes further renders."""
+    if evaluation not in _detected:
+        detectors = [] if evaluation.render.error else [rule.detect for rule in RULES.values() if rule.detect]
+        _detected[evaluation] = [fault for detect in detectors for fault in detect(evaluation)]
+    return _detected[evaluation]
+
+
+def all_faults(evaluation: Evaluation) -> list[Fault]:
+    return [*refusals(evaluation), *silent_faults(evaluation)]
+
+
+def diagnoses(clues: Clues) -> Iterator[tuple[str, Diagnosis]]:
+    fault = clues.fault
+    for name, rule in RULES.items():
+        # What is only worth knowing is not worth the renders that a search for its cause takes.
+        may_explain = fault.kind in rule.explains and (fault.severity != "info" or not fault.objections)
+        if fault.kind in rule.owns or may_explain:
+            yield from ((name, diagnosis) for diagnosis in rule.explain(clues))

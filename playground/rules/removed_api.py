@@ -1,0 +1,57 @@
+"""An object uses an API version that this Kubernetes no longer serves, or soon will not.
+
+The chart is older than the cluster. A newer version of the chart usually mends it. Some kinds only need the new
+`apiVersion`; others, such as Ingress, changed their fields too.
+"""
+
+from collections.abc import Iterator
+
+from playground.diagnosis import patches
+from playground.diagnosis.clues import Clues
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.inputs.release import Put
+from playground.report import Edit
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    objection = clues.fault.objections[0]
+    assert objection.document
+    old, kind, version = objection.document.api_version, objection.document.kind, clues.evaluation.cluster.version
+    state = "is deprecated in" if objection.kind == "deprecated" else "is not served by"
+    served = f"It is now in {' or '.join(objection.alternatives)}." if objection.alternatives else ""
+    fed = [path for paths in clues.feeders.values() for path in paths]
+    yield Diagnosis(
+        f"{kind} in {old} {state} Kubernetes {version}.",
+        served or "No other version of this API takes its place.",
+        [candidate for new in objection.alternatives[:2] for candidate in _candidates(clues, old, new)],
+        certain=True,
+        culprit="input" if any(clues.evaluation.settings_under(path) for path in fed) else "chart",
+        places=list(clues.template_places())[:3],
+        paths=fed,
+        advice="Move to a newer version of the chart" + ("." if served else ", or switch this object off."),
+    )
+
+
+def _candidates(clues: Clues, old: str, new: str) -> Iterator[Candidate]:
+    fed = dict.fromkeys(path for paths in clues.feeders.values() for path in paths)
+    if moves := tuple(Put(path, new) for path in fed if clues.evaluation.renderer.leaves.get(path) == old):
+        yield Candidate(f"Use {new}", moves)
+    edits: dict[Edit, None] = {}
+    for origin in clues.origins_of(clues.lines):
+        if (start := patches.offset_of(origin, old)) is not None:
+            edits |= dict.fromkeys(patches.splice("", origin.use.token.file, start, start + len(old), new).edits)
+    if edits:
+        yield Candidate(f"{patches.TITLE}use {new}", edits=tuple(edits))
+
+
+RULE = Rule(
+    explain,
+    Example(
+        "replicaCount: 2\n",
+        chart={
+            "templates/budget.yaml": "apiVersion: policy/v1beta1\nkind: PodDisruptionBudget\nmetadata:\n  name: app\n"
+            "spec:\n  maxUnavailable: 1\n  selector:\n    matchLabels:\n      app: {{ .Release.Name }}\n"
+        },
+    ),
+    owns=("removed-api", "deprecated"),
+)

@@ -1,0 +1,4 @@
+apiVersion: v2
+name: sample
+version: 1.0.0
+appVersion: "2.4.0"

@@ -1,0 +1,114 @@
+"""A `0` or `false` is taken for "not set".
+
+`default`, `if` and `with` treat both as empty. So `replicas | default 1` cannot give 0, and a field behind an `if` is
+left out, which gives it Kubernetes' default instead.
+"""
+
+from collections.abc import Iterator
+
+from playground.diagnosis import patches
+from playground.diagnosis.clues import Clues
+from playground.diagnosis.faults import Fault, value_fault
+from playground.diagnosis.phrases import key
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, Wish
+from playground.diagnosis.wishes import same, successors
+from playground.evaluate import Evaluation
+from playground.inputs.release import Put, Setting
+from playground.manifests.align import changes
+from playground.manifests.document import Document
+from playground.render.defaults import default_values
+from playground.render.printing import go_text
+from playground.render.reads import Use, names_exactly
+from playground.render.subcharts import Scope
+from playground.values import MISSING, KeyPath, value_at
+
+Field = tuple[Document, KeyPath]
+
+
+def detect(evaluation: Evaluation) -> Iterator[Fault]:
+    for setting in evaluation.release.settings:
+        is_zero = isinstance(setting.value, int | float) and not setting.value and not setting.stand_in
+        if is_zero and _swallowers(evaluation, setting) and _lost_fields(evaluation, setting):
+            message = f"{key(setting.path)} is {go_text(setting.value)}, which the template takes for not set."
+            yield value_fault("swallowed-zero", message, setting.path)
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    evaluation, setting = clues.evaluation, clues.settings[0]
+    swallowers, text = _swallowers(evaluation, setting), go_text(setting.value)
+    wish = _stands(_lost_fields(evaluation, setting), text)
+    as_text = Candidate(
+        f"Until the chart is mended, give {key(setting.path)} as text", (Put(setting.path, text),), wish=wish
+    )
+    yield Diagnosis(
+        clues.fault.message,
+        "To `default`, `if` and `with`, 0 and false are as empty as a missing value.",
+        [as_text, *(candidate for use, name in swallowers[:2] for candidate in _patches(use, name, wish))],
+        certain=True,
+        culprit="chart",
+        places=[setting.place, *(evaluation.renderer.outline.place(use, "swallows it") for use, _ in swallowers[:3])],
+    )
+
+
+def _swallowers(evaluation: Evaluation, setting: Setting) -> list[tuple[Use, str]]:
+    """Each action that tests the value for emptiness on the way to printing it, with its name for the value."""
+    found = {}
+    for scope, use in evaluation.renderer.outline.readers_of(setting.path):
+        for each in (use, *use.guards) if use.token.kind in ("print", "assign") else ():
+            tests = each is not use or {"default", "coalesce", "or"} & set(use.token.words)
+            if tests and (name := _name_in(scope, each, setting.path)) and _name_in(scope, use, setting.path):
+                found[each] = name
+    return list(found.items())
+
+
+def _name_in(scope: Scope, use: Use, path: KeyPath) -> str | None:
+    names = (
+        name for name, meaning in use.names.items() if any(names_exactly(scope.from_top(p), path) for p in meaning)
+    )
+    return next(names, None)
+
+
+def _lost_fields(evaluation: Evaluation, setting: Setting) -> list[Field]:
+    """As text the value is not empty, so rendering that shows where it would have gone."""
+    renderer, text = evaluation.renderer, go_text(setting.value)
+    is_default = same(value_at(default_values(evaluation.chart), setting.path), setting.value)
+    probe = renderer.probe(renderer.changed({setting.path: text}))
+    if probe.error or len(probe.documents) != len(renderer.true.documents):
+        return []
+    fields = []
+    for own, other in zip(renderer.true.documents, probe.documents, strict=True):
+        for old, new in changes(own.lines, other.lines) if own.text != other.text else ():
+            for field in filter(None, (other.fields_by_line.get(index + 1) for index in new)):
+                now, wanted = value_at(own.data, field), go_text(value_at(other.data, field))
+                replaced = len(old) == len(new) and now is not MISSING and go_text(now) != wanted and text in wanted
+                left_out = now is MISSING and wanted == text and not is_default and len(new) - len(old) == 1
+                if (replaced and now not in (None, "")) or (left_out and evaluation.cluster.keeps(other, field)):
+                    fields.append((own, field))
+    return fields
+
+
+def _stands(fields: list[Field], text: str) -> Wish:
+    return lambda after: all(
+        any(text in go_text(value_at(each.data, field)) for each in successors(after, document))
+        for document, field in fields
+    )
+
+
+def _patches(use: Use, name: str, wish: Wish) -> Iterator[Candidate]:
+    token, is_unset = use.token, f'(kindIs "invalid" {name})'
+    first, *rest = patches.commands(token)
+    if token.kind == "if":
+        yield patches.patch(
+            "test for a missing value alone", token, token.body.replace(name, f"(not {is_unset})"), wish
+        )
+    elif token.kind == "with" and token.words[1:] == [name]:
+        yield patches.patch("test for a missing value alone", token, f'range without (list {name}) nil ""', wish)
+    elif first == name and rest and rest[0].startswith("default "):
+        body = " | ".join([f"ternary {rest[0].removeprefix('default ')} {name} {is_unset}", *rest[1:]])
+        yield patches.patch("use the default for a missing value alone", token, body, wish)
+    elif first.startswith("default ") and first.endswith(name):
+        body = " | ".join([f"ternary {first.removeprefix('default ')} {is_unset}", *rest])
+        yield patches.patch("use the default for a missing value alone", token, body, wish)
+
+
+RULE = Rule(explain, Example("replicaCount: 0\n"), owns=("swallowed-zero",), detect=detect)

@@ -1,0 +1,57 @@
+"""A value is a map where the chart needs a list, a list where it needs a map, or a single value where it needs either.
+
+Charts differ: one takes environment variables as a map, the next as a list of `name` and `value`. Helm merges whatever
+it is given, so the mistake shows only later, as broken YAML, a template's error or a refused field.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from playground.diagnosis.clues import Clues
+from playground.diagnosis.phrases import key, kind_of
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.diagnosis.shapes import reshaped
+from playground.diagnosis.wishes import texts_arrive
+from playground.inputs.release import Put
+from playground.values import MISSING, KeyPath, leaves
+
+MOST_SUBJECTS, MOST_SHAPES = 3, 4
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    for path in [path for path in clues.subjects if _is_suspect(clues, path)][:MOST_SUBJECTS]:
+        value, default = clues.written(path), clues.default(path)
+        for shape in islice(reshaped(value, default), MOST_SHAPES):
+            texts = [item for _, item in leaves({"": shape}) if isinstance(item, str) and "\n" not in item]
+            wanted = "a list of other items" if type(shape) is type(value) else kind_of(shape)
+            yield Diagnosis(
+                f"{key(path)} is {kind_of(value)}, but the chart needs {wanted}.",
+                "Helm lets your value take the default's place whatever its shape; the template is written for one.",
+                [Candidate(f"Rewrite {key(path)} as {wanted}", (Put(path, shape),), wish=texts_arrive(texts))],
+                paths=[path],
+            )
+
+
+def _is_suspect(clues: Clues, path: KeyPath) -> bool:
+    value, default = clues.written(path), clues.default(path)
+    if default is MISSING or default is None:
+        return path in clues.counterparts or _is_whole(clues, path)
+    return _shape(value) != _shape(default) or (default == [] and isinstance(value, list))
+
+
+def _is_whole(clues: Clues, path: KeyPath) -> bool:
+    return path in clues.fault.paths or path in clues.named_by(clues.uses)
+
+
+def _shape(value: Any) -> Any:
+    if isinstance(value, list):
+        return "list of maps" if value and isinstance(value[0], dict) else "list"
+    return "map" if isinstance(value, dict) else "scalar"
+
+
+RULE = Rule(
+    explain,
+    Example("extraEnv:\n  REGION: north\n  TIER: gold\n"),
+    explains=("type", "schema", "template-error", "broken-yaml", "unknown-field", "go-formatted", "helm-refusal"),
+)
