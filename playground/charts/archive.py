@@ -6,7 +6,8 @@ import posixpath
 import re
 import tarfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from itertools import chain, count
 
 from playground import limits
 from playground.errors import BadRequest
@@ -15,9 +16,10 @@ Files = dict[str, bytes]
 
 BLOCK = tarfile.BLOCKSIZE
 GZIP_MAGIC, GZIP_WINDOW = b"\x1f\x8b", 31
-MAX_NAME_BYTES = 4096
+MAX_NAME_BYTES, MAX_SUBCHART_DEPTH = 4096, 12
 # Helm skips what starts with "_" or "." in charts/.
-PACKED_SUBCHART = re.compile(r"((?:charts/[^/_.][^/]*/)*charts/)([^/_.][^/]*)\.tgz")
+PACKED_SUBCHART = re.compile(r"charts/[^/_.][^/]*\.tgz")
+IN_SUBCHART = re.compile(r"(charts/[^/_.][^/]*)/(.+)")
 PAX_PATH = re.compile(rb"(?:^|\n)\d{1,9} path=([^\n]*)")
 # A ustar header after its name: mode, owner and group; then, after size and checksum, the magic.
 OWNERSHIP, EPOCH, MAGIC = (
@@ -32,17 +34,13 @@ class Budget:
     """One chart's allowance, shared by all its subcharts."""
 
     def __init__(self) -> None:
-        self._bytes = self._files = 0
-
-    @property
-    def bytes_left(self) -> int:
-        return limits.UNPACKED_BYTES.value - self._bytes
+        self._bytes, self._files = limits.UNPACKED_BYTES.value, limits.CHART_FILES.value
 
     def spend(self, size: int, files: int = 0) -> None:
-        self._bytes += size
-        self._files += files
-        limits.UNPACKED_BYTES.enforce(self._bytes)
-        limits.CHART_FILES.enforce(self._files)
+        self._bytes -= size
+        self._files -= files
+        if self._bytes < 0 or self._files < 0:
+            raise (limits.UNPACKED_BYTES if self._bytes < 0 else limits.CHART_FILES).exceeded()
 
 
 def unpack(data: bytes) -> Files:
@@ -52,31 +50,31 @@ def unpack(data: bytes) -> Files:
     return unpack_subcharts(_read(data, budget, "The chart archive")[1], budget)
 
 
-def unpack_subcharts(files: Files, budget: Budget) -> Files:
+def unpack_subcharts(files: Files, budget: Budget, depth: int = 0) -> Files:
     """Changes `files`, and returns it."""
-    taken = {name[: match.end() - 1] for name in files for match in re.finditer("/", name)}
-    waiting = sorted(files, reverse=True)
-    while waiting:
-        if match := PACKED_SUBCHART.fullmatch(path := waiting.pop()):
-            top, inner = _read(files.pop(path), budget, f"The subchart {path}")
-            folder = free_folder(match[1], (top, match[2]), taken)
-            budget.spend(len(folder) * len(inner))
-            files.update({f"{folder}/{name}": content for name, content in inner.items()})
-            taken.update(f"{folder}/{name[: m.start()]}" for name in inner for m in re.finditer("/", name))
-            waiting += sorted((f"{folder}/{name}" for name in inner if name.endswith(".tgz")), reverse=True)
+    if depth > MAX_SUBCHART_DEPTH:
+        raise BadRequest(f"The chart is refused: its subcharts are nested more than {MAX_SUBCHART_DEPTH} deep.")
+    subcharts: dict[str, Files] = {}
+    for match in list(filter(None, map(IN_SUBCHART.fullmatch, files))):
+        subcharts.setdefault(match[1], {})[match[2]] = files.pop(match[0])
+    for path in sorted(filter(PACKED_SUBCHART.fullmatch, files)):
+        top, inner = _read(files.pop(path), budget, f"The subchart {path}")
+        subcharts[free_folder((top, path.removeprefix("charts/").removesuffix(".tgz")), subcharts)] = inner
+    for folder, inner in subcharts.items():
+        budget.spend(len(folder) * len(unpack_subcharts(inner, budget, depth + 1)))
+        files |= {f"{folder}/{name}": content for name, content in inner.items()}
     return files
 
 
-def free_folder(parent: str, wishes: tuple[str, ...], taken: set[str]) -> str:
+def free_folder(wishes: tuple[str, ...], taken: Collection[str]) -> str:
     """Helm knows a subchart by its Chart.yaml, so two versions of one chart may have any two folders."""
-    usable = [parent + wish for wish in wishes if re.fullmatch(r"[^/_.][^/]*(?<!\.tgz)(?<!\.prov)", wish)]
-    folder = next((wish for wish in usable if wish not in taken), f"{parent}subchart-{len(taken)}")
-    taken.add(folder)
-    return folder
+    usable = (wish for wish in wishes if re.fullmatch(r"[^/_.][^/]*(?<!\.tgz)(?<!\.prov)", wish))
+    folders = (f"charts/{name}" for name in chain(usable, map("subchart-{}".format, count(len(taken)))))
+    return next(folder for folder in folders if folder not in taken)
 
 
 def pack(files: Mapping[str, bytes], compress: bool = True) -> bytes:
-    """The same files give the same bytes. Headers are written here, as `tarfile` takes 20 times as long."""
+    """The same files give the same bytes. Writes its own headers: `tarfile` is too slow for every render."""
     pieces: list[bytes] = []
     for path in sorted(files):
         name, content = b"chart/" + path.encode(errors="surrogateescape"), files[path]
@@ -135,8 +133,8 @@ def _members(stream: gzip.GzipFile, budget: Budget, what: str) -> Iterator[tuple
             elif not member.isdir():
                 kind = "a link" if member.issym() or member.islnk() else "not a regular file"
                 raise BadRequest(f"{what} is refused: {name[:200]!r} is {kind}.")
-    if stream.read(budget.bytes_left + 1) and stream.read(1):  # reaching the end checks the gzip's checksum
-        raise limits.UNPACKED_BYTES.exceeded()
+    while padding := stream.read(tarfile.RECORDSIZE):  # reaching the end checks the gzip's checksum
+        budget.spend(len(padding))
 
 
 def _split(name: str, what: str) -> tuple[str, str]:

@@ -37,7 +37,7 @@ def add_missing(files: Mapping[str, bytes], fetch: Callable[[Dependency], Mappin
         if subchart and subchart["Chart.yaml"] not in added:  # two aliases may lead to one version
             added.add(subchart["Chart.yaml"])
             budget.spend(sum(map(len, subchart.values())), len(subchart))
-            folder = free_folder("charts/", (dependency.name,), taken)
+            taken.add(folder := free_folder((dependency.name,), taken))
             whole |= {f"{folder}/{name}": content for name, content in subchart.items()}
     return whole
 
@@ -46,7 +46,10 @@ def _fetched(
     dependency: Dependency, fetch: Callable[[Dependency], Mapping[str, bytes] | None]
 ) -> Mapping[str, bytes] | None:
     try:
-        return fetch(dependency)
+        files = fetch(dependency)
+        if files and (name := Chart(files).name) != dependency.name:
+            raise BadRequest(f"The chart found for it is named {name[:100]!r}.")
+        return files
     except PlaygroundError as error:
         raise type(error)(f"The chart's dependency {dependency.name[:100]!r} could not be added. {error}") from error
 

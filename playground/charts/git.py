@@ -5,7 +5,7 @@ import posixpath
 import re
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -26,6 +26,7 @@ from playground.errors import BadRequest, PlaygroundError, Unavailable
 
 COMMIT = re.compile(r"[0-9a-f]{40}")
 SHORT_COMMIT = re.compile(r"[0-9a-f]{7,39}")
+UNKNOWN_COMMIT = re.compile(rb"[0-9a-f]{4}ERR .*not our ref")
 TAGS, BRANCHES, PEELED = "refs/tags/", "refs/heads/", "^{}"
 
 
@@ -111,9 +112,12 @@ class _Client(AbstractHttpGitClient):
         commit = ObjectID(pinned.version.encode())
         nothing_held = ObjectStoreGraphWalker([], lambda _: [])
         with self._understood(), tempfile.TemporaryFile() as file:
-            self.fetch_pack(
-                "", lambda refs, depth=None: [commit], nothing_held, file.write, depth=1, ref_prefix=[b"HEAD"]
-            )
+
+            def receive(data: bytes) -> int:
+                limits.GIT_BYTES.enforce(file.tell() + len(data))  # a server may point to any number of further packs
+                return file.write(data)
+
+            self.fetch_pack("", lambda refs, depth=None: [commit], nothing_held, receive, depth=1, ref_prefix=[b"HEAD"])
             file.flush()
             return pack(read_tree(_chart_folder(read_commit(file, commit), pinned)))
 
@@ -124,21 +128,21 @@ class _Client(AbstractHttpGitClient):
         data: bytes | Iterator[bytes] | None = None,
         raise_for_status: bool = True,
     ) -> tuple[Any, Callable[[int], bytes]]:
-        if not url.endswith("git-upload-pack"):  # a server may point to further packs, outside the size limit
-            raise BadRequest(f"{urls.shown(self._url)} sends its packs from elsewhere, which is not supported.")
         body = data if data is None or isinstance(data, bytes) else b"".join(data)
         # Hosts tell git from a browser by its name, as when a URL lacks `.git`.
         sent = {**(headers or {}), "User-Agent": "git/2.0 (chart-playground)"}
-        with ExitStack() as cleanup:
-            file = cleanup.enter_context(tempfile.SpooledTemporaryFile(io.DEFAULT_BUFFER_SIZE))
-            with self.downloads.request(url, sent, body) as response:
-                for chunk in response.chunks(limits.GIT_BYTES if body else limits.ARCHIVE_BYTES):
-                    file.write(chunk)
-            kind = response.headers.get("content-type", "")
-            if not kind.startswith("application/x-git-"):
-                raise BadRequest(f"{urls.shown(self._url)} is not a git repository that speaks smart HTTP.")
-            file.seek(0)
-            return _Answer(kind, "" if response.url == url else response.url, cleanup.pop_all().close), file.read
+        received = io.BytesIO()
+        with self.downloads.request(url, sent, body) as response:
+            received.writelines(
+                response.chunks(limits.GIT_BYTES if b"want " in (body or b"") else limits.ARCHIVE_BYTES)
+            )
+        kind = response.headers.get("content-type", "")
+        if not kind.startswith("application/x-git-"):
+            raise BadRequest(f"{urls.shown(self._url)} is not a git repository that speaks smart HTTP.")
+        if UNKNOWN_COMMIT.match(received.getbuffer()[:100].tobytes()):
+            raise NotFound(f"{urls.shown(self._url)} has no such commit.")
+        received.seek(0)
+        return _Answer(kind, "" if response.url == url else response.url, received.close), received.read
 
     @contextmanager
     def _understood(self) -> Iterator[None]:
@@ -147,8 +151,6 @@ class _Client(AbstractHttpGitClient):
         except PlaygroundError:
             raise
         except Exception as error:  # on bad data dulwich raises anything, assertions included
-            if "not our ref" in str(error):
-                raise NotFound(f"{urls.shown(self._url)} has no such commit.") from error
             raise Unavailable(f"Could not fetch from git at {urls.shown(self._url)}: {str(error)[:200]}") from error
 
 

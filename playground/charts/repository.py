@@ -13,7 +13,7 @@ from playground.charts.chart import Chart
 from playground.charts.downloads import Downloads, Freshness
 from playground.charts.failures import DigestMismatch, NotFound, listed, unknown_version
 from playground.charts.locations import InRepository
-from playground.errors import BadRequest
+from playground.errors import BadRequest, PlaygroundError
 
 NEAR_NAME_SCORE = 60
 
@@ -39,19 +39,18 @@ def interpret(downloads: Downloads, address: locations.WebAddress) -> InReposito
     """A URL alone is most often a repository and a name, but may be a repository, or an archive with an odd name."""
     path, mark, query = address.url.partition("?")
     parent, _, name = path.rpartition("/")
-    guesses = [InRepository(parent + mark + query, name, address.version)] if "://" in parent else []
-    for guess in (*guesses, InRepository(address.url, "", address.version)):
-        for freshness in Freshness.PINNED, Freshness.RECHECK:
-            try:
-                charts = _index(downloads.at(guess.url), guess.url, freshness)
-            except NotFound:
-                break
-            with suppress(NotFound):
-                return replace(guess, name=_known_name(charts, guess))
-    with suppress(BadRequest):
+    whole = InRepository(address.url, "", address.version)
+    likely = InRepository(parent + mark + query, name, address.version) if "://" in parent else whole
+    with suppress(NotFound):
+        _known_name(_index(downloads.at(likely.url), likely.url, Freshness.PINNED), likely)
+        return likely
+    with suppress(PlaygroundError):
+        _index(downloads.at(whole.url), whole.url, Freshness.PINNED)
+        return whole
+    with suppress(PlaygroundError):
         fetch_archive(downloads, address.url)
         return locations.AtArchiveUrl(address.url)
-    return guesses[0] if guesses else InRepository(address.url, "", address.version)  # whose failure will say why
+    return likely  # fetching it takes a fresh look, and says what is wrong
 
 
 def _fetch(downloads: Downloads, location: InRepository, freshness: Freshness) -> Chart:
