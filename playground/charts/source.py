@@ -20,6 +20,8 @@ from playground.errors import BadRequest
 if TYPE_CHECKING:
     from playground.charts.remote import Remote
 
+__all__ = ["Charts", "SearchResult"]
+
 FILE_OVERHEAD_BYTES = 200
 
 
