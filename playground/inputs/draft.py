@@ -32,7 +32,8 @@ GUESSES = (
 @dataclass
 class Draft:
     request: CheckRequest
-    files: list[Excerpt] = field(default_factory=list)
+    files: dict[str, Excerpt] = field(default_factory=dict)  # those that a paste can name
+    nameless: list[Excerpt] = field(default_factory=list)  # values in a bug report, for whichever file is named
     syntax: Syntax = "values"
     deployer: DeployerName | None = None
     deployer_version: str = ""  # of Helm, the provider, Flux or Argo CD
@@ -46,6 +47,8 @@ class Draft:
     name_place: Place | None = None
     resource: str = ""
     resources: tuple[str, ...] = ()
+    repositories: dict[str, str] = field(default_factory=dict)  # by the alias of a `helm repo add`
+    is_report: bool = False
     reported_error: str = ""
     reported_version: str = ""  # of the chart, in a bug report that does not say where the chart is
 
@@ -55,7 +58,7 @@ class Draft:
     verbatim: tuple[list[str], list[tuple[str, str]]] | None = None
     problems: list[Problem] = field(default_factory=list)
     assumptions: list[Assumption] = field(default_factory=list)
-    used: set[str] = field(default_factory=set)  # names of the files that were read
+    used: set[Excerpt] = field(default_factory=set)
 
     def assume(self, message: str, place: Place | None = None) -> None:
         self.assumptions.append(Assumption(message, location=place))
@@ -74,22 +77,24 @@ class Draft:
         """The pasted file whose name ends most like the path."""
         wanted = _steps(path)
 
-        def likeness(file: Excerpt) -> tuple[int, int]:
-            steps = _steps(file.file.name)
+        def likeness(name: str) -> tuple[int, int]:
+            steps = _steps(name)
             return shared(steps, wanted), -len(steps)
 
         best = max(self.files, key=likeness, default=None)
-        return best if best and likeness(best)[0] else None
+        return self.files[best] if best and likeness(best)[0] else None
 
     def open(self, path: str, place: Place, guess: str = "") -> Excerpt | str:
         """The pasted file, or else the text that stands in for it."""
+        if not self.find(path) and self.nameless:
+            self.files[path] = self.nameless.pop(0)
         if file := self.find(path):
-            self.used.add(file.file.name)
+            self.used.add(file)
             return file
         return self.stand_in(path, place, guess, f"{path} was not pasted, so a stand-in takes its place.")
 
     def unused_files(self) -> list[Excerpt]:
-        return [file for file in self.files if file.file.name not in self.used]
+        return [file for file in (*self.nameless, *self.files.values()) if file not in self.used]
 
     def choose(self, names: list[str]) -> int:
         """Which of the paste's releases to check."""

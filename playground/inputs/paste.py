@@ -1,16 +1,62 @@
-"""Recognises what was pasted, and hands it to its reader."""
+"""Hands what was pasted to its reader."""
 
-import re
-
+from playground.inputs.bug_report import facts
+from playground.inputs.bug_report.reader import open_report
 from playground.inputs.command.reader import read_command
 from playground.inputs.draft import Draft
-from playground.inputs.excerpt import normalised
+from playground.inputs.excerpt import Excerpt, normalised
+from playground.inputs.gitops.argocd import read_argocd
+from playground.inputs.gitops.flux import read_flux
+from playground.inputs.recognise import Kind, kind_of, unwrapped
+from playground.inputs.release import Problem
+from playground.inputs.terraform.reader import read_terraform
 from playground.inputs.values_file import read_values_files
+
+# Which files go together, by the first one that is more than values.
+TOGETHER: dict[Kind, tuple[Kind, ...]] = {
+    "terraform": ("terraform",),
+    "flux": ("flux", "manifest"),
+    "argocd": ("argocd",),
+}
 
 
 def read_paste(draft: Draft) -> None:
-    draft.files = [normalised(file) for file in draft.request.inputs]
-    if draft.files and re.search(r"(?m)^(?:\$ )?helm\s", draft.files[0].text):
-        draft.used.add(draft.files[0].file.name)
-        return read_command(draft, draft.files[0])
-    return read_values_files(draft, draft.files)
+    parts = _parts(draft)
+    kind, first = next(((kind, part) for kind, part in parts if kind in (*TOGETHER, "command")), ("values", None))
+    own = [part for each, part in parts if each in TOGETHER.get(kind, ()) or part is first]
+    others = [part for each, part in parts if each not in ("values", "manifest") and part not in own]
+    draft.used |= {*own, *others}
+    reported = draft.chart
+    if kind == "terraform":
+        read_terraform(draft, own)
+    elif kind == "flux":
+        read_flux(draft, own)
+    elif kind == "argocd":
+        read_argocd(draft, own)
+    elif first:
+        draft.reported_error = draft.reported_error or facts.quoted_error(first.text, anchored=True)
+        read_command(draft, first)
+    else:
+        read_values_files(draft)
+    _note_unread(draft, others)
+    if draft.is_report:
+        facts.settle_chart(draft, reported)
+
+
+def _parts(draft: Draft) -> list[tuple[Kind, Excerpt]]:
+    parts: list[tuple[Kind, Excerpt]] = []
+    for file in draft.request.inputs:
+        whole = normalised(file)
+        part = unwrapped(whole)
+        if (kind := kind_of(part)) == "report" and not parts and not draft.is_report:
+            parts += open_report(draft, part)
+        else:
+            parts.append(("values" if kind == "report" else kind, part))
+            draft.files[file.name] = part
+    return parts
+
+
+def _note_unread(draft: Draft, files: list[Excerpt]) -> None:
+    for file in files:
+        message = f"{file.file.name} is read only where the first file names it, since it holds no values."
+        draft.problems.append(Problem("ignored-input", message, (file.line_place(0),), "info"))

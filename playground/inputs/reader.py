@@ -1,5 +1,6 @@
 """From a request to a release: the paste first, then the options over it, then the defaults."""
 
+import re
 from dataclasses import replace
 
 from playground import helmvalues, limits
@@ -15,6 +16,8 @@ from playground.inputs.stack import stack
 from playground.request import CheckRequest
 from playground.tools import programs
 
+# Such a location leaves the version open, so that of a bug report still counts.
+IN_A_REPOSITORY = re.compile(r"(?:(?:https?|oci)://[^/]+(?:/[\w.~-]+)*|[\w-]+)/[a-z][a-z0-9-]*/?")
 # A fix is read back when it is written, and again when it is verified.
 _releases: Cache[Release] = Cache(200_000, weigh=lambda release: 1000 + len(release.settings))
 
@@ -89,7 +92,8 @@ def _settle(draft: Draft, given: str, default: str, assumption: str) -> str:
 def _chart(draft: Draft) -> ChartReference | None:
     request = draft.request
     if request.chart:
-        return ChartReference(request.chart, version=request.version or draft.reported_version)
+        reported = draft.reported_version if IN_A_REPOSITORY.fullmatch(request.chart) else ""
+        return ChartReference(request.chart, version=request.version or reported)
     return replace(draft.chart, version=request.version) if draft.chart and request.version else draft.chart
 
 

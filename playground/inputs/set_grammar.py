@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -66,6 +67,14 @@ def spelt(value: Any) -> tuple[str, bool] | None:
     if isinstance(value, list):
         return "{" + ",".join(escaped(text, "}") for text in texts) + "}", as_string
     return escaped(texts[0]), as_string
+
+
+def path_of(name: str) -> KeyPath:
+    """Empty if it is no valid name."""
+    parser = SetParser(f"{name}=x")
+    with suppress(SetError):
+        parser.parse_into({})
+    return parser.assignments[0].path if parser.assignments else ()
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Values written as a tree: a YAML file, a part of a manifest, a heredoc, or the argument of `yamlencode`."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from playground.helmvalues import as_json
@@ -83,6 +83,12 @@ class TreeSource(Source):
         self._layer = 0
         self._aliased: set[Node] = set()
 
+    def taint(self, unknown: bool, secret: bool) -> None:
+        """For values that are computed as a whole from a stand-in or a secret."""
+        self.sensitive |= secret
+        if unknown:
+            self.document = replace(self.document, unknown=lambda start, end: True)
+
     def apply(self, values: Tree, owners: Tree, layer: int) -> tuple[Tree, Tree]:
         root = self.document.actual.find(self.prefix)
         if not root or not root.entries:
@@ -92,7 +98,7 @@ class TreeSource(Source):
             self._aliased = {node.target for _, _, node in self.document.actual.walk() if node.target}
         found, key, written = self.document.written.nearest(self.prefix)
         tree, own = self._read(root, _Trail((), key, written, lost=found != self.prefix), self.settings)
-        return merged(values, tree), _merged_owners(owners, own)
+        return merged(values, tree), merged_owners(owners, own)
 
     def put(self, path: KeyPath, value: Any) -> Iterator[Repair]:
         full = (*self.prefix, *path)
@@ -214,13 +220,13 @@ def _entries_by_name(node: Node) -> dict[str, list[Member]]:
     return by_name
 
 
-def _merged_owners(base: Tree, override: Tree) -> Tree:
+def merged_owners(base: Tree, override: Tree) -> Tree:
     result = dict(base)
     for key, owner in override.items():
         if not isinstance(base.get(key), dict):
             result[key] = owner
         elif isinstance(owner, dict):
-            result[key] = _merged_owners(base[key], owner)
+            result[key] = merged_owners(base[key], owner)
         elif not (isinstance(owner, Setting) and owner.value == {}):
             result[key] = owner
     return result

@@ -13,7 +13,7 @@ from playground.inputs.release import Problem, Repair
 from playground.inputs.source import attempt
 from playground.inputs.spelling import JSON, YAML
 from playground.inputs.tree_source import Document, TreeSource
-from playground.report import Place
+from playground.report import Place, Severity
 from playground.values import KeyPath
 from playground.yamltree import YamlError
 
@@ -26,9 +26,9 @@ NOT_A_MAP = (
 Wording = Callable[[str], str]  # puts the YAML library's complaint into the deployer's words
 
 
-def read_values_files(draft: Draft, files: list[Excerpt]) -> None:
+def read_values_files(draft: Draft) -> None:
     draft.verbatim = [], []
-    for file in files:
+    for file in draft.unused_files():
         add_helm_file(draft, file)
 
 
@@ -45,8 +45,8 @@ def add_helm_file(draft: Draft, file: Excerpt, name: str = "") -> list[TreeSourc
 def add_values(draft: Draft, file: Excerpt, name: str, wording: Wording, every: bool = False) -> list[TreeSource]:
     """One source for the first document or, with `every`, for each."""
     spans = document_spans(file.text)
-    if len(spans) > 1 and not every:
-        _note_ignored_documents(draft, file, spans)
+    if not every:
+        note_ignored_documents(draft, file)
     sources = []
     for start, end in spans if every else spans[:1]:
         part = file if len(spans) == 1 else file.cut(start, end)
@@ -83,13 +83,18 @@ def read_document(
         message = f"With its stand-ins filled in, this is not valid YAML: {error}."
         draft.problems.append(Problem("yaml-syntax", message, (skeleton.line_place(error.offset),)))
         return None
-    if offsets := yaml_repairs.stray_offsets(skeleton.text, written):
-        draft.problems.append(stray.stray_problem(skeleton, offsets, "warning" if actual.kind == "map" else "error"))
     is_json = written.style == "flow" and bool(written.entries) and written.entries[0][0].style == '"'
     document = Document(skeleton, written, actual, text, JSON if is_json else YAML)
+    note_stray_characters(draft, document)
     if not guessed:
         return document
     return replace(document, unknown=lambda start, end: not guessed.isdisjoint(skeleton.text[start:end]))
+
+
+def note_stray_characters(draft: Draft, document: Document) -> None:
+    if offsets := yaml_repairs.stray_offsets(document.excerpt.text, document.written):
+        severity: Severity = "warning" if document.actual.kind == "map" else "error"
+        draft.problems.append(stray.stray_problem(document.excerpt, offsets, severity))
 
 
 def read_computed(draft: Draft, text: str, origin: Excerpt, wording: Wording) -> Document | None:
@@ -173,7 +178,8 @@ def _meant_as_placeholders(skeleton: str) -> set[int]:
     return {index for word in words for index in placeholders.holes_in(word)}
 
 
-def _note_ignored_documents(draft: Draft, file: Excerpt, spans: list[tuple[int, int]]) -> None:
+def note_ignored_documents(draft: Draft, file: Excerpt) -> None:
+    spans = document_spans(file.text)
     ignored = [match for start, end in spans[1:] if (match := CONTENT.search(file.text, start, end))]
     if not ignored:
         return

@@ -34,7 +34,8 @@ def read_command(draft: Draft, script: Excerpt) -> None:
     assert arguments
     _forget_unused_stand_ins(draft, known, script, command)
     _note_problems(draft, command, arguments)
-    _read_options(draft, arguments, {alias: url for _, run in runs if run for alias, url in _added_repository(run)})
+    draft.repositories |= {alias: url for _, run in runs if run for alias, url in _added_repository(run)}
+    _read_options(draft, arguments)
     _read_values(draft, command, arguments, commands)
     draft.adders.append(partial(add_flag, arguments))
 
@@ -101,7 +102,7 @@ def _added_repository(arguments: Arguments) -> list[tuple[str, str]]:
     return [(texts[2], texts[3])] if texts[:2] == ["repo", "add"] and len(texts) > 3 else []
 
 
-def _read_options(draft: Draft, arguments: Arguments, repositories: dict[str, str]) -> None:
+def _read_options(draft: Draft, arguments: Arguments) -> None:
     script, given = arguments.script, arguments.positional[1:3]
     if len(given) == 2:
         draft.name, draft.name_place = given[0].text, script.place(given[0].start, given[0].end)
@@ -118,18 +119,18 @@ def _read_options(draft: Draft, arguments: Arguments, repositories: dict[str, st
     if arguments.last("--post-renderer"):
         draft.assume("The post-renderer is not run: the manifests are checked as Helm renders them.")
     if given:
-        _read_chart(draft, arguments, given[-1], repositories)
+        _read_chart(draft, arguments, given[-1])
 
 
-def _read_chart(draft: Draft, arguments: Arguments, chart: Word, repositories: dict[str, str]) -> None:
+def _read_chart(draft: Draft, arguments: Arguments, chart: Word) -> None:
     alias, _, name = chart.text.partition("/")
     flag = arguments.last("--version")
     is_guess = bool(flag and flag.value and any(piece.kind == "guess" for piece in flag.value.pieces))
     version = ("" if is_guess else arguments.text("--version")) or (">0.0.0-0" if arguments.is_on("--devel") else "")
     if any(piece.kind == "guess" for piece in chart.pieces):
         return
-    if alias in repositories and not arguments.last("--repo"):
-        draft.chart = ChartReference(name, repositories[alias], version)
+    if alias in draft.repositories and not arguments.last("--repo"):
+        draft.chart = ChartReference(name, draft.repositories[alias], version)
     else:
         draft.chart = ChartReference(chart.text, arguments.text("--repo"), version)
     draft.chart_place = arguments.script.place(chart.start, chart.end)

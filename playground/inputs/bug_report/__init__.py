@@ -1,0 +1,1 @@
+"""Whole bug reports, as Markdown or as text copied from a browser."""

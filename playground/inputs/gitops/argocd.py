@@ -1,0 +1,223 @@
+"""An Argo CD Application."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from operator import methodcaller
+from typing import Any
+
+from playground.charts.reference import ChartReference
+from playground.inputs import placeholders, set_grammar, values_file
+from playground.inputs.draft import Draft
+from playground.inputs.excerpt import Edits, Excerpt, Unwritable
+from playground.inputs.gitops import parameters
+from playground.inputs.gitops.manifests import add_tree, known, note_misplaced, read_manifests, refuse, renaming
+from playground.inputs.gitops.parameters import Parameter
+from playground.inputs.release import Problem, Repair
+from playground.inputs.source import attempt
+from playground.inputs.tree_editor import TreeText
+from playground.inputs.tree_source import Document
+from playground.values import KeyPath, leaves
+from playground.yamltree import parse
+
+FIELDS = """
+    apiVersions fileParameters ignoreMissingValueFiles kubeVersion namespace parameters passCredentials releaseName
+    skipCrds skipSchemaValidation skipTests valueFiles values valuesObject version
+"""
+ANGLED = re.compile(placeholders.ANGLED)
+# An ApplicationSet's generators fill these in.
+GENERATED = re.compile(placeholders.ANGLED + r"|\{\{[^{}\n]{1,200}\}\}")
+
+
+def read_argocd(draft: Draft, files: list[Excerpt]) -> None:
+    draft.syntax = "argocd"
+    if draft.deployer != "argocd":
+        draft.deployer, draft.deployer_version = "argocd", ""
+    is_set = any(re.search(r"(?m)^kind: *ApplicationSet", file.text) for file in files)
+    documents = read_manifests(draft, files, GENERATED if is_set else ANGLED)
+    if found := [application for document in documents for application in _applications(draft, document)]:
+        found[draft.choose([application.label for application in found])].read()
+
+
+def _applications(draft: Draft, document: Document) -> list["Application"]:
+    if document.string("kind") not in ("Application", "ApplicationSet", ""):
+        return []
+    root: KeyPath = ("spec", "template") if document.string("kind") == "ApplicationSet" else ()
+    sources: list[KeyPath] = [(*root, "spec", "sources", i) for i in range(document.count(*root, "spec", "sources"))]
+    charts = [path for path in sources if document.get(*path, "chart") or document.get(*path, "helm")]
+    charts = charts or [path for path in sources if document.get(*path, "path")][:1] or [(*root, "spec", "source")]
+    name = f"Application/{document.string(*root, 'metadata', 'name')}"
+    labels = [f"{name}/{document.string(*path, 'chart') or path[-1]}" if charts[1:] else name for path in charts]
+    return [Application(draft, document, root, *pair) for pair in zip(charts, labels, strict=True)]
+
+
+@dataclass
+class Application:
+    draft: Draft
+    document: Document
+    root: KeyPath
+    source: KeyPath
+    label: str
+
+    def helm(self, *path: str | int) -> KeyPath:
+        return (*self.source, "helm", *path)
+
+    def read(self) -> None:
+        self._read_options()
+        self._read_chart()
+        uses_text = isinstance(self.document.get(*self.helm("values")), str)
+        note_misplaced(self.draft, self.document, self.helm(), FIELDS.split(), self.helm("valuesObject"))
+        self._read_value_files()
+        self._read_inline_values()
+        for file in self.draft.unused_files():
+            values_file.add_values(self.draft, file, file.file.name, str)
+        self._read_parameters()
+        self.draft.adders.append(partial(self._add, uses_text))
+
+    def _read_options(self) -> None:
+        draft, document, spec = self.draft, self.document, (*self.root, "spec")
+        named = (
+            self.helm("releaseName") if document.get(*self.helm("releaseName")) else (*self.root, "metadata", "name")
+        )
+        draft.name, draft.name_place = document.string(*named), document.place(*named)
+        draft.namespace = document.string(*self.helm("namespace")) or document.string(*spec, "destination", "namespace")
+        draft.kube_version = known(document, *self.helm("kubeVersion")) or draft.kube_version
+        options = document.get(*spec, "syncPolicy", "syncOptions")
+        draft.switches |= {
+            "server_side": isinstance(options, list) and "ServerSideApply=true" in options,
+            "install_crds": not document.get(*self.helm("skipCrds")),
+            "check_schema": not document.get(*self.helm("skipSchemaValidation")),
+        }
+        if "sources" in self.source and document.get(*spec, "source", "helm"):
+            message = "`source` is ignored, because the Application has `sources`."
+            draft.problems.append(Problem("ignored-input", message, (document.key_place(*spec, "source"),), "warning"))
+
+    def _read_chart(self) -> None:
+        document, source = self.document, self.source
+        url, chart, folder, revision = (
+            known(document, *source, name) for name in ("repoURL", "chart", "path", "targetRevision")
+        )
+        if chart and url:
+            self.draft.chart = ChartReference(chart, url if "://" in url else f"oci://{url}", revision)
+        elif url.startswith("oci://"):
+            self.draft.chart = ChartReference(url, version=revision)
+        elif url and folder:
+            url = re.sub(r"^(?:ssh://)?git@([^:/]+)[:/]", r"https://\1/", url)
+            self.draft.chart = ChartReference(folder, f"git+{url}", "" if revision == "HEAD" else revision)
+        self.draft.chart_place = document.place(*source, "chart" if chart else "repoURL")
+        self.draft.version_place = document.place(*source, "targetRevision")
+
+    def _read_value_files(self) -> None:
+        for index in range(self.document.count(*self.helm("valueFiles"))):
+            path = self.helm("valueFiles", index)
+            name, node = re.sub(r"^\$[\w-]+/", "", self.document.string(*path)), self.document.written.nearest(path)[2]
+            file = self.draft.open(name, self.document.place(*path))
+            if isinstance(file, str):
+                values_file.add_computed(self.draft, file, self.document.excerpt.cut(node.start, node.end), name)
+            else:
+                values_file.add_helm_file(self.draft, file, name)
+
+    def _read_inline_values(self) -> None:
+        document, text, tree = self.document, self.helm("values"), self.helm("valuesObject")
+        given = document.get(*text)
+        if given is not None and not isinstance(given, str):
+            refuse(
+                self.draft,
+                document,
+                text,
+                "a string",
+                list(attempt("Use `valuesObject`", partial(renaming, document, text, tree))),
+            )
+        elif document.get(*tree) is not None:
+            add_tree(self.draft, document, tree)
+            if given and given.strip():
+                self._note_ignored_values(given)
+        elif given:
+            values_file.add_embedded(self.draft, document, text, "helm.values", "failed to parse values: {}".format)
+
+    def _note_ignored_values(self, given: str) -> None:
+        text, tree = self.helm("values"), self.helm("valuesObject")
+
+        def merge() -> Edits:
+            ignored, used = parse(given).value, self.document.get(*tree)
+            if not (isinstance(ignored, dict) and isinstance(used, dict)):
+                raise Unwritable
+            return self.document.edit(lambda edited: _fill(edited.remove(text), tree, ignored, used))
+
+        self.draft.problems.append(
+            Problem(
+                "ignored-input",
+                "`values` is ignored entirely, because the Application has `valuesObject`.",
+                (self.document.place(*text), self.document.key_place(*tree)),
+                "warning",
+                repairs=tuple(attempt("Move them into `valuesObject`", merge)),
+            )
+        )
+
+    def _read_parameters(self) -> None:
+        document, found = self.document, []
+        for path in (self.helm("parameters", index) for index in range(document.count(*self.helm("parameters")))):
+            value, written = document.get(*path, "value"), document.string(*path, "value")
+            if value is not None and not isinstance(value, str):
+                quote = partial(document.edit, methodcaller("put", (*path, "value"), written or value))
+                refuse(
+                    self.draft,
+                    document,
+                    (*path, "value"),
+                    "a string",
+                    list(attempt("Quote it", quote)) if written else [],
+                )
+            variables = self._variables(path, written)
+            found.append(
+                Parameter(
+                    document,
+                    path,
+                    parameters.as_flag_value(written, variables),
+                    document.get(*path, "forceString") is True,
+                )
+            )
+            found[-1].guessed = any(self.draft.is_guess(f"${name}") for name in variables if name != "ARGOCD_APP_NAME")
+        self.draft.sources += sorted(found, key=lambda parameter: parameter.typing == "string")
+        for path in (self.helm("fileParameters", i) for i in range(document.count(*self.helm("fileParameters")))):
+            file = self.draft.open(document.string(*path, "path"), document.place(*path), "example")
+            source = Parameter(document, path, set_grammar.escaped(file if isinstance(file, str) else file.text), True)
+            source.guessed = isinstance(file, str)
+            self.draft.sources.append(source)
+
+    def _variables(self, path: KeyPath, written: str) -> dict[str, str]:
+        names = (match[1] or match[2] or "" for match in parameters.VARIABLE.finditer(written))
+        place, own = self.document.place(*path, "value"), self.document.string(*self.root, "metadata", "name")
+        guesses = {"ARGOCD_APP_NAMESPACE": self.draft.namespace or None}
+        return {
+            name: own if name == "ARGOCD_APP_NAME" else self.draft.stand_in(f"${name}", place, guesses.get(name))
+            for name in names
+            if parameters.BUILD_VARIABLE.fullmatch(name)
+        }
+
+    def _add(self, uses_text: bool, path: KeyPath, value: Any) -> Iterator[Repair]:
+        count, edit = self.document.count(*self.helm("parameters")), self.document.edit
+        fields = [parameters.parameter_fields(*leaf) for leaf in leaves(value, path)]
+
+        def as_parameters(tree: TreeText) -> TreeText:
+            for index, each in enumerate(fields):
+                tree = tree.put(self.helm("parameters", count + index), each)
+            return tree
+
+        ways: list[Callable[[TreeText], TreeText]] = [as_parameters] if all(fields) else []
+        if not uses_text and all(isinstance(step, str) for step in path):
+            # A null in `valuesObject` does not survive a client-side apply.
+            first = (not count and value is not None) or isinstance(value, dict | list) or not ways
+            ways.insert(0 if first else 1, methodcaller("put", self.helm("valuesObject", *path), value))
+        for way in ways:
+            yield from attempt("", partial(edit, way))
+
+
+def _fill(tree: TreeText, path: KeyPath, ignored: dict[str, Any], used: dict[str, Any]) -> TreeText:
+    """Adds what the object does not set already."""
+    for key, value in ignored.items():
+        if key not in used:
+            tree = tree.put((*path, key), value)
+        elif isinstance(value, dict) and isinstance(used[key], dict):
+            tree = _fill(tree, (*path, key), value, used[key])
+    return tree

@@ -1,0 +1,84 @@
+"""What Flux and Argo CD have in common: Kubernetes objects, with values somewhere inside."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterator
+from functools import partial
+
+from playground.inputs import values_file
+from playground.inputs.draft import Draft
+from playground.inputs.excerpt import Edits, Excerpt
+from playground.inputs.release import Problem, Repair
+from playground.inputs.source import attempt
+from playground.inputs.tree_source import Document, TreeSource
+from playground.values import KeyPath, dotted, is_within, leaves
+
+
+def read_manifests(draft: Draft, files: list[Excerpt], placeholder: re.Pattern[str]) -> list[Document]:
+    parts = (file.cut(*span) for file in files for span in values_file.document_spans(file.text))
+    documents = (values_file.read_document(draft, part, pattern=placeholder) for part in parts)
+    return [document for document in documents if document and document.actual.kind == "map"]
+
+
+def known(document: Document, *path: str | int) -> str:
+    """A stand-in makes a name, but finds no chart."""
+    return "" if document.is_unknown(*path) else document.string(*path)
+
+
+def add_tree(draft: Draft, document: Document, path: KeyPath) -> None:
+    """Values that are part of the object itself."""
+    node = document.written.find(path)
+    if node and node.kind != "map" and node.value is not None:
+        marker = re.compile(r"[|>][-+]?").match(document.excerpt.text, node.start)
+        repairs = (
+            [Repair(f"Remove the `{marker[0]}`", (document.excerpt.edit(node.start - 1, marker.end(), ""),))]
+            if marker
+            else []
+        )
+        refuse(draft, document, path, "an object", repairs)
+        return
+    draft.sources.append(TreeSource(dotted(path[-2:]), document, path))
+    if node and node.entries and any(value is None for _, value in leaves(node.value)):
+        draft.assume("The nulls are taken to reach the cluster. A client-side `kubectl apply` would drop them.")
+
+
+def refuse(draft: Draft, document: Document, path: KeyPath, wanted: str, repairs: Collection[Repair]) -> None:
+    message = f"{dotted(path)} must be {wanted}, so Kubernetes refuses this {document.string('kind')}."
+    draft.problems.append(Problem("invalid-resource", message, (document.place(*path),), repairs=tuple(repairs)))
+
+
+def note_misplaced(draft: Draft, document: Document, home: KeyPath, fields: Collection[str], values: KeyPath) -> None:
+    """Keys that belong to the object at `home` but are not there, and keys there that are none of its `fields`."""
+    for path, to in _misplaced(document, home, fields, values):
+        repairs = attempt(f"Move it to {dotted(to)}", partial(renaming, document, path, to))
+        draft.problems.append(
+            Problem(
+                "ignored-input",
+                f"A {document.string('kind')} has no field {dotted(path)}, so it sets nothing.",
+                (document.place(*path),),
+                "warning",
+                "Kubernetes drops a field that the resource's schema lacks or, if asked to be strict, refuses it.",
+                repairs=tuple(repairs),
+            )
+        )
+
+
+def renaming(document: Document, path: KeyPath, to: KeyPath) -> Edits:
+    return document.edit(lambda tree: tree.rename(path, to))
+
+
+def _misplaced(
+    document: Document, home: KeyPath, fields: Collection[str], values: KeyPath
+) -> Iterator[tuple[KeyPath, KeyPath]]:
+    carriers = [name for name in fields if re.search("value|parameters", name, re.IGNORECASE)]
+    parents = [*(home[:depth] for depth in range(len(home))), (*home, "chart"), (*home, "chart", "spec")]
+    for parent in parents:
+        members = node.members() if (node := document.actual.find(parent)) else {}
+        yield from (((*parent, name), (*home, name)) for name in members if name in carriers)
+        if home[-1] in members and not is_within(home, (*parent, home[-1])):
+            yield (*parent, home[-1]), home
+    for name, (_, child) in node.members().items() if (node := document.actual.find(home)) else ():
+        if name not in fields:
+            close = difflib.get_close_matches(name, fields, n=1, cutoff=0.8)
+            is_values = name.lower().startswith("value") and child.kind == "map"
+            yield (*home, name), values if is_values else (*home, close[0]) if close else (*values, name)

@@ -1,0 +1,79 @@
+"""Tells the syntaxes apart by content."""
+
+import re
+from typing import Literal
+
+from playground.inputs import yaml_repairs
+from playground.inputs.excerpt import Excerpt
+
+Kind = Literal["values", "command", "terraform", "flux", "argocd", "manifest", "report"]
+
+FENCE = re.compile(r"^([ \t]*)(`{3,}|~{3,})[^`\n]*\n((?s:.*?))(?:^[ \t]*\2[`~]*[ \t]*$|\Z)", re.MULTILINE)
+FIRST_LINE = re.compile(r"\A(?:\s|(?:#|//).*+|/\*(?s:.*?)\*/)*+(.*)")
+HCL_START = (
+    r'(?:(?:resource|data|module|variable|output|provider|dynamic)\s+[\w"\u201c][^\n{:]*\{'
+    r"|(?:terraform|locals|moved|import|set|set_list|set_sensitive|set_wo)\s*\{"
+    r"|(?:values|set|set_list|set_sensitive|set_wo)\s*=\s*[\[a-z])"
+)
+HCL_ARGUMENT = r'[\w-]+\s+=\s+(?:["\[{<\d]|true|false|\w+[.(])'
+YAML_START = r"""(?:---|%YAML|[{\[]|- |(?:[\w./$<{-][^\s:]*|"[^"\n]*"|'[^'\n]*') ?:(?:\s|$))"""
+HELM_COMMAND = (
+    r"helm\d?(?:\.exe)?\s+(?:\\\s+)?(?:(?:-\S+(?: [^\s-]\S*)?|secrets|diff)\s+){0,6}?(?:install|upgrade|template)\b"
+)
+SET_FLAG = r"(?:--set(?:-[a-z]+)?|--values|-f)[ =]"
+# A sentence at the left margin, or a field of an issue template.
+PROSE = re.compile(
+    r"^(?:[A-Z][a-z']*,?(?: [^\s=:]+){3}|(?i:(?:chart|helm|kubernetes|provider) version\b)|\*\*\w|\$ cat \S+$)",
+    re.MULTILINE,
+)
+RELEASES: dict[Kind, tuple[str, str]] = {
+    "flux": (r"helm\.toolkit\.fluxcd\.io", "HelmRelease"),
+    "argocd": (r"argoproj\.io", "Application(?:Set)?"),
+    "manifest": (r"(?:v1|source\.toolkit\.fluxcd\.io)", "(?:ConfigMap|Secret|Namespace|HelmChart|\\w+Repository)"),
+}
+
+
+def unwrapped(file: Excerpt) -> Excerpt:
+    """Without a Markdown fence around it, or a margin that all its lines share."""
+    fence = FENCE.match(file.text, len(file.text) - len(file.text.lstrip("\n")))
+    if fence and not file.text[fence.end() :].strip():
+        return file.dedented(*fence.span(3))
+    return file.dedented(0, len(file.text)) if re.match(r"\n*[ \t]", file.text) else file
+
+
+def kind_of(file: Excerpt) -> Kind:
+    text = file.text
+    match = FIRST_LINE.match(text)
+    first = match[1] if match else ""
+    if not first:
+        return "values"
+    if re.search(r"(?m)^```", text):
+        return "report"
+    if re.match(HCL_START, first) or re.match(HCL_ARGUMENT, first) or file.file.name.endswith((".tf", ".tfvars")):
+        return "report" if _has_prose(text) else "terraform"
+    is_yaml = re.match(YAML_START, first) and not re.match(SET_FLAG, first)
+    if is_yaml and not (PROSE.search(text) or re.search(rf"(?m)^(?:\$ )?{HELM_COMMAND}", text)):
+        return _manifest_kind(text) or "values"
+    if is_yaml and not yaml_repairs.failure(text) and not re.search(r"(?mi)^\w+ version:", text):
+        return _manifest_kind(text) or "values"
+    if not is_yaml and (re.search(rf"\b{HELM_COMMAND}", text) or re.match(SET_FLAG, first)):
+        return "command" if text.startswith("#!") or not _has_prose(text) else "report"
+    if is_yaml and len(PROSE.findall(text)) == 1 and not re.search(rf"{HELM_COMMAND}|(?mi:^\w+ version:)", text):
+        return _manifest_kind(text) or "values"  # one stray line
+    return "report" if PROSE.search(text) else "values"
+
+
+def _has_prose(text: str) -> bool:
+    return bool(PROSE.search(re.sub(r"(?ms)<<-?\s*['\"]?(\w+).*?(?:^\s*\1$|\Z)|/\*.*?(?:\*/|\Z)", "", text)))
+
+
+def _manifest_kind(text: str) -> Kind | None:
+    for kind, (group, name) in RELEASES.items():
+        has_kind = re.search(rf"(?m)^(?:kind|  \"kind\"):\s*['\"]?{name}\b", text)
+        has_group = re.search(rf"(?m)^(?:apiVersion|  \"apiVersion\"):\s*['\"]?{group}", text)
+        if has_kind and (has_group or (kind != "manifest" and re.search(r"(?m)^spec:", text))):
+            return kind
+    # The part of a manifest that matters is often pasted alone.
+    if re.search(r"(?m)^spec:", text) and re.search(r"(?m)^ +repoURL:|^ +- repoURL:", text):
+        return "argocd"
+    return "flux" if re.search(r"(?m)^spec:", text) and re.search(r"(?m)^ +(?:sourceRef|chartRef):", text) else None

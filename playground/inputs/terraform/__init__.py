@@ -1,0 +1,1 @@
+"""Terraform: `helm_release` resources, wrapper modules and bare `set` blocks."""

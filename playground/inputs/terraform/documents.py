@@ -1,0 +1,145 @@
+"""Reads the items of `values`."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from playground import yamltree
+from playground.helmvalues import as_json
+from playground.inputs import values_file
+from playground.inputs.excerpt import Excerpt
+from playground.inputs.release import Problem, Repair
+from playground.inputs.terraform import hcl
+from playground.inputs.terraform.entries import list_parts, results
+from playground.inputs.terraform.evaluation import Answer, Evaluation
+from playground.inputs.terraform.hcl import Expr
+from playground.inputs.terraform.scope import Needs
+from playground.inputs.terraform.templates import Template
+from playground.inputs.terraform.writing import HCL, wrapped
+from playground.inputs.tree_source import Document, TreeSource
+
+PATH = re.compile(r"[^\s:]+\.(?:ya?ml|json|tpl|tftpl|tmpl)")
+Pending = Callable[[], object]  # to be called once the evaluation has run
+
+
+@dataclass
+class Documents:
+    evaluation: Evaluation
+    provider: int
+
+    def __post_init__(self) -> None:
+        self.scope = self.evaluation.scope
+        self.draft = self.scope.draft
+
+    def wording(self, cause: str) -> str:
+        return f"{'Error unmarshaling values: ' * (self.provider == 3)}---> {cause}"
+
+    def ask(self, values: Expr) -> list[Pending]:
+        return [self._ask(expr, is_item) for expr, is_item in list_parts(self.scope, values)]
+
+    def _ask(self, expr: Expr, is_item: bool) -> Pending:
+        if is_item and expr.kind == "template" and len(expr.holes) == 1 and expr.text == f'"{expr.holes[0].text}"':
+            expr = expr.holes[0].expr or expr
+        if is_item and expr.calls("file", "templatefile") and (pending := self._ask_file(expr)):
+            return pending
+        if is_item and expr.calls("yamlencode", "jsonencode"):
+            tree = self.scope.resolved(expr.items[0])
+            self.scope.guesses[tree] = "{}"
+            return partial(self._add_tree, tree, self.evaluation.ask(tree))
+        if is_item and expr.kind == "template" and expr.names[0] != '"':
+            template = Template(self.draft, expr, "values", self.wording, partial(self._heredoc_needs, expr))
+            return partial(self._add_template, template, self.evaluation.ask_marked(expr))
+        if is_item:
+            self.scope.guesses[expr] = ""
+        return partial(self._add_computed, expr, self.evaluation.ask(expr), is_item)
+
+    def _ask_file(self, call: Expr) -> Pending | None:
+        path = self.evaluation.now(call.items[0])
+        file = self.scope.open(call, path) if isinstance(path, str) else None
+        if not isinstance(file, Excerpt):
+            return None
+        if call.calls("file"):
+            return partial(values_file.add_values, self.draft, file, file.file.name, self.wording)
+        if len(call.items) != 2 or not (expr := hcl.parse_template(file)):
+            return None
+        template = Template(self.draft, expr, file.file.name, self.wording, partial(self._file_needs, call.items[1]))
+        return partial(self._add_template, template, self.evaluation.ask_marked(expr, call.items[1]))
+
+    def _heredoc_needs(self, template: Expr, expr: Expr) -> list[Needs]:
+        return [self.scope.needs(expr, frozenset(template.names))]
+
+    def _file_needs(self, variables: Expr, expr: Expr) -> list[Needs]:
+        given = self.scope.resolved(variables)
+        if given.kind != "object":
+            return [self.scope.needs(given)]
+        used = {each.names[0] for each in expr.walk() if each.kind == "reference"}
+        return [self.scope.needs(value) for name, value in given.entries if name.value in used]
+
+    def _add_template(self, template: Template, answer: Answer) -> None:
+        if isinstance(text := results(self.evaluation, template.expr, answer), str):
+            for source in template.add(text):
+                source.position = template.expr.start if template.name == "values" else 0
+
+    def _add_tree(self, expr: Expr, answer: Answer) -> None:
+        if (value := results(self.evaluation, expr, answer)) is None:
+            return
+        excerpt, text = expr.file.cut(expr.start, expr.end), as_json(value, indent=0)
+        written, actual = HCL.parse(excerpt.text), yamltree.parse(text)
+        for path, _, node in written.walk():
+            if type(node.value) in (int, float) and (number := actual.find(path)):
+                number.text = node.text  # 1.10, as it was written
+        outer = [(each, self.scope.needs(each)) for each in self.scope.free(expr)]
+
+        def has(flag: str, start: int, end: int) -> bool:
+            return any(getattr(needs, flag) and start <= each.start - expr.start < end for each, needs in outer)
+
+        document = Document(excerpt, written, actual, text, HCL, partial(has, "unknown"), partial(has, "secret"))
+        if values_file.is_values(self.draft, replace(document, editable=False), self.wording):
+            self.draft.sources.append(source := TreeSource("values", document))
+            source.position = expr.start
+
+    def _add_computed(self, expr: Expr, answer: Answer, is_item: bool) -> None:
+        value = results(self.evaluation, expr, answer)
+        if not is_item and isinstance(value, str | dict):
+            opening, closing = ("[", "]") if isinstance(value, str) else ("[yamlencode(", ")]")
+            self._refuse(
+                expr, "`values` must be a list of strings.", Repair("Make it a list", wrapped(expr, opening, closing))
+            )
+            return
+        for item in [value] if is_item or not isinstance(value, list) else value:
+            self._add_item(expr, item)
+
+    def _add_item(self, expr: Expr, item: Any) -> None:
+        if isinstance(item, dict | list):
+            repair = Repair("Pass it through `yamlencode`", wrapped(expr, "yamlencode(", ")"))
+            self._refuse(expr, "Each item of `values` must be a string of YAML.", repair)
+        elif isinstance(item, str) and PATH.fullmatch(item):
+            self._refuse_path(expr, item)
+        elif item is not None:
+            origin, needs = expr.file.cut(expr.start, expr.end), self.scope.needs(expr)
+            for source in values_file.add_computed(self.draft, str(item), origin, "values", self.wording):
+                source.taint(needs.unknown, needs.secret)
+
+    def _refuse(self, expr: Expr, message: str, repair: Repair) -> None:
+        words = 'Incorrect attribute value type: Inappropriate value for attribute "values": list of string required.'
+        problem = Problem(
+            "provider-syntax", message, (expr.place,), tool_message=words, modelled=True, repairs=(repair,)
+        )
+        self.draft.problems.append(problem)
+
+    def _refuse_path(self, expr: Expr, path: str) -> None:
+        if file := self.draft.find(path):
+            self.draft.used.add(file)
+        self.draft.problems.append(
+            Problem(
+                "values-not-a-map",
+                "`values` holds the name of a file instead of its content.",
+                (expr.place,),
+                explanation="Each item of `values` is read as YAML. The provider opens no files.",
+                tool_message=self.wording(values_file.NOT_A_MAP.format("string")),
+                modelled=True,
+                repairs=(Repair("Read it with `file()`", wrapped(expr, "file(", ")")),),
+            )
+        )

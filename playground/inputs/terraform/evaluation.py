@@ -1,0 +1,178 @@
+"""Evaluates a release's expressions together, in one run of OpenTofu or none."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from playground.inputs.excerpt import Excerpt, Swap
+from playground.inputs.release import Problem
+from playground.inputs.terraform import tofu
+from playground.inputs.terraform.hcl import Expr, Span
+from playground.inputs.terraform.literals import CLOSE, NUMBERED, OPEN, Computed, Literals, is_marked
+from playground.inputs.terraform.scope import Scope
+from playground.inputs.terraform.writing import HCL
+from playground.values import MISSING
+
+
+@dataclass
+class Answer:
+    """Has its value once the evaluation has run; MISSING if it failed."""
+
+    value: Any = MISSING
+    unknown: bool = False
+
+
+@dataclass
+class _Question:
+    span: Span
+    source: str
+    answer: Answer
+
+
+@dataclass
+class Evaluation:
+    scope: Scope
+    _questions: list[_Question] = field(default_factory=list)
+    _definitions: dict[str, tuple[Span, str]] = field(default_factory=dict)
+    _files: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.literals = Literals(self.scope)
+
+    def now(self, expr: Expr) -> Any:
+        """For what other questions depend on: a file's path, or `for_each`."""
+        alone = Evaluation(self.scope)
+        answer = alone.ask(expr)
+        alone.run()
+        return answer.value
+
+    def ask(self, expr: Expr) -> Answer:
+        return self._ask([expr], lambda: self.literals.value(expr), lambda: self._source(expr))
+
+    def ask_each(self, for_each: Expr, iterator: str, fields: dict[str, Expr]) -> Answer:
+        """The objects that a `dynamic` block makes."""
+        bound = frozenset([iterator])
+
+        def source() -> str:
+            content = ", ".join(f"{name} = ({self._source(expr, bound)}\n)" for name, expr in fields.items())
+            pairs = f"[for key, value in ({self._source(for_each)}\n) : {{ key = key, value = value }}]"
+            return f"[for {iterator} in {pairs} : {{ {content} }}]"
+
+        self.scope.guesses[for_each] = "{}"
+        return self._ask([for_each, *fields.values()], None, source, bound)
+
+    def ask_marked(self, template: Expr, variables: Expr | None = None) -> Answer:
+        """A heredoc, or a template file with its variables, with marks around each interpolation's result."""
+        marks: list[Swap] = []
+        for index, hole in enumerate(template.holes):
+            if is_marked(hole):
+                marks += [(hole.start, hole.start, f"{OPEN}{index}{NUMBERED}"), (hole.end, hole.end, CLOSE)]
+        if not variables:
+            return self._ask(
+                [template],
+                lambda: self.literals.render(template, marked=True),
+                lambda: self._source(template, extra=marks),
+            )
+        return self._ask(
+            [variables],
+            lambda: self.literals.render(template, self._mapping(variables), marked=True),
+            lambda: f"templatefile({self._file(_apply(template, marks))}, {self._source(variables)}\n)",
+        )
+
+    def run(self) -> None:
+        if not self._questions:
+            return
+        asked = [(q.span, _local(f"question_{i}_", q.source, q.answer.unknown)) for i, q in enumerate(self._questions)]
+        parts = [*self._definitions.values(), *asked]
+        answers = ", ".join(f"local.question_{index}_" for index in range(len(asked)))
+        main = "".join(text for _, text in parts) + _local("answers_", f"[{answers}]", False)
+        values, errors = tofu.ask({**self._files, tofu.MAIN: main}, "local.answers_")
+        for error in errors[:1]:
+            self._report(error, parts)
+        for question, value in zip(self._questions, values or (), strict=False):
+            question.answer.value = MISSING if value is None and question.answer.unknown else value
+
+    def _ask(
+        self,
+        exprs: list[Expr],
+        literal: Callable[[], Any] | None,
+        source: Callable[[], str],
+        bound: frozenset[str] = frozenset(),
+    ) -> Answer:
+        answer = Answer()
+        for expr in exprs:
+            self.scope.needs(expr, bound)  # notes the types that stand-ins need
+        try:
+            if not literal:
+                raise Computed
+            answer.value = literal()
+        except Computed:
+            self._questions.append(_Question(exprs[0], source(), answer))
+        answer.unknown = any(self.scope.needs(expr, bound).unknown for expr in exprs)
+        return answer
+
+    def _mapping(self, expr: Expr) -> dict[str, Any]:
+        if not isinstance(value := self.literals.value(expr), dict):
+            raise Computed
+        return value
+
+    def _source(self, expr: Expr, bound: frozenset[str] = frozenset(), extra: list[Swap] | None = None) -> str:
+        """The expression's text, reaching for nothing that the sandbox lacks."""
+        swaps: list[Swap] = []
+        for outer in self.scope.free(expr, bound):
+            if not any(start <= outer.start < end for start, end, _ in swaps[-1:]) and (swap := self._swap(outer)):
+                swaps.append(swap)
+        return _apply(expr, swaps + (extra or []))
+
+    def _swap(self, outer: Expr) -> Swap | None:
+        if outer.kind == "call" and "::" not in outer.names[0]:
+            path = self.now(outer.items[0])
+            file = self.scope.open(outer, path if isinstance(path, str) else outer.items[0].text)
+            if isinstance(file, Excerpt):
+                return outer.items[0].start, outer.items[0].end, self._file(file.text)
+            return outer.start, outer.end, HCL.inline(file)
+        if not (definition := self.scope.definition(outer)):
+            return outer.start, outer.end, f"({HCL.inline(self.scope.stand_in(outer))})"
+        if outer.names[0] == "each":
+            return outer.start, outer.start + len("each"), f"({HCL.inline(self.scope.each)})"
+        self._define(outer, definition)
+        return None
+
+    def _define(self, reference: Expr, definition: Expr) -> None:
+        root, name = reference.names[:2]
+        if (key := f"{root}.{name}") in self._definitions:
+            return
+        self._definitions[key] = definition, ""  # ends a cycle
+        if root == "local":
+            text = _local(name, self._source(definition), self.scope.needs(definition).unknown)
+        else:
+            declared = self.scope.declared_type(reference).strip('"') or "any"
+            text = f'variable "{name}" {{\ntype = {declared}\ndefault = {definition.text}\n}}\n'
+        self._definitions[key] = definition, text
+
+    def _file(self, text: str) -> str:
+        name = f"pasted/{len(self._files)}"
+        self._files[name] = text
+        return f'"{name}"'
+
+    def _report(self, error: tofu.Diagnostic, parts: list[tuple[Span, str]]) -> None:
+        span, line = self._questions[0].span, 0
+        for part, text in parts:
+            if line < error.line:
+                span, line = part, line + text.count("\n")
+        message = f"Terraform cannot evaluate the expression on line {span.place.line}: {error.title.lower()}."
+        self.scope.draft.problems.append(Problem("hcl-syntax", message, (span.place,), tool_message=str(error)))
+
+
+def _local(name: str, source: str, may_fail: bool) -> str:
+    """What depends on a stand-in may fail for that reason alone, which is not the user's fault."""
+    return f"locals {{\n{name} = {'try' * may_fail}({source}\n{', null' * may_fail})\n}}\n"
+
+
+def _apply(span: Span, swaps: list[Swap]) -> str:
+    # Stable, so that a mark that closes stays before the one that opens at the same offset.
+    pieces, position = [], span.start
+    for start, end, text in sorted(swaps, key=lambda swap: swap[:2]):
+        pieces += [span.file.text[position:start], text]
+        position = end
+    return "".join([*pieces, span.file.text[position : span.end]])

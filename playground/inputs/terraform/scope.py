@@ -1,0 +1,150 @@
+"""What an expression refers to: variables, locals, pasted files, and the things that need a stand-in."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from playground.inputs.draft import Draft
+from playground.inputs.excerpt import Excerpt
+from playground.inputs.terraform import hcl
+from playground.inputs.terraform.hcl import Body, Expr
+
+FILE_FUNCTIONS = ("file", "templatefile", "filebase64", "filemd5", "filesha1", "filesha256", "filebase64sha256")
+CONSTANTS = {"path.module": ".", "path.root": ".", "path.cwd": ".", "terraform.workspace": "default", "count.index": 0}
+# A stand-in must have the type that its surroundings ask for. Any but a string is written in JSON.
+BY_TYPE = {"number": "1", "bool": "true", "list": "[]", "set": "[]", "tuple": "[]", "map": "{}", "object": "{}"}
+BY_FUNCTION = dict.fromkeys(("concat", "flatten", "toset", "tolist", "distinct", "compact", "length", "sort"), "[]")
+BY_FUNCTION |= dict.fromkeys(("merge", "keys", "values", "lookup", "tomap", "yamlencode"), "{}")
+LIST_OF_TEXT = '["example"]'
+
+
+@dataclass
+class Needs:
+    """All that an expression's value depends on, itself included."""
+
+    exprs: list[Expr] = field(default_factory=list)  # roots: the expression, then the definitions that it reaches
+    unknown: bool = False
+    secret: bool = False
+
+    def walk(self) -> Iterator[Expr]:
+        return (inner for expr in self.exprs for inner in expr.walk())
+
+
+class Scope:
+    def __init__(self, draft: Draft, bodies: list[Body], tfvars: list[Body]) -> None:
+        self.draft = draft
+        blocks = [block for body in bodies for block in body.blocks]
+        self.variables = {block.labels[0]: block for block in blocks if block.type == "variable" and block.labels}
+        self.given = {attribute.name: attribute.expr for body in tfvars for attribute in body.attributes}
+        self.locals = {each.name: each.expr for block in blocks if block.type == "locals" for each in block.attributes}
+        self.each: dict[str, Any] | None = None
+        self.for_each: Expr | None = None
+        self.guesses: dict[Expr, str] = {}  # what a reference's surroundings ask for
+        self.missing_files: set[Expr] = set()
+
+    def definition(self, reference: Expr) -> Expr | None:
+        root, name = (*reference.names, "")[:2]
+        if reference.kind != "reference":
+            return None
+        if root == "local":
+            return self.locals.get(name)
+        if root == "var":
+            return self.given.get(name) or (self.variables[name].get("default") if name in self.variables else None)
+        return self.for_each if root == "each" and self.each else None
+
+    def declared_type(self, reference: Expr) -> str:
+        variable = (
+            self.variables.get(reference.names[1]) if reference.names[:1] == ("var",) and reference.names[1:] else None
+        )
+        declared = variable.get("type") if variable else None
+        return declared.text if declared else ""
+
+    def resolved(self, expr: Expr) -> Expr:
+        """What a bare reference stands for, where no declared type could change it."""
+        seen = {expr}
+        while len(expr.names) == 2 and expr.text == ".".join(expr.names) and expr.names[0] != "each":
+            plain = self.declared_type(expr) in ("", "any", "string", "list(string)")
+            if not plain or not (definition := self.definition(expr)) or definition in seen:
+                break
+            seen.add(expr := definition)
+        return expr
+
+    def free(self, expr: Expr, bound: frozenset[str] = frozenset()) -> Iterator[Expr]:
+        """References to things outside the expression, and calls that reach outside it."""
+        if expr.kind in ("for", "template"):
+            bound |= set(expr.names)
+        self._note_guesses(expr)
+        if expr.kind == "reference" and expr.names[0] not in bound:
+            yield expr
+            if not self.definition(expr):
+                return
+        elif expr.calls(*FILE_FUNCTIONS) or (expr.kind == "call" and "::" in expr.names[0]):
+            yield expr
+        for item in expr.items:
+            yield from self.free(item, bound)
+
+    def needs(self, expr: Expr, bound: frozenset[str] = frozenset()) -> Needs:
+        needs, seen = Needs([expr]), {expr}
+        for root in needs.exprs:
+            for outer in self.free(root, bound if root is expr else frozenset()):
+                definition = self.definition(outer)
+                if definition and definition not in seen:
+                    seen.add(definition)
+                    needs.exprs.append(definition)
+                needs.unknown |= self.is_unknown(outer) and self.draft.is_guess(name_of(outer))
+                needs.secret |= self._is_secret(outer)
+        needs.secret |= any(inner.calls("sensitive") for inner in needs.walk())
+        return needs
+
+    def is_unknown(self, outer: Expr) -> bool:
+        if outer.kind == "call":
+            return outer in self.missing_files or "::" in outer.names[0]
+        return not self.definition(outer) and outer.text not in CONSTANTS
+
+    def stand_in(self, outer: Expr) -> Any:
+        if outer.text in CONSTANTS:
+            return CONSTANTS[outer.text]
+        declared = self.declared_type(outer) if outer.text == ".".join(outer.names[:2]) else ""
+        guess = LIST_OF_TEXT if declared in ("list(string)", "set(string)") else BY_TYPE.get(declared.split("(")[0])
+        if guess is None and declared != "string":
+            guess = self.guesses.get(outer)
+        if self.guesses.get(outer) == "" and declared == "string":
+            guess = ""
+        text = self.draft.stand_in(name_of(outer), outer.place, guess)
+        try:
+            return json.loads(text, parse_constant=str) if guess else text
+        except ValueError:
+            return text
+
+    def open(self, call: Expr, path: str) -> Excerpt | str:
+        file = self.draft.open(path.removeprefix("./"), call.place)
+        if isinstance(file, str) and self.draft.is_guess(path.removeprefix("./")):
+            self.missing_files.add(call)
+        return file
+
+    def _is_secret(self, outer: Expr) -> bool:
+        variable = self.variables.get(outer.names[1]) if outer.names[0] == "var" and outer.names[1:] else None
+        marked = variable.get("sensitive") if variable else None
+        return bool(marked and marked.value)
+
+    def _note_guesses(self, expr: Expr) -> None:
+        if expr.kind == "for" and expr.items:
+            self.guesses[expr.items[0]] = "[]"
+        elif expr.kind == "conditional" and expr.items:
+            self.guesses[expr.items[0]] = "true"
+        elif expr.calls("join"):
+            self.guesses[expr.items[-1]] = LIST_OF_TEXT
+        elif expr.calls(*BY_FUNCTION):
+            asked = expr.items[:1] if expr.calls("lookup") else expr.items
+            self.guesses |= dict.fromkeys(asked, BY_FUNCTION[expr.names[0]])
+
+
+def name_of(expr: Expr) -> str:
+    return re.sub(r"\s+", " ", expr.text)[:200]
+
+
+def is_tfvars(file: Excerpt, body: Body) -> bool:
+    is_fragment = any(body.get(name) for name in ("set", "values", "set_list", "set_sensitive", "chart"))
+    return file.file.name.endswith(".tfvars") or (body.type == hcl.FILE and not body.blocks and not is_fragment)
