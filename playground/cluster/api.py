@@ -20,6 +20,7 @@ from playground.tools.apiserver import TOKEN, socket_name
 ANSWER_SECONDS = 40
 ATTEMPTS = 3
 REQUEST_BYTES = 3 * 2**20
+SERVER_FAULT = re.compile(r"etcdserver|rpc error|context (?:deadline|canceled)|not (?:yet )?ready")
 WARNING = re.compile(r'299 - "(.*)"')
 
 
@@ -32,6 +33,13 @@ class Answer:
     @property
     def accepted(self) -> bool:
         return self.status < 300
+
+    @property
+    def is_servers_fault(self) -> bool:
+        """Server-side apply answers 500 to a mistyped field too."""
+        if self.status == 500:
+            return bool(SERVER_FAULT.search(self.message)) and "typed patch object" not in self.message
+        return self.status in (401, 429) or self.status > 500
 
     @functools.cached_property
     def body(self) -> Any:

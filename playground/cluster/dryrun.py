@@ -18,7 +18,6 @@ from playground.cluster.schema import Schema
 from playground.values import MISSING, KeyPath, value_at, with_value
 
 APPLY = "application/apply-patch+yaml"
-SERVER_FAULT = re.compile(r"etcdserver|rpc error|context (?:deadline|canceled)|not yet ready|allocator not ready")
 NOT_A_PATH_SEGMENT = re.compile(r"[/%]|^\.{0,2}$")
 APPLY_CAUSE = re.compile(r"(?:: |\n +)\.(?P<field>\w\S*): (?:element (?P<index>\d+): )?(?P<detail>.*)")
 MOST_CAUSES = 200
@@ -36,15 +35,14 @@ class DryRun:
     def objections(self) -> list[Objection]:
         data = self.subject.data
         answer = self._send(data)
-        foreign = services.foreign_address(self.subject, answer)
-        if foreign:
+        if services.refuses_address(answer):
             answer = self._send(data := services.without_addresses(data))
         refusals = [] if answer.accepted or answer.body.get("reason") == "AlreadyExists" else self._refusals(answer)
-        found = [*refusals, *foreign, *self._unknown_fields(answer, refusals), *self._repeats(refusals)]
+        found = [*refusals, *self._unknown_fields(answer, refusals), *self._repeats(refusals)]
         found += read_warnings(answer, self.subject, self.catalog)
         if answer.status == 201 and self.subject.kind != "CustomResourceDefinition":
             found += dropped_fields(data, answer.body, {objection.field for objection in found}, self.catalog)
-        return [*found, *services.node_port_faults(self.subject, found)]
+        return [*found, *services.allocation_faults(self.subject, found)]
 
     @property
     def _schema(self) -> Schema:
@@ -60,9 +58,7 @@ class DryRun:
         return self.submission.server_side and not NOT_A_PATH_SEGMENT.search(self.subject.name)
 
     def _send(self, data: Any) -> Answer:
-        api, namespace = self.catalog.api, self._namespace
-        if NOT_A_PATH_SEGMENT.search(namespace):
-            namespace = re.sub(r"[/%.]", "_", namespace) or "default"
+        api, namespace = self.catalog.api, re.sub(r"[/%]|^\.", "_", self._namespace)  # still invalid, but fit for a URL
         data = with_value(data, ("metadata", "namespace"), namespace if self.resource.namespaced else MISSING)
         data = self._with_deployers_marks(data)
         if self._applies:
@@ -70,11 +66,7 @@ class DryRun:
             answer = api.send("PATCH", f"{path}?dryRun=All&fieldManager=helm&force=true", data, APPLY)
         else:
             answer = api.send("POST", f"{self.resource.path(namespace)}?dryRun=All", data)
-        if (
-            answer.status in (401, 429)
-            or answer.status > 500
-            or (answer.status == 500 and SERVER_FAULT.search(answer.message))
-        ):
+        if answer.is_servers_fault:
             raise api.failure(f"it answered {answer.status}")
         return answer
 

@@ -13,7 +13,8 @@ POST_RENDER = "error while running post render on files: "
 
 def is_post_rendered(document: Document, submission: Submission) -> bool:
     """By Flux's kustomize step. Helm 3 keeps hooks from it."""
-    return submission.deployer == "flux" and (submission.helm_major >= 4 or not document.hooks)
+    rendered = submission.deployer == "flux" and document not in submission.crds
+    return rendered and (submission.helm_major >= 4 or not document.hooks)
 
 
 def repeated_keys(document: Document, submission: Submission) -> Iterator[Objection]:

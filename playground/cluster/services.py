@@ -11,17 +11,27 @@ from playground.cluster.objects import Subject, sequence, text_at
 from playground.values import MISSING, KeyPath, value_at, with_value
 
 SERVICE = ("", "Service")
+ADDRESS = ("spec", "clusterIP")
 NODE_PORTS = range(30000, 32768)
 OUT_OF_RANGE = "provided port is not in the valid range. The range of valid ports is 30000-32767"
 TAKEN = "provided port is already allocated"
 FOREIGN_ADDRESS = re.compile(r"failed to allocated? (?:IP|ip)|provided IP|not configured on this cluster")
 
 
-def foreign_address(subject: Subject, answer: Answer) -> list[Objection]:
-    if subject.group_kind != SERVICE or answer.accepted or not FOREIGN_ADDRESS.search(answer.message):
-        return []
-    detail = "whether the address is free, and within the Service range, depends on the cluster"
-    return [Objection("not-checked", f"spec.clusterIP: {detail}", None, ("spec", "clusterIP"), "tolerated", detail)]
+def refuses_address(answer: Answer) -> bool:
+    return answer.status == 422 and bool(FOREIGN_ADDRESS.search(answer.message))
+
+
+def allocation_faults(subject: Subject, known: list[Objection]) -> Iterator[Objection]:
+    if subject.group_kind != SERVICE:
+        return
+    reported = {objection.field for objection in known}
+    for path, port in node_ports(subject).items():
+        if port not in NODE_PORTS and path not in reported:
+            yield _refusal(subject, path, port, OUT_OF_RANGE)
+    if text_at(subject.data, *ADDRESS) not in ("", "None") and ADDRESS not in reported:
+        detail = "whether the address is free, and within the Service range, depends on the cluster"
+        yield Objection("not-checked", f"spec.clusterIP: {detail}", None, ADDRESS, "tolerated", detail)
 
 
 def without_addresses(data: Any) -> Any:
@@ -37,13 +47,6 @@ def node_ports(subject: Subject) -> dict[KeyPath, int]:
     paths: list[KeyPath] = [("spec", "ports", index, "nodePort") for index in range(count)]
     paths.append(("spec", "healthCheckNodePort"))
     return {path: port for path in paths if type(port := value_at(subject.data, path)) is int and port}
-
-
-def node_port_faults(subject: Subject, known: list[Objection]) -> Iterator[Objection]:
-    reported = {objection.field for objection in known}
-    for path, port in node_ports(subject).items():
-        if port not in NODE_PORTS and path not in reported:
-            yield _refusal(subject, path, port, OUT_OF_RANGE)
 
 
 def shared_node_ports(subjects: list[Subject]) -> Iterator[Objection]:

@@ -16,7 +16,7 @@ from playground.caches import Cache
 from playground.cluster import clientside, hooks, services
 from playground.cluster.api import Answer
 from playground.cluster.catalog import Catalog, Resource
-from playground.cluster.dryrun import server_side_failure
+from playground.cluster.dryrun import NOT_A_PATH_SEGMENT, server_side_failure
 from playground.cluster.install import placed
 from playground.cluster.locate import locate
 from playground.cluster.objection import Objection, Submission
@@ -24,6 +24,7 @@ from playground.cluster.objects import Subject, mapping, objects_in, text_at
 from playground.manifests.document import Document
 from playground.values import KeyPath, value_at
 
+MERGE_PATCH = "application/merge-patch+json"
 STORABLE = frozenset(
     {"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "Pod", "PodDisruptionBudget"}
     | {"ConfigMap", "Secret", "PersistentVolumeClaim", "PersistentVolume", "RoleBinding", "ClusterRoleBinding"}
@@ -68,7 +69,7 @@ def _changes(catalog: Catalog, before: Subject, after: Subject, submission: Subm
 
 def _refused(catalog: Catalog, before: Subject, after: Subject, submission: Submission) -> list[Objection]:
     resource, alias = catalog.resources[after.api_version, after.kind], f"upgrade-{secrets.token_hex(12)}"
-    name = after.name if resource.namespaced else alias
+    name = after.name if resource.namespaced and not NOT_A_PATH_SEGMENT.search(after.name) else alias
     old, new = (_isolated(clientside.as_sent(each, submission), after, name) for each in (before, after))
     invalid_anyway = _causes(catalog, catalog.api.send("POST", f"{resource.path(alias)}?dryRun=All", new))
     with _stored(catalog, resource, alias, old) as creation:
@@ -77,10 +78,12 @@ def _refused(catalog: Catalog, before: Subject, after: Subject, submission: Subm
             return [
                 Objection("not-checked", creation.message.replace(alias, after.name), None, (), "tolerated", detail)
             ]
+        if after.kind == "PersistentVolumeClaim":
+            _bind(catalog, resource.path(alias, name), old)
         patch = _merge_patch(old, new)
-        answer = catalog.api.send(
-            "PATCH", f"{resource.path(alias, name)}?dryRun=All", patch, "application/merge-patch+json"
-        )
+        if not submission.server_side and text_at(patch, "spec", "strategy", "type") == "Recreate":
+            patch["spec"]["strategy"].setdefault("rollingUpdate", None)  # as a strategic merge patch does
+        answer = catalog.api.send("PATCH", f"{resource.path(alias, name)}?dryRun=All", patch, MERGE_PATCH)
     message = _worded(answer.message.replace(alias, after.name), after, resource.namespaced, submission)
     causes = [
         cause
@@ -101,7 +104,7 @@ def _stored(catalog: Catalog, resource: Resource, namespace: str, data: Any) -> 
     with contextlib.suppress(OSError):
         api.rendezvous.stored_file(api.version).touch(exist_ok=False)
     creation = api.send("POST", resource.path(namespace), data)
-    if creation.status >= 500 or creation.status == 409:
+    if creation.is_servers_fault or creation.status == 409:
         raise api.failure(f"it answered {creation.status}")
     try:
         yield creation
@@ -111,14 +114,20 @@ def _stored(catalog: Catalog, resource: Resource, namespace: str, data: Any) -> 
             api.send("DELETE", path, {"gracePeriodSeconds": 0, "propagationPolicy": "Background"})
 
 
+def _bind(catalog: Catalog, path: str, claim: Any) -> None:
+    """A claim that is in use may grow, and ours has no controller to bind it."""
+    status = {"phase": "Bound", "capacity": mapping(value_at(claim, ("spec", "resources", "requests")))}
+    catalog.api.send("PATCH", f"{path}/status", {"status": status}, MERGE_PATCH)
+
+
 def _isolated(data: Any, after: Subject, name: str) -> Any:
     """Without finalizers or owners, which would keep it from being deleted."""
     kept = {key: value for key, value in data["metadata"].items() if key in ("labels", "annotations")}
-    return data | {"apiVersion": after.api_version, "metadata": kept | {"name": name}}
+    return dict(data, apiVersion=after.api_version, metadata=kept | {"name": name})
 
 
 def _causes(catalog: Catalog, answer: Answer) -> list[tuple[str, str]]:
-    if answer.status in (404, 429) or answer.status > 500:
+    if answer.is_servers_fault or answer.status == 404:  # a server that restarted has lost the old object
         raise catalog.api.failure(f"it answered {answer.status}")
     causes = mapping(answer.body.get("details")).get("causes", []) if answer.status == 422 else []
     return [(cause.get("field", ""), cause.get("message", "")) for cause in causes if cause.get("field") != "patch"]
