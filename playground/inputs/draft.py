@@ -59,6 +59,7 @@ class Draft:
     problems: list[Problem] = field(default_factory=list)
     assumptions: list[Assumption] = field(default_factory=list)
     used: set[Excerpt] = field(default_factory=set)
+    not_values: set[Excerpt] = field(default_factory=set)
 
     def assume(self, message: str, place: Place | None = None) -> None:
         self.assumptions.append(Assumption(message, location=place))
@@ -94,7 +95,7 @@ class Draft:
         return self.stand_in(path, place, guess, f"{path} was not pasted, so a stand-in takes its place.")
 
     def unused_files(self) -> list[Excerpt]:
-        return [file for file in (*self.nameless, *self.files.values()) if file not in self.used]
+        return [file for file in (*self.nameless, *self.files.values()) if file not in self.used | self.not_values]
 
     def choose(self, names: list[str]) -> int:
         """Which of the paste's releases to check."""

@@ -13,7 +13,7 @@ from playground.inputs.terraform.reader import read_terraform
 from playground.inputs.values_file import read_values_files
 
 # Which files go together, by the first one that is more than values.
-TOGETHER: dict[Kind, tuple[Kind, ...]] = {
+TOGETHER: dict[str, tuple[Kind, ...]] = {
     "terraform": ("terraform",),
     "flux": ("flux", "manifest"),
     "argocd": ("argocd",),
@@ -22,10 +22,11 @@ TOGETHER: dict[Kind, tuple[Kind, ...]] = {
 
 def read_paste(draft: Draft) -> None:
     parts = _parts(draft)
-    kind, first = next(((kind, part) for kind, part in parts if kind in (*TOGETHER, "command")), ("values", None))
+    kind, first = next((pair for pair in parts if pair[0] in (*TOGETHER, "command")), ("values", None))
     own = [part for each, part in parts if each in TOGETHER.get(kind, ()) or part is first]
     others = [part for each, part in parts if each not in ("values", "manifest") and part not in own]
-    draft.used |= {*own, *others}
+    draft.used |= set(own)
+    draft.not_values = set(others)
     reported = draft.chart
     if kind == "terraform":
         read_terraform(draft, own)
@@ -38,7 +39,7 @@ def read_paste(draft: Draft) -> None:
         read_command(draft, first)
     else:
         read_values_files(draft)
-    _note_unread(draft, others)
+    _note_unread(draft, [part for part in others if part not in draft.used])
     if draft.is_report:
         facts.settle_chart(draft, reported)
 
@@ -58,5 +59,5 @@ def _parts(draft: Draft) -> list[tuple[Kind, Excerpt]]:
 
 def _note_unread(draft: Draft, files: list[Excerpt]) -> None:
     for file in files:
-        message = f"{file.file.name} is read only where the first file names it, since it holds no values."
+        message = f"{file.file.name} is not read: it holds no values, and the first file does not name it."
         draft.problems.append(Problem("ignored-input", message, (file.line_place(0),), "info"))

@@ -214,7 +214,7 @@ class SetParser:
 
     def _until(self, stops: str) -> tuple[str, str]:
         """The text up to one of the stops, and which it was. A backslash escapes any character, and vanishes."""
-        characters = []
+        characters: list[str] = []
         while self._at < len(self.text):
             character = self.text[self._at]
             self._at += 1

@@ -109,7 +109,8 @@ class SetSource(Source):
 
     def remove(self, path: KeyPath) -> Edits:
         depth, last = len(path) - 1, path[-1]
-        doomed, renames, edits = [], [], ()
+        doomed, renames = [], []
+        edits: Edits = ()
         for assignment in self.assignments:
             own = assignment.path
             if is_within(own, path):

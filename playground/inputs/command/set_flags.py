@@ -151,8 +151,10 @@ def new_flag(script: Excerpt, start: int, end: int, flag: str) -> Edit:
 
 def add_flag(arguments: Arguments, path: KeyPath, value: Any) -> Iterator[Repair]:
     name, text = flag_for(value)
-    last = ([flag for flag in arguments.flags if flag.name in TYPING] or arguments.flags or [None])[-1]
-    start, end = (last.word.start, last.end) if last else (arguments.words[-1].start, arguments.words[-1].end)
+    flags = [flag for flag in arguments.flags if flag.name in TYPING] or arguments.flags
+    start, end = (
+        (flags[-1].word.start, flags[-1].end) if flags else (arguments.words[-1].start, arguments.words[-1].end)
+    )
     # Helm loses an empty string at the end of a flag when it is the first field of a list item.
     ending = "," if not text and any(isinstance(step, int) for step in path) else ""
     word = words.quoted(f"{set_name(path)}={text}{ending}")

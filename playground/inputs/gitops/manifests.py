@@ -75,7 +75,7 @@ def _misplaced(
     for parent in parents:
         members = node.members() if (node := document.actual.find(parent)) else {}
         yield from (((*parent, name), (*home, name)) for name in members if name in carriers)
-        if home[-1] in members and not is_within(home, (*parent, home[-1])):
+        if home[-1] == "helm" and "helm" in members and not is_within(home, (*parent, home[-1])):
             yield (*parent, home[-1]), home
     for name, (_, child) in node.members().items() if (node := document.actual.find(home)) else ():
         if name not in fields:

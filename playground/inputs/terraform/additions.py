@@ -46,7 +46,7 @@ class Additions:
         ]
         if self.provider == 2 and not target.module:
             blocks = "\n\n".join(f"set {_spread(fields)}" for fields in entries)
-            return writing.with_member(target.body, blocks, (target.blocks("set") or [None])[-1])
+            return writing.with_member(target.body, blocks, next(reversed(target.blocks("set")), None))
         if not (existing := target.get("set")):
             items = shifted("".join(f"\n{_spread(fields)}," for fields in entries), 2)
             return writing.with_attribute(target.body, target.name_of("set"), f"[{items}\n]")
