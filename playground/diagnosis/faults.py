@@ -1,7 +1,7 @@
 """What is wrong with an evaluation, before anyone has asked why."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -10,11 +10,13 @@ from playground.evaluate import Evaluation
 from playground.inputs.release import Problem
 from playground.manifests.document import Document
 from playground.render.failure import SCHEMA_HEADER, TemplateFailure, schema_breaches, template_failure
+from playground.render.helm import Render
 from playground.render.outline import generalised
 from playground.render.provenance import Line
 from playground.report import Severity
 from playground.values import KeyPath, dotted, value_at
 
+ANNOTATIONS = ("metadata", "annotations")
 OUTCOME_SEVERITY: dict[str, Severity] = {"refused": "error", "ignored": "warning", "tolerated": "info"}
 
 
@@ -61,7 +63,7 @@ def refusals(evaluation: Evaluation) -> list[Fault]:
     faults = [_of_problem(problem) for problem in evaluation.release.problems]
     if evaluation.input_errors:
         return faults
-    return [*faults, *_of_helm(evaluation), *_of_objections(evaluation)]
+    return [*faults, *_of_helm(evaluation), *_of_objections(evaluation, evaluation.objections, Step.OBJECTS)]
 
 
 def reached(evaluation: Evaluation) -> Step:
@@ -79,7 +81,7 @@ def _of_helm(evaluation: Evaluation) -> Iterator[Fault]:
     if not error:
         return
     if render.broken_yaml:
-        faults = list(_of_broken_yaml(evaluation))
+        faults = [*_of_broken_yaml(evaluation)] or [*_of_objections(evaluation, _unreadable_heads(render), Step.YAML)]
     elif error.startswith(SCHEMA_HEADER):
         faults = list(_of_schema(evaluation))
     elif failure := template_failure(evaluation.chart, error):
@@ -120,9 +122,22 @@ def _of_schema(evaluation: Evaluation) -> Iterator[Fault]:
         yield Fault("schema", "error", message, (("schema", path),), Step.SCHEMA, error, paths=(path,))
 
 
-def _of_objections(evaluation: Evaluation) -> Iterator[Fault]:
+def _unreadable_heads(render: Render) -> Iterator[Objection]:
+    """To sort objects and find hooks, Helm itself decodes each one's kind, name and annotations as text."""
+    for document in render.documents:
+        annotations = value_at(document.data, ANNOTATIONS)
+        texts = [(*ANNOTATIONS, name) for name in annotations] if isinstance(annotations, dict) else []
+        for field in [("apiVersion",), ("kind",), ("metadata", "name"), *texts]:
+            if isinstance(value_at(document.data, field), dict | list):
+                yield Objection("type", render.error, document, field, detail="must be a string", expected="string")
+        for field in (("metadata",), ANNOTATIONS):
+            if isinstance(value_at(document.data, field), list | str | int | float):
+                yield Objection("type", render.error, document, field, detail="must be a map", expected="object")
+
+
+def _of_objections(evaluation: Evaluation, objections: Iterable[Objection], step: Step) -> Iterator[Fault]:
     groups: dict[Hashable, list[Objection]] = {}
-    for objection in evaluation.objections:
+    for objection in objections:
         groups.setdefault(_cause(objection), []).append(objection)
     for group in groups.values():
         first = group[0]
@@ -132,7 +147,7 @@ def _of_objections(evaluation: Evaluation) -> Iterator[Fault]:
         symptoms = tuple(_symptom(objection) for objection in group)
         message = f"{where}: {first.detail or first.message}"
         severity = OUTCOME_SEVERITY[first.outcome]
-        yield Fault(first.kind, severity, message, symptoms, tool_message=first.message, objections=tuple(group))
+        yield Fault(first.kind, severity, message, symptoms, step, first.message, objections=tuple(group))
 
 
 def _cause(objection: Objection) -> Hashable:

@@ -14,7 +14,7 @@ from playground.render.outline import generalised
 from playground.render.reads import ANY, covers
 from playground.values import MISSING, KeyPath, is_within, leaves, value_at
 
-LEAST_LIKENESS, MOST_HOMES = 0.7, 4
+LEAST_LIKENESS, SAME_WORD, MOST_HOMES = 0.7, 0.9, 4
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
@@ -60,25 +60,26 @@ def unknown_keys(evaluation: Evaluation) -> list[KeyPath]:
     return list(dict.fromkeys(path[: len(start) + 1] for path in paths if (start := outline.known_start(path)) != path))
 
 
-def _for_subtree(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
-    yield from _for_key(evaluation, path)
+def _for_subtree(evaluation: Evaluation, path: KeyPath, least: float = LEAST_LIKENESS) -> Iterator[Home]:
+    yield from _for_key(evaluation, path, least)
     value = value_at(evaluation.release.values, path)
     if isinstance(value, dict) and 0 < len(value) <= 12 and len(path) < 8:
         # The key itself may be a level too many, with each child at home somewhere else.
-        best = [max(_for_subtree(evaluation, (*path, key)), key=lambda home: home.score, default=None) for key in value]
+        options = (_for_subtree(evaluation, (*path, key), SAME_WORD) for key in value)
+        best = [max(homes, key=lambda home: home.score, default=None) for homes in options]
         if len(placed := [home for home in best if home]) == len(best):
             renames = tuple(rename for home in placed for rename in home.renames)
             yield Home(renames, sum(home.score for home in placed) / len(placed) - 0.05)
 
 
-def _for_key(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
+def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Home]:
     outline, values, name = evaluation.renderer.outline, evaluation.release.values, path[-1]
     if not isinstance(name, str):
         return
     value = value_at(values, path)
     scores = {known: likeness(name, known) for known in {str(key[-1]) for key in outline.keys}}
     for key in outline.keys:
-        if scores[str(key[-1])] < LEAST_LIKENESS or not (target := _concrete(key, path)) or target == path:
+        if scores[str(key[-1])] < least or not (target := _concrete(key, path)) or target == path:
             continue
         default = value_at(default_values(evaluation.chart), target)
         inner = [(*target, *rest) for rest, _ in leaves(value)] or [target]
@@ -89,7 +90,7 @@ def _for_key(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
         steps_apart = len(parents[0]) + len(parents[1]) - 2 * LCSseq.similarity(*parents)
         unrelated = bool(set(parents[0]) - set(parents[1])) and bool(set(parents[1]) - set(parents[0]))
         score = scores[str(key[-1])] + 0.5 * fit - 0.1 * steps_apart - 0.25 * unrelated
-        if score >= 0.95 and (scores[str(key[-1])] > 0.9 or steps_apart <= 1):
+        if score >= 0.95 and (scores[str(key[-1])] >= SAME_WORD or steps_apart <= 1):
             yield Home((Rename(path, target),), score)
 
 

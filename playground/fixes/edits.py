@@ -21,7 +21,7 @@ MOST_SPELLINGS = 2
 def applied(evaluation: Evaluation, candidate: Candidate) -> Iterator[tuple[str, Evaluation]]:
     """The title and outcome of each way in which the user's syntax can spell the candidate."""
     if not candidate.moves:
-        yield candidate.title, _with_edits(evaluation, candidate.edits)
+        yield candidate.title[:1].upper() + candidate.title[1:], _with_edits(evaluation, candidate.edits)
         return
     for spelling in range(MOST_SPELLINGS):
         current, how, differs = evaluation, "", spelling == 0

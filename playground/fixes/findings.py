@@ -154,6 +154,8 @@ def _places(clues: Clues, diagnosis: Diagnosis, paths: list[KeyPath]) -> tuple[P
         place for path in [*own, *(each for each in paths if each not in own)][:8] for place in clues.places_of(path)
     ]
     templates, rendered = list(clues.template_places()), list(clues.rendered_places())
+    if clues.fault.broken and any(place.role == "template" for place in diagnosis.places):
+        templates = [place for place in templates if place.label == "included here"]  # the other lines were suspects
     leading = list(_distinct([*diagnosis.places, *values]))
     first = max(len(diagnosis.places), MOST_VALUE_PLACES)
     ordered = list(_distinct([*leading[:first], *templates[:3], *rendered[:2], *templates[3:], *leading[first:]]))

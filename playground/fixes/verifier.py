@@ -74,7 +74,13 @@ class Verifier:
                     self._judge(Attempt(rule, diagnosis, (candidate,), title, after))
 
     def _follow(self, attempt: Attempt, fault: Fault) -> None:
-        following = (each for _, diagnosis in diagnoses(Clues(attempt.after, fault)) for each in diagnosis.candidates)
+        # One guess may lead to a sure thing, or the reverse. Two guesses can make anything render.
+        following = (
+            candidate
+            for rule, diagnosis in diagnoses(Clues(attempt.after, fault))
+            for candidate in diagnosis.candidates
+            if attempt.diagnosis.certain or diagnosis.certain or rule in ("switched-off", "bad-indentation")
+        )
         for candidate in islice(following, MOST_FOLLOW_UPS):
             for title, after in islice(applied(attempt.after, candidate), 1):
                 chain, title = (*attempt.candidates, candidate), f"{attempt.title}; then {title[0].lower()}{title[1:]}"
@@ -149,7 +155,8 @@ class Verifier:
         return not any(self._vanished(attempt))
 
     def _vanished(self, attempt: Attempt) -> Iterator[bool]:
-        before, after, touched = self.before.objects.readable_text, attempt.after.objects.readable_text, attempt.touched
+        before, after = self.before.objects.readable_text, attempt.after.objects.readable_text
+        touched = [*attempt.touched, *self.fault.paths]
         # Switching a section off, as the user asked, rightly takes its settings out of the output.
         for setting in self.before.release.settings if self.fault.kind != "truthy-string" else ():
             if isinstance(setting.value, str) and not any(overlaps(setting.path, path) for path in touched):

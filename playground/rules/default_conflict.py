@@ -26,9 +26,8 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     if not defaults or not (clues.settings or own):
         return
     wish = settings_arrive(clues.evaluation, [*clues.settings, *own], clues.fault.documents)
-    for path, value in list(
-        dict([*_raised(clues, defaults), *((each, None) for each in _whole(clues, defaults))]).items()
-    )[:MOST_TRIED]:
+    options = [*_raised(clues, defaults), *((path, None) for path in _whole(clues, defaults))]
+    for path, value in options[:MOST_TRIED]:
         rivals = _rivals(clues, path, own)
         title = f"Delete the default {key(path)}" if value is None else f"Set {key(path)} to {literal(value)} too"
         candidates = [Candidate(title, (Put(path, value),), wish=wish)]
@@ -57,11 +56,12 @@ def _fed_around(clues: Clues) -> list[KeyPath]:
     inside = [path for paths in clues.feeders.values() for path in paths]
     if not objection.document:
         return inside
-    depth = min(len(objection.document.root.nearest(objection.field)[0]), len(objection.field) - 1)
-    _, key_node, parent = objection.document.root.nearest(objection.field[:depth])
-    numbers = objection.document.lines_of(key_node, parent)[:WIDEST_NEIGHBOURHOOD] if depth > 0 else ()
-    beside = provenance.feeders(clues.evaluation.renderer, [(objection.document, number) for number in numbers])
-    return list(dict.fromkeys([*inside, *(path for paths in beside.values() for path in paths)]))
+    document, found = objection.document, dict.fromkeys(inside)
+    depth = min(len(document.root.nearest(objection.field)[0]), len(objection.field) - 1)
+    rings = [document.lines_of(*document.root.nearest(objection.field[:up])[1:]) for up in (depth, depth - 1) if up > 0]
+    lines = [(document, number) for ring in rings for number in ring[:WIDEST_NEIGHBOURHOOD]]
+    found |= {path: None for paths in provenance.feeders(clues.evaluation.renderer, lines).values() for path in paths}
+    return list(found)
 
 
 def _raised(clues: Clues, defaults: list[KeyPath]) -> Iterator[tuple[KeyPath, Any]]:
@@ -91,7 +91,7 @@ def _whole(clues: Clues, defaults: list[KeyPath]) -> list[KeyPath]:
     paths = dict.fromkeys(each for path in defaults for each in (highest(path), path) if int not in map(type, each))
     wanted = [path for path in paths if len(path) > 1 or path in defaults]
     switches_nothing_off = [path for path in wanted if not isinstance(clues.default(path), bool)]
-    return sorted(switches_nothing_off, key=lambda path: (str(path[-1]).lower() not in said, len(path)))
+    return sorted(switches_nothing_off, key=lambda path: str(path[-1]).lower() not in said)
 
 
 def _rivals(clues: Clues, default: KeyPath, own: list[Setting]) -> list[Setting]:

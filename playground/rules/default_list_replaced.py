@@ -18,6 +18,7 @@ from playground.render.defaults import default_places, default_values
 from playground.values import KeyPath, overlaps, value_at
 
 Lost = dict[KeyPath, Any]
+MOST_TRIED = 3
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
@@ -38,16 +39,21 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         if not any(overlaps(path, own) for own in clues.paths):
             continue
         settings = clues.evaluation.settings_under(path)
-        moves = tuple(Put(field, value) for field, value in lost.items())
         wish = settings_arrive(clues.evaluation, settings)
-        yield Diagnosis(
-            _message(path, lost),
-            "Helm merges maps, but never lists: yours takes the place of the chart's, whole.",
-            [Candidate(f"Repeat the chart's default for {keys(list(lost))}", moves, wish=wish)],
-            certain=clues.fault.kind == "default-list-replaced",
-            places=[settings[0].place, *list(default_places(clues.evaluation.chart, path, "replaced"))[:1]],
-            paths=[path],
-        )
+        # An index asks to keep all the rest. A list in YAML gets back no more than it needs.
+        names = [] if all(setting.assigned for setting in settings) else dict.fromkeys(field[-1] for field in lost)
+        parts = [{field: value for field, value in lost.items() if field[-1] == name} for name in names]
+        for part in [*parts[:MOST_TRIED], *([lost] if len(parts) != 1 else [])]:
+            moves = tuple(Put(field, value) for field, value in part.items())
+            items = [place for field in part for place in clues.places_of(field[:-1])[:1]]
+            yield Diagnosis(
+                _message(path, part),
+                "Helm merges maps, but never lists: yours takes the place of the chart's, whole.",
+                [Candidate(f"Repeat the chart's default for {keys(list(part))}", moves, wish=wish)],
+                certain=clues.fault.kind == "default-list-replaced",
+                places=[*items[:2], *list(default_places(clues.evaluation.chart, path, "replaced"))[:1]],
+                paths=[path],
+            )
 
 
 def _lost_fields(evaluation: Evaluation) -> dict[KeyPath, Lost]:

@@ -13,7 +13,7 @@ from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Rename
 from playground.render.defaults import default_places
-from playground.values import MISSING, KeyPath, common_ending, overlaps
+from playground.values import MISSING, KeyPath, common_ending, is_within, overlaps
 
 DOTTED = re.compile(r"[A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*")
 MOST_HOMES = 6
@@ -46,8 +46,13 @@ def _homes(clues: Clues) -> Iterator[Home]:
         yield from _named_in_message(clues, fault.failure.reason)
     # A value that is missing here may have been given under another name.
     wanted = _wanted(clues)
-    for path in unknown_keys(evaluation)[:20]:
+    idle = [path for path in unknown_keys(evaluation) if not any(overlaps(path, each) for each in _at_work(clues))]
+    for path in idle[:20]:
         yield from (home for home in homes(evaluation, path) if any(_supplies(home, each) for each in wanted))
+
+
+def _at_work(clues: Clues) -> list[KeyPath]:
+    return clues.paths if clues.fault.objections else []
 
 
 def _covers(home: Home, clues: Clues) -> bool:
@@ -68,9 +73,10 @@ def _named_in_message(clues: Clues, message: str) -> Iterator[Home]:
     """Charts refuse a key that has moved with a message that names both places."""
     paths = [tuple(word.removeprefix("Values.").split(".")) for word in DOTTED.findall(message)]
     known = clues.evaluation.renderer.outline.known_start
-    for old in (path for path in paths if clues.written(path) is not MISSING and path in clues.paths + clues.subjects):
-        news = (path for path in paths if clues.written(path) is MISSING and known(path) == path)
-        yield from (Home((Rename(old, new),), 2) for new in news)
+    for old in (path for path in paths if any(is_within(culprit, path) for culprit in clues.paths)):
+        news = [path for path in paths if clues.written(path) is MISSING and known(path) == path]
+        if re.search("renamed|moved|instead|replaced|deprecated|removed|no longer", message):
+            yield from (Home((Rename(old, new),), 2) for new in news if not overlaps(old, new))
 
 
 RULE = Rule(
