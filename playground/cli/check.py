@@ -9,7 +9,7 @@ import click
 import msgspec
 
 from playground.cli.options import read_request, request_options
-from playground.errors import BadRequest, PlaygroundError
+from playground.errors import BadRequest, LimitExceeded, PlaygroundError
 from playground.report import Finding, Report
 from playground.request import CheckRequest
 
@@ -84,9 +84,9 @@ def _fix(request: CheckRequest, checker: Checker) -> Report:
 
 def _report_of(error: PlaygroundError) -> Report:
     places = (error.place,) if error.place else ()
-    if isinstance(error, BadRequest):
-        return Report("incomplete", (Finding("bad-request", "error", str(error), places),))
-    return Report("failed", (Finding("unavailable", "info", str(error), places, culprit="playground"),))
+    if isinstance(error, BadRequest) and not isinstance(error, LimitExceeded):
+        return Report("failed", (Finding("bad-request", "error", str(error), places),))
+    return Report("failed", (Finding("not-checked", "info", str(error), places, culprit="playground"),))
 
 
 def _finish(report: Report, as_json: bool, with_diff: bool) -> NoReturn:

@@ -74,7 +74,7 @@ class Remote:
             problem = msgspec.json.decode(error.read(), type=_Problem)
         except (msgspec.DecodeError, OSError, http.client.HTTPException):
             return Unavailable(f"{self.url} answered {error.code} {error.reason}.")
-        return (BadRequest if error.code in (400, 413, 422) else Unavailable)(problem.detail, problem.location)
+        return (BadRequest if error.code in (400, 422) else Unavailable)(problem.detail, problem.location)
 
     def _upload(self, path: Path) -> str:
         archive = _archive(path)

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len
-from rich.console import Console, RenderableType
-from rich.padding import Padding
+from rich.console import Console
 from rich.text import Text
 
 from playground.report import Assumption, Finding, Fix, ObjectDiff, Place, Report, Setup
@@ -38,13 +37,12 @@ def show_applied(finding: Finding, fix: Fix) -> None:
     _print(Console(stderr=True), [plain(f"Fixed {finding.rule}: {fix.title}", "bold green"), _patch(fix.patch), Text()])
 
 
-def _print(console: Console, parts: Iterable[RenderableType]) -> None:
-    for part in parts:
-        # Lines of code are not wrapped, so that carets stay under them and a patch can be copied.
-        console.print(part, soft_wrap=isinstance(part, Text))
+def _print(console: Console, parts: Iterable[Text]) -> None:
+    """Nothing is wrapped, so that a patch can be copied and a tool's message searched for."""
+    console.print(Text("\n").join(parts), soft_wrap=True)
 
 
-def _report(report: Report, with_diff: bool) -> Iterator[RenderableType]:
+def _report(report: Report, with_diff: bool) -> Iterator[Text]:
     if report.setup.chart_name:
         yield plain(_setup(report.setup) + "\n", "dim")
     if with_diff:
@@ -68,7 +66,7 @@ def _setup(setup: Setup) -> str:
     )
 
 
-def _finding(finding: Finding) -> Iterator[RenderableType]:
+def _finding(finding: Finding) -> Iterator[Text]:
     colour = COLOURS[finding.severity]
     yield plain(f"{finding.severity}[{finding.rule}]", f"bold {colour}") + plain(f": {finding.message}", "bold")
     for place in finding.locations[:PLACES_SHOWN]:
@@ -88,8 +86,8 @@ def _finding(finding: Finding) -> Iterator[RenderableType]:
     yield Text()
 
 
-def _note(label: str, text: str) -> RenderableType:
-    return Padding(Text.assemble((f"{label}: ", "bold"), plain(text.strip())), (0, 0, 0, 2), expand=False)
+def _note(label: str, text: str) -> Text:
+    return Text.assemble((f"  {label}: ", "bold"), plain(text.strip().replace("\n", "\n    ")))
 
 
 def _place(place: Place, colour: str) -> Text:
@@ -105,7 +103,7 @@ def _place(place: Place, colour: str) -> Text:
     return Text("\n").join(lines)
 
 
-def _fix(fix: Fix, label: str) -> Iterator[RenderableType]:
+def _fix(fix: Fix, label: str) -> Iterator[Text]:
     yield _note(f"{label} (to the chart)" if fix.target == "chart" else label, fix.title)
     yield _patch(fix.patch)
     if fix.effects:

@@ -106,6 +106,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
+        "django.security.DisallowedHost": {"level": "CRITICAL"},  # any scanner could fill the log with these
         "django.request": {"filters": ["no_paths"]},
     },
 }
