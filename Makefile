@@ -55,6 +55,7 @@ $(VENV)/.installed: pyproject.toml requirements.lock | $(VENV)/bin/pip
 	@echo "Installing Python packages ..."
 	$(PIP) --no-deps --requirement requirements.lock
 	$(PIP) --editable .
+	$(VENV)/bin/python -m compileall -q playground
 	@touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed requirements-dev.lock
