@@ -10,7 +10,6 @@ from playground.request import CheckRequest
 from playground.rules.guides import guide, guides
 from playground.rules.registry import RULES
 from playground.views import RuleGuide
-from playground.web.pages.context import workbench_context
 from playground.web.pages.examples import EXAMPLES
 
 MARKDOWN = MarkdownIt("commonmark", {"html": False})
@@ -18,7 +17,7 @@ MARKDOWN = MarkdownIt("commonmark", {"html": False})
 
 @require_safe
 def workbench(request: HttpRequest) -> HttpResponse:
-    return render(request, "pages/workbench.html", {**workbench_context(), "start": _start(request.GET)})
+    return render(request, "pages/workbench.html", {"examples": EXAMPLES, "start": _start(request.GET)})
 
 
 @require_safe

@@ -1,0 +1,7 @@
+replicas: 2
+
+ingress:
+  host: shop.example.com
+  className: nginx
+  annotations:
+    nginx.ingress.kubernetes.io/enable-cors: "true"

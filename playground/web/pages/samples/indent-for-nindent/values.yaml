@@ -1,0 +1,4 @@
+identity:
+  clientId: scaler-production
+extraAnnotations:
+  team: platform
