@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from playground.baseline import baseline
+from playground.diagnosis.baseline import baseline
 from playground.errors import BadRequest, LimitExceeded, PlaygroundError
 from playground.evaluate import Evaluation, Run, Services
 from playground.fixes.findings import Findings
 from playground.render.comparison import differences
 from playground.report import RENDERED_PREFIX, Assumption, Finding, Report, Setup, Stage
-from playground.reproduction import reproduction
+from playground.diagnosis.reproduction import reproduction
 from playground.request import CheckRequest
 
 
