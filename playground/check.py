@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from playground.diagnosis.baseline import baseline
+from playground.diagnosis.reproduction import reproduction
 from playground.errors import BadRequest, LimitExceeded, PlaygroundError
 from playground.evaluate import Evaluation, Run, Services
 from playground.fixes.findings import Findings
 from playground.render.comparison import differences
 from playground.report import RENDERED_PREFIX, Assumption, Finding, Report, Setup, Stage
-from playground.diagnosis.reproduction import reproduction
 from playground.request import CheckRequest
 
 

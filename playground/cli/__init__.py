@@ -5,7 +5,7 @@ import logging
 
 import click
 
-COMMANDS = ("check", "serve", "web", "worker", "manage")
+COMMANDS = ("check", "share", "serve", "web", "worker", "manage")
 
 
 class Commands(click.Group):

@@ -7,11 +7,13 @@ from playground.diagnosis.narrowing import passing
 from playground.diagnosis.wishes import same
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
+from playground.manifests.objects import decoded
 from playground.render.defaults import default_values
 from playground.render.outline import Outline
 from playground.render.printing import go_text, shows
-from playground.render.provenance import probe_for
+from playground.render.provenance import arrived, probe_for
 from playground.render.reads import covers, names_exactly
+from playground.render.renderer import Renderer
 from playground.render.subcharts import scopes
 from playground.render.trace import Piece
 from playground.render.variants import uses_chance
@@ -27,6 +29,7 @@ def without_effect(evaluation: Evaluation) -> list[Setting]:
     suspects = [setting for setting in evaluation.release.settings if _could_be_a_fault(evaluation, setting)]
     suspects = list(_not_in_output(evaluation, suspects))
     suspects = [setting for setting in suspects if not _read_unseen(renderer.outline, setting.path)]
+    suspects = _unprinted(renderer, suspects)
     if suspects and renderer.trace:
         ran = _actions_that_ran(evaluation)
         suspects = [setting for setting in suspects if not _seen_to_act(setting, ran)]
@@ -73,6 +76,16 @@ def _not_in_output(evaluation: Evaluation, settings: list[Setting]) -> Iterator[
         telling = (text for text in _texts(setting) if len(text) > 2 and shows(output, text))
         if not any(everything.count(text) == 1 and not shows(chart_text, text) for text in telling):
             yield setting
+
+
+def _unprinted(renderer: Renderer, settings: list[Setting]) -> list[Setting]:
+    """One render with a probe in each shows all those that are printed, by whatever route."""
+    probed = [setting for setting in settings if not isinstance(setting.value, bool)]
+    if not probed:
+        return settings
+    probes = {setting.path: probe_for(setting.value, number) for number, setting in enumerate(probed)}
+    printed = arrived(decoded(renderer.probe(renderer.changed(probes)).output), probes)
+    return [setting for setting in settings if setting.path not in printed]
 
 
 def _texts(setting: Setting) -> list[str]:

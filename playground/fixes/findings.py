@@ -153,7 +153,9 @@ def _places(clues: Clues, diagnosis: Diagnosis, paths: list[KeyPath]) -> tuple[P
     values = [
         place for path in [*own, *(each for each in paths if each not in own)][:8] for place in clues.places_of(path)
     ]
-    templates, rendered = list(clues.template_places()), list(clues.rendered_places())
+    rendered = list(clues.rendered_places())
+    # No template line is to blame for what we cannot check, and finding one would cost a render.
+    templates = [] if diagnosis.unchecked and rendered else list(clues.template_places())
     if clues.fault.broken and any(place.role == "template" for place in diagnosis.places):
         templates = [place for place in templates if place.label == "included here"]  # the other lines were suspects
     leading = list(_distinct([*diagnosis.places, *values]))

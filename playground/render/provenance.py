@@ -18,6 +18,7 @@ from playground.values import MISSING, KeyPath, common_ending, is_within, value_
 
 Line = tuple[Document, int]
 FIRST_PROBE_NUMBER = 61_001
+PROBE = re.compile(r"zq(\d+)qz|(?<![\da-f])(6[1-9]\d{3})(?![\da-f])", re.IGNORECASE)
 KEY = re.compile(r"""[\s-]*["']?([^\s"']+?)["']?:(?:\s|$)""")
 
 
@@ -113,12 +114,11 @@ def _probe(renderer: Renderer, doubtful: dict[Line, list[_Suspect]]) -> dict[Lin
         probes = {path: probe_for(renderer.leaves[path], number) for number, path in enumerate(paths)}
         render = renderer.probe(renderer.changed(probes))
         if render.has_output:
-            return {line: _arrived(decoded(counterpart(render, *line)), probes) for line in doubtful}
+            return {line: arrived(decoded(counterpart(render, *line)), probes) for line in doubtful}
     return {}
 
 
-def _arrived(text: str, probes: dict[KeyPath, Any]) -> list[KeyPath]:
-    marks = (
-        f"zq{number}qz" if isinstance(probe, str) else go_text(probe) for number, probe in enumerate(probes.values())
-    )
-    return [path for path, mark in zip(probes, marks, strict=True) if mark in text.lower()]
+def arrived(text: str, probes: dict[KeyPath, Any]) -> list[KeyPath]:
+    """The paths whose probes, numbered in order, stand in the text."""
+    numbers = {int(word or int(digits) - FIRST_PROBE_NUMBER) for word, digits in PROBE.findall(text)}
+    return [path for number, path in enumerate(probes) if number in numbers]

@@ -20,6 +20,8 @@ MOST_TRIED, WIDEST_NEIGHBOURHOOD = 6, 40
 
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
+    if clues.fault.failure and not clues.fault.failure.raised:
+        return
     fed = _fed_around(clues)
     defaults = [path for path in fed if clues.written(path) is MISSING and clues.default(path) is not MISSING]
     own = [setting for path in fed for setting in clues.evaluation.settings_under(path)]

@@ -32,6 +32,8 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "playground.web",
+    "playground.sharing",
+    "playground.triage",
 ]
 MIDDLEWARE = [
     "playground.web.headers.content_policy",
@@ -43,6 +45,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
+LOGIN_URL = "/triage/login"
 ROOT_URLCONF = "playground.site.urls"
 TEMPLATES = [
     {
