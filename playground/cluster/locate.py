@@ -108,12 +108,19 @@ def _deepen(data: Any, path: KeyPath, named: str | None, detail: str) -> KeyPath
     if named is None:
         children = [key for key in node if key in words] if isinstance(node, dict) else []
         return (*path, *children) if len(children) == 1 and detail.startswith("Invalid value") else path
+    if isinstance(node, dict) and (keys := _keys_for(node, named)):
+        return (*path, next((key for key in keys if key in words), keys[0]))
     entries = list(leaves(node))
     matching = [inner for inner, value in entries if named in (inner[-1], str(value))]
     # A quantity is quoted in its canonical form, so its key may be all there is to go by.
     mentioned = [inner for inner, _ in entries if len(inner) == 1 and inner[0] in words]
     best = [inner for inner in matching if inner in mentioned] or matching or mentioned
     return (*path, *best[-1 if detail.startswith("Duplicate") else 0]) if best else path
+
+
+def _keys_for(node: dict[str, Any], named: str) -> list[str]:
+    """The usual case, kept quick because one map can draw hundreds of causes."""
+    return [key for key, value in node.items() if value == named or key == named]
 
 
 def _score(data: Any, path: KeyPath, named: str | None) -> tuple[bool, bool, int]:

@@ -58,6 +58,22 @@ def shared_node_ports(subjects: list[Subject]) -> Iterator[Objection]:
                 yield _refusal(subject, path, port, TAKEN, owner)
 
 
+def frozen_address(before: Subject, after: Subject) -> list[Objection]:
+    """Modelled, because a stored Service would take its address and ports away from other checks."""
+    old, new = (text_at(each.data, *ADDRESS) for each in (before, after))
+    old_type, new_type = (text_at(each.data, "spec", "type") for each in (before, after))
+    if "ExternalName" in (old_type, new_type) or new == old:
+        return []
+    if old == "None" and not new and new_type in ("NodePort", "LoadBalancer"):
+        field, value, detail = ("spec", "type"), '"None"', f"may not be set to 'None' for {new_type} services"
+    elif new == "None" or (old and new):  # an address that the cluster chose may be the one now written down
+        field, value, detail = ADDRESS, f'["{new}"]', "may not change once set"
+    else:
+        return []
+    message = f'Service "{after.name}" is invalid: spec.clusterIPs[0]: Invalid value: {value}: {detail}'
+    return [Objection("immutable", message, None, field, detail=detail, modelled=True)]
+
+
 def _refusal(subject: Subject, path: KeyPath, port: int, reason: str, owner: Subject | None = None) -> Objection:
     detail = f"Invalid value: {port}: {reason}"
     message = f'Service "{subject.name}" is invalid: {server_path(path)}: {detail}'

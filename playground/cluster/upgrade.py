@@ -22,7 +22,7 @@ from playground.cluster.locate import locate
 from playground.cluster.objection import Objection, Submission
 from playground.cluster.objects import Subject, mapping, objects_in, text_at
 from playground.manifests.document import Document
-from playground.values import KeyPath, value_at
+from playground.values import KeyPath, value_at, with_value
 
 MERGE_PATCH = "application/merge-patch+json"
 STORABLE = frozenset(
@@ -60,7 +60,8 @@ def _changes(catalog: Catalog, before: Subject, after: Subject, submission: Subm
         return len(before.document.text) + len(after.document.text) + 500, found
 
     if after.group_kind == services.SERVICE:
-        return _changed_address(before, after, submission)
+        changes = services.frozen_address(before, after)
+        return [replace(each, message=_worded(each.message, after, True, submission)) for each in changes]
     if after.kind not in STORABLE or not catalog.resource(after):
         return []
     texts = before.document.text, before.at, after.document.text, after.at
@@ -82,7 +83,7 @@ def _refused(catalog: Catalog, before: Subject, after: Subject, submission: Subm
             _bind(catalog, resource.path(alias, name), old)
         patch = _merge_patch(old, new)
         if not submission.server_side and text_at(patch, "spec", "strategy", "type") == "Recreate":
-            patch["spec"]["strategy"].setdefault("rollingUpdate", None)  # as a strategic merge patch does
+            patch = with_value(patch, ("spec", "strategy", "rollingUpdate"), None)  # as a strategic merge patch does
         answer = catalog.api.send("PATCH", f"{resource.path(alias, name)}?dryRun=All", patch, MERGE_PATCH)
     message = _worded(answer.message.replace(alias, after.name), after, resource.namespaced, submission)
     causes = [
@@ -147,7 +148,7 @@ def _changed_within(old: Any, new: Any, field: KeyPath, detail: str) -> list[Key
     if field == ("spec",):
         allowed = {name for names in ALLOWED_CHANGES.findall(detail) for name in names}
         frozen = [path for path in changes if len(path) > 1 and path[1] not in allowed]
-        return list({path[1]: path for path in reversed(frozen)}.values())[::-1] or [field]
+        return list({path[1]: path for path in reversed(frozen)}.values())[::-1] or changes[:1] or [field]
     return changes[:1] or [field]
 
 
@@ -165,22 +166,6 @@ def _differences(old: Any, new: Any, path: KeyPath) -> Iterator[KeyPath]:
 def _reason(detail: str) -> str:
     """Without the dump of the whole new value that comes before it."""
     return detail.rpartition(": ")[2] if detail.startswith("Invalid value") else detail.partition("\n")[0]
-
-
-def _changed_address(before: Subject, after: Subject, submission: Submission) -> list[Objection]:
-    """Modelled, because a stored Service would take its address and ports away from other checks."""
-    old, new = (text_at(each.data, "spec", "clusterIP") for each in (before, after))
-    is_alias = "ExternalName" in (text_at(each.data, "spec", "type") for each in (before, after))
-    # An address that the cluster chose may be the very one that is now written down.
-    if not new or new == old or is_alias or (not old and new != "None"):
-        return []
-    refusal = (
-        f'Service "{after.name}" is invalid: spec.clusterIPs[0]: Invalid value: ["{new}"]: may not change once set'
-    )
-    message = _worded(refusal, after, True, submission)
-    return [
-        Objection("immutable", message, None, ("spec", "clusterIP"), detail="may not change once set", modelled=True)
-    ]
 
 
 def _worded(refusal: str, subject: Subject, namespaced: bool, submission: Submission) -> str:

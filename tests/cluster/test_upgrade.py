@@ -48,6 +48,7 @@ def claim(size, storage_class="a"):
         (claim("2Gi"), claim("1Gi"), "spec.resources.requests.storage"),
         (manifest("Secret", "type: a"), manifest("Secret", "type: b"), "type"),
         (service("ports: [{port: 1}]"), service("clusterIP: None, ports: [{port: 1}]"), "spec.clusterIP"),
+        (service("clusterIP: None, ports: [{port: 1}]"), service("type: NodePort, ports: [{port: 1}]"), "spec.type"),
     ],
 )
 def test_a_change_to_a_frozen_field_is_refused(upgrade, old, new, field, on):
