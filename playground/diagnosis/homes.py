@@ -12,7 +12,7 @@ from playground.inputs.release import Rename
 from playground.render.defaults import default_values
 from playground.render.outline import generalised
 from playground.render.reads import ANY, covers
-from playground.values import MISSING, KeyPath, is_within, leaves, value_at
+from playground.values import MISSING, KeyPath, Tree, is_within, leaves, value_at
 
 LEAST_LIKENESS, SAME_WORD, MOST_HOMES = 0.7, 0.9, 4
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -91,7 +91,16 @@ def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Ho
         unrelated = bool(set(parents[0]) - set(parents[1])) and bool(set(parents[1]) - set(parents[0]))
         score = scores[str(key[-1])] + 0.5 * fit - 0.1 * steps_apart - 0.25 * unrelated
         if score >= 0.95 and (scores[str(key[-1])] >= SAME_WORD or steps_apart <= 1):
-            yield Home((Rename(path, target),), score)
+            yield Home((Rename(path, target),), score + _closeness(values, path, target))
+
+
+def _closeness(values: Tree, path: KeyPath, target: KeyPath) -> float:
+    """A section that the user has begun is a likelier home, and the one just above the key the likeliest."""
+    new_parents = [target[:length] for length in range(1, len(target)) if not is_within(path, target[:length])]
+    begun = [parent for parent in new_parents if value_at(values, parent) is not MISSING]
+    siblings = list(value_at(values, path[:-1]))
+    above = (*path[:-1], siblings[siblings.index(path[-1]) - 1])
+    return 0.04 * len(begun) + 0.03 * (above in begun)
 
 
 def _fit(evaluation: Evaluation, path: KeyPath) -> float:

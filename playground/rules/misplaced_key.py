@@ -6,6 +6,7 @@ name or alias. Keys also move between a chart's versions.
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from playground.diagnosis.clues import Clues
 from playground.diagnosis.homes import Home, homes, unknown_keys
@@ -20,18 +21,27 @@ MOST_HOMES = 6
 
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
-    for home in sorted(_homes(clues), key=lambda home: -home.score)[:MOST_HOMES]:
-        paths, targets = [rename.path for rename in home.renames], [rename.to for rename in home.renames]
-        respelt = all(rename.path[:-1] == rename.to[:-1] for rename in home.renames)
-        title = f"{'Rename' if respelt else 'Move'} {keys(paths)} to {keys(targets)}"
-        reads = list(default_places(clues.evaluation.chart, targets[0], "the chart reads this"))[:1]
+    ranked = sorted(_homes(clues), key=lambda home: -home.score)[:MOST_HOMES]
+    # Homes that are as likely as each other are all offered, since only the user can choose.
+    for (_, paths), alike in groupby(ranked, lambda home: (round(home.score, 3), [each.path for each in home.renames])):
+        options = [[rename.to for rename in home.renames] for home in alike]
+        reads = [
+            next(default_places(clues.evaluation.chart, each[0], "the chart reads this"), None) for each in options
+        ]
+        written = [place for path in paths[:3] for place in clues.places_of(path, "never read")[:2]]
         yield Diagnosis(
-            f"The chart does not read {keys(paths)}; it reads {keys(targets)}.",
+            f"The chart does not read {keys(paths)}; it reads {', or '.join(map(keys, options))}.",
             "Helm accepts any key without a word, whether or not a template reads it.",
-            [Candidate(title, home.renames)],
-            places=[*(place for path in paths[:3] for place in clues.places_of(path, "never read")[:2]), *reads],
+            [_candidate(paths, targets) for targets in options],
+            places=[*written, *filter(None, reads)],
             paths=paths,
         )
+
+
+def _candidate(paths: list[KeyPath], targets: list[KeyPath]) -> Candidate:
+    renames = tuple(map(Rename, paths, targets))
+    verb = "Rename" if all(rename.path[:-1] == rename.to[:-1] for rename in renames) else "Move"
+    return Candidate(f"{verb} {keys(paths)} to {keys(targets)}", renames)
 
 
 def _homes(clues: Clues) -> Iterator[Home]:

@@ -1,0 +1,1 @@
+"""Breaks correct values in seeded ways, and scores what the product makes of each."""

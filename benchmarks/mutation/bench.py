@@ -1,0 +1,56 @@
+"""The truth about an input, from Helm and the API server alone: none of the product's rules is asked."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import yaml
+
+from playground.evaluate import Evaluation, Run, Services
+from playground.request import CheckRequest, File
+from playground.values import Tree, leaves, merged
+
+VALUES = "values.yaml"
+
+
+def dumped(values: Tree) -> str:
+    return yaml.safe_dump(values, sort_keys=False, width=1000)
+
+
+@dataclass(frozen=True)
+class Bench:
+    services: Services
+    chart: Path
+
+    @property
+    def needed(self) -> Tree:
+        """From NAME.yaml beside the chart's folder, for a chart whose defaults do not render."""
+        file = self.chart.with_name(self.chart.name + ".yaml")
+        return yaml.safe_load(file.read_text()) if file.exists() else {}
+
+    def request(self, values: Tree) -> CheckRequest:
+        return CheckRequest((File(VALUES, dumped(merged(self.needed, values))),), chart=str(self.chart))
+
+    def evaluate(self, request: CheckRequest) -> Evaluation:
+        return Run(self.services).evaluate(request)
+
+    def with_text(self, request: CheckRequest, name: str, text: str) -> CheckRequest:
+        return replace(request, inputs=(File(name, text),))
+
+
+def is_accepted(evaluation: Evaluation) -> bool:
+    return not evaluation.render.error and all(each.outcome == "tolerated" for each in evaluation.objections)
+
+
+def deploys_alike(correct: Evaluation, other: Evaluation) -> bool:
+    """The same objects, as data. Random fields, and checksums of the text, are left out."""
+    if not is_accepted(other) or list(correct.objects.by_name) != list(other.objects.by_name):
+        return False
+    for name, document in correct.objects.by_name.items():
+        twin = other.objects.by_name[name]
+        if twin.text != document.text:
+            chance = {document.fields_by_line.get(index + 1) for index in correct.renderer.volatile.get(document, ())}
+            ours, theirs = dict(leaves(document.data)), dict(leaves(twin.data))
+            differing = {path for path in ours | theirs if repr(ours.get(path)) != repr(theirs.get(path))}
+            if any("checksum" not in str(path[-1]) for path in differing - chance):
+                return False
+    return True
