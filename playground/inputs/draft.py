@@ -58,6 +58,7 @@ class Draft:
     verbatim: tuple[list[str], list[tuple[str, str]]] | None = None
     problems: list[Problem] = field(default_factory=list)
     assumptions: list[Assumption] = field(default_factory=list)
+    stand_ins: dict[str, Assumption] = field(default_factory=dict)
     used: set[Excerpt] = field(default_factory=set)
     not_values: set[Excerpt] = field(default_factory=set)
 
@@ -66,9 +67,9 @@ class Draft:
 
     def stand_in(self, name: str, place: Place, guess: str | None = None, why: str = "") -> str:
         value = self.request.stand_ins.get(name, _guess(name) if guess is None else guess)
-        if all(assumption.stand_in != name for assumption in self.assumptions):
+        if name not in self.stand_ins:
             message = why or f"The paste does not say what {name} is, so a stand-in takes its place."
-            self.assumptions.append(Assumption(message, name, value, place))
+            self.stand_ins[name] = Assumption(message, name, value, place)
         return value
 
     def is_guess(self, name: str) -> bool:

@@ -30,6 +30,8 @@ class Writer:
             steps = list(_steps(move.path, value_at(self.values, move.path), move.value))
             if steps and steps != [move] and len(steps) <= MOST_STEPS and (ways := self._in_steps(steps)):
                 return ways
+        elif isinstance(move, Remove):
+            move = self._with_emptied_item(move)
         for candidates in self._candidates(move):
             if ways := self._that_work(move, candidates):
                 return ways
@@ -41,6 +43,14 @@ class Writer:
             there = value_at(self.values, move.path[:depth])
             if there is not MISSING and not isinstance(there, list if isinstance(step, int) else dict):
                 return Put(move.path[:depth], with_value(None, move.path[depth:], move.value))
+        return move
+
+    def _with_emptied_item(self, move: Remove) -> Remove:
+        """A list item that would be left empty goes too, and leaves no gap."""
+        for depth, step in enumerate(move.path[:-1], 1):
+            item = leaves(value_at(self.values, move.path[:depth]), move.path[:depth])
+            if isinstance(step, int) and all(is_within(path, move.path) for path, _ in item):
+                return Remove(move.path[:depth])
         return move
 
     def _that_work(self, move: Move, candidates: Iterable[Repair]) -> list[Repair]:

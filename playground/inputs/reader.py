@@ -76,7 +76,7 @@ def _read(request: CheckRequest) -> Release:
         overridden=merged.overridden,
         reshaped=tuple(text for source in draft.sources for text in source.reshaped),
         problems=(*draft.problems, *(problem for source in draft.sources for problem in source.problems)),
-        assumptions=tuple(dict.fromkeys(draft.assumptions)),
+        assumptions=(*draft.stand_ins.values(), *dict.fromkeys(draft.assumptions)),
         resource=draft.resource,
         resources=draft.resources,
         reported_error=draft.reported_error,

@@ -7,10 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from playground.limits import Limit
 from playground.values import Int64, KeyPath, Tree
 
 Typing = Literal["auto", "string", "json", "literal"]
 MOST_INDEX, MOST_NESTING = 65536, 30
+LIST_GAPS = Limit("LIST_GAPS", 100_000, "nulls made by skipping list indexes in `set` names")
 CONSTANTS = {"true": True, "false": False, "null": None}
 GO_INTEGER = re.compile(r"[-+]?0*[0-9]{1,19}")
 GO_TYPES = {type(None): "nil", str: "string", bool: "bool", Int64: "int64", int: "float64", float: "float64"}
@@ -86,6 +88,7 @@ class SetParser:
     helm2: bool = False  # the parser of Helm 2, which Terraform's provider 3 uses
     read: Callable[[str], str] = str  # makes the value of untyped text
     assignments: list[Assignment] = field(default_factory=list)
+    gaps: int = 0  # nulls made so far, by this text and those before it
     _at: int = 0
     _start: int = 0
 
@@ -157,9 +160,15 @@ class SetParser:
         else:
             inner = dict(existing) if isinstance(existing, dict) else {}
             if index < len(items) or self.helm2:
-                _store_item(items, index, inner)
+                self._store_item(items, index, inner)
             self._key(inner, path, nesting)
-        _store_item(items, index, inner)
+        self._store_item(items, index, inner)
+
+    def _store_item(self, items: list[Any], index: int, value: Any) -> None:
+        self.gaps += max(index - len(items), 0)
+        LIST_GAPS.enforce(self.gaps)
+        items += [None] * (index + 1 - len(items))
+        items[index] = value
 
     def _index(self, path: KeyPath) -> int:
         digits, stop = self._until("]")
@@ -240,11 +249,6 @@ class SetParser:
 def _store(data: Tree, name: str, value: Any) -> None:
     if name:
         data[name] = value
-
-
-def _store_item(items: list[Any], index: int, value: Any) -> None:
-    items += [None] * (index + 1 - len(items))
-    items[index] = value
 
 
 def _quoted(text: str) -> str:

@@ -63,13 +63,14 @@ class SetSource(Source):
 
     def apply(self, values: Tree, owners: Tree, layer: int) -> tuple[Tree, Tree]:
         parser = self.parser()
+        parser.gaps = self.gaps
         try:
             values = parser.parse_into(values)
         except SetError as error:
             self.assignments = parser.assignments
             self.problems.append(self._problem(error, owners))
             return values, owners
-        self.assignments = parser.assignments
+        self.assignments, self.gaps = parser.assignments, parser.gaps
         owners = self.own(owners, layer)
         self._note_reshaped()
         return values, owners

@@ -17,6 +17,7 @@ class Source(ABC):
         self.position = 0  # where it was written: people expect the highest to win
         self.rule = ""  # why it can beat a source that was written later
         self.stacked: Sequence[Source] = ()  # all the sources of its release
+        self.gaps = 0  # nulls that it and the sources below it made by skipping list indexes
         self.settings: list[Setting] = []
         self.overridden: list[Overridden] = []
         self.reshaped: list[Reshaped] = []

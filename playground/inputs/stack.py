@@ -20,7 +20,7 @@ def stack(sources: Sequence[Source]) -> Stack:
     values: Tree = {}
     owners: Tree = {}
     for layer, source in enumerate(sources):
-        source.stacked = sources
+        source.stacked, source.gaps = sources, sources[layer - 1].gaps
         values, owners = source.apply(values, owners, layer)
     owned = (owner for _, owner in leaves(owners) if isinstance(owner, Setting))
     winners = tuple(owner for owner in owned if value_at(values, owner.path) is not MISSING)

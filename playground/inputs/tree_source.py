@@ -15,7 +15,8 @@ from playground.values import KeyPath, Tree, merged, value_at
 from playground.yamltree import Node, key_name
 
 EXACT_INTEGERS = 2**53
-MOST_REPEATS_REPAIRED = 20  # each repair parses the file again; the rest get theirs once these are mended
+# Each repair parses the file again. The repeats beyond this get theirs once the first are mended.
+REPAIR_CHARACTERS = 100_000
 Member = tuple[Node, Node]
 
 
@@ -199,7 +200,7 @@ class TreeSource(Source):
                     self.overridden.append(Overridden(loser, winner, "repeated-key", reason, places, repairs))
 
     def _repeat_repairs(self, path: KeyPath, lost: Member, last: Member) -> Iterator[Repair]:
-        if len(self.overridden) > MOST_REPEATS_REPAIRED:
+        if len(self.overridden) * len(self.document.text) > REPAIR_CHARACTERS:
             return
         if lost[1].entries and last[1].entries:
             yield from attempt("Merge the two", lambda: self._edit(lambda tree: tree.merge_repeat(path, *last)))

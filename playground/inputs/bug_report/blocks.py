@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from playground.inputs.excerpt import Excerpt, line_end
 from playground.inputs.recognise import FENCE, HCL_START, HELM_COMMAND, Kind, kind_of
-from playground.inputs.terraform.syntax_errors import STRING
+from playground.inputs.terraform.syntax_errors import HEREDOC, STRING
 
 PROMPT = r"(?:\S{0,100}[$#%>\u276f\u279c] )?(?:sudo )?"
 KEY = r"[a-z\"'][\w./\"'-]*:(?: |$)"
@@ -15,8 +15,10 @@ START = re.compile(
     rf"|`(?P<inline>{HELM_COMMAND}[^`\n]*)`",
     re.MULTILINE,
 )
-HCL_TOKEN = re.compile(rf"(?:#|//).*|<<-?(\w+)\n(?s:.*?)^[ \t]*\1$|{STRING}|[\[\]{{}}()]|\n\n(?=[A-Z])", re.MULTILINE)
-COMMAND = re.compile(r"(?:.*\\[ \t]*\n|.*\n(?=[ \t]*--[a-z]))*(?:.*<<-?['\"]?(\w+)(?s:.*?)^[ \t]*\1$|.*)", re.MULTILINE)
+HCL_TOKEN = re.compile(rf"(?:#|//).*|{HEREDOC}|{STRING}|[\[\]{{}}()]|\n\n(?=[A-Z])", re.MULTILINE)
+COMMAND = re.compile(
+    r"(?:.*\\[ \t]*\n|.*\n(?=[ \t]*--[a-z]))*(?:.*<<-?['\"]?(\w+)(?s:.*?)(?:^[ \t]*\1$|\Z)|.*)", re.MULTILINE
+)
 NOT_A_KEY = re.compile(r"(?:error|warning|note|example|output|result|see|ref|level|https?):|\w+\.go:")
 
 

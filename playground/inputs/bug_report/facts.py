@@ -29,20 +29,20 @@ NAME = r"([a-z][a-z0-9-]*[a-z0-9])"
 CHART_VERSION = (
     rf"\bchart(?:'s)?(?: version)?(?: is)?{GAP}(?:[a-z][\w/-]*[ :@-]){{0,2}}{VERSION}",
     rf"Name and Version{GAP}[\w/-]+[\s:@-]+{VERSION}",
-    rf"^\W*{NOT_A_CHART}\w+ version{GAP}{VERSION}",
+    rf"^[^\w\n]{{0,9}}{NOT_A_CHART}\w+ version{GAP}{VERSION}",
     rf"helm\.sh/chart: [a-z][\w-]*?-{VERSION}",
 )
 CHART_NAME = (
     rf"Name and Version{GAP}((?:[\w-]+/)?{NAME})",
     rf"\b(bitnami/{NAME})(?![/\w])",
-    rf"^\W*(?:which |helm )?chart(?: name)?{GAP}(?<=[\s`])((?:[\w-]+/)?(?!version){NAME})[\s`:@]*(?:v?\d\S*)?$",
+    rf"^[^\w\n]{{0,9}}(?:which |helm )?chart(?: name)?{GAP}(?<=[\s`])((?:[\w-]+/)?(?!version){NAME})[\s`:@]*(?:v?\d\S*)?$",
     rf"helm\.sh/chart: {NAME}-v?\d+\.",
 )
 DECORATION = re.compile(r"^[\s\u2502|>*`]+|\*\*|[\s`]+$", re.MULTILINE)
 ERROR = r"(?:Error|ERROR|error|(?:Helm \w+|INSTALLATION|UPGRADE) (?:failed|FAILED)|ComparisonError)\**:\** +\S"
 # What follows it, as far as it is more of the message.
 MORE = r".*(?:\n[\u2502 \t]*(?:[ \t]{2}(?!with |on )\S|(?:- |\* |line \d|[a-z][\w-]*:$)).*){0,10}"
-SYMPTOM = r"^\W*(?:actual|current) behaviou?r\W*\n\s*(\S.*(?:cannot|can't|fail|invalid|error|unable).*)"
+SYMPTOM = r"^[^\w\n]{0,9}(?:actual|current) behaviou?r\W{1,20}(\w.*(?:cannot|can't|fail|invalid|error|unable).*)"
 
 
 def first(patterns: tuple[str, ...], text: str) -> str:

@@ -23,7 +23,6 @@ SWITCHES = {"--no-hooks": "run_hooks", "--skip-crds": "install_crds", "--skip-sc
 
 def read_command(draft: Draft, script: Excerpt) -> None:
     draft.syntax, draft.verbatim = "command", ([], [])
-    known = len(draft.assumptions)
     commands = list(Shell(draft, script).commands())
     runs = [(command, _arguments(script, command)) for command in commands if command.words]
     installs = [(command, arguments) for command, arguments in runs if arguments and _verb(arguments) in VERBS]
@@ -32,7 +31,7 @@ def read_command(draft: Draft, script: Excerpt) -> None:
         return
     command, arguments = installs[draft.choose(_labels([arguments for _, arguments in installs if arguments]))]
     assert arguments
-    _forget_unused_stand_ins(draft, known, script, command)
+    _forget_unused_stand_ins(draft, command)
     _note_problems(draft, command, arguments)
     draft.repositories |= {alias: url for _, run in runs if run for alias, url in _added_repository(run)}
     _read_options(draft, arguments)
@@ -70,14 +69,13 @@ def _no_command(script: Excerpt, commands: list[Command]) -> Problem:
     return Problem("missing-input", message, (script.line_place(0),))
 
 
-def _forget_unused_stand_ins(draft: Draft, known: int, script: Excerpt, command: Command) -> None:
+def _forget_unused_stand_ins(draft: Draft, command: Command) -> None:
     """The rest of a script has variables that do not concern the release."""
-    pieces = [piece for word in command.words for piece in word.pieces if piece.source]
-    draft.assumptions[known:] = [
-        each
-        for each in draft.assumptions[known:]
-        if not each.stand_in or any(each.stand_in == piece.source or each.value in piece.text for piece in pieces)
-    ]
+    used = {piece.source: piece.text for word in command.words for piece in word.pieces if piece.source}
+    through_variables = "\n".join(text for source, text in used.items() if source not in draft.stand_ins)
+    draft.stand_ins = {
+        name: each for name, each in draft.stand_ins.items() if name in used or each.value in through_variables
+    }
 
 
 def _note_problems(draft: Draft, command: Command, arguments: Arguments) -> None:

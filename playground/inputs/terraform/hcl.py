@@ -128,16 +128,28 @@ def unescaped(text: str, quoted: bool) -> str:
     return ESCAPE.sub(character, text) if quoted else re.sub(r"\$\$\{|%%\{", character, text)
 
 
+def as_text(value: str | int | float) -> str:
+    """As Terraform turns a primitive into a string."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return value if isinstance(value, str) else format(Decimal(str(value)), "f")
+
+
 def number(text: str) -> int | float:
     exact = Decimal(text)
     return int(exact) if exact.adjusted() < 100 and exact == exact.to_integral_value() else float(exact)
 
 
+def _for_the_grammar(text: str) -> bytes:
+    """One byte for each character, so that offsets carry over, and without `1e6` and `a::b()`, which it lacks."""
+    text = re.sub(r"[^\W\0-\x7f]|(?<=\w):(?=:\w)|(?<=\w:):(?=\w)", "x", text)
+    return re.sub(r"(?<![\w.])\d++[eE][-+]?\d+\b", lambda match: "1" * len(match[0]), text).encode("ascii", "replace")
+
+
 class _Builder:
     def __init__(self, file: Excerpt, before: str, after: str) -> None:
         self.file, self.shift = file, len(before)
-        # One byte for each character, so that the parser's offsets are the text's.
-        source = re.sub(r"[^\W\0-\x7f]", "x", before + file.text + after).encode("ascii", "replace")
+        source = _for_the_grammar(before + file.text + after)
         self.root = tree_sitter.Parser(LANGUAGE).parse(source).root_node
         self.fault: int | None = None
         node = self.root
@@ -148,7 +160,8 @@ class _Builder:
             node = broken[0]
 
     def span(self, node: tree_sitter.Node) -> tuple[int, int]:
-        return node.start_byte - self.shift, node.end_byte - self.shift
+        length = len(self.file.text)
+        return min(node.start_byte - self.shift, length), min(node.end_byte - self.shift, length)
 
     def source(self, node: tree_sitter.Node) -> str:
         return self.file.text[slice(*self.span(node))]
@@ -238,7 +251,7 @@ class _Builder:
         (start, end), text = self.span(node), self.file.text
         expr = Expr(self.file, start, end, "template", names=('"',), content=(start + 1, end - 1))
         if node.type == "heredoc_template":
-            first = text.find("\n", start) + 1 if start >= 0 else 0
+            first = text.find("\n", start) + 1 if start >= 0 else 0  # a template file starts inside its heredoc
             expr.names = ("<<-" if start >= 0 and text.startswith("<<-", start) else "<<",)
             expr.content = first, max(first, line_start(text, end))
         self.find_holes(node, expr)

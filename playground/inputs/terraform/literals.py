@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from decimal import Decimal
 from typing import Any
 
 from playground import limits
@@ -20,13 +19,10 @@ class Computed(Exception):
     """It takes OpenTofu."""
 
 
-def as_text(value: Any) -> str:
-    """As Terraform turns a primitive into a string."""
-    if isinstance(value, bool):
-        return str(value).lower()
+def _text(value: Any) -> str:
     if not isinstance(value, str | int | float):
         raise Computed
-    return value if isinstance(value, str) else format(Decimal(str(value)), "f")
+    return hcl.as_text(value)
 
 
 def is_marked(hole: Hole) -> bool:
@@ -37,8 +33,8 @@ def is_marked(hole: Hole) -> bool:
 class Literals:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
-        self._known: dict[Expr, Any] = {}
-        self._depth = 0
+        self._known: dict[Expr, tuple[Any, int]] = {}
+        self._depth = self._expanded = 0
 
     def value(self, expr: Expr) -> Any:
         if expr.kind == "literal":
@@ -46,7 +42,7 @@ class Literals:
         if expr.kind == "tuple":
             return [self.value(item) for item in expr.items]
         if expr.kind == "object":
-            return {as_text(self.value(key)): self.value(value) for key, value in expr.entries}
+            return {_text(self.value(key)): self.value(value) for key, value in expr.entries}
         if expr.kind == "reference":
             return self._reference(expr)
         if expr.kind != "template":
@@ -64,7 +60,7 @@ class Literals:
             assert hole.expr
             if variables is not None and hole.expr.text not in variables:
                 raise Computed
-            text = as_text(self.value(hole.expr) if variables is None else variables[hole.expr.text])
+            text = _text(self.value(hole.expr) if variables is None else variables[hole.expr.text])
             pieces += [f"{OPEN}{index}{NUMBERED}{text}{CLOSE}" if marked else text, literal]
         limits.OUTPUT_BYTES.enforce(sum(map(len, pieces)))
         return "".join(pieces)
@@ -88,19 +84,18 @@ class Literals:
 
     def _defined(self, definition: Expr) -> Any:
         if definition not in self._known:
-            self._depth += 1
+            before, self._depth = self._expanded, self._depth + 1
             try:
                 value = self.value(definition)
             finally:
                 self._depth -= 1
-            # Locals that each repeat the last one double in size: leave those to the sandbox and its limits.
-            if (
-                not isinstance(value, str)
-                and sum(each.kind == "reference" for each in definition.walk()) > 1 < self._depth
-            ):
-                raise Computed
-            self._known[definition] = value
-        return self._known[definition]
+            self._known[definition] = value, self._expanded - before + definition.end - definition.start
+        value, size = self._known[definition]
+        # Locals that each repeat the one before double in size. Those are left to the sandbox and its limits.
+        self._expanded += size
+        if self._expanded > limits.PASTE_BYTES.value:
+            raise Computed
+        return value
 
 
 def literal_parts(template: Expr) -> list[str]:

@@ -37,7 +37,7 @@ def read_terraform(draft: Draft, files: list[Excerpt]) -> None:
         message = "This Terraform has no `helm_release`, no module that wraps one, and no `set` or `values`."
         draft.problems = draft.problems or [Problem("missing-input", message, (files[0].line_place(0),))]
         return
-    broken = bool(draft.problems)
+    broken = any(problem.severity == "error" for problem in draft.problems)
     instances = [each for target in targets for each in _instances(scope, target, broken)]
     _, target, scope.each = instances[draft.choose([label for label, _, _ in instances])]
     scope.for_each = target.body.get("for_each")
@@ -52,8 +52,8 @@ def read_terraform(draft: Draft, files: list[Excerpt]) -> None:
 
 def _parse(draft: Draft, file: Excerpt) -> Body:
     body, fault = hcl.parse_file(file)
-    if fault is not None and (problem := syntax_problem(file, fault)):
-        draft.problems.append(problem)
+    if fault is not None:
+        draft.problems.append(syntax_problem(file, fault))
     return body
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from playground.inputs.draft import Draft
@@ -30,6 +31,20 @@ class Needs:
 
     def walk(self) -> Iterator[Expr]:
         return (inner for expr in self.exprs for inner in expr.walk())
+
+    @cached_property
+    def literals(self) -> dict[str, list[tuple[str, Expr]]]:
+        """The literals that can be a whole value, by their text, each with the key or `name` that it stands under."""
+        found = [("", root) for root in self.exprs[1:]]
+        for expr in self.walk():
+            found += [("", item) for item in expr.items] if expr.kind == "tuple" else []
+            name = hcl.as_body(expr).literal("name")
+            found += [(name if key.value == "value" else str(key.value), value) for key, value in expr.entries]
+        by_text: dict[str, list[tuple[str, Expr]]] = {}
+        for key, value in found:
+            if value.kind == "literal" and value.value is not None:
+                by_text.setdefault(hcl.as_text(value.value), []).append((key, value))
+        return by_text
 
 
 class Scope:

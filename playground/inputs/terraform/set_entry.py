@@ -16,8 +16,7 @@ from playground.inputs.source import attempt
 from playground.inputs.terraform import hcl, writing
 from playground.inputs.terraform.additions import AS_VALUES, Additions
 from playground.inputs.terraform.entries import Entry
-from playground.inputs.terraform.hcl import Attribute, Expr
-from playground.inputs.terraform.literals import as_text
+from playground.inputs.terraform.hcl import Attribute, Expr, as_text
 from playground.inputs.terraform.scope import Needs, Scope
 from playground.inputs.terraform.strings import rewordings
 from playground.inputs.terraform.targets import SETS
@@ -70,8 +69,12 @@ class SetEntry(SetSource):
         return merged(values, own), merged_owners(owners, own_owners)
 
     def places(self, assignment: Assignment) -> tuple[Place, ...]:
-        spans = (self.value_field or self.entry.body, self.name_field, self._origin)
-        return tuple(span.place for span in spans if span)
+        behind = (root for needs in self._needs(self.value_field) for root in needs.exprs[1:])
+        spans = (self.value_field or self.entry.body, self.name_field, self._origin or next(behind, None))
+        places = [span.place for span in spans if span]
+        return places[0], *(
+            place for place in places[1:] if (place.file, place.line) != (places[0].file, places[0].line)
+        )
 
     def is_unknown(self, assignment: Assignment) -> bool:
         needs = self._needs(self.name_field) + self._needs(self.value_field)
@@ -203,20 +206,9 @@ class SetEntry(SetSource):
         """The literal, somewhere else, that the value is a copy of."""
         if self.value_field and self.value_field.expr.kind == "literal":
             return None
-        found: list[tuple[bool, Expr]] = []
-        for needs in self._needs(self.value_field):
-            found += [(False, root) for root in needs.exprs[1:]]
-            for expr in needs.walk():
-                found += [(False, item) for item in expr.items] if expr.kind == "tuple" else []
-                names = [str(each.value) for each in expr.items]
-                for key, value in expr.entries:
-                    found.append((str(key.value) in self.key if key.value != "value" else self.key in names, value))
-        equal = [
-            (named, e)
-            for named, e in found
-            if e.kind == "literal" and e.value is not None and as_text(e.value) == self.value
-        ]
-        return max(equal, key=lambda pair: pair[0])[1] if equal else None
+        equal = [pair for needs in self._needs(self.value_field) for pair in needs.literals.get(self.value, ())]
+        # Of several that are equal, the one whose key is in this entry's name.
+        return max(equal, key=lambda pair: len(pair[0]) if pair[0] in self.key else -1)[1] if equal else None
 
 
 def _escape_title(text: str) -> str:

@@ -14,7 +14,7 @@ from playground.inputs.source import attempt
 from playground.inputs.terraform import writing
 from playground.inputs.terraform.additions import AS_VALUES
 from playground.inputs.terraform.entries import Entry
-from playground.inputs.terraform.literals import as_text
+from playground.inputs.terraform.hcl import as_text
 from playground.inputs.terraform.set_entry import Context, SetEntry
 
 TYPES = {2: ("", "auto", "string"), 3: ("auto", "string", "literal")}

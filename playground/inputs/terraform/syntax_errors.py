@@ -13,9 +13,8 @@ from playground.request import File
 
 # A string may hold others, inside its interpolations.
 STRING = r'"(?:\\.|\$\{(?:"(?:\\.|[^"\\\n])*+"|[^"}\n])*+\}|[^"\\\n])*+"'
-TOKENS = re.compile(
-    rf"(?:#|//).*|/\*(?s:.*?)\*/|<<-?(\w+)\n(?s:.*?)^[ \t]*\1$|{STRING}|{stray.ANY.pattern}", re.MULTILINE
-)
+HEREDOC = r"<<-?(\w+)\n(?s:.*?)(?:^[ \t]*\1$|\Z)"
+TOKENS = re.compile(rf"(?:#|//).*|/\*(?s:.*?)(?:\*/|\Z)|{HEREDOC}|{STRING}|{stray.ANY.pattern}", re.MULTILINE)
 BACKSLASH = re.compile(r'\\(?:([nrt"\\]|u[\da-fA-F]{4}|U[\da-fA-F]{8})|)')
 # A fragment is no whole configuration, and need not be.
 NOT_SYNTAX = re.compile("Unsupported (?:block type|argument)|Duplicate|.*(?:provider|[Mm]odule|lock file|Backend)")
@@ -26,20 +25,21 @@ LINE_REPAIRS = (
     ("Add the comma", r"(?<=[}\"\])])\s*$", ","),
     ("Use an equals sign", r"^(\s*[\w-]+)\s*:\s*", r"\1 = "),
     ("Add the equals sign", r"^(\s*[\w-]+)\s+(?=[\[\"\d])", r"\1 = "),
-    ("Quote the value", r"=\s*([^\s\"\[{(]+)\s*$", r'= "\1"'),
+    ("Quote the value", r"=\s*([^\s'\"\[{(]+)\s*$", r'= "\1"'),
     ("Remove the line", r"^\s*(?:\.\.\.|\u2026)\s*$", ""),
 )
 
 
-def syntax_problem(file: Excerpt, fault: int) -> Problem | None:
-    """None if OpenTofu, which has the last word, finds no fault."""
+def syntax_problem(file: Excerpt, fault: int) -> Problem:
     text = file.text
     if offsets := [token.start() for token in TOKENS.finditer(text) if token[0] in stray.PLAIN]:
         return stray.stray_problem(file, offsets)
     _, errors = tofu.ask({tofu.MAIN: text + "\n"}, "1")
     error = next((error for error in errors if error.line and not NOT_SYNTAX.match(error.title)), None)
     if not error:
-        return None
+        place = file.line_place(fault)
+        message = f"Line {place.line} seems to be valid HCL, but could not be read, so the values may be incomplete."
+        return Problem("hcl-syntax", message, (place,), "info")
     starts = [0, *(match.end() for match in re.finditer("\n", text))]
     start = starts[min(error.line, len(starts)) - 1]
     place = file.line_place(start)
@@ -50,8 +50,9 @@ def syntax_problem(file: Excerpt, fault: int) -> Problem | None:
         return replace(problem, explanation=explanation, repairs=(Repair("Double the backslash", _doubled(file)),))
     lines = dict.fromkeys((start, starts[max(min(error.line, len(starts)) - 2, 0)], text.rfind("\n", 0, fault) + 1))
     tried = [*(change for line in lines for change in _line_changes(text, line)), *_closings(text)]
-    sound = {changed: title for title, changed in reversed(tried) if changed != text and _parses(changed)}
-    return replace(problem, repairs=tuple(Repair(title, file.rewrite(new)) for new, title in reversed(sound.items())))
+    distinct = {changed: title for title, changed in tried if changed != text}
+    repairs = (Repair(title, file.rewrite(changed)) for changed, title in distinct.items() if _parses(changed))
+    return replace(problem, repairs=tuple(repairs))
 
 
 def _doubled(file: Excerpt) -> tuple[Edit, ...]:
