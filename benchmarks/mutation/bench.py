@@ -47,7 +47,7 @@ def deploys_alike(correct: Evaluation, other: Evaluation) -> bool:
         return False
     for name, document in correct.objects.by_name.items():
         twin = other.objects.by_name[name]
-        if twin.text != document.text:
+        if twin.text != document.text and (not document.hooks or "install" in "".join(document.hooks)):
             chance = {document.fields_by_line.get(index + 1) for index in correct.renderer.volatile.get(document, ())}
             ours, theirs = dict(leaves(document.data)), dict(leaves(twin.data))
             differing = {path for path in ours | theirs if repr(ours.get(path)) != repr(theirs.get(path))}

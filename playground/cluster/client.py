@@ -8,6 +8,7 @@ from playground.cluster import install, upgrade
 from playground.cluster.api import Api
 from playground.cluster.catalog import Catalog
 from playground.cluster.definitions import definitions_in
+from playground.cluster.dryrun import DryRun
 from playground.cluster.objection import Objection, Submission
 from playground.cluster.objects import objects_in
 from playground.cluster.rendezvous import Rendezvous
@@ -15,7 +16,7 @@ from playground.cluster.schema import FieldSchema
 from playground.manifests.document import Document
 from playground.tools import programs
 from playground.tools.apiserver import socket_name
-from playground.values import KeyPath, is_within
+from playground.values import MISSING, KeyPath, is_within, value_at, with_value
 
 
 class Cluster:
@@ -38,6 +39,17 @@ class Cluster:
         """The changes that the server refuses to make to existing objects."""
         with self._api.in_use():
             return upgrade.judge(self._catalog, old, new, submission)
+
+    def keeps(self, document: Document, path: KeyPath, submission: Submission) -> bool:
+        """Whether the object is stored otherwise without this field. Many a 0 or false is what it would be anyway."""
+        subject = next(iter(objects_in([document])), None)
+        resource = subject and not subject.at and self._catalog.resource(subject)
+        if not (subject and resource):
+            return False
+        run = DryRun(self._catalog, resource, subject, submission)
+        with self._api.in_use():
+            given, omitted = (run.send(data) for data in (subject.data, with_value(subject.data, path, MISSING)))
+        return given.accepted and value_at(given.body, path) != value_at(omitted.body, path)
 
     def field_schema(self, document: Document, path: KeyPath, crds: Sequence[Document] = ()) -> FieldSchema | None:
         """None where the kind or the field is unknown, or anything is allowed."""

@@ -34,9 +34,9 @@ class DryRun:
 
     def objections(self) -> list[Objection]:
         data = self.subject.data
-        answer = self._send(data)
+        answer = self.send(data)
         if services.refuses_address(answer):
-            answer = self._send(data := services.without_addresses(data))
+            answer = self.send(data := services.without_addresses(data))
         refusals = [] if answer.accepted or answer.body.get("reason") == "AlreadyExists" else self._refusals(answer)
         found = [*refusals, *self._unknown_fields(answer, refusals), *self._repeats(refusals)]
         found += read_warnings(answer, self.subject, self.catalog)
@@ -57,7 +57,7 @@ class DryRun:
         """A name that cannot stand in a URL is left to a create, which refuses it in words."""
         return self.submission.server_side and not NOT_A_PATH_SEGMENT.search(self.subject.name)
 
-    def _send(self, data: Any) -> Answer:
+    def send(self, data: Any) -> Answer:
         api, namespace = self.catalog.api, re.sub(r"[/%]|^\.", "_", self._namespace)  # still invalid, but fit for a URL
         data = with_value(data, ("metadata", "namespace"), namespace if self.resource.namespaced else MISSING)
         data = self._with_deployers_marks(data)

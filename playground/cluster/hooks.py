@@ -9,8 +9,7 @@ Moment = Literal["release", "install-hook", "later", "never"]
 ON_INSTALL = frozenset({"pre-install", "post-install"})
 ON_UPGRADE = frozenset({"pre-upgrade", "post-upgrade"})
 ON_DELETE = frozenset({"pre-delete", "post-delete"})
-ON_ROLLBACK = frozenset({"pre-rollback", "post-rollback"})
-KNOWN = ON_INSTALL | ON_UPGRADE | ON_DELETE | ON_ROLLBACK | {"test", "test-success"}
+KNOWN = ON_INSTALL | ON_UPGRADE | ON_DELETE | {"pre-rollback", "post-rollback", "test", "test-success"}
 HELM_2_HOOKS = ("crd-install", "test-failure")
 
 
@@ -24,11 +23,7 @@ def moment(subject: Subject, submission: Submission) -> Moment:
         return "release"
     if not submission.run_hooks:
         return "never"
-    now, later = (
-        (ON_INSTALL, ON_UPGRADE | ON_DELETE | ON_ROLLBACK)
-        if submission.by_helm
-        else (ON_INSTALL | ON_UPGRADE, ON_DELETE)
-    )
+    now, later = (ON_INSTALL, KNOWN - ON_INSTALL) if submission.by_helm else (ON_INSTALL | ON_UPGRADE, ON_DELETE)
     return "install-hook" if now.intersection(hooks) else "later" if later.intersection(hooks) else "never"
 
 

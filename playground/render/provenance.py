@@ -75,7 +75,7 @@ def _suspects(renderer: Renderer, document: Document, line: int) -> list[_Suspec
         if not (is_within(path, scope.prefix) or path[0] == "global"):
             continue
         by_value = _value_shows(printed, value)
-        by_key = path[-1] == key or (shows(printed, str(path[-1])) and any(p[-1] == ANY for p in direct))
+        by_key = shows(printed, str(path[-1])) and (path[-1] == key or any(p[-1] == ANY for p in direct))
         if by_value or by_key or (value and any(names_exactly(pattern, path) for pattern in direct)):
             named = any(covers(pattern, path) for pattern in patterns)
             likeness = common_ending(path, field) + by_value + by_key
@@ -108,8 +108,9 @@ def _likeliest(renderer: Renderer, suspects: Sequence[_Suspect]) -> list[KeyPath
 def _probe(renderer: Renderer, doubtful: dict[Line, list[_Suspect]]) -> dict[Line, list[KeyPath]]:
     everyone = [suspect for suspects in doubtful.values() for suspect in suspects if suspect.can_probe]
     likely = [each for each in everyone if each.named or value_at(renderer.values, each.path) is not MISSING]
+    telling = [each for each in everyone if len(str(renderer.leaves[each.path])) > 2 or each in likely]
     # A probe can break a template that parses its value, so fewer are tried next.
-    for suspects in filter(None, (everyone, likely)):
+    for suspects in filter(None, (everyone, telling, likely)):
         paths = dict.fromkeys(suspect.path for suspect in suspects)
         probes = {path: probe_for(renderer.leaves[path], number) for number, path in enumerate(paths)}
         render = renderer.probe(renderer.changed(probes))

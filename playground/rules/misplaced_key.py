@@ -17,7 +17,7 @@ from playground.render.defaults import default_places
 from playground.values import MISSING, KeyPath, common_ending, is_within, overlaps
 
 DOTTED = re.compile(r"[A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*")
-MOST_HOMES = 6
+MOST_HOMES, SURE_HOME = 6, 1.35
 
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
@@ -47,17 +47,23 @@ def _candidate(paths: list[KeyPath], targets: list[KeyPath]) -> Candidate:
 def _homes(clues: Clues) -> Iterator[Home]:
     evaluation, fault = clues.evaluation, clues.fault
     if fault.kind == "no-effect":
-        yield from (home for path in fault.paths[:1] for home in homes(evaluation, path) if _covers(home, clues))
+        outline, path = evaluation.renderer.outline, fault.paths[0]
+        is_read_somewhere = outline.known_start(path) == path and outline.readers_of(path)
+        yield from () if is_read_somewhere else (home for home in homes(evaluation, path) if _covers(home, clues))
         return
     if fault.kind == "schema" and clues.written(fault.paths[0]) is not MISSING:
         yield from homes(evaluation, fault.paths[0]) if "dditional propert" in fault.message else ()
         return
     if fault.failure and fault.failure.raised:
         yield from _named_in_message(clues, fault.failure.reason)
+    # A key of the wrong shape may be right for its namesake elsewhere.
+    for path in clues.subjects[:3]:
+        if isinstance(clues.written(path), dict) and isinstance(clues.default(path), list | str | int | float):
+            yield from (home for home in homes(evaluation, path) if home.score > SURE_HOME)
     # A value that is missing here may have been given under another name.
-    wanted = _wanted(clues)
+    wanted = _wanted(clues) if fault.kind in ("schema", "template-error", "invalid") else []
     idle = [path for path in unknown_keys(evaluation) if not any(overlaps(path, each) for each in _at_work(clues))]
-    for path in idle[:20]:
+    for path in idle[:20] if wanted else ():
         yield from (home for home in homes(evaluation, path) if any(_supplies(home, each) for each in wanted))
 
 
@@ -92,5 +98,5 @@ def _named_in_message(clues: Clues, message: str) -> Iterator[Home]:
 RULE = Rule(
     explain,
     Example("replicas: 3\n"),
-    explains=("no-effect", "schema", "template-error", "invalid"),
+    explains=("no-effect", "schema", "template-error", "invalid", "type", "broken-yaml", "go-formatted"),
 )

@@ -82,7 +82,9 @@ def _lost_fields(evaluation: Evaluation, setting: Setting) -> list[Field]:
                 now, wanted = value_at(own.data, field), go_text(value_at(other.data, field))
                 replaced = len(old) == len(new) and now is not MISSING and go_text(now) != wanted and text in wanted
                 left_out = now is MISSING and wanted == text and not is_default and len(new) - len(old) == 1
-                if (replaced and now not in (None, "")) or (left_out and evaluation.cluster.keeps(other, field)):
+                if (replaced and now not in (None, "")) or (
+                    left_out and evaluation.cluster.keeps(other, field, evaluation.submission)
+                ):
                     fields.append((own, field))
     return fields
 

@@ -53,7 +53,7 @@ def _targets(clues: Clues, objection: Objection, path: KeyPath) -> Iterator[KeyP
 
     def fields_at(parent: KeyPath) -> tuple[str, ...]:
         assert objection.document
-        schema = evaluation.cluster.field_schema(objection.document, parent)
+        schema = evaluation.cluster.field_schema(objection.document, parent, evaluation.crds)
         return tuple(schema.properties) if schema else ()
 
     spellings = nearest_names(name, objection.alternatives)

@@ -45,6 +45,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
+CHART_SOURCE = "playground.sharing.charts.LinkedCharts"  # wraps the engine's own source
 LOGIN_URL = "/triage/login"
 ROOT_URLCONF = "playground.site.urls"
 TEMPLATES = [

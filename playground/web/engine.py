@@ -3,6 +3,9 @@
 import functools
 from pathlib import Path
 
+from django.conf import settings
+from django.utils.module_loading import import_string
+
 from playground.charts.access import Access
 from playground.charts.source import Charts
 from playground.cluster import Clusters
@@ -25,4 +28,4 @@ def charts(signed_in: bool) -> Charts:
 
 @functools.cache
 def services(signed_in: bool) -> Services:
-    return Services(charts(signed_in), _clusters)
+    return Services(import_string(settings.CHART_SOURCE)(charts(signed_in)), _clusters)
