@@ -48,6 +48,7 @@ class Draft:
     resource: str = ""
     resources: tuple[str, ...] = ()
     repositories: dict[str, str] = field(default_factory=dict)  # by the alias of a `helm repo add`
+    variables: dict[str, str] = field(default_factory=dict)  # that a script sets
     is_report: bool = False
     reported_error: str = ""
     reported_version: str = ""  # of the chart, in a bug report that does not say where the chart is

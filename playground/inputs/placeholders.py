@@ -10,6 +10,7 @@ HOLE = re.compile("[\U000f0000-\U000ffffd]")
 ANGLED = r"(?<![\w?<])<[A-Za-z][\w .-]{0,60}>"
 BRACED = r"(?<!\$)\$\{[A-Za-z_][\w.\[\]\"-]{0,200}(?::?[-=][^{}\n]{0,200})?\}"
 PLACEHOLDER = re.compile(f"{ANGLED}|{BRACED}")
+IN_HEREDOC = re.compile(rf"{PLACEHOLDER.pattern}|\$[A-Z_][A-Z0-9_]*\b")
 
 
 def hole(index: int) -> str:

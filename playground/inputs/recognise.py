@@ -26,6 +26,8 @@ PROSE = re.compile(
     r"^(?:[A-Z][a-z']*,?(?: [^\s=:]+){3}|(?i:(?:chart|helm|kubernetes|provider) version\b)|\*\*\w|\$ cat \S+$)",
     re.MULTILINE,
 )
+LOOSE_ENTRIES = re.compile(r"\s*(\[\s*)?\{\s*name\s*=")  # the inside of a `set` list
+PIPELINE = re.compile(r"\A\s*- |^(?:on|stages):", re.MULTILINE)
 RELEASES: dict[Kind, tuple[str, str]] = {
     "flux": (r"helm\.toolkit\.fluxcd\.io", "HelmRelease"),
     "argocd": (r"argoproj\.io", "Application(?:Set)?"),
@@ -38,6 +40,8 @@ def unwrapped(file: Excerpt) -> Excerpt:
     fence = FENCE.match(file.text, len(file.text) - len(file.text.lstrip("\n")))
     if fence and not file.text[fence.end() :].strip():
         return file.dedented(*fence.span(3))
+    if heading := re.match(r"\s*(?:USER-SUPPLIED|COMPUTED) VALUES:\n", file.text):  # of `helm get values`
+        return file.cut(heading.end(), len(file.text))
     return file.dedented(0, len(file.text)) if re.match(r"\n*[ \t]", file.text) else file
 
 
@@ -51,6 +55,10 @@ def kind_of(file: Excerpt) -> Kind:
         return "report"
     if re.match(HCL_START, first) or re.match(HCL_ARGUMENT, first) or file.file.name.endswith((".tf", ".tfvars")):
         return "report" if _has_prose(text) else "terraform"
+    if LOOSE_ENTRIES.match(text):
+        return "terraform"
+    if PIPELINE.search(text) and re.search(r"(?m)^[ \t-]*(?:run|script):", text) and re.search(HELM_COMMAND, text):
+        return "command"
     is_yaml = re.match(YAML_START, first) and not re.match(SET_FLAG, first)
     if is_yaml and not (PROSE.search(text) or re.search(rf"(?m)^(?:\$ )?{HELM_COMMAND}", text)):
         return _manifest_kind(text) or "values"
@@ -69,9 +77,13 @@ def _has_prose(text: str) -> bool:
 
 def _manifest_kind(text: str) -> Kind | None:
     for kind, (group, name) in RELEASES.items():
-        has_kind = re.search(rf"(?m)^(?:kind|  \"kind\"):\s*['\"]?{name}\b", text)
-        has_group = re.search(rf"(?m)^(?:apiVersion|  \"apiVersion\"):\s*['\"]?{group}", text)
-        if has_kind and (has_group or (kind != "manifest" and re.search(r"(?m)^spec:", text))):
+        has_kind = re.search(rf"(?m)(?:^kind|\"kind\"):\s*['\"]?{name}\b", text)
+        has_group = re.search(rf"(?m)(?:^apiVersion|\"apiVersion\"):\s*['\"]?{group}", text)
+        if (
+            has_kind
+            and (has_kind[0][0] == "k" or text.lstrip()[0] == "{")
+            and (has_group or (kind != "manifest" and re.search(r"(?m)^spec:", text)))
+        ):
             return kind
     # The part of a manifest that matters is often pasted alone.
     if re.search(r"(?m)^spec:", text) and re.search(r"(?m)^ +repoURL:|^ +- repoURL:", text):

@@ -58,6 +58,10 @@ class SetSource(Source):
     @abstractmethod
     def delete(self, assignments: Sequence[Assignment]) -> Edits: ...
 
+    def syntax_repairs(self) -> Iterator[Repair]:
+        """For a setting that cannot be read at all."""
+        yield from ()
+
     def parser(self) -> SetParser:
         return SetParser(self.text, self.typing, self.helm2)
 
@@ -73,6 +77,7 @@ class SetSource(Source):
         self.assignments, self.gaps = parser.assignments, parser.gaps
         owners = self.own(owners, layer)
         self._note_reshaped()
+        self.problems += filter(None, map(self.list_problem, self.assignments))
         return values, owners
 
     def own(self, owners: Tree, layer: int) -> Tree:
@@ -164,17 +169,25 @@ class SetSource(Source):
             return "braces" if NOT_A_LIST.match(raw) else None
         return "comma" if split else "backslash" if ACCIDENTAL_ESCAPE.search(raw) else None
 
+    def list_problem(self, assignment: Assignment) -> Problem | None:
+        if self.text[assignment.value_start : assignment.end] != "{}" or self.typing not in ("auto", "string"):
+            return None
+        ways = (way for empty in ([], {}) for way in self.write_value(assignment, empty))
+        message = f'{dotted(assignment.path)} is not empty: Helm makes it a list of one empty string, [""].'
+        problem = Problem("set-syntax", message, self.places(assignment), "warning", repairs=tuple(ways))
+        return None if self.is_unknown(assignment) else problem
+
     def _problem(self, error: SetError, owners: Tree) -> Problem:
         failed = Assignment(error.path, None, "", error.start, error.start, len(self.text))
         problem = Problem("set-syntax", "", self.places(failed), tool_message=self.refusal(error), modelled=True)
         name = NAME.match(self.text, error.start)
         if error.blocked and not (self.one_value and self.assignments) and value_at(owners, error.path) is not MISSING:
             return self._blocked(problem, error, owners)
-        if name and not (self.one_value and self.assignments) and self.text.startswith("{", name.end()):
+        if name and str(error).startswith("list must") and not (self.one_value and self.assignments):
             self.assignments.append(replace(failed, value_start=name.end()))
-        elif self.typing == "json" or not self.assignments:
-            message = f"Helm cannot read this setting: {error}."
-            return replace(problem, message=message, explanation=SYNTAX[self.typing == "json"])
+        if self.typing == "json" or not self.assignments:
+            message, repairs = f"Helm cannot read this setting: {error}.", tuple(self.syntax_repairs())
+            return replace(problem, message=message, explanation=SYNTAX[self.typing == "json"], repairs=repairs)
         return self._cut_short(problem, self.assignments[0 if self.one_value else -1])
 
     def _cut_short(self, problem: Problem, assignment: Assignment) -> Problem:

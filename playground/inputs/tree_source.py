@@ -32,6 +32,8 @@ class Document:
     # Whether a span of the excerpt depends on a stand-in, or on a secret.
     unknown: Callable[[int, int], bool] = field(default=lambda start, end: False)
     secret: Callable[[int, int], bool] = field(default=lambda start, end: False)
+    # Where the value at a path, written at a span, comes from.
+    origins: Callable[[KeyPath, int, int], tuple[Place, ...]] = field(default=lambda path, start, end: ())
     editable: bool = True
 
     def get(self, *path: str | int) -> Any:
@@ -175,7 +177,7 @@ class TreeSource(Source):
             self.document.excerpt.place(*span),
             self._layer,
             trail.key_places,
-            trail.also,
+            (*trail.also, *self.document.origins(trail.path, *span)),
             quoted=node.kind == "scalar" and bool(node.style),
             anchored=trail.anchored or node in self._aliased,
             sensitive=self.sensitive or self.document.secret(*span),

@@ -32,17 +32,28 @@ def read_values_files(draft: Draft) -> None:
         add_helm_file(draft, file)
 
 
-def add_helm_file(draft: Draft, file: Excerpt, name: str = "") -> list[TreeSource]:
+def add_helm_file(
+    draft: Draft, file: Excerpt, name: str = "", pattern: re.Pattern[str] = placeholders.PLACEHOLDER
+) -> list[TreeSource]:
     """As `helm -f` reads it."""
     name = name or file.file.name
-    sources = add_values(draft, file, name, lambda cause: f"failed to parse {name}: {cause}", deployers.is_helm4(draft))
+    sources = add_values(
+        draft, file, name, lambda cause: f"failed to parse {name}: {cause}", deployers.is_helm4(draft), pattern
+    )
     if draft.verbatim:
         filled_in = any(source.document.written is not source.document.actual for source in sources)
         draft.verbatim[0].extend([source.document.text for source in sources] if filled_in else [file.text])
     return sources
 
 
-def add_values(draft: Draft, file: Excerpt, name: str, wording: Wording, every: bool = False) -> list[TreeSource]:
+def add_values(
+    draft: Draft,
+    file: Excerpt,
+    name: str,
+    wording: Wording,
+    every: bool = False,
+    pattern: re.Pattern[str] = placeholders.PLACEHOLDER,
+) -> list[TreeSource]:
     """One source for the first document or, with `every`, for each."""
     spans = document_spans(file.text)
     if not every:
@@ -52,8 +63,9 @@ def add_values(draft: Draft, file: Excerpt, name: str, wording: Wording, every: 
         part = file if len(spans) == 1 else file.cut(start, end)
         if every and not part.text.endswith("\n"):
             part = part.cut(0, len(part.text), [(len(part.text), len(part.text), "\n")])  # as Helm 4's reader does
-        document = read_document(draft, part, wording)
+        document = read_document(draft, part, wording, pattern)
         if document and is_values(draft, document, wording):
+            draft.problems += yaml_repairs.unread_rest(document.excerpt, document.written)
             sources.append(TreeSource(name, document))
     draft.sources += sources
     return sources
@@ -160,11 +172,14 @@ def _fill_in(draft: Draft, excerpt: Excerpt, pattern: re.Pattern[str]) -> tuple[
     if not matches:
         return excerpt, excerpt.text, set()
     skeleton = placeholders.with_holes(excerpt, [match.span() for match in matches])
-    values = {
-        placeholders.hole(index): draft.stand_in(m[0], excerpt.place(*m.span()), placeholders.default_of(m[0]))
-        for index, m in enumerate(matches)
-    }
-    guessed = {placeholders.hole(index) for index, match in enumerate(matches) if draft.is_guess(match[0])}
+    values, guessed = {}, set()
+    for index, match in enumerate(matches):
+        name, hole = match[0], placeholders.hole(index)
+        if (known := draft.variables.get(name.strip("${}"))) is not None:
+            values[hole] = known
+            continue
+        values[hole] = draft.stand_in(name, excerpt.place(*match.span()), placeholders.default_of(name))
+        guessed |= {hole} if draft.is_guess(name) else set()
     return skeleton, placeholders.HOLE.sub(lambda match: values.get(match[0], match[0]), skeleton.text), guessed
 
 

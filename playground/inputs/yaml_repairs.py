@@ -1,6 +1,7 @@
 """Why a YAML text does not parse, and the changes that make it."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -50,6 +51,21 @@ def syntax_problem(excerpt: Excerpt, error: YamlError) -> Problem:
     others = {other.line: other for other in mended if other.line != place.line}
     message = f"Line {place.line} is not valid YAML: {error}."
     return Problem("yaml-syntax", message, (place, *others.values()), repairs=repairs)
+
+
+def unread_rest(excerpt: Excerpt, root: Node) -> list[Problem]:
+    """A line to the left of the first one ends the document, as `...` does, and Helm 3 reads no further."""
+    text = excerpt.text
+    rest = re.compile(r"^[ \t]*(?!---|\.\.\.\s*$)[^\s#]", re.MULTILINE).search(text, root.end)
+    if not rest or root.kind != "map":
+        return []
+    margin, place = margin_at(text, root.start), excerpt.line_place(rest.end())
+    head = re.sub(rf"(?m)^{margin}|^\.\.\.\n", "", text[: rest.start()])
+    repair = Repair("Make it one document", excerpt.rewrite(head + text[rest.start() :]))
+    cause = "it is indented less than the first line" if margin else "the YAML document has ended"
+    message = f"Everything from line {place.line} on is ignored, because {cause}."
+    places = place, excerpt.line_place(root.start)
+    return [Problem("ignored-input", message, places, "warning", repairs=(repair,) if repair.edits else ())]
 
 
 def stray_offsets(text: str, root: Node | None) -> list[int]:
@@ -123,6 +139,10 @@ def _candidates(text: str, offset: int, context: int) -> Iterator[tuple[str, str
     here, above = line_start(text, offset), _previous_line(text, offset)
     for start in dict.fromkeys((here, above, line_start(text, context))):
         yield from _respellings(text, start)
+    first, _, rest = text.partition("\n")
+    # A selection that starts in the middle of a line leaves that line without its indentation.
+    if not first.rstrip().endswith(":") or rest.startswith(" " * 6):
+        yield "Indent the other lines like the first", f"{first}\n{textwrap.dedent(rest)}"
     for start in (here, above):
         yield from _realignments(text, start)
 
@@ -156,7 +176,8 @@ def _realignments(text: str, start: int) -> Iterator[tuple[str, str]]:
     around = text[:start].split("\n")[-NEARBY_LINES:] + text[start:].split("\n", 3)[1:3]
     margins = {len(line) - len(line.lstrip(marks)) for line in around if line.strip() for marks in (" ", " -")}
     block = re.compile(rf".*(?:\n+ {{{margin + 1},}}.*)*").match(text, start)
+    siblings = re.compile(rf".*(?:\n+ {{{margin}}}.*)*").match(text, start) if margin % 2 else None
     for wanted in sorted(margins - {margin}, key=lambda other: (abs(other - margin), -other))[:4]:
-        for end in (block.end() if block else start, line_end(text, start)):
+        for end in (*(match.end() for match in (block, siblings) if match), line_end(text, start)):
             moved = re.sub(rf"(?m)^ {{{margin}}}(?=.)", " " * wanted, text[start:end])
-            yield f"Indent the line by {wanted} spaces", swapped(text, (start, end, moved))
+            yield f"Move the line to column {wanted + 1}", swapped(text, (start, end, moved))

@@ -1,7 +1,7 @@
 import pytest
 
 from playground.charts.reference import ChartReference
-from playground.errors import BadRequest
+from playground.errors import BadRequest, LimitExceeded
 from playground.inputs.release import Put, Remove, Rename
 from tests.support.pastes import edited, lines, moved, read, repaired
 
@@ -84,7 +84,7 @@ def test_one_of_several_commands_can_be_chosen():
         ("--set 'l[0]=a' --set 'l[2]=b'", Remove(("l", 1)), "--set 'l[0]=a' --set 'l[1]=b'"),
         ("\\\n  --set a=1 \\\n  --wait", Put(("b",), None), "\\\n  --set a=1 \\\n  --set b=null \\\n  --wait"),
         ("\\\n  --wait \\\n  --set a=1\n", Remove(("a",)), "\\\n  --wait\n"),
-        ("--set p=pa$word", Put(("p",), "pa$word"), "--set 'p=pa$word'"),
+        ("--set pw=pa$word", Put(("pw",), "pa$word"), "--set 'pw=pa$word'"),
     ],
 )
 def test_a_move_changes_only_its_own_words(before, move, after):
@@ -93,7 +93,7 @@ def test_a_move_changes_only_its_own_words(before, move, after):
 
 @pytest.mark.parametrize(
     ("flags", "cause", "text"),
-    [("--set 'p=C:\\dir'", "backslash", "C:\\dir"), ("--set p=pa$word", "expansion", "pa$word"),
+    [("--set 'p=C:\\dir'", "backslash", "C:\\dir"), ("--set pw=pa$word", "expansion", "pa$word"),
      ("--set 'p={\"k\":1}'", "braces", '{"k":1}'), ("--set p=a=1,b=2", "comma", "a=1,b=2")],
 )  # fmt: skip
 def test_text_that_is_not_taken_literally_is_noted(flags, cause, text):
@@ -129,3 +129,22 @@ def test_a_set_under_a_null_blames_both_lines():
     paste = {"run.sh": INSTALL + "-f v.yaml --set a.b=1", "v.yaml": "c: 1\na:\n"}
     assert [(place.file, place.line) for place in read(paste).problems[0].places] == [("run.sh", 1), ("v.yaml", 2)]
     assert read(repaired(paste)).values == {"c": 1, "a": {"b": 1}}
+
+
+def test_variables_that_hold_flags_are_no_fault():
+    release = read('FLAGS="--set a=1"\n' + INSTALL + '$FLAGS `# why` $EXTRA "$@" --set tag=v$version')
+    assert (release.values["a"], release.problems, release.reshaped) == (1, (), ())
+
+
+def test_a_step_of_a_pipeline_is_read_as_its_command():
+    release = read("- name: Deploy\n  run: |\n    " + INSTALL + "\\\n      --set tag=${{ github.sha }}\n")
+    assert [(setting.place.line, setting.stand_in) for setting in release.settings] == [(4, True)]
+
+
+def test_json_whose_quotes_the_shell_removes_can_be_mended():
+    assert read(repaired(INSTALL + '--set-json a={"k":1}')).values == {"a": {"k": 1}}
+
+
+def test_huge_gaps_in_lists_are_refused():
+    with pytest.raises(LimitExceeded, match="LIST_GAPS"):
+        read(INSTALL + "--set a[65536]=1 --set b[65536]=1")

@@ -34,12 +34,23 @@ def parameter(value, more=""):
     [
         (helm_release(CHART) + source("HelmRepository", "{url: https://c.io}"), ("web", "https://c.io", "1.10")),
         (helm_release(CHART), ("ex/web", "", "1.10")),
-        (helm_release(CHART.replace("HelmRepo", "GitRepo")) + source("GitRepository", "{url: https://g.io/r, ref: {tag: v1}}"), ("web", "git+https://g.io/r", "v1")),
-        (helm_release("  chartRef: {kind: OCIRepository, name: ex}\n") + source("OCIRepository", "{url: oci://r.io/web, ref: {semver: 1.x}}"), ("oci://r.io/web", "", "1.x")),
+        (
+            helm_release(CHART.replace("HelmRepo", "GitRepo"))
+            + source("GitRepository", "{url: https://g.io/r, ref: {tag: v1}}"),
+            ("web", "git+https://g.io/r", "v1"),
+        ),
+        (
+            helm_release("  chartRef: {kind: OCIRepository, name: ex}\n")
+            + source("OCIRepository", "{url: oci://r.io/web, ref: {semver: 1.x}}"),
+            ("oci://r.io/web", "", "1.x"),
+        ),
         (application(""), ("web", "oci://r.io/charts", "1.10")),
-        (application("", "repoURL: git@g.io:o/r.git\n    path: web\n    targetRevision: HEAD"), ("web", "git+https://g.io/o/r.git", "")),
+        (
+            application("", "repoURL: git@g.io:o/r.git\n    path: web\n    targetRevision: HEAD"),
+            ("web", "git+https://g.io/o/r.git", ""),
+        ),
     ],
-)  # fmt: skip
+)
 def test_the_chart_is_found_through_its_source(paste, chart):
     assert (read(paste).chart, read(paste).problems) == (ChartReference(*chart), ())
 
@@ -51,7 +62,11 @@ def test_flux_names_the_release_and_applies_server_side_only_with_helm_4():
 
 
 def test_values_from_merge_in_order_below_the_inline_values():
-    references = "  valuesFrom:\n  - {kind: ConfigMap, name: ex}\n  - {kind: Secret, name: ex, valuesKey: k, targetPath: s}\n  - {kind: Secret, name: gone, optional: true}\n"
+    references = (
+        "  valuesFrom:\n  - {kind: ConfigMap, name: ex}\n"
+        "  - {kind: Secret, name: ex, valuesKey: k, targetPath: s}\n"
+        "  - {kind: Secret, name: gone, optional: true}\n"
+    )
     config = manifest("v1", "ConfigMap", "data:\n  values.yaml: |\n    a: 1\n    b: 1.10\n")
     paste = helm_release(references + "  values: {a: 2}\n") + config + manifest("v1", "Secret", "data: {k: dHJ1ZQ==}\n")
     assert [(s.value, s.place.line, s.sensitive) for s in read(paste).settings] == [
@@ -65,7 +80,8 @@ def test_values_from_merge_in_order_below_the_inline_values():
 
 @pytest.mark.parametrize(("target", "values"), [("a", {"a": {"b": 1}}), ("a.b", {"a": {"b": 2}})])
 def test_a_target_path_beats_inline_values_only_inside_a_map(target, values):
-    reference = f"  valuesFrom: [{{kind: ConfigMap, name: ex, valuesKey: k, targetPath: {target}}}]\n  values: {{a: {{b: 1}}}}\n"
+    reference = f"  valuesFrom: [{{kind: ConfigMap, name: ex, valuesKey: k, targetPath: {target}}}]\n"
+    reference += "  values: {a: {b: 1}}\n"
     assert read(helm_release(reference) + manifest("v1", "ConfigMap", "data: {k: '2'}\n")).values == values
 
 
@@ -110,15 +126,28 @@ def test_a_dollar_sign_that_argo_cd_expands_is_doubled():
         (helm_release("  value:\n    a: 1\n"), "warning", {"a": 1}),
         (helm_release("  values:\n    a: 1\n  image:\n    tag: x\n"), "warning", {"a": 1, "image": {"tag": "x"}}),
         (helm_release("  values: |\n    a: 1\n"), "error", {"a": 1}),
-        (helm_release("  valuesFrom: [{kind: ConfigMap, name: ex}]\n") + manifest("v1", "ConfigMap", "data: {v: 'a: 1'}\n"), "error", {"a": 1}),
-        (application("      values: |\n        a: 1\n        b: 1\n      valuesObject:\n        b: 2\n"), "warning", {"a": 1, "b": 2}),
+        (
+            helm_release("  valuesFrom: [{kind: ConfigMap, name: ex}]\n")
+            + manifest("v1", "ConfigMap", "data: {v: 'a: 1'}\n"),
+            "error",
+            {"a": 1},
+        ),
+        (
+            application("      values: |\n        a: 1\n        b: 1\n      valuesObject:\n        b: 2\n"),
+            "warning",
+            {"a": 1, "b": 2},
+        ),
         (application("      valueObject:\n        a: 1\n"), "warning", {"a": 1}),
         (application("      releaseName: x\n    values: |\n      a: 1\n"), "warning", {"a": 1}),
         (application("      values:\n        a: 1\n"), "error", {"a": 1}),
-        (application("      values: |\n        a:\n          b: 1\n           c: 2\n"), "error", {"a": {"b": 1, "c": 2}}),
+        (
+            application("      values: |\n        a:\n          b: 1\n           c: 2\n"),
+            "error",
+            {"a": {"b": 1, "c": 2}},
+        ),
         (parameter("true"), "error", {"a": True}),
     ],
-)  # fmt: skip
+)
 def test_values_that_would_be_ignored_or_refused_can_be_mended(paste, severity, values):
     assert [problem.severity for problem in read(paste).problems] == [severity]
     assert (read(repaired(paste)).values, read(repaired(paste)).problems) == (values, ())

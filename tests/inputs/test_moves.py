@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from playground.inputs.moves import same
 from playground.inputs.release import Put, Remove, Rename
+from playground.tools import programs, sandbox
 from playground.values import MISSING, is_within, leaves, value_at, with_value
 from tests.support.pastes import edited, json_values, keys, read, seeded
 
@@ -53,13 +54,23 @@ SET_LIST = """\
     { name = "flow", value = "{x,y}" }
   ]
 """
-YAMLENCODE = '  values = [yamlencode({\n    a = {\n      b = 1 # first\n      "x.io/y" = "z"\n    }\n    list = [{ name = "one" }, 2]\n  })]\n'
+YAMLENCODE = """\
+  values = [yamlencode({
+    a = {
+      b = 1 # first
+      "x.io/y" = "z"
+    }
+    list = [{ name = "one" }, 2]
+  })]
+"""
 PASTES = {
     "values": "# kept\n" + BLOCK,
     "two files": {"1.yaml": "# kept\n" + BLOCK, "2.yaml": "a:\n  b: 2\n  d: 3\nlist: [x]\n"},
     "json": '# kept\n{\n  "a": {"b": 1},\n  "list": [\n    {"name": "one"},\n    2\n  ]\n}\n',
     "fenced, indented, CRLF": ("\ufeff```yaml\n" + indented("# kept\n" + BLOCK, 4) + "```\n").replace("\n", "\r\n"),
-    "command": "# kept\nhelm install x ./x \\\n  --set a.b=1,a.c=x \\\n  --set-string 'list[0].name=1' --set list[1].name=\"two\" \\\n  --set-json 'flow={\"k\":[1,2]}' --wait\n",
+    "command": "# kept\nhelm install x ./x \\\n  --set a.b=1,a.c=x \\\n"
+    "  --set-string 'list[0].name=1' --set list[1].name=\"two\" \\\n"
+    "  --set-json 'flow={\"k\":[1,2]}' --wait\n",
     "provider 2": RESOURCE.format(SET_BLOCKS),
     "provider 3": RESOURCE.format(SET_LIST),
     "heredoc": RESOURCE.format(f"  values = [<<-EOT\n{indented(BLOCK, 4)}  EOT\n  ]\n"),
@@ -67,7 +78,7 @@ PASTES = {
     "flux": FLUX.format(indented(BLOCK, 4)),
     "argo values": ARGO.format("      values: |\n" + indented(BLOCK, 8)),
     "argo parameters": ARGO.format(PARAMETERS),
-}  # fmt: skip
+}
 # Inside a list that `set` entries make, only what that grammar can say can be written.
 LIMITED = ("provider 2", "provider 3", "argo parameters")
 every_syntax = pytest.mark.parametrize("syntax", PASTES)
@@ -121,3 +132,15 @@ def test_rename_moves_exactly_that_value(syntax, to):
         if to != ("a", "b", "c") or is_within(to, path):
             for after in outcomes(syntax, Rename(path, to)):
                 assert same(after, with_value(pruned(before, path), to, value_at(before, path))), path
+
+
+def test_opentofu_accepts_all_the_hcl_that_is_written():
+    values = [None, "true", "a,b ${x}\n", {"x.io/y": [1.5], "for": {}}]
+    texts = set()
+    for paste in (paste for paste in PASTES.values() if "helm_release" in paste):
+        for path in [("new", "key"), *paths_in(read(paste).values)]:
+            for move in (Remove(path), Rename(path, ("sub", *path)), *(Put(path, value) for value in values)):
+                texts |= {edited(paste, way) for way in read(paste).write(move)}
+    files = {f"{index}.tf": text.encode() for index, text in enumerate(texts)}
+    run = sandbox.run(programs.TOFU, ["fmt", "-write=false", "-no-color"], files)
+    assert (len(files) > 100, run.stderr) == (True, "")

@@ -12,10 +12,12 @@ from tests.support.pastes import edited, lines, read, request_of
 PASTES = {
     "values": "# é😀\nimage:\n  tag: 1.10\nnote: |\n  helm install x ./x\n",
     "command": "helm install x ./x \\\n  --set 'note=é😀' \\\n  --set image.tag=1\n",
-    "terraform": 'resource "helm_release" "é" {\n  values = [<<-E\n    note: 😀\n  E\n  ]\n  set {\n    name  = "image.tag"\n    value = 1\n  }\n}\n',
+    "terraform": 'resource "helm_release" "é" {\n  values = [<<-E\n    note: 😀\n  E\n  ]\n'
+    '  set {\n    name  = "image.tag"\n    value = 1\n  }\n}\n',
     "flux": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nspec:\n  values:\n    image:\n      tag: 1.10\n",
-    "argocd": "apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec:\n  source:\n    helm:\n      values: |\n        image:\n          tag: 1\n",
-}  # fmt: skip
+    "argocd": "apiVersion: argoproj.io/v1alpha1\nkind: Application\n"
+    "spec:\n  source:\n    helm:\n      values: |\n        image:\n          tag: 1\n",
+}
 # With the number of lines that each adds at the top.
 FORMS = {
     "CRLF": (lambda text: text.replace("\n", "\r\n"), 0),

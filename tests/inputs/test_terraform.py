@@ -33,7 +33,8 @@ ONE_DYNAMIC = DYNAMIC.replace(', size = "1,5"', "")
 
 def test_literals_do_not_start_opentofu(monkeypatch):
     monkeypatch.delattr(sandbox, "run")
-    body = '  name = "é"\n  version = "1.0"\n  repository = "oci://r.io/c"\n  values = [yamlencode({ a = 1.10 }), file("v.yaml")]\n'
+    body = '  name = "é"\n  version = "1.0"\n  repository = "oci://r.io/c"\n'
+    body += '  values = [yamlencode({ a = 1.10 }), file("v.yaml")]\n'
     release = read(
         {"main.tf": resource(body + block("b", '"${var.x}Gi"'), 'variable "x" { default = 2 }\n'), "v.yaml": "c: 1"}
     )
@@ -55,8 +56,15 @@ def test_opentofu_evaluates_variables_tfvars_locals_and_loops():
 
 @pytest.mark.parametrize(
     "text",
-    ['"a\\n\\u00e9 $${x} ${local.n}${true}"', "1e6", "1.10", "-0.5", '"${local.n}"', "<<-E\n    a\n\n      b ${local.n}\n    ${local.n}\n  E\n"],
-)  # fmt: skip
+    [
+        '"a\\n\\u00e9 $${x} ${local.n}${true}"',
+        "1e6",
+        "1.10",
+        "-0.5",
+        '"${local.n}"',
+        "<<-E\n    a\n\n      b ${local.n}\n    ${local.n}\n  E\n",
+    ],
+)
 def test_literals_come_out_as_opentofu_makes_them(text):
     def value(expr):
         return read(resource(block("a", expr), "locals {\n  n = 2.50\n}\n")).values
@@ -139,12 +147,20 @@ def test_releases_and_their_instances_can_be_chosen():
         (ONE_DYNAMIC, Put(("s", "on"), "true"), ONE_DYNAMIC.replace("value\n", 'value\n      type  = "string"\n')),
         (ONE_DYNAMIC, Rename(("s", "on"), ("s", "up")), ONE_DYNAMIC.replace('"on"', '"up"')),
         (ONE_DYNAMIC, Rename(("s",), ("t",)), ONE_DYNAMIC.replace('"s.', '"t.')),
-        (ONE_DYNAMIC.replace('"on"', '"x.io"'), Rename(("s", "x", "io"), ("s", "x.io")), ONE_DYNAMIC.replace('"on"', '"x\\\\.io"')),
-        ("  values = [yamlencode({ a = var.port })]", Put(("a",), 8080), "  values = [yamlencode({ a = tonumber(var.port) })]"),
+        (
+            ONE_DYNAMIC.replace('"on"', '"x.io"'),
+            Rename(("s", "x", "io"), ("s", "x.io")),
+            ONE_DYNAMIC.replace('"on"', '"x\\\\.io"'),
+        ),
+        (
+            "  values = [yamlencode({ a = var.port })]",
+            Put(("a",), 8080),
+            "  values = [yamlencode({ a = tonumber(var.port) })]",
+        ),
         ("  values = [<<E\na: ${1 + 1}\nE\n]", Put(("a",), "2"), '  values = [<<E\na: "${1 + 1}"\nE\n]'),
         ("  values = [<<E\na: ${var.y}\nE\n]", Rename(("a",), ("b", "a")), "  values = [<<E\nb:\n  a: ${var.y}\nE\n]"),
     ],
-)  # fmt: skip
+)
 def test_a_move_keeps_the_users_expression(before, move, after):
     assert moved(resource(before), move) == resource(after)
 
@@ -236,3 +252,35 @@ def test_an_expression_that_fails_is_blamed_in_opentofus_words():
 
 def test_bare_blocks_are_a_release():
     assert lines(read(block("a", "1") + "\n" + block("b", "2"))) == {("a",): 3, ("b",): 7}
+
+
+def test_loose_entries_of_a_list_are_a_release():
+    paste = '{ name = "a", value = "1" },\n{ name = "b", value = "2" }\n'
+    assert lines(read(paste)) == {("a",): 1, ("b",): 2}
+    assert moved(paste, Put(("b",), "2")) == paste.replace('"2"', '"2", type = "string"')
+
+
+def test_a_value_that_yamlencode_takes_from_a_local_is_edited_there():
+    body = "  values = [yamlencode(merge({ labels = local.labels, a = { b = 1 } }, { a = { c = 2 } }))]"
+    paste = resource(body, "locals {\n  labels = {\n    port = 80\n  }\n}\n")
+    assert read(paste).values == {"labels": {"port": 80}, "a": {"c": 2}}
+    assert [place.line for place in read(paste).settings[0].also] == [3]
+    assert moved(paste, Put(("labels", "port"), "80")) == paste.replace("80", '"80"')
+
+
+def test_only_a_template_fills_in_its_variables():
+    data = 'data "template_file" "v" {\n  template = file("v.yaml")\n  vars = { x = 1 }\n}\n'
+    for item, value in ("data.template_file.v.rendered", 1), ('file("v.yaml")', "${x}"):
+        assert read({"main.tf": resource(f"  values = [{item}]", data), "v.yaml": "a: ${x}\n"}).values == {"a": value}
+
+
+@pytest.mark.parametrize(("items", "meant"), [('["a,b", "c"]', ["a,b", "c"]), ("[]", [])])
+def test_a_set_list_that_arrives_changed_is_a_warning(items, meant):
+    paste = resource(block("l", items, "set_list"))
+    assert (read(paste).problems[0].severity, read(repaired(paste)).values) == ("warning", {"l": meant})
+
+
+def test_a_directive_that_shifts_its_lines_can_be_mended():
+    loop = "    l:\n    %{ for i in [1, 2] ~}\n      - a: ${i}\n        b: x\n    %{ endfor ~}\n"
+    paste = resource(f"  values = [<<-E\n{loop}  E\n  ]".replace("l:\n", "l:\n      - a: 0\n"))
+    assert [item["a"] for item in read(repaired(paste)).values["l"]] == [0, 1, 2]

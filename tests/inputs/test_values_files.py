@@ -73,6 +73,8 @@ def test_a_move_changes_only_its_own_text(before, move, after):
         ("a: 1\nhost: *.x.io\n", "not valid YAML", 2, 'a: 1\nhost: "*.x.io"\n'),
         ('a: "x\nb: 1\n', "not valid YAML", 1, 'a: "x"\nb: 1\n'),
         ("a: {}\n  b: 1\n", "not valid YAML", 2, "a:\n  b: 1\n"),
+        ("  a: 1\nb: 2\n", "is ignored", 2, "a: 1\nb: 2\n"),
+        ("a: 1\n    b: 2\n    c: 3\n", "not valid YAML", 2, "a: 1\nb: 2\nc: 3\n"),
         ("a=1\n", "keys with values", 1, "a: 1\n"),
     ],
 )

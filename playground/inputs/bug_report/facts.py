@@ -35,7 +35,8 @@ CHART_VERSION = (
 CHART_NAME = (
     rf"Name and Version{GAP}((?:[\w-]+/)?{NAME})",
     rf"\b(bitnami/{NAME})(?![/\w])",
-    rf"^[^\w\n]{{0,9}}(?:which |helm )?chart(?: name)?{GAP}(?<=[\s`])((?:[\w-]+/)?(?!version){NAME})[\s`:@]*(?:v?\d\S*)?$",
+    rf"^[^\w\n]{{0,9}}(?:which |helm )?chart(?: name)?{GAP}(?<=[\s`])"
+    rf"((?:[\w-]+/)?(?!version){NAME})[\s`:@]*(?:v?\d\S*)?$",
     rf"helm\.sh/chart: {NAME}-v?\d+\.",
 )
 DECORATION = re.compile(r"^[\s\u2502|>*`]+|\*\*|[\s`]+$", re.MULTILINE)

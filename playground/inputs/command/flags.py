@@ -71,6 +71,9 @@ class Arguments:
 
     def note_surplus(self, expected: int) -> None:
         """A space inside a flag's value makes a word that Helm takes for an argument."""
+        for word in self.positional[::-1]:
+            if len(self.positional) > expected and word.is_guess:  # it may well hold flags
+                self.positional.remove(word)
         if len(self.positional) <= expected:
             return
         surplus = self.positional[expected]

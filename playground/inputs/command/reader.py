@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from playground.charts.reference import ChartReference
-from playground.inputs import deployers, stray, values_file
+from playground.inputs import deployers, placeholders, stray, values_file
 from playground.inputs.command.flags import Arguments, Flag
 from playground.inputs.command.set_flags import TYPING, FileFlag, SetFlag, add_flag
 from playground.inputs.command.shell import Command, Shell, stray_offsets
@@ -23,7 +23,9 @@ SWITCHES = {"--no-hooks": "run_hooks", "--skip-crds": "install_crds", "--skip-sc
 
 def read_command(draft: Draft, script: Excerpt) -> None:
     draft.syntax, draft.verbatim = "command", ([], [])
-    commands = list(Shell(draft, script).commands())
+    shell = Shell(draft, script)
+    commands = list(shell.commands())
+    draft.variables = {name: word.text for name, word in shell.variables.items() if not word.is_guess}
     runs = [(command, _arguments(script, command)) for command in commands if command.words]
     installs = [(command, arguments) for command, arguments in runs if arguments and _verb(arguments) in VERBS]
     if not installs:
@@ -35,7 +37,8 @@ def read_command(draft: Draft, script: Excerpt) -> None:
     _note_problems(draft, command, arguments)
     draft.repositories |= {alias: url for _, run in runs if run for alias, url in _added_repository(run)}
     _read_options(draft, arguments)
-    _read_values(draft, command, arguments, commands)
+    if not arguments.problems:  # else the words are not the flags that were meant
+        _read_values(draft, command, arguments, commands)
     draft.adders.append(partial(add_flag, arguments))
 
 
@@ -123,9 +126,9 @@ def _read_options(draft: Draft, arguments: Arguments) -> None:
 def _read_chart(draft: Draft, arguments: Arguments, chart: Word) -> None:
     alias, _, name = chart.text.partition("/")
     flag = arguments.last("--version")
-    is_guess = bool(flag and flag.value and any(piece.kind == "guess" for piece in flag.value.pieces))
+    is_guess = bool(flag and flag.value and flag.value.is_guess)
     version = ("" if is_guess else arguments.text("--version")) or (">0.0.0-0" if arguments.is_on("--devel") else "")
-    if any(piece.kind == "guess" for piece in chart.pieces):
+    if chart.is_guess:
         return
     if alias in draft.repositories and not arguments.last("--repo"):
         draft.chart = ChartReference(name, draft.repositories[alias], version)
@@ -184,4 +187,4 @@ def _add_file(draft: Draft, script: Excerpt, flag: Flag, path: str, heredoc: Exc
     if isinstance(file, str):
         values_file.add_computed(draft, file, script.cut(flag.word.start, flag.end), path)
     else:
-        values_file.add_helm_file(draft, file, path)
+        values_file.add_helm_file(draft, file, path, placeholders.IN_HEREDOC if heredoc else placeholders.PLACEHOLDER)

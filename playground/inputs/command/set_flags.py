@@ -68,6 +68,17 @@ class SetFlag(SetSource):
         if isinstance(value, str) and text != value and name != "--set-literal" and simple_name and verbatim == value:
             yield from attempt("use --set-literal", lambda: self._respell(assignment, "--set-literal", value))
 
+    def syntax_repairs(self) -> Iterator[Repair]:
+        written = self.script.text[self.word.start : self.word.end]
+        if self.typing == "json" and '"' in written and "'" not in written:
+            inside = written[1:-1] if written[0] == written[-1] == '"' else written
+            yield Repair(
+                "Keep the quotes from the shell", (self.script.edit(self.word.start, self.word.end, f"'{inside}'"),)
+            )
+        elif "=" not in self.text and ":" in self.text:
+            colon = re.search(r": *", self.text)
+            yield from attempt("Use an equals sign", lambda: self._change([(*colon.span(), "=")] if colon else []))
+
     def write_names(self, renames: Sequence[tuple[Assignment, KeyPath]]) -> Edits:
         return self._change([(each.start, each.value_start - 1, set_name(path)) for each, path in renames])
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from playground.inputs import placeholders, stray
 from playground.inputs.command.words import Piece, Word
@@ -13,7 +13,7 @@ from playground.inputs.release import Problem, Repair
 PROMPT = r"[ \t]*(?:(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[^\n$#%]{0,200}[$#%]|PS [^\n>]{0,200}>|[$%>\u276f\u279c])[ \t]+)?"
 LINE_START = re.compile(PROMPT)
 # PowerShell and cmd.exe continue a line with a backtick and a caret.
-BLANKS = re.compile(r"(?:[ \t]+|[\\`^]\n(?:> )?)+")
+BLANKS = re.compile(r"(?:[ \t]+|[\\`^]\n(?:> )?|`#[^`\n]*`)+")
 BROKEN_CONTINUATION = re.compile(r"\\([ \t]+(?:#.*)?)(?=\n)")
 FLAG_ON_NEXT_LINE = re.compile(r"(?:[ \t]*#.*)?((?:\n[ \t]*(?:#.*)?)*)\n[ \t]*(?=--[a-z]|-[fn] )")
 OPERATOR = re.compile(r"&&|\|\||[;&|()]")
@@ -25,6 +25,7 @@ EXPANSION = re.compile(
 )
 TEXT = {"": re.compile(r"""[^\s'"\\$`;&|()<>]+|[^ \t\n;&|()<>]"""), '"': re.compile(r'[^"\\$`<]+|[^"]')}
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+SECRET = re.compile(r"(?:pass|pw|secret|token|key|hash|auth)[^\s=]*=\S*[^\s=\"/:-]$", re.IGNORECASE)
 C_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
@@ -63,7 +64,7 @@ class Shell:
                 target = "" if "&" in redirect[0] else self._word().text
                 self.command.output = target if redirect[0].startswith(">") else self.command.output
             else:
-                self.command.words.append(self._word())
+                self.command.words += _split(self._word())
         self._note_variables()
         self.at += 1
         for command, marker in heredocs:
@@ -159,9 +160,9 @@ class Shell:
         source, (start, end) = match[0], match.span()
         name = re.fullmatch(r"\$\{?(\w+)(?::?[-=?][^}]*)?\}?", source)
         if name and (word := self.variables.get(name[1])):
-            guessed = any(piece.kind == "guess" for piece in word.pieces)
-            return Piece(word.text, start, end, quote, "guess" if guessed else "variable", source)
-        inside_text = self.text[start - 1 : start].isalnum() and not source.isupper() and source[1] not in "{("
+            return Piece(word.text, start, end, quote, "guess" if word.is_guess else "variable", source)
+        in_secret = SECRET.search(self.text, max(start - 100, 0), start)
+        inside_text = in_secret and not source.isupper() and source[1] not in "{("
         if source[0] == "$" and (inside_text or re.match(r"\$(?:\d\w|\$|[a-z]\w*\$)", self.text[start : end + 1])):
             return Piece("", start, end, quote, "accident", source)
         return self._guess(match, quote)
@@ -187,6 +188,13 @@ class Shell:
         if match := pattern.match(self.text, self.at):
             self.at = match.end()
         return match
+
+
+def _split(word: Word) -> list[Word]:
+    """A variable outside quotes can hold several words, such as flags."""
+    if len(word.pieces) != 1 or (piece := word.pieces[0]).kind != "variable":
+        return [word]
+    return [replace(word, pieces=(replace(piece, text=text),)) for text in piece.text.split()]
 
 
 def stray_offsets(command: Command) -> list[int]:

@@ -32,6 +32,10 @@ class Word:
     def text(self) -> str:
         return "".join(piece.text for piece in self.pieces)
 
+    @property
+    def is_guess(self) -> bool:
+        return any(piece.kind == "guess" for piece in self.pieces)
+
     def between(self, start: int, end: int) -> list[Piece]:
         """The pieces for a span of the text. An expansion is never cut."""
         found, position = [], 0
@@ -49,6 +53,8 @@ class Word:
     def without_prefix(self, length: int) -> "Word":
         """The value of `--flag=value`."""
         pieces = tuple(self.between(length, len(self.text)))
+        if pieces and self.pieces[0].source:
+            pieces = (replace(self.pieces[0], text=self.pieces[0].text[length:]), *self.pieces[1:])
         return Word(self.start if self.pieces[0].quote else self.start + length, self.end, pieces)
 
     def changed(self, swaps: list[Swap]) -> list[Swap]:

@@ -6,21 +6,20 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from playground import yamltree
-from playground.helmvalues import as_json
-from playground.inputs import values_file
+from playground.inputs import placeholders, values_file
 from playground.inputs.excerpt import Excerpt
 from playground.inputs.release import Problem, Repair
 from playground.inputs.terraform import hcl
 from playground.inputs.terraform.entries import list_parts, results
 from playground.inputs.terraform.evaluation import Answer, Evaluation
 from playground.inputs.terraform.hcl import Expr
+from playground.inputs.terraform.objects import ObjectSource
 from playground.inputs.terraform.scope import Needs
 from playground.inputs.terraform.templates import Template
-from playground.inputs.terraform.writing import HCL, wrapped
-from playground.inputs.tree_source import Document, TreeSource
+from playground.inputs.terraform.writing import wrapped
 
 PATH = re.compile(r"[^\s:]+\.(?:ya?ml|json|tpl|tftpl|tmpl)")
+LITERAL = re.compile(placeholders.ANGLED)  # `file` fills in no `${}`
 Pending = Callable[[], object]  # to be called once the evaluation has run
 
 
@@ -42,12 +41,15 @@ class Documents:
     def _ask(self, expr: Expr, is_item: bool) -> Pending:
         if is_item and expr.kind == "template" and len(expr.holes) == 1 and expr.text == f'"{expr.holes[0].text}"':
             expr = expr.holes[0].expr or expr
+        expr = self.scope.as_templatefile(expr)
         if is_item and expr.calls("file", "templatefile") and (pending := self._ask_file(expr)):
             return pending
         if is_item and expr.calls("yamlencode", "jsonencode"):
             tree = self.scope.resolved(expr.items[0])
-            self.scope.guesses[tree] = "{}"
-            return partial(self._add_tree, tree, self.evaluation.ask(tree))
+            is_merge = tree.calls("merge") and "..." not in tree.text[-10:]
+            trees = [self.scope.resolved(item) for item in tree.items] if is_merge else [tree]
+            self.scope.guesses |= dict.fromkeys(trees, "{}")
+            return partial(self._add_trees, [(each, self.evaluation.ask(each)) for each in trees])
         if is_item and expr.kind == "template" and expr.names[0] != '"':
             template = Template(self.draft, expr, "values", self.wording, partial(self._heredoc_needs, expr))
             return partial(self._add_template, template, self.evaluation.ask_marked(expr))
@@ -61,7 +63,7 @@ class Documents:
         if not isinstance(file, Excerpt):
             return None
         if call.calls("file"):
-            return partial(values_file.add_values, self.draft, file, file.file.name, self.wording)
+            return partial(values_file.add_values, self.draft, file, file.file.name, self.wording, pattern=LITERAL)
         if len(call.items) != 2 or not (expr := hcl.parse_template(file)):
             return None
         template = Template(self.draft, expr, file.file.name, self.wording, partial(self._file_needs, call.items[1]))
@@ -82,23 +84,16 @@ class Documents:
             for source in template.add(text):
                 source.position = template.expr.start if template.name == "values" else 0
 
-    def _add_tree(self, expr: Expr, answer: Answer) -> None:
-        if (value := results(self.evaluation, expr, answer)) is None:
-            return
-        excerpt, text = expr.file.cut(expr.start, expr.end), as_json(value, indent=0)
-        written, actual = HCL.parse(excerpt.text), yamltree.parse(text)
-        for path, _, node in written.walk():
-            if type(node.value) in (int, float) and (number := actual.find(path)):
-                number.text = node.text  # 1.10, as it was written
-        outer = [(each, self.scope.needs(each)) for each in self.scope.free(expr)]
-
-        def has(flag: str, start: int, end: int) -> bool:
-            return any(getattr(needs, flag) and start <= each.start - expr.start < end for each, needs in outer)
-
-        document = Document(excerpt, written, actual, text, HCL, partial(has, "unknown"), partial(has, "secret"))
-        if values_file.is_values(self.draft, replace(document, editable=False), self.wording):
-            self.draft.sources.append(source := TreeSource("values", document))
-            source.position = expr.start
+    def _add_trees(self, trees: list[tuple[Expr, Answer]]) -> None:
+        """The arguments of a `merge`, which takes each top-level key from the last that has it."""
+        values = [results(self.evaluation, expr, answer) for expr, answer in trees]
+        for index, ((expr, _), value) in enumerate(zip(trees, values, strict=True), 1):
+            if isinstance(value, dict):
+                taken = {key for later in values[index:] if isinstance(later, dict) for key in later}
+                value = {key: child for key, child in value.items() if key not in taken}
+            source = ObjectSource(self.scope, expr, value)
+            if values_file.is_values(self.draft, replace(source.document, editable=False), self.wording):
+                self.draft.sources.append(source)
 
     def _add_computed(self, expr: Expr, answer: Answer, is_item: bool) -> None:
         value = results(self.evaluation, expr, answer)

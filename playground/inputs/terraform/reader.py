@@ -6,6 +6,7 @@ from playground.charts.reference import ChartReference
 from playground.inputs import values_file
 from playground.inputs.draft import Draft
 from playground.inputs.excerpt import Excerpt
+from playground.inputs.recognise import LOOSE_ENTRIES
 from playground.inputs.release import Problem
 from playground.inputs.terraform import hcl
 from playground.inputs.terraform.additions import Additions
@@ -51,6 +52,9 @@ def read_terraform(draft: Draft, files: list[Excerpt]) -> None:
 
 
 def _parse(draft: Draft, file: Excerpt) -> Body:
+    if entries := LOOSE_ENTRIES.match(file.text):
+        opening, closing, end = "set = " + "[" * (not entries[1]), "\n]" * (not entries[1]), len(file.text)
+        file = file.cut(0, end, [(0, len(file.text) - len(file.text.lstrip()), opening), (end, end, closing)])
     body, fault = hcl.parse_file(file)
     if fault is not None:
         draft.problems.append(syntax_problem(file, fault))

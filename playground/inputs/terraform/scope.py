@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -54,6 +54,7 @@ class Scope:
         self.variables = {block.labels[0]: block for block in blocks if block.type == "variable" and block.labels}
         self.given = {attribute.name: attribute.expr for body in tfvars for attribute in body.attributes}
         self.locals = {each.name: each.expr for block in blocks if block.type == "locals" for each in block.attributes}
+        self.template_files = {b.labels[-1]: b for b in blocks if b.labels[:1] == ("template_file",)}
         self.each: dict[str, Any] | None = None
         self.for_each: Expr | None = None
         self.guesses: dict[Expr, str] = {}  # what a reference's surroundings ask for
@@ -85,6 +86,17 @@ class Scope:
                 break
             seen.add(expr := definition)
         return expr
+
+    def as_templatefile(self, expr: Expr) -> Expr:
+        """The result of the older `template_file` data source is that of the function."""
+        is_result = expr.kind == "reference" and expr.names[:2] == ("data", "template_file") and expr.names[2:]
+        block = self.template_files.get(expr.names[2]) if is_result else None
+        template, variables = (block.get("template"), block.get("vars")) if block else (None, None)
+        if template and len(template.holes) == 1:
+            template = template.holes[0].expr
+        if not (template and variables and template.calls("file")):
+            return expr
+        return replace(template, names=("templatefile",), items=[template.items[0], variables])
 
     def free(self, expr: Expr, bound: frozenset[str] = frozenset()) -> Iterator[Expr]:
         """References to things outside the expression, and calls that reach outside it."""

@@ -1,5 +1,6 @@
 """A `set` entry as a source of values."""
 
+import re
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +10,8 @@ from typing import Any
 from playground.helmvalues import as_json, set_name
 from playground.inputs import set_grammar
 from playground.inputs.excerpt import Edits, Unwritable, narrowed
-from playground.inputs.release import Repair
+from playground.inputs.moves import same
+from playground.inputs.release import Problem, Repair
 from playground.inputs.set_grammar import Assignment, SetError
 from playground.inputs.set_source import SetSource
 from playground.inputs.source import attempt
@@ -22,7 +24,7 @@ from playground.inputs.terraform.strings import rewordings
 from playground.inputs.terraform.targets import SETS
 from playground.inputs.tree_source import merged_owners
 from playground.report import Place
-from playground.values import KeyPath, Tree, merged
+from playground.values import KeyPath, Tree, dotted, merged
 
 ORDER = f"Whatever their order in the file, the provider applies `values` first, then `{'`, then `'.join(SETS)}`."
 HASH_ORDER = " Version 2 applies the `set` blocks in the order of a hash of their content."
@@ -97,6 +99,21 @@ class SetEntry(SetSource):
             yield from attempt(AS_VALUES, partial(self.move_to_values, assignment.path, value))
         yield from ways[1:]
 
+    def list_problem(self, assignment: Assignment) -> Problem | None:
+        items = self.entry.fields["value"] if self.entry.kind == "set_list" else []
+        if assignment.start or not any(isinstance(item, str) and re.search(r"(?<!\\),", item) for item in items):
+            return super().list_problem(assignment)
+        meant = [set_grammar.typed(as_text(item).replace("\\,", ",")) for item in items if item is not None]
+        return Problem(
+            "set-syntax",
+            f"A comma splits an item of {dotted(assignment.path)} in two.",
+            self.places(assignment),
+            "warning",
+            "The provider joins the items of a `set_list` with commas, and escapes none of them.",
+            repairs=tuple(self.write_value(assignment, meant)),
+            wish=(assignment.path, meant),
+        )
+
     def write_names(self, renames: Sequence[tuple[Assignment, KeyPath]]) -> Edits:
         if not renames:
             return ()
@@ -130,7 +147,7 @@ class SetEntry(SetSource):
         for needs in self._needs(self.name_field):
             for part in (each for each in needs.walk() if each.kind == "literal" and isinstance(each.value, str)):
                 at = self.key.rfind(part.value)
-                if part.value and 0 <= at <= start and end <= at + len(part.value):
+                if part.value not in expr.text and 0 <= at <= start and end <= at + len(part.value):
                     text = new[at : len(new) - (len(self.key) - at - len(part.value))]
                     is_bare_key = not part.text.startswith('"')
                     yield (writing.replacement(part, writing.key(text) if is_bare_key else writing.scalar(text)),)
@@ -142,7 +159,8 @@ class SetEntry(SetSource):
             return
         expr, (text, as_string) = self.value_field.expr, spelt
         if self.entry.kind == "set_list":
-            if isinstance(value, list) and not as_string and not self.entry.maker:
+            is_written_out = all(each.kind in ("tuple", "literal") for each in expr.walk())
+            if isinstance(value, list) and not as_string and is_written_out:
                 items = [set_grammar.escaped(as_text(item), "}") for item in value if item is not None]
                 yield Repair("", (writing.replacement(expr, writing.HCL.inline(items)),))
             return
@@ -187,7 +205,7 @@ class SetEntry(SetSource):
         given, text = self.entry.fields.get("value"), writing.HCL.inline(value)
         expr = self.value_field.expr if self.value_field and not self.entry.maker else None
         if expr and expr.kind != "literal" and not expr.text.startswith("<<"):
-            if given == value and type(given) is type(value):
+            if same(given, value):
                 text = expr.text
             elif value == self.value:
                 text = f"tostring({expr.text})"

@@ -3,6 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+
+from rapidfuzz import process
 
 from playground import yamltree
 from playground.inputs import placeholders, values_file, yaml_repairs
@@ -15,6 +19,8 @@ from playground.inputs.terraform.scope import Needs
 from playground.inputs.terraform.writing import as_template_text, wrapped
 from playground.inputs.tree_source import Document, TreeSource
 from playground.inputs.values_file import Wording
+from playground.report import Place
+from playground.values import KeyPath
 
 RESULT = re.compile(f"{OPEN}(\\d+){NUMBERED}(.*?){CLOSE}", re.DOTALL)
 
@@ -39,7 +45,7 @@ class Template:
         )
         problem = next(self._unindented(results), None)
         if error:
-            problem = problem or self._cause(results, skeleton, error)
+            problem = problem or self._cause(results, skeleton) or self._in_result(text, error)
             words = self.wording(yaml_repairs.tool_words(text, error))
             self.draft.problems.append(replace(problem, severity="error", tool_message=words, modelled=True))
             return []
@@ -49,6 +55,7 @@ class Template:
             return [self._tainted(source, self.expr.holes) for source in sources]
         document = Document(skeleton, yamltree.parse(skeleton.text), yamltree.parse(text), text)
         document = replace(document, unknown=self._marks(skeleton, "unknown"), secret=self._marks(skeleton, "secret"))
+        document = replace(document, origins=partial(self._origins, skeleton))
         values_file.note_stray_characters(self.draft, document)
         values_file.note_ignored_documents(self.draft, skeleton)
         if not values_file.is_values(self.draft, document, self.wording):
@@ -123,7 +130,7 @@ class Template:
                     repairs=repairs,
                 )
 
-    def _cause(self, results: list[tuple[Hole, str]], skeleton: Excerpt | None, error: yamltree.YamlError) -> Problem:
+    def _cause(self, results: list[tuple[Hole, str]], skeleton: Excerpt | None) -> Problem | None:
         if not skeleton and (own := yaml_repairs.failure((hidden := self._skeleton(True)).text)):
             return yaml_repairs.syntax_problem(hidden, own)
         text = self.expr.file.text
@@ -136,7 +143,36 @@ class Template:
                 return Problem(
                     "yaml-syntax", message, (hole.place,), repairs=(replace(repair, edits=(*repair.edits, *unquoted)),)
                 )
-        return Problem("yaml-syntax", f"The template's result is not valid YAML: {error}.", (self.expr.place,))
+        return None
+
+    def _in_result(self, text: str, error: yamltree.YamlError) -> Problem:
+        """Blames the line of the template that looks most like the failing one."""
+        content = self._content()
+        failing = text[error.offset - column(text, error.offset) : line_end(text, error.offset)]
+        lines = {match.start(): match[0] for match in re.finditer(r".+", content.text)}
+        closest = process.extractOne(failing.strip(), lines, processor=str.strip)
+        # Stripping on one side only leaves a directive's own indentation in the result.
+        directives = [hole for hole in self.expr.holes if not hole.expr and starts_line(hole.file.text, hole.start)]
+        edits = tuple(
+            hole.file.edit(hole.start, hole.end, f"%{{~ {hole.text[2:-1].strip('~ ')} ~}}") for hole in directives
+        )
+        repairs = (Repair("Strip the space on both sides of each directive", edits),) if edits else ()
+        message = f"The template's result is not valid YAML: {error}."
+        return Problem("yaml-syntax", message, (content.line_place(closest[2] if closest else 0),), repairs=repairs)
+
+    def _origins(self, skeleton: Excerpt, path: KeyPath, start: int, end: int) -> tuple[Place, ...]:
+        holes = (
+            self.expr.holes[i] for i in placeholders.holes_in(skeleton.text[start:end]) if i < len(self.expr.holes)
+        )
+        roots = (
+            root
+            for hole in holes
+            if hole.expr
+            for needs in self.needs(hole.expr)
+            for root in needs.exprs
+            if root is not hole.expr
+        )
+        return tuple(root.place for root in islice(roots, 1))
 
 
 def _as_json(expr: Expr) -> Repair:

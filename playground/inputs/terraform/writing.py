@@ -95,7 +95,7 @@ def with_item(expr: Expr, item: str) -> Edits:
     last = expr.items[-1] if expr.items else None
     if last and last.text.startswith("<<"):
         margin = margin_at(text, last.start)
-        comma = "" if "," in text[last.end : expr.end] else ", "
+        comma = "" if "," in text[last.end : expr.end] else ",\n"
         closing = ("\n" + comma + item).replace("\n", "\n" + margin) + "\n" + margin_at(text, expr.start)
         return (expr.file.edit(len(text[: expr.end - 1].rstrip()), expr.end - 1, closing),)
     if not last or not starts_line(text, last.start):
@@ -108,7 +108,11 @@ def with_attribute(body: Body, name: str, value: str) -> Edits:
     """A short one lines up with the attribute before it."""
     text = body.file.text
     last = body.attributes[-1] if body.attributes else None
-    width = text.find("=", last.start) - last.start - 1 if last and "\n" not in value else 0
+    width = (
+        text.find("=", last.start) - last.start - 1
+        if last and "\n" not in value and starts_line(text, last.start)
+        else 0
+    )
     line = f"{name.ljust(width if width < 8 else 0)} = {value}"
     if body.type != hcl.OBJECT:
         return with_member(body, line, apart="\n" in value)
