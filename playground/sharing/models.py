@@ -15,10 +15,6 @@ class Link(models.Model):
     archives = models.ManyToManyField(Archive, related_name="links")
     frozen = models.TextField()  # JSON: see frozen.py
 
-    @property
-    def path(self) -> str:
-        return f"/s/{self.id}"
-
 
 class Usage(models.Model):
     """One row: the bytes of all links and archives. Writers lock it, so none adds to an archive that is going."""

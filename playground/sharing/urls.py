@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from playground.sharing import views
+
+urlpatterns = [path("s/<slug:id>", views.link_page, name="link")]

@@ -1,0 +1,96 @@
+"""Finds credentials among the values as the readers understand them, wherever the text has them from."""
+
+import re
+from collections.abc import Iterator
+
+from playground.errors import PlaygroundError
+from playground.evaluate import Evaluation
+from playground.inputs.release import Release, Setting
+from playground.render.reads import ANY
+from playground.report import Place
+from playground.request import File
+from playground.sharing.redaction import flow, names
+from playground.sharing.redaction.encoded import decoded_texts
+from playground.sharing.redaction.extents import QUOTED, Span
+from playground.sharing.redaction.vault import BY_NAME, Vault
+from playground.values import value_at
+
+MARKED, FLOWS = "it is marked sensitive", "it reaches a Secret"
+
+
+def find_in_settings(evaluation: Evaluation, files: tuple[File, ...], vault: Vault) -> None:
+    release, texts = evaluation.release, _Texts(files)
+    written = [*release.settings, *(lost.loser for lost in release.overridden)]
+    scalars = [
+        each for each in written if isinstance(each.value, str | int | float) and not isinstance(each.value, bool)
+    ]
+    reasons = {each: reason for each in scalars if (reason := _reason(each, release))}
+    if _has_chart(evaluation):
+        if evaluation.input_errors or release.syntax != "values":  # there may be values that were not read
+            read = (str(pattern[-1]) for pattern in flow.read_by_secrets(evaluation.chart))
+            vault.names.update(name for name in read if name not in (ANY, "value") and not names.is_harmless(name))
+        others = [each for each in scalars if each not in reasons and each.value != "" and not each.stand_in]
+        reasons |= dict.fromkeys(flow.reaching_secrets(evaluation, others), FLOWS)
+    for setting, reason in reasons.items():
+        if not setting.stand_in or setting.written in evaluation.request.stand_ins.values():
+            _add(setting, reason, texts, vault)
+    by_path = {setting.path: reason for setting, reason in reasons.items()}
+    for reshaped in release.reshaped:
+        if reason := by_path.get(reshaped.path) or (BY_NAME if names.is_credential_path(reshaped.path) else ""):
+            vault.add(reshaped.text, reason)
+            for place in reshaped.places:
+                texts.pin(place, reshaped.text, reason, vault)
+
+
+def _has_chart(evaluation: Evaluation) -> bool:
+    try:
+        return bool(evaluation.chart)
+    except PlaygroundError:
+        return False
+
+
+def _reason(setting: Setting, release: Release) -> str:
+    if setting.sensitive:
+        return MARKED
+    beside = value_at(release.values, (*setting.path[:-1], "name")) if setting.path[-1] == "value" else None
+    is_named = names.is_credential_path(setting.path) or (isinstance(beside, str) and names.is_credential(beside))
+    return BY_NAME if is_named else ""
+
+
+def _add(setting: Setting, reason: str, texts: "_Texts", vault: Vault) -> None:
+    for form in {setting.written, str(setting.value)}:
+        vault.add(form, reason)
+        for (start, end), plain in decoded_texts(form):
+            if end - start == len(form.strip()):
+                vault.pin(plain, (0, len(plain)), reason)
+    places = (setting.place, *setting.also)
+    is_literal = [texts.pin(place, setting.written, reason, vault) for place in places]
+    if not any(is_literal) and not setting.written.count("\n"):  # an expression made it out of other texts
+        for text, span in (literal for place in places for literal in texts.literals(place, str(setting.path[-1]))):
+            vault.pin(text, span, reason)
+
+
+class _Texts:
+    def __init__(self, files: tuple[File, ...]) -> None:
+        self._texts = {file.name: file.text for file in files}
+        self._lines = {file.name: [0, *(each.end() for each in re.finditer("\n", file.text))] for file in files}
+
+    def pin(self, place: Place, value: str, reason: str, vault: Vault) -> bool:
+        text, (start, end) = self._at(place)
+        found = text.rfind(value, start, end) if value else -1
+        if found >= 0:
+            vault.pin(text, (found, found + len(value)), reason)
+        return found >= 0
+
+    def literals(self, place: Place, key: str) -> Iterator[tuple[str, Span]]:
+        text, span = self._at(place)
+        for literal in QUOTED.finditer(text, *span):
+            is_key = literal[0][1:-1].rpartition(".")[2] == key or text[literal.end() : literal.end() + 1] == ":"
+            if not is_key and not re.search(r"=|\.(?:ya?ml|tpl|tftpl|json)\W*$", literal[0]):
+                yield text, literal.span()
+
+    def _at(self, place: Place) -> tuple[str, Span]:
+        if not (lines := self._lines.get(place.file)):
+            return "", (0, 0)
+        span = lines[place.line - 1] + place.column - 1, lines[place.end_line - 1] + place.end_column - 1
+        return self._texts[place.file], span

@@ -1,0 +1,39 @@
+"""What a report may say when its chart is not published: nothing that was made from the chart's text."""
+
+from dataclasses import replace
+from typing import get_args, get_type_hints
+
+from playground.inputs.release import Problem
+from playground.report import Finding, Report
+from playground.rules.guides import guide
+from playground.rules.registry import RULES
+
+FROM_THE_INPUT_ALONE = get_args(get_type_hints(Problem)["rule"])
+WITHHELD = "The chart is private and was not published, so the details are left out."
+
+
+def without_chart(report: Report) -> Report:
+    return Report(
+        report.status,
+        tuple(map(_finding, report.findings)),
+        setup=replace(report.setup, chart="", digest=""),
+        compared=WITHHELD,
+        assumptions=report.assumptions,
+        reproduction=report.reproduction,
+    )
+
+
+def _finding(finding: Finding) -> Finding:
+    own = [place for place in finding.locations if place.role == "input"]
+    if finding.rule in FROM_THE_INPUT_ALONE:
+        fixes = (replace(fix, effects=(), uncovers=()) for fix in finding.fixes if not fix.uncovers)
+        return replace(finding, locations=tuple(own), fixes=tuple(fix for fix in fixes if fix.target == "input"))
+    return Finding(
+        finding.rule,
+        finding.severity,
+        guide(finding.rule).title if finding.rule in RULES else "The check could not be finished.",
+        tuple(replace(place, label="") for place in own),
+        explanation=WITHHELD,
+        modelled=finding.modelled,
+        culprit=finding.culprit,
+    )
