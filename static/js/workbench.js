@@ -1,0 +1,59 @@
+// Starts the workbench, on a shared link, on what the address asks for, or on this tab's earlier work.
+import { startChartFiles } from "./editor/chart-files.js";
+import { focusEditor, startEditor } from "./editor/editor.js";
+import { startIntake } from "./editor/intake.js";
+import { startTabs } from "./editor/tabs.js";
+import { followValue } from "./results/inspector.js";
+import { revealFinding, startViews } from "./results/views.js";
+import { startAssumptions } from "./setup/assumptions.js";
+import { startComparison } from "./setup/comparison.js";
+import { startOptions } from "./setup/options.js";
+import { startSharing } from "./share/dialog.js";
+import { startFrozen } from "./share/frozen.js";
+import { check, startChecking } from "./state/checks.js";
+import { freezeManifests } from "./state/explore.js";
+import { startEmpty, startScratchChart, startWith } from "./state/starts.js";
+import { forgetOldUploads } from "./state/uploads.js";
+import { savedWorkspace, workspace, workspaceOf } from "./state/workspace.js";
+import { byId } from "./ui/dom.js";
+import { startWidgets } from "./ui/widgets.js";
+
+const [link, start] = ["link", "start"].map((id) => JSON.parse(byId(id)?.textContent ?? "null"));
+
+function openWorkspace() {
+  const saved = savedWorkspace();
+  const given = link ? workspaceOf(link.rerun) : workspaceOf(start.request, start.example);
+  if (start?.asked && saved && !saved.example) startWith(given, "This replaced your earlier work.", saved);
+  else workspace.set(start?.asked ? given : (saved ?? given));
+  if (start?.asked) history.replaceState(null, "", location.pathname); // so that a reload keeps the edits
+}
+
+function startExamples() {
+  const draw = ({ example }) => {
+    byId("example").hidden = !example;
+    byId("example-title").textContent = `${example?.title}.`;
+  };
+  workspace.watch(draw, "example");
+  draw(workspace.now);
+  byId("new").onclick = byId("leave-example").onclick = () => (startEmpty(), focusEditor());
+  byId("new-chart").onclick = () => (startScratchChart(), focusEditor());
+}
+
+openWorkspace();
+startWidgets();
+startEditor({ onCursor: followValue, onFix: revealFinding });
+startTabs();
+startChartFiles();
+startIntake();
+startOptions();
+startComparison();
+startAssumptions();
+startViews();
+startSharing();
+freezeManifests(link?.rendered);
+startChecking(link && { request: workspaceOf(link.rerun).request, report: link.report });
+if (link) startFrozen(link);
+else startExamples();
+byId("run").onclick = check;
+addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && check());
+forgetOldUploads();

@@ -1,0 +1,102 @@
+// One editor, showing the workspace's current tab. Each tab keeps its own selection and undo history.
+import { isolateHistory } from "@codemirror/commands";
+import { Annotation, Compartment, EditorState } from "@codemirror/state";
+import { EditorView, placeholder } from "@codemirror/view";
+import { result } from "../state/checks.js";
+import { CHART, currentTab, named, sameTab, setText, textOf } from "../state/files.js";
+import { pasteOverExample } from "../state/starts.js";
+import { workspace } from "../state/workspace.js";
+import { byId } from "../ui/dom.js";
+import { extensions } from "./extensions.js";
+import { LANGUAGES, languageOf } from "./languages.js";
+import { linkLines, rangeOf, underlines } from "./marks.js";
+
+const INVITATION = "Paste values, Terraform, a helm command, a Flux or Argo CD manifest, or a bug report.";
+const fromWorkspace = Annotation.define();
+const language = new Compartment();
+const states = new Map();
+let view, shown, handlers;
+
+const keyOf = ({ group, name }) => `${group}/${name}`;
+
+/** `onCursor(tab, line)` follows the user's own moves; `onFix(finding, rank)` shows a fix. */
+export function startEditor(given) {
+  handlers = given;
+  view = new EditorView({ parent: byId("editor"), dispatchTransactions });
+  workspace.watch(followWorkspace);
+  result.watch(underline, "report", "checked");
+  followWorkspace();
+}
+
+export const focusEditor = () => view.focus();
+
+export function selectPlace(place) {
+  const { from } = rangeOf(view.state.doc, place);
+  const effects = [EditorView.scrollIntoView(from, { y: "center" }), linkLines.of([place.line])];
+  view.dispatch({ selection: { anchor: from }, effects });
+  view.focus();
+}
+
+export function linkPlaces(places) {
+  const lines = places.filter((place) => place.file === shown.name).map((place) => place.line);
+  view.dispatch({ effects: linkLines.of(lines) });
+}
+
+function dispatchTransactions(transactions) {
+  view.update(transactions);
+  const own = transactions.filter((transaction) => !transaction.annotation(fromWorkspace));
+  const { doc, selection } = view.state;
+  if (own.some((transaction) => transaction.docChanged)) typed(doc, own[0]);
+  else if (own.some((transaction) => transaction.isUserEvent("select")) && selection.main.empty) {
+    handlers.onCursor(shown, doc.lineAt(selection.main.head).number);
+  }
+}
+
+/** The editor shows every line end as one character, but the file keeps its own kind. */
+function typed(doc, { changes, startState }) {
+  let replacesAll = false;
+  changes.iterChangedRanges((from, to) => (replacesAll ||= to > 0 && to - from >= startState.doc.length - 1));
+  if (replacesAll && workspace.now.example && shown.group === "inputs") return pasteOverExample(doc.toString());
+  setText(shown, doc.sliceString(0, doc.length, textOf(shown).includes("\r\n") ? "\r\n" : "\n"));
+}
+
+function followWorkspace() {
+  const tab = currentTab();
+  const text = textOf(tab).replace(/\r\n?/g, "\n");
+  const switched = !shown || !sameTab(tab, shown);
+  if (switched) {
+    if (shown) states.set(keyOf(shown), view.state);
+    shown = tab;
+    view.setState(states.get(keyOf(tab)) ?? newState(tab, text));
+    view.dispatch({ effects: EditorView.scrollIntoView(view.state.selection.main.head, { y: "center" }) });
+  }
+  const old = view.state.doc.toString();
+  if (old !== text) {
+    const annotations = [fromWorkspace.of(true), isolateHistory.of("full")];
+    view.dispatch({ changes: difference(old, text), annotations });
+  }
+  const wanted = LANGUAGES[languageOf(tab.name, text)];
+  if (language.get(view.state) !== wanted) view.dispatch({ effects: language.reconfigure(wanted) });
+  if (switched) underline();
+}
+
+function newState(tab, doc) {
+  const label = EditorView.contentAttributes.of({ "aria-label": `Text of ${tab.name}`, tabindex: 0 });
+  const hint = tab.group === "inputs" ? placeholder(INVITATION) : [];
+  return EditorState.create({ doc, selection: { anchor: 0 }, extensions: [extensions, language.of([]), label, hint] });
+}
+
+function difference(old, text) {
+  const shorter = Math.min(old.length, text.length);
+  let [start, end] = [0, 0];
+  while (start < shorter && old[start] === text[start]) start++;
+  while (end < shorter - start && old.at(-1 - end) === text.at(-1 - end)) end++;
+  return { from: start, to: old.length - end, insert: text.slice(start, text.length - end) };
+}
+
+function underline() {
+  const { report, checked } = result.now;
+  const sent = named(checked?.request[shown.group], shown.name);
+  const applies = report && (sent ? sent.text === textOf(shown) : shown.group === CHART);
+  view.dispatch(underlines(view.state, shown.name, applies ? report.findings : [], handlers.onFix));
+}

@@ -1,0 +1,50 @@
+// Questions about the check whose report is shown.
+import { EDITOR, call } from "../api.js";
+import { result } from "./checks.js";
+import { bodyOf } from "./uploads.js";
+import { workspace } from "./workspace.js";
+
+const asking = new Map();
+const answers = new Map();
+
+/** A newer question of the same kind aborts this one. */
+export async function ask(kind, fields = {}, about = result.now.checked ?? workspace.now) {
+  asking.get(kind)?.abort();
+  const controller = new AbortController();
+  asking.set(kind, controller);
+  const json = { check: await bodyOf(about), ...fields };
+  return call(`explore/${kind}?editor=${EDITOR}`, { json, signal: controller.signal });
+}
+
+/** Keeps the last answer of a kind for as long as `key` stays the same. */
+function remembered(kind, key, about) {
+  if (!answers.has(kind) || answers.get(kind).key !== key) {
+    const entry = { key, answer: ask(kind, {}, about) };
+    entry.answer.catch(() => answers.get(kind) === entry && answers.delete(kind));
+    answers.set(kind, entry);
+  }
+  return answers.get(kind).answer;
+}
+
+let frozenManifests;
+export const freezeManifests = (manifests) => (frozenManifests = manifests);
+
+export async function rendered() {
+  if (!result.now.frozen) return remembered("rendered", result.now.checked);
+  if (!frozenManifests) throw new Error("This link holds no manifests.");
+  return frozenManifests;
+}
+
+export const mergedValues = () => remembered("merged-values", result.now.checked);
+
+export const chartVersions = () =>
+  remembered("chart-versions", result.now.setup?.chart || workspace.now.request, workspace.now);
+
+/** The chart as it was published, without the user's edits, unless it is all their own. */
+export function chartContents() {
+  const { request, ownChart } = workspace.now;
+  const { setup } = result.now;
+  if (ownChart) return remembered("chart-contents", request.chart_files, workspace.now);
+  const key = setup?.chart ? `${setup.chart} ${setup.version}` : request;
+  return remembered("chart-contents", key, { ...workspace.now, request: { ...request, chart_files: [] } });
+}
