@@ -172,9 +172,9 @@ class SetSource(Source):
     def list_problem(self, assignment: Assignment) -> Problem | None:
         if self.text[assignment.value_start : assignment.end] != "{}" or self.typing not in ("auto", "string"):
             return None
-        ways = (way for empty in ([], {}) for way in self.write_value(assignment, empty))
+        ways = (*self.write_value(assignment, []), *self.write_value(assignment, {}))
         message = f'{dotted(assignment.path)} is not empty: Helm makes it a list of one empty string, [""].'
-        problem = Problem("set-syntax", message, self.places(assignment), "warning", repairs=tuple(ways))
+        problem = Problem("set-syntax", message, self.places(assignment), "warning", repairs=ways)
         return None if self.is_unknown(assignment) else problem
 
     def _problem(self, error: SetError, owners: Tree) -> Problem:

@@ -27,9 +27,14 @@ Wording = Callable[[str], str]  # puts the YAML library's complaint into the dep
 
 
 def read_values_files(draft: Draft) -> None:
-    draft.verbatim = [], []
+    hand_over_verbatim(draft)
     for file in draft.unused_files():
         add_helm_file(draft, file)
+
+
+def hand_over_verbatim(draft: Draft) -> None:
+    """From here on, Helm gets the user's own text."""
+    draft.verbatim = [source.document.text for source in draft.sources if isinstance(source, TreeSource)], []
 
 
 def add_helm_file(

@@ -131,3 +131,16 @@ def test_a_report_with_only_prose_asks_for_its_values():
         {"a": 1},
         (),
     )
+
+
+def test_the_steps_to_reproduce_give_values_that_no_code_does():
+    steps = "It does not render for me.\n\nSteps to reproduce\n\n1. Set a.on: true\n2. Set `notes: k: v`\n"
+    report = steps + "3. Render it after uncommenting the issuer.email field\n\nWorkaround\n\nSet a.on: false\n"
+    release = read(report)
+    assert [(s.path, s.place.line, s.stand_in) for s in release.settings] == [
+        (("issuer", "email"), 7, True),
+        (("a", "on"), 5, False),
+        (("notes", "k"), 6, False),
+    ]
+    assert (release.values["a"], len(release.documents), release.problems) == ({"on": True}, 3, ())
+    assert set(read({"report": report, "v.yaml": "b: 1"}).values) == {"issuer", "b"}

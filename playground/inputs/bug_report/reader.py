@@ -5,6 +5,7 @@ import re
 from playground.inputs import yaml_repairs
 from playground.inputs.bug_report import facts
 from playground.inputs.bug_report.blocks import Block, find_blocks
+from playground.inputs.bug_report.steps import add_step_values
 from playground.inputs.draft import Draft
 from playground.inputs.excerpt import Excerpt
 from playground.inputs.recognise import SET_FLAG, YAML_START, Kind
@@ -41,7 +42,9 @@ def open_report(draft: Draft, report: Excerpt) -> list[tuple[Kind, Excerpt]]:
     for block in [*chosen[:1], *values[:1]]:
         place = block.excerpt.place(0, len(block.excerpt.text))
         draft.assume(f"Lines {place.line} to {place.end_line} are taken to be what the reporter deployed.", place)
-    if not (chosen or values or draft.request.inputs[1:]):
+    has_inputs = bool(chosen or values or draft.request.inputs[1:])
+    add_step_values(draft, report.cut(0, end), has_inputs)
+    if not (has_inputs or draft.sources):
         message = "The report gives no values, Terraform, manifest or Helm command. Add its values as a second file."
         draft.problems.append(Problem("missing-input", message, (report.line_place(0),), "info"))
     if chosen and chosen[0].kind == "command":

@@ -22,7 +22,8 @@ SWITCHES = {"--no-hooks": "run_hooks", "--skip-crds": "install_crds", "--skip-sc
 
 
 def read_command(draft: Draft, script: Excerpt) -> None:
-    draft.syntax, draft.verbatim = "command", ([], [])
+    draft.syntax, earlier = "command", dict(draft.stand_ins)
+    values_file.hand_over_verbatim(draft)
     shell = Shell(draft, script)
     commands = list(shell.commands())
     draft.variables = {name: word.text for name, word in shell.variables.items() if not word.is_guess}
@@ -34,6 +35,7 @@ def read_command(draft: Draft, script: Excerpt) -> None:
     command, arguments = installs[draft.choose(_labels([arguments for _, arguments in installs if arguments]))]
     assert arguments
     _forget_unused_stand_ins(draft, command)
+    draft.stand_ins |= earlier
     _note_problems(draft, command, arguments)
     draft.repositories |= {alias: url for _, run in runs if run for alias, url in _added_repository(run)}
     _read_options(draft, arguments)

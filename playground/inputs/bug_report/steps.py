@@ -1,0 +1,43 @@
+"""Values that a report gives only in the prose of its steps to reproduce."""
+
+import re
+from typing import Any
+
+from playground import yamltree
+from playground.helmvalues import as_document
+from playground.inputs import values_file
+from playground.inputs.draft import Draft
+from playground.inputs.excerpt import Excerpt
+from playground.values import with_value
+
+STEPS = re.compile(r"(?:steps? to|how to|steps will) reproduce|^\W{0,9}to reproduce", re.IGNORECASE | re.MULTILINE)
+NEXT_SECTION = re.compile(
+    r"^(?:#+ |\W{0,9}(?:expected|actual|current|fix|workaround|possible|additional)\b)", re.IGNORECASE | re.MULTILINE
+)
+VERB = r"\b(?i:set|setting|uncomment|uncommenting|fill in|filling in) (?:the )?`?"
+KEY = r"[a-z][\w-]*(?:\.[A-Za-z][\w-]*)*"
+# "Set a.b: true", "set `a.b` to `1`", "Set annotations: key: value"
+WITH_VALUE = re.compile(
+    rf"{VERB}((?:{KEY}: )*{KEY})`?(?:: | ?= ?| to )`?(\"[^\"\n]*\"|[^\s`]*[^\s`.,])`?\.?$", re.MULTILINE
+)
+WITHOUT_VALUE = re.compile(rf"{VERB}([a-z][\w-]*\.{KEY})`? (?:field|value|key|setting)\b(?! to)")
+MOST_STEPS = 20
+
+
+def add_step_values(draft: Draft, post: Excerpt, has_inputs: bool) -> None:
+    """A field that is only said to need filling in gets a stand-in. Spelt-out values count where no code gives any."""
+    if not (heading := STEPS.search(post.text)):
+        return
+    following = NEXT_SECTION.search(post.text, heading.end())
+    span = heading.end(), following.start() if following else len(post.text)
+    for match in list(WITHOUT_VALUE.finditer(post.text, *span))[:MOST_STEPS]:
+        _add(draft, post, match, draft.stand_in(match[1], post.place(*match.span(1))), draft.is_guess(match[1]))
+    for match in [] if has_inputs else list(WITH_VALUE.finditer(post.text, *span))[:MOST_STEPS]:
+        _add(draft, post, match, match[2].strip('"') if match[2][0] == '"' else yamltree.typed(match[2]), False)
+        draft.assume(f"The step `{match[0].replace('`', '')}` is taken for a value.", post.place(*match.span()))
+
+
+def _add(draft: Draft, post: Excerpt, match: re.Match[str], value: Any, is_guess: bool) -> None:
+    text = as_document(with_value({}, tuple(re.split(r"\.|: ", match[1])), value))
+    for source in values_file.add_computed(draft, text, post.cut(match.start(1), match.end()), "steps to reproduce"):
+        source.taint(unknown=is_guess, secret=False)
