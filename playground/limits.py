@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from playground.errors import LimitExceeded
+from playground.errors import BadRequest, LimitExceeded
 
 KIB, MIB, GIB = 2**10, 2**20, 2**30
 
@@ -54,6 +54,9 @@ OBJECTS = Limit("OBJECTS", 5_000, "rendered objects")
 RENDERS_PER_CHECK = Limit("RENDERS_PER_CHECK", 200, "renders in one check")
 DIAGNOSIS_SECONDS = Limit("DIAGNOSIS_SECONDS", 60, "seconds spent on causes and fixes in one check")
 CHECK_SECONDS = Limit("CHECK_SECONDS", 300, "seconds for one check, downloads and installs included")
+RESULT_BYTES = Limit("RESULT_BYTES", 48 * MIB, "bytes in one report or other answer")
+WORKER_MEMORY_BYTES = Limit("WORKER_MEMORY_BYTES", 2 * GIB, "bytes of memory for one worker process")
+INSTALL_SECONDS = Limit("INSTALL_SECONDS", 1200, "seconds for installing one program")
 
 API_SERVERS = Limit("API_SERVERS", 3, "Kubernetes API servers running at once on one machine")
 API_SERVER_IDLE_SECONDS = Limit("API_SERVER_IDLE_SECONDS", 900, "seconds that an unused API server stays up")
@@ -62,6 +65,7 @@ QUEUE_LENGTH = Limit("QUEUE_LENGTH", 200, "checks waiting for a worker")
 CHECKS_PER_MINUTE = Limit("CHECKS_PER_MINUTE", 600, "checks a minute from one client")
 CHECKS_IN_FLIGHT = Limit("CHECKS_IN_FLIGHT", 8, "unfinished checks from one client")
 UPLOADS_PER_HOUR = Limit("UPLOADS_PER_HOUR", 600, "chart uploads an hour from one client")
+UPLOADED_BYTES_PER_HOUR = Limit("UPLOADED_BYTES_PER_HOUR", 512 * MIB, "bytes uploaded an hour by one client")
 SHARES_PER_HOUR = Limit("SHARES_PER_HOUR", 60, "shared links an hour from one client")
 LOGINS_PER_HOUR = Limit("LOGINS_PER_HOUR", 20, "failed sign-ins an hour for one client or account")
 REPORTS_PER_IMPORT = Limit("REPORTS_PER_IMPORT", 200, "bug reports added to triage at once")
@@ -70,3 +74,14 @@ CHART_CACHE_BYTES = Limit("CHART_CACHE_BYTES", 2 * GIB, "bytes of cached charts 
 SHARED_BYTES = Limit("SHARED_BYTES", 20 * GIB, "bytes stored for shared links")
 
 ALL = tuple(limit for limit in list(globals().values()) if isinstance(limit, Limit))
+
+
+def validate() -> None:
+    """A misspelt variable would otherwise leave its default in force, unnoticed."""
+    for variable, text in os.environ.items():
+        if not variable.startswith("PLAYGROUND_MAX_"):
+            continue
+        if variable not in (limit.variable for limit in ALL):
+            raise BadRequest(f"{variable} is set, but there is no such limit.")
+        if not text.strip().isdecimal():
+            raise BadRequest(f"{variable} must be a whole number, with no unit.")

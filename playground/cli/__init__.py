@@ -5,7 +5,7 @@ import logging
 
 import click
 
-COMMANDS = ("check", "share", "serve", "web", "worker", "manage")
+COMMANDS = ("check", "share", "serve", "web", "worker", "doctor", "install", "backup", "restore", "manage")
 
 
 class Commands(click.Group):

@@ -8,6 +8,7 @@ from typing import Any, NoReturn, Protocol
 import click
 import msgspec
 
+from playground import limits
 from playground.cli.options import read_request, request_options
 from playground.errors import BadRequest, LimitExceeded, PlaygroundError
 from playground.report import Finding, Report
@@ -52,6 +53,7 @@ def check(server: str | None, as_json: bool, with_diff: bool, fix: bool, print_v
     try:
         if print_values and (as_json or fix):
             raise BadRequest("--print-values cannot be combined with --json or --fix.")
+        limits.validate()
         request = read_request(**options)
         with _checker(server) as checker:
             if print_values:

@@ -1,12 +1,11 @@
 """Checks in this process, with an API server of its own that ends with it."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from playground import check
+from playground import contained
 from playground.charts.access import Access
 from playground.charts.source import Charts
 from playground.charts.store import DiskStore
@@ -15,6 +14,7 @@ from playground.evaluate import Services
 from playground.folders import data_dir
 from playground.report import Report
 from playground.request import CheckRequest
+from playground.tools.scratch import scratch_folder
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Local:
     chart_folder: Path | None = None  # of the last check's chart, if it has one
 
     def check(self, request: CheckRequest) -> Report:
-        report = check.check(request, self.services)
+        report = contained.check(request, self.services)
         path = Path(report.setup.chart)
         self.chart_folder = path if path.is_absolute() and path.is_dir() else None
         return report
@@ -37,5 +37,5 @@ class Local:
 @contextmanager
 def in_process() -> Iterator[Local]:
     charts = Charts(DiskStore(data_dir() / "charts"), Access.from_environment(own_machine=True))
-    with tempfile.TemporaryDirectory(prefix="playground-") as folder, Supervisor(Path(folder)):
-        yield Local(Services(charts, Clusters(Path(folder))))
+    with scratch_folder() as folder, Supervisor(folder):
+        yield Local(Services(charts, Clusters(folder)))

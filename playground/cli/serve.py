@@ -1,9 +1,7 @@
 """`chart-playground serve`."""
 
 import os
-import shutil
 import socket
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
@@ -12,14 +10,15 @@ from pathlib import Path
 import click
 from filelock import FileLock, Timeout
 
+from playground.cli.plainly import migrate, told_plainly
 from playground.cli.web import port_option
-from playground.cli.worker import PYTHON, processes_option, told_plainly, workers
-from playground.site import environment, use_settings
+from playground.cli.worker import PYTHON, processes_option, workers
+from playground.site import environment
 from playground.tools import programs, sandbox
 from playground.tools.children import Child, keep_running
+from playground.tools.scratch import scratch_folder
 
 HOST = "127.0.0.1"
-RUNTIME_PREFIX = "playground-run-"
 
 
 @click.command()
@@ -34,7 +33,7 @@ def serve(port: int, processes: int) -> None:
     with _runtime_folder() as folder:
         os.environ["REDIS_URL"] = f"unix://{folder}/redis.sock"
         os.environ.setdefault("PLAYGROUND_SECRET_KEY", environment.own_secret_key())
-        _migrate()
+        migrate()
         redis = Child("Redis server", _redis_command(redis_server, folder), folder / "redis")
         web = Child("web server", [*PYTHON, "playground.cli", "web", f"--port={port}"], folder / "web")
         with workers(folder, processes) as children, closing(keep_running([redis], [web, *children])) as looks:
@@ -61,26 +60,13 @@ def _runtime_folder() -> Iterator[Path]:
         raise click.ClickException(f"Another server uses {link.parent}. Set PLAYGROUND_DATA_DIR.") from error
     except OSError as error:
         raise click.ClickException(f"{link.parent} cannot be used: {error.strerror}.") from error
-    with lock, tempfile.TemporaryDirectory(prefix=RUNTIME_PREFIX) as folder:
-        if link.resolve().name.startswith(RUNTIME_PREFIX):  # left by a server that was killed
-            shutil.rmtree(link.resolve(), ignore_errors=True)
+    with lock, scratch_folder() as folder:
         link.unlink(missing_ok=True)
         link.symlink_to(folder)
         try:
-            yield Path(folder)
+            yield folder
         finally:
             link.unlink()
-
-
-def _migrate() -> None:
-    import django
-    from django.core.management import call_command
-    from django.db import connections
-
-    use_settings()
-    django.setup()
-    call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
-    connections.close_all()
 
 
 def _redis_command(server: Path, folder: Path) -> list[str]:

@@ -4,6 +4,8 @@ import os
 
 import click
 
+from playground import limits
+from playground.cli.plainly import told_plainly
 from playground.site import use_settings
 
 port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
@@ -23,6 +25,8 @@ def web(host: str, port: int) -> None:
         raise click.ClickException("Set REDIS_URL, or use `chart-playground serve`, which brings its own Redis.")
     if "PLAYGROUND_SECRET_KEY" not in os.environ:
         raise click.ClickException("Set PLAYGROUND_SECRET_KEY to 50 or more random characters, the same everywhere.")
+    with told_plainly():
+        limits.validate()
     use_settings()
     django.setup()
     call_command("collectstatic", interactive=False, clear=True, verbosity=0)

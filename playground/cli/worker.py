@@ -2,16 +2,17 @@
 
 import os
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
-from playground.errors import PlaygroundError
+from playground import limits
+from playground.cli.plainly import told_plainly
 from playground.site import use_settings
 from playground.tools.children import Child, keep_running
+from playground.tools.scratch import scratch_folder
 
 PYTHON = (sys.executable, "-P", "-m")  # -P: never import from the folder that we happen to be in
 
@@ -31,7 +32,7 @@ def worker(processes: int) -> None:
     """Run checks alone, on REDIS_URL and DATABASE_URL."""
     if "REDIS_URL" not in os.environ:
         raise click.ClickException("Set REDIS_URL, or use `chart-playground serve`, which brings its own Redis.")
-    with tempfile.TemporaryDirectory(prefix="playground-") as folder, workers(Path(folder), processes) as children:
+    with scratch_folder() as folder, workers(folder, processes) as children:
         for _ in keep_running(children):
             pass
 
@@ -50,9 +51,10 @@ def workers(folder: Path, processes: int) -> Iterator[list[Child]]:
     from playground.web.offers import offers
 
     with told_plainly():
+        limits.validate()
         sandbox.bubblewrap()
         kube_version = offers().default_kube_version
-        for program in (programs.helm("3"), programs.ETCD, programs.api_server(kube_version), programs.TOFU):
+        for program in programs.essentials():
             program.path()
     clusters = folder / "clusters"
     with Supervisor(clusters):
@@ -61,11 +63,3 @@ def workers(folder: Path, processes: int) -> Iterator[list[Child]]:
             Child(f"{lane} worker", [*PYTHON, "playground.site.worker", lane, str(clusters)], folder / f"worker-{n}")
             for n, lane in enumerate([INTERACTIVE] * processes + [BACKGROUND])
         ]
-
-
-@contextmanager
-def told_plainly() -> Iterator[None]:
-    try:
-        yield
-    except PlaygroundError as error:
-        raise click.ClickException(str(error)) from error

@@ -1,7 +1,9 @@
 """Keeps what visitors sent out of the log."""
 
+import json
 import logging
 import traceback
+from datetime import UTC, datetime
 from typing import Any
 
 
@@ -11,6 +13,21 @@ class DiscreetFormatter(logging.Formatter):
     def formatException(self, ei: Any) -> str:
         kind, _, frames = ei
         return "".join(["Traceback (most recent call last):\n", *traceback.format_tb(frames), repr(kind)])
+
+
+class JsonFormatter(DiscreetFormatter):
+    """One object a line. A record adds to it with `extra={"fields": {...}}`."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname,
+            "logger": record.name,
+            "process": record.process,
+            "message": record.getMessage(),
+            **getattr(record, "fields", {}),
+        }
+        return json.dumps(entry | ({"exception": self.formatException(record.exc_info)} if record.exc_info else {}))
 
 
 class NoPaths(logging.Filter):

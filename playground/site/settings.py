@@ -17,6 +17,8 @@ DATA_DIR = environment.private_data_dir()
 DEBUG = os.environ.get("PLAYGROUND_DEBUG") == "1"
 SECRET_KEY = os.environ.get("PLAYGROUND_SECRET_KEY") or environment.own_secret_key()
 REDIS_URL = environment.redis_url()
+METRICS_TOKEN = os.environ.get("PLAYGROUND_METRICS_TOKEN", "")
+JSON_LOGS = os.environ.get("PLAYGROUND_LOG_FORMAT") == "json"
 
 PUBLIC_URL = os.environ.get("PLAYGROUND_URL", "").rstrip("/")
 TRUSTED_PROXIES = environment.listed("PLAYGROUND_TRUSTED_PROXIES")
@@ -36,6 +38,7 @@ INSTALLED_APPS = [
     "playground.triage",
 ]
 MIDDLEWARE = [
+    "playground.web.outcomes.Outcomes",
     "playground.web.headers.content_policy",
     "django.middleware.security.SecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -89,7 +92,7 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(PUBL
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 if PUBLIC_URL.startswith("https://"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz|metrics)$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 AUTH_PASSWORD_VALIDATORS = [
@@ -103,12 +106,14 @@ LOGGING = {
         "line": {
             "class": "logging.Formatter" if DEBUG else "playground.site.logs.DiscreetFormatter",
             "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
-        }
+        },
+        "json": {"class": "playground.site.logs.JsonFormatter"},
     },
     "filters": {"no_paths": {"()": "playground.site.logs.NoPaths"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json" if JSON_LOGS else "line"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
+        "playground": {"level": "INFO" if JSON_LOGS else "WARNING"},
         "django": {"handlers": [], "level": "ERROR"},
         "django.security.DisallowedHost": {"level": "CRITICAL"},  # any scanner could fill the log with these
         "django.request": {"filters": ["no_paths"]},

@@ -5,6 +5,7 @@ It runs one job at a time on its main thread, and lives long, because its caches
 
 import gc
 import os
+import resource
 import sys
 import threading
 import warnings
@@ -14,12 +15,15 @@ import django
 from celery import signals
 from celery.exceptions import SecurityWarning
 
+from playground import limits
 from playground.site import use_settings
 
 BACKGROUND_NICENESS = 15
 
 
 def main(lane: str, clusters: str) -> None:
+    ceiling = resource.getrlimit(resource.RLIMIT_DATA)[1]
+    resource.setrlimit(resource.RLIMIT_DATA, (limits.WORKER_MEMORY_BYTES.value, ceiling))
     use_settings()
     django.setup()
     from playground.site.celery import app

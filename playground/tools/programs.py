@@ -4,12 +4,12 @@ import asyncio
 import logging
 import re
 import shutil
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
 
+from playground import limits
 from playground.errors import BadRequest, Unavailable
 from playground.folders import programs_dir
 
@@ -59,6 +59,11 @@ def api_server(wanted: str) -> Program:
     return Program("kubernetes-server", "kube-apiserver", version, self_contained=True)
 
 
+def essentials() -> tuple[Program, ...]:
+    """What a check with no options needs."""
+    return BUBBLEWRAP, helm("3"), ETCD, api_server(KUBE_VERSIONS[-1]), TOFU
+
+
 def nearest(wanted: str, available: tuple[str, ...], product: str) -> str:
     """The closest minor version of the same major. A major alone means its newest; a tie goes to the newer."""
     match = re.match(r"[vV]?(\d{1,3})(?:\.(\d{1,3}))?(?:$|[.+-])", wanted.strip())
@@ -77,13 +82,24 @@ def _install(program: Program) -> None:
             if program.installed:
                 return
             log.warning("Installing %s (once) ...", name)
-            shutil.rmtree(program.prefix, ignore_errors=True)  # what an interrupted install left
-            with tempfile.TemporaryDirectory(dir=programs_dir(), prefix=".download-") as downloads:
-                asyncio.run(_download(program, Path(downloads)))
+            _install_afresh(program)
             (program.prefix / ".complete").touch()
             log.warning("Installed %s.", name)
+    except TimeoutError as error:
+        raise Unavailable(f"{name} could not be installed. {limits.INSTALL_SECONDS.exceeded()}") from error
     except Exception as error:  # rattler's exceptions have no common base
         raise Unavailable(f"{name} could not be installed from conda-forge: {error}") from error
+
+
+def _install_afresh(program: Program) -> None:
+    downloads = Path(f"{program.prefix}.download")
+    for left_by_interruption in (program.prefix, downloads):
+        shutil.rmtree(left_by_interruption, ignore_errors=True)
+    downloads.mkdir()
+    try:
+        asyncio.run(asyncio.wait_for(_download(program, downloads), limits.INSTALL_SECONDS.value))
+    finally:
+        shutil.rmtree(downloads, ignore_errors=True)
 
 
 async def _download(program: Program, downloads: Path) -> None:

@@ -9,17 +9,19 @@ import shutil
 import subprocess
 import tempfile
 import zoneinfo
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from playground import limits
 from playground.errors import Unavailable
 from playground.tools.programs import BUBBLEWRAP, Program
+from playground.tools.scratch import own_scratch_folder
 
 WORK = "/work"
 SCRATCH_BYTES = 64 * limits.MIB
-OUT_OF_MEMORY = re.compile(r"^fatal error: .*(?:out of memory|cannot allocate|stack overflow)|^runtime: ", re.MULTILINE)
+OUT_OF_MEMORY = re.compile(r"^fatal error: .*(?:out of memory|cannot allocate|stack overflow)|^runtime[:/]", re.MULTILINE)
 UBUNTU_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 
 
@@ -51,9 +53,13 @@ class Job:
         options = jail_arguments(program)
         for name, value in env.items():
             options += ["--setenv", name, value]
-        self._folder = tempfile.TemporaryDirectory(prefix="playground-job-")
-        self.folder = Path(self._folder.name)
-        self.write(files)
+        with _using_sandbox():
+            self._folder = tempfile.TemporaryDirectory(prefix="job-", dir=own_scratch_folder(os.getpid()))
+            self.folder = Path(self._folder.name)
+            self.write(files)
+            self._start(program, arguments, options)
+
+    def _start(self, program: Program, arguments: Sequence[str], options: list[str]) -> None:
         options += ["--ro-bind", str(self.folder), WORK, "--chdir", WORK, "--remount-ro", "/"]
         self._stdout, self._stderr = os.memfd_create("stdout"), os.memfd_create("stderr")
         read_options, write_options = os.pipe()
@@ -90,7 +96,8 @@ class Job:
 
     def finish(self, files: Mapping[str, bytes], line: bytes = b"") -> Finished:
         """Adds the files, then sends the input, which must fit a pipe's buffer, and waits for the end."""
-        try:
+        with _using_sandbox(), ExitStack() as afterwards:
+            afterwards.callback(self.discard)
             self.write(files)
             self._wait(line)
             sizes = [os.fstat(output).st_size for output in (self._stdout, self._stderr)]
@@ -99,10 +106,6 @@ class Job:
                 os.pread(output, size, 0).decode(errors="replace")
                 for output, size in zip((self._stdout, self._stderr), sizes, strict=True)
             )
-        except OSError as error:
-            raise Unavailable(f"The sandbox could not be used: {error.strerror}.") from error
-        finally:
-            self.discard()
         status = self._process.returncode
         if status == 2 and OUT_OF_MEMORY.search(stderr):
             raise limits.RUN_MEMORY_BYTES.exceeded()
@@ -133,6 +136,14 @@ class Job:
             if not poller.poll(limits.RUN_SECONDS.value * 1000):
                 raise limits.RUN_SECONDS.exceeded()
         self._process.wait()
+
+
+@contextmanager
+def _using_sandbox() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Unavailable(f"The sandbox could not be used: {error.strerror}.") from error
 
 
 def run(

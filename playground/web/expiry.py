@@ -1,4 +1,4 @@
-"""Deletes what has expired. Another app joins in by connecting to `sweeping`."""
+"""Deletes what has expired or no longer fits. Another app joins in by connecting to `sweeping`."""
 
 import logging
 import time
@@ -9,6 +9,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from playground.web.models import Blob
+from playground.web.store import make_room
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +20,7 @@ sweeping = Signal()
 def sweep() -> None:
     Blob.objects.filter(expires__lte=timezone.now()).delete()
     Session.objects.filter(expire_date__lte=timezone.now()).delete()
+    make_room(0)
     sweeping.send(None)
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+from pydantic import ConfigDict, with_config
+
 from playground.request import CheckRequest
 
 
+@with_config(ConfigDict(extra="forbid"))  # it holds for the check inside too
 @dataclass(frozen=True)
 class AboutCheck:
     check: CheckRequest

@@ -13,6 +13,7 @@ from playground.errors import Unavailable
 from playground.web.models import Blob
 
 USE_PRECISION = timedelta(minutes=10)  # so that most reads write nothing
+DATABASE_DOWN = "The server's database is full or not available. Try again later."
 
 
 class DatabaseStore:
@@ -29,7 +30,7 @@ class DatabaseStore:
         now = timezone.now()
         expires = None if lifetime_seconds is None else now + timedelta(seconds=lifetime_seconds)
         with _reaching_database(), transaction.atomic():
-            _make_room(len(data))
+            make_room(len(data))
             Blob.objects.bulk_create(
                 [Blob(key=key, size=len(data), used=now, expires=expires, data=data)],
                 update_conflicts=True,
@@ -38,7 +39,7 @@ class DatabaseStore:
             )
 
 
-def _make_room(size: int) -> None:
+def make_room(size: int) -> None:
     excess = Blob.objects.aggregate(total=Sum("size", default=0))["total"] + size - limits.CHART_CACHE_BYTES.value
     if excess <= 0:
         return
@@ -53,4 +54,4 @@ def _reaching_database() -> Iterator[None]:
     try:
         yield
     except Error as error:
-        raise Unavailable("The server's database is full or not available. Try again later.") from error
+        raise Unavailable(DATABASE_DOWN) from error

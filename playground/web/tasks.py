@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import msgspec
 
-from playground import check, explore, views
+from playground import contained, explore, views
 from playground.charts import uploads
 from playground.report import Report
 from playground.request import CheckRequest
+from playground.tools import programs, sandbox
 from playground.web import grid
 from playground.web.engine import services
 from playground.web.jobs import BACKGROUND, Job, job_kind
@@ -19,7 +20,7 @@ REUSE_SECONDS = 60  # short, because "the newest version" and a git branch move
 
 @job_kind(CheckRequest)
 def check_in_stages(request: CheckRequest, job: Job) -> Report:
-    for report in check.stages(request, services(job.signed_in)):
+    for report in contained.stages(request, services(job.signed_in)):
         if report.stage != "fixes":
             job.publish("stage", report)
     return _reusable(report, request, job)
@@ -27,7 +28,7 @@ def check_in_stages(request: CheckRequest, job: Job) -> Report:
 
 @job_kind(CheckRequest)
 def check_to_verdict(request: CheckRequest, job: Job) -> Report:
-    for report in check.stages(request, services(job.signed_in)):
+    for report in contained.stages(request, services(job.signed_in)):
         if report.stage == "verdict":
             break
     return _reusable(report, request, job)
@@ -35,7 +36,7 @@ def check_to_verdict(request: CheckRequest, job: Job) -> Report:
 
 @job_kind(CheckRequest)
 def check_to_fixes(request: CheckRequest, job: Job) -> Report:
-    for report in check.stages(request, services(job.signed_in)):
+    for report in contained.stages(request, services(job.signed_in)):
         if report.stage == "verdict":
             job.publish("stage", None)  # nobody reads it, but it ends an abandoned check before its longest stage
     return _reusable(report, request, job)
@@ -43,10 +44,17 @@ def check_to_fixes(request: CheckRequest, job: Job) -> Report:
 
 def _reusable(report: Report, request: CheckRequest, job: Job) -> Report:
     """Never a failure or a chart that was not found, and no longer than the uploads that it used."""
-    if report.status != "failed" and report.setup.digest:
+    if report.status == "failed":
+        job.outcome = "failed"
+    elif report.setup.digest:
         used = uploads.REFERENCE.finditer(msgspec.json.encode(request).decode())
         job.reuse_seconds = int(min([REUSE_SECONDS, *(uploads.expiry(match[0]) - time.time() for match in used)]))
     return report
+
+
+@job_kind(str)
+def probe(_: str, job: Job) -> bool:
+    return sandbox.run(programs.helm("3"), ["version"], {}).status == 0
 
 
 @job_kind(CheckRequest, BACKGROUND)

@@ -36,13 +36,13 @@ def client_of(request: HttpRequest) -> str:
     return str(address)
 
 
-def spend(limit: Limit, client: str, seconds: int) -> None:
-    """Counts one use in a window that opens with the first, and refuses those past the limit."""
+def spend(limit: Limit, client: str, seconds: int, amount: int = 1) -> None:
+    """Counts a use in a window that opens with the first, and refuses those past the limit."""
     key = f"rate:{limit.name}:{client}"
     with connections.reaching_redis():
         transaction = connections.blocking().pipeline()
         transaction.set(key, 0, ex=seconds, nx=True)
-        transaction.incr(key)
+        transaction.incr(key, amount)
         transaction.ttl(key)
         _, used, left = transaction.execute()
     if used > limit.value:

@@ -118,7 +118,7 @@ def test_an_expired_upload_is_deleted_and_no_cache_answers_for_it(stack):
 
 def test_all_that_redis_holds_of_a_check_expires_within_the_hour(stack):
     stack.check(check_of(REFUSED))
-    ours = [key for key in stack.redis.keys("*") if not key.startswith("_kombu")]
+    ours = [key for key in stack.redis.keys("*") if not key.startswith(("_kombu", "tally:"))]
     assert any(key.startswith("events:") for key in ours)
     assert [key for key in ours if stack.redis.ttl(key) == -1 or stack.redis.ttl(key) > 3600] == []
     assert stack.redis.config_get("save", "appendonly", "port") == {"save": "", "appendonly": "no", "port": "0"}

@@ -22,7 +22,9 @@ class Uploaded:
 @router.post("/charts", response=answers(Uploaded), openapi_extra={"requestBody": ARCHIVE})
 def upload_chart(request: HttpRequest) -> HttpResponse:
     """The reference is random, serves as a check's `chart`, and expires within the hour."""
-    visitors.spend(limits.UPLOADS_PER_HOUR, visitors.client_of(request), visitors.HOUR)
+    client = visitors.client_of(request)
+    visitors.spend(limits.UPLOADS_PER_HOUR, client, visitors.HOUR)
+    visitors.spend(limits.UPLOADED_BYTES_PER_HOUR, client, visitors.HOUR, len(request.body))
     return json_response(Uploaded(engine.charts(signed_in=False).upload(request.body)))
 
 

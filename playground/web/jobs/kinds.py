@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import hashlib
 import secrets
+import time
 from collections.abc import Callable
 from http import HTTPStatus
 from typing import Generic, TypeVar
@@ -23,6 +24,7 @@ Request = TypeVar("Request")
 
 ABANDONED = msgspec.json.encode(Problem(HTTPStatus.CONFLICT, "This was abandoned, or replaced by a newer request."))
 PRIORITY_STEP, LAST_PRIORITY = 3, 9  # Celery's Redis transport has four priorities, and the lowest number goes first
+PUT_BACK_SECONDS = 0.02  # a job that must wait its turn may be the only one in the queue
 
 
 class JobKind(Generic[Request]):
@@ -33,8 +35,13 @@ class JobKind(Generic[Request]):
 
         @shared_task(name=self._name)
         def task(job_id: str, signed_in: bool) -> None:
-            job = Job(job_id, lane, signed_in)
-            job.run(lambda request: work(decode(request), job))
+            job = Job(job_id, work.__name__, lane, signed_in)
+            claimed = job.claim()
+            if isinstance(claimed, bytes):
+                job.run(lambda: work(decode(claimed), job))
+            elif claimed:
+                self._send(job_id, signed_in, lane, claimed - 1)
+                time.sleep(PUT_BACK_SECONDS)
 
         self._task = task
 
@@ -55,8 +62,7 @@ class JobKind(Generic[Request]):
             raise visitors.too_many(limits.QUEUE_LENGTH, 5, HTTPStatus.SERVICE_UNAVAILABLE)
         if outcome == b"reused":
             return name.decode()
-        # A client's first job goes ahead of the later ones of a client that sends many.
-        self._send(job_id, visitor, name.decode(), min(unfinished * PRIORITY_STEP, LAST_PRIORITY))
+        self._send(job_id, visitor.signed_in, name.decode(), unfinished)
         return job_id
 
     async def asubmit(self, request: Request, visitor: Visitor, editor: str = "", awaited: bool = False) -> str:
@@ -71,10 +77,12 @@ class JobKind(Generic[Request]):
         outcome, name, unfinished = ledger.call(connections.blocking(), "submit", job_id, *arguments)
         return outcome, name, unfinished
 
-    def _send(self, job_id: str, visitor: Visitor, queue: str, priority: int) -> None:
+    def _send(self, job_id: str, signed_in: bool, queue: str, unfinished: int) -> None:
+        """A client's first job goes ahead of the later ones of a client that sends many."""
+        priority = min(unfinished * PRIORITY_STEP, LAST_PRIORITY)
         try:
             with connections.reaching_redis():
-                self._task.apply_async((job_id, visitor.signed_in), queue=queue, priority=priority)
+                self._task.apply_async((job_id, signed_in), queue=queue, priority=priority)
         except Unavailable:
             abandon(job_id)
             raise

@@ -87,11 +87,27 @@ function operations.submit(
   return {'queued', lane, unfinished}
 end
 
+-- A client may hold every worker but one. All who come from the server's own machine have one address, and no such bound.
+local function has_its_share(lane, client)
+  if client == '' or client == '127.0.0.1' then return false end
+  local running = 0
+  for _, other in ipairs(redis.call('SMEMBERS', 'flight:' .. lane .. ':' .. client)) do
+    local worker = redis.call('HGET', 'job:' .. other, 'worker')
+    if worker and redis.call('HEXISTS', 'job:' .. other, 'request') == 0 and present(worker) then
+      running = running + 1
+    end
+  end
+  return running >= math.max(1, redis.call('PUBSUB', 'NUMSUB', 'presence:' .. lane)[2] - 1)
+end
+
+-- Returns the request; or nothing if nobody wants the job; or, if it must wait, its client's unfinished jobs.
 function operations.claim(worker, seconds)
-  local request, lane = unpack(redis.call('HMGET', job, 'request', 'lane'))
-  if not request then
+  local request, lane, client = unpack(redis.call('HMGET', job, 'request', 'lane', 'client'))
+  if not request or has_its_share(lane, client) then
     redis.call('SET', 'idle:' .. worker, 1, 'EX', LIFETIME)
-    return
+    if not request then return end
+    redis.call('HDEL', job, 'worker')
+    return redis.call('SCARD', 'flight:' .. lane .. ':' .. client)
   end
   redis.call('DEL', 'idle:' .. worker)
   redis.call('ZREM', 'waiting:' .. lane, id)

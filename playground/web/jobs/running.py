@@ -1,22 +1,17 @@
 """A job in the worker."""
 
-import logging
 import signal
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
-from playground import limits
-from playground.errors import PlaygroundError
+from playground import contained, limits
 from playground.web import connections
-from playground.web.jobs import ledger, presence
+from playground.web.jobs import ledger, presence, tally
 from playground.web.problems import Problem
-
-log = logging.getLogger(__name__)
-
-CRASHED = Problem(503, "Chart Playground itself failed on this request. The server's log says where.")
 
 
 class Abandoned(Exception):
@@ -26,9 +21,11 @@ class Abandoned(Exception):
 @dataclass
 class Job:
     id: str
+    kind: str
     lane: str
     signed_in: bool = False
     reuse_seconds: int = 0  # set it, and for so long the same request is answered with this job's events
+    outcome: str = "done"  # for the log and the metrics
 
     def publish(self, name: str, data: object) -> None:
         """Ends the job if it was abandoned. In the background lane, it also starts the time limit afresh."""
@@ -39,27 +36,32 @@ class Job:
             signal.alarm(more_seconds)
 
     def _send(self, name: str, data: object, operation: str, *arguments: str | int) -> Any:
+        encoded = msgspec.json.encode(data)
+        limits.RESULT_BYTES.enforce(len(encoded))
         transaction = connections.blocking().pipeline()
-        transaction.xadd(ledger.stream(self.id), {name: msgspec.json.encode(data)})
+        transaction.xadd(ledger.stream(self.id), {name: encoded})
         transaction.expire(ledger.stream(self.id), ledger.LIFETIME_SECONDS)
         ledger.call(transaction, operation, self.id, *arguments)
         return transaction.execute()[-1]
 
-    def run(self, work: Callable[[bytes], object]) -> None:
-        seconds = limits.CHECK_SECONDS.value
-        request = ledger.call(connections.blocking(), "claim", self.id, presence.NAME, seconds)
-        if request is None:
-            return
+    def claim(self) -> bytes | int | None:
+        """The request; or None if nobody wants the job; or, if it must wait, how many its client has unfinished."""
+        claimed: bytes | int | None
+        claimed = ledger.call(connections.blocking(), "claim", self.id, presence.NAME, limits.CHECK_SECONDS.value)
+        return claimed
+
+    def run(self, work: Callable[[], object]) -> None:
+        started = time.monotonic()
         # SIGALRM has no handler: it ends the process, wherever it is stuck, and a new one is started.
-        signal.alarm(seconds)
+        signal.alarm(limits.CHECK_SECONDS.value)
         try:
-            self._send("done", work(request), "finish", presence.NAME, self.reuse_seconds)
+            self._send("done", work(), "finish", presence.NAME, self.reuse_seconds)
         except Abandoned:
+            self.outcome = "abandoned"
             ledger.call(connections.blocking(), "finish", self.id, presence.NAME, 0)
-        except PlaygroundError as error:
-            self._send("error", Problem.of(error), "finish", presence.NAME, 0)
-        except Exception:
-            log.exception("A job crashed.")
-            self._send("error", CRASHED, "finish", presence.NAME, 0)
+        except Exception as error:
+            self.outcome = "failed"
+            self._send("error", Problem.of(contained.explained(error)), "finish", presence.NAME, 0)
         finally:
             signal.alarm(0)
+        tally.record(self.kind, self.outcome, time.monotonic() - started)

@@ -1,0 +1,25 @@
+"""`chart-playground install`."""
+
+import click
+
+from playground.cli.plainly import told_plainly
+from playground.site.environment import listed
+from playground.tools import programs
+
+
+@click.command()
+def install() -> None:
+    """Install the programs now, so that none is downloaded later.
+
+    PLAYGROUND_KUBE_VERSIONS chooses the API servers besides the newest. Unset, it means all.
+    """
+    with told_plainly():
+        for program in offered_programs():
+            click.echo(program.path())
+
+
+def offered_programs() -> list[programs.Program]:
+    offered = listed("PLAYGROUND_KUBE_VERSIONS") or programs.KUBE_VERSIONS
+    servers = map(programs.api_server, [*offered, *listed("PLAYGROUND_GRID_KUBE_VERSIONS")])
+    helms = map(programs.helm, programs.HELM_VERSIONS)  # a paste's deployer may embed any of them
+    return list(dict.fromkeys([programs.REDIS, *programs.essentials(), *helms, *servers]))
