@@ -13,6 +13,7 @@ from playground.text import SNIPPET_CHARACTERS, SNIPPET_LINES
 
 Swap = tuple[int, int, str]  # start, end, and the text that stands there instead
 Edits = tuple[Edit, ...]
+COMMENT_LINE = re.compile(" *#")
 
 
 class Unwritable(Exception):
@@ -67,7 +68,7 @@ class Excerpt:
         starts = self._line_starts
         line, end_line = bisect_right(starts, start), bisect_right(starts, end)
         first, last = starts[line - 1], starts[min(end_line, line + SNIPPET_LINES - 1)] - 1
-        snippet = self.text[first : min(last, first + SNIPPET_CHARACTERS)].replace("\r", "")
+        snippet = self.text[first : min(last, first + SNIPPET_CHARACTERS)].replace("\r\n", "\n").rstrip("\r")
         columns = start - first + 1, end - starts[end_line - 1] + 1
         return Place(self.file.name, line, end_line, *columns, snippet=snippet)
 
@@ -87,7 +88,11 @@ class Excerpt:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.text)), len(self.text) + 1]
+        return [
+            0,
+            *(match.end() for match in re.finditer("\n" if "\n" in self.text else "\r", self.text)),
+            len(self.text) + 1,
+        ]
 
     def _outer_span(self, start: int, end: int) -> tuple[int, int]:
         gap = self._gaps[bisect_right(self._gaps, start, key=_gap_start) - 1]
@@ -105,10 +110,11 @@ def _gap_start(gap: _Gap) -> int:
 def normalised(file: File) -> Excerpt:
     """Without a byte order mark or carriage returns. New lines end as the file's own do."""
     whole, start = Excerpt(file), int(file.text.startswith("\ufeff"))
-    swaps = [(*match.span(), "\n") for match in re.finditer("\r\n", file.text)]
+    swaps = [(*match.span(), "\n") for match in re.finditer("\r\n?", file.text)]
     if not swaps:
         return whole.cut(start, len(file.text)) if start else whole
-    return whole.cut(start, len(file.text), swaps, lambda text: text.replace("\n", "\r\n"))
+    ending = "\r\n" if "\r\n" in file.text else "\n" if "\n" in file.text else "\r"
+    return whole.cut(start, len(file.text), swaps, lambda text: text.replace("\n", ending))
 
 
 def differences(old: str, new: str) -> list[Swap]:
@@ -165,6 +171,10 @@ def margin_at(text: str, offset: int) -> str:
 
 def starts_line(text: str, offset: int) -> bool:
     return not text[line_start(text, offset) : offset].strip()
+
+
+def in_comment_line(text: str, offset: int) -> bool:
+    return bool(COMMENT_LINE.match(text, line_start(text, offset)))
 
 
 def shifted(text: str, columns: int) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from operator import itemgetter
 
 from playground import helmvalues, limits
 from playground.caches import Cache
@@ -19,14 +20,20 @@ from playground.tools import programs
 # Such a location leaves the version open, so that of a bug report still counts.
 IN_A_REPOSITORY = re.compile(r"(?:(?:https?|oci)://[^/]+(?:/[\w.~-]+)*|[\w-]+)/[a-z][a-z0-9-]*/?")
 # A fix is read back when it is written, and again when it is verified.
-_releases: Cache[Release] = Cache(200_000, weigh=lambda release: 1000 + len(release.settings))
+_releases: Cache[tuple[Release, int]] = Cache(64 * limits.MIB, weigh=itemgetter(1))
+BYTES_PER_RELEASE, BYTES_PER_SETTING, BYTES_PER_CHARACTER = 100_000, 2_000, 10  # rough
 
 
 def read_release(request: CheckRequest) -> Release:
     _validate(request)
     options = replace(request, chart_files=(), compare_values=None, upgrade_from_values=None)
     key = tuple(tuple(value.items()) if isinstance(value, dict) else value for value in vars(options).values())
-    return _releases.get(key, lambda: _read(request))
+    return _releases.get(key, lambda: _with_weight(_read(options), options))[0]
+
+
+def _with_weight(release: Release, request: CheckRequest) -> tuple[Release, int]:
+    settings, characters = len(release.settings) + len(release.overridden), sum(len(f.text) for f in request.inputs)
+    return release, BYTES_PER_RELEASE + BYTES_PER_SETTING * settings + BYTES_PER_CHARACTER * characters
 
 
 def _validate(request: CheckRequest) -> None:

@@ -86,6 +86,9 @@ def _manifest_kind(text: str) -> Kind | None:
         ):
             return kind
     # The part of a manifest that matters is often pasted alone.
-    if re.search(r"(?m)^spec:", text) and re.search(r"(?m)^ +repoURL:|^ +- repoURL:", text):
+    keys = set(re.findall(r"(?m)^(\w+):", text))
+    if "spec" not in keys or not keys <= {"apiVersion", "kind", "metadata", "spec"}:
+        return None
+    if re.search(r"(?m)^[ -]+repoURL:", text) and re.search(r"(?m)^[ -]+(?:helm|chart):", text):
         return "argocd"
-    return "flux" if re.search(r"(?m)^spec:", text) and re.search(r"(?m)^ +(?:sourceRef|chartRef):", text) else None
+    return "flux" if re.search(r"(?m)^ +(?:sourceRef|chartRef):", text) else None

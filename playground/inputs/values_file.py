@@ -8,7 +8,7 @@ from dataclasses import replace
 from playground import yamltree
 from playground.inputs import deployers, placeholders, stray, yaml_repairs
 from playground.inputs.draft import Draft
-from playground.inputs.excerpt import Excerpt, swapped, without_lines
+from playground.inputs.excerpt import Excerpt, in_comment_line, swapped, without_lines
 from playground.inputs.release import Problem, Repair
 from playground.inputs.source import attempt
 from playground.inputs.spelling import JSON, YAML
@@ -170,7 +170,7 @@ def _not_a_map(document: Document, wording: Wording) -> Problem:
 
 def _fill_in(draft: Draft, excerpt: Excerpt, pattern: re.Pattern[str]) -> tuple[Excerpt, str, set[str]]:
     """The text with holes, the text with stand-ins, and the holes whose values are only guessed."""
-    matches = list(pattern.finditer(excerpt.text))
+    matches = [match for match in pattern.finditer(excerpt.text) if not in_comment_line(excerpt.text, match.start())]
     if matches:
         meant = _meant_as_placeholders(placeholders.with_holes(excerpt, [match.span() for match in matches]).text)
         matches = [match for index, match in enumerate(matches) if index in meant]

@@ -9,7 +9,7 @@ from itertools import islice
 from playground import yamltree
 from playground.helmvalues import as_json
 from playground.inputs import stray
-from playground.inputs.excerpt import Excerpt, line_end, line_start, margin_at, swapped
+from playground.inputs.excerpt import Excerpt, in_comment_line, line_end, line_start, margin_at, swapped
 from playground.inputs.release import Problem, Repair
 from playground.yamltree import Node, YamlError
 
@@ -70,7 +70,7 @@ def unread_rest(excerpt: Excerpt, root: Node) -> list[Problem]:
 
 def stray_offsets(text: str, root: Node | None) -> list[int]:
     """Odd quotes and spaces in the places of syntax. Those inside strings and comments are left alone."""
-    if not stray.ANY.search(text):
+    if all(in_comment_line(text, match.start()) for match in stray.ANY.finditer(text)):
         return []
     offsets = {at for match in STRAY_BLANKS.finditer(text) for at in range(*match.span()) if text[at] in BLANKS}
     offsets |= {m.start(g) for m in STRAY_QUOTES.finditer(text) for g in (1, 2) if m[g] in stray.QUOTES}

@@ -151,3 +151,12 @@ def test_a_dollar_sign_that_argo_cd_expands_is_doubled():
 def test_values_that_would_be_ignored_or_refused_can_be_mended(paste, severity, values):
     assert [problem.severity for problem in read(paste).problems] == [severity]
     assert (read(repaired(paste)).values, read(repaired(paste)).problems) == (values, ())
+
+
+def test_a_misspelt_kind_is_an_error():
+    (problem,) = read(application("").replace("Application", "application")).problems
+    assert (problem.rule, problem.places[0].line) == ("invalid-resource", 3)
+
+
+def test_values_that_only_resemble_an_application_are_values():
+    assert read("spec:\n  source:\n    repoURL: https://g.io/r\n").syntax == "values"

@@ -21,6 +21,7 @@ PASTES = {
 # With the number of lines that each adds at the top.
 FORMS = {
     "CRLF": (lambda text: text.replace("\n", "\r\n"), 0),
+    "CR": (lambda text: text.replace("\n", "\r"), 0),
     "BOM": (lambda text: "\ufeff" + text, 0),
     "fence": (lambda text: f"\n```text\n{text}```\n", 2),
     "indented": (lambda text: textwrap.indent(text, "    "), 0),

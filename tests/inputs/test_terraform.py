@@ -284,3 +284,7 @@ def test_a_directive_that_shifts_its_lines_can_be_mended():
     loop = "    l:\n    %{ for i in [1, 2] ~}\n      - a: ${i}\n        b: x\n    %{ endfor ~}\n"
     paste = resource(f"  values = [<<-E\n{loop}  E\n  ]".replace("l:\n", "l:\n      - a: 0\n"))
     assert [item["a"] for item in read(repaired(paste)).values["l"]] == [0, 1, 2]
+
+
+def test_a_fault_far_down_a_long_file_is_placed():
+    assert read("\n" * 1200 + resource(block("a\\.b", "1"))).problems[0].places[0].line == 1204

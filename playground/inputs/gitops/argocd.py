@@ -12,7 +12,15 @@ from playground.inputs import placeholders, set_grammar, values_file
 from playground.inputs.draft import Draft
 from playground.inputs.excerpt import Edits, Excerpt, Unwritable
 from playground.inputs.gitops import parameters
-from playground.inputs.gitops.manifests import add_tree, known, note_misplaced, read_manifests, refuse, renaming
+from playground.inputs.gitops.manifests import (
+    add_tree,
+    known,
+    note_misplaced,
+    note_no_release,
+    read_manifests,
+    refuse,
+    renaming,
+)
 from playground.inputs.gitops.parameters import Parameter
 from playground.inputs.release import Problem, Repair
 from playground.inputs.source import attempt
@@ -38,6 +46,8 @@ def read_argocd(draft: Draft, files: list[Excerpt]) -> None:
     documents = read_manifests(draft, files, GENERATED if is_set else ANGLED)
     if found := [application for document in documents for application in _applications(draft, document)]:
         found[draft.choose([application.label for application in found])].read()
+    else:
+        note_no_release(draft, documents, "Application")
 
 
 def _applications(draft: Draft, document: Document) -> list["Application"]:

@@ -7,7 +7,7 @@ from playground.charts.reference import ChartReference
 from playground.inputs import placeholders, values_file
 from playground.inputs.draft import Draft
 from playground.inputs.excerpt import Excerpt
-from playground.inputs.gitops.manifests import add_tree, known, note_misplaced, read_manifests
+from playground.inputs.gitops.manifests import add_tree, known, note_misplaced, note_no_release, read_manifests
 from playground.inputs.gitops.values_from import add_values_from
 from playground.inputs.release import Problem
 from playground.inputs.tree_source import Document
@@ -30,6 +30,7 @@ def read_flux(draft: Draft, files: list[Excerpt]) -> None:
     documents = read_manifests(draft, files, placeholders.PLACEHOLDER)
     releases = [document for document in documents if document.string("kind") in ("HelmRelease", "")]
     if not releases:
+        note_no_release(draft, documents, "HelmRelease")
         return
     release = releases[draft.choose([f"HelmRelease/{each.string('metadata', 'name')}" for each in releases])]
     objects = Objects(documents, release.string("metadata", "namespace"))

@@ -20,6 +20,12 @@ def read_manifests(draft: Draft, files: list[Excerpt], placeholder: re.Pattern[s
     return [document for document in documents if document and document.actual.kind == "map"]
 
 
+def note_no_release(draft: Draft, documents: list[Document], kind: str) -> None:
+    if documents and not draft.problems:
+        message = f"None of these objects has `kind: {kind}`, so there is no release to check."
+        draft.problems.append(Problem("invalid-resource", message, (documents[0].place("kind"),)))
+
+
 def known(document: Document, *path: str | int) -> str:
     """A stand-in makes a name, but finds no chart."""
     return "" if document.is_unknown(*path) else document.string(*path)

@@ -13,7 +13,7 @@ from playground.limits import MIB
 from playground.tools import programs, sandbox
 
 MAIN = "main.tf"
-DIAGNOSTIC = re.compile(r"^Error: (.*)\n\n(?:  on (\S+) line (\d+).*\n(?: .*\n)*\n)?((?:.+\n)*)", re.MULTILINE)
+DIAGNOSTIC = re.compile(r"^Error: (.*)\n\n(?:  on (\S+) line (\d+).*\n(?:[ \d].*\n)*\n)?((?:.+\n)*)", re.MULTILINE)
 _runs: Cache[sandbox.Finished] = Cache(32 * MIB, weigh=lambda run: 1000 + len(run.stdout) + len(run.stderr))
 
 
