@@ -118,7 +118,7 @@ def delete_link(request: HttpRequest, id: Path[LinkId]) -> HttpResponse:
     token = request.headers.get("Authorization", "").rpartition(" ")[2]
     if not secrets.compare_digest(links.hashed(token), link.delete_token_hash):
         raise Refused(Problem(403, "That is not this link's delete token."))
-    links.delete([id])
+    links.delete(id)
     return HttpResponse(status=204)
 
 

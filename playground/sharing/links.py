@@ -2,7 +2,6 @@
 
 import hashlib
 import secrets
-from collections.abc import Iterable
 
 import msgspec
 from django.conf import settings
@@ -58,15 +57,15 @@ def publish(draft: Draft, imported: bool = False) -> tuple[Link, str]:
 
 
 @transaction.atomic
-def delete(link_ids: Iterable[str]) -> None:
+def delete(link_id: str) -> None:
     usage = _locked_usage()
-    for link in Link.objects.filter(id__in=link_ids):
+    if link := Link.objects.filter(id=link_id).first():
         digests = list(link.archives.values_list("digest", flat=True))
         link.delete()
         unused = Archive.objects.filter(digest__in=digests, links=None)
         usage.size -= len(link.frozen.encode()) + sum(unused.values_list(Length("data"), flat=True))
         unused.only("digest").delete()
-    usage.save()
+        usage.save()
 
 
 def _locked_usage() -> Usage:

@@ -1,3 +1,201 @@
-from ninja import Router
+"""The desk for a support bot. Every route needs a token or a staff session."""
 
-router = Router(tags=["triage"])
+from datetime import datetime
+from typing import Annotated, Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from ninja import Field, Path, Query, Router, Schema
+from ninja.security.session import SessionAuthIsStaff
+
+from playground.sharing import links
+from playground.sharing.api import LinkId
+from playground.sharing.frozen import thaw
+from playground.triage import inbox, reply, tasks
+from playground.triage.access import BotToken, author_of
+from playground.triage.inbox import Change, Filters
+from playground.triage.models import Group, Import, Repro, Scan
+from playground.triage.versions import Trial
+from playground.web.api.responses import PROBLEM_STATUSES
+from playground.web.problems import Problem
+
+router = Router(tags=["triage"], auth=[BotToken(), SessionAuthIsStaff()])
+Id = Annotated[int, Field(ge=1, lt=2**63)]
+
+
+class GroupOut(Schema):
+    id: int
+    key_version: int
+    chart: str
+    rule: str
+    severity: str
+    culprit: str
+    title: str
+    fix: str
+    status: str
+    assignee: str | None = Field(None, alias="assignee.username")
+    count: int
+    first_seen: datetime
+    last_seen: datetime
+    versions: list[str]
+
+
+class EventOut(Schema):
+    created: datetime
+    author: str
+    is_note: bool
+    text: str
+
+
+class TaskOut(Schema):
+    id: int
+    total: int
+    finished: bool
+    error: str
+
+
+class ScanOut(TaskOut):
+    results: list[Trial]
+    first_bad: str
+    first_fixed: str
+
+
+class ImportOut(TaskOut):
+    results: list[dict[str, str]]
+
+
+class GroupInFull(GroupOut):
+    history: list[EventOut]
+    scan: ScanOut | None
+
+    @staticmethod
+    def resolve_history(group: Group) -> object:
+        return group.events.order_by("created", "id")
+
+    @staticmethod
+    def resolve_scan(group: Group) -> Scan | None:
+        return reply.latest_scan(group.id)
+
+
+class ReproOut(Schema):
+    id: str = Field(alias="link_id")
+    group: int = Field(alias="group_id")
+    created: datetime
+    imported: bool
+    version: str
+    syntax: str
+
+
+class PageOut(Schema):
+    count: int = Field(alias="paginator.count")
+    page: int = Field(alias="number")
+    pages: int = Field(alias="paginator.num_pages")
+
+
+class Groups(PageOut):
+    groups: list[GroupOut] = Field(alias="object_list")
+
+
+class Repros(PageOut):
+    repros: list[ReproOut] = Field(alias="object_list")
+
+
+class Bulk(Schema):
+    ids: Annotated[list[Id], Field(min_length=1, max_length=10_000)]
+    change: Change
+
+
+class Changed(Schema):
+    count: int
+
+
+class Note(Schema):
+    text: str
+
+
+class Reports(Schema):
+    reports: list[str]
+    chart: str = ""
+    version: str = ""
+    publish_chart: bool = False
+
+
+class Reply(Schema):
+    markdown: str
+    missing: list[str]
+
+
+def _or_problem(result: object, status: int = 200) -> dict[Any, Any]:
+    return {status: result, PROBLEM_STATUSES | {401, 403}: Problem}
+
+
+@router.get("/groups", response=_or_problem(Groups))
+def list_groups(request: HttpRequest, filters: Query[Filters], page: int = 1) -> object:
+    return filters.page(page)
+
+
+@router.patch("/groups", response=_or_problem(Changed))
+def change_groups(request: HttpRequest, body: Bulk) -> object:
+    return {"count": body.change.apply(Group.objects.filter(id__in=body.ids), author_of(request))}
+
+
+@router.get("/groups/{id}", response=_or_problem(GroupInFull))
+def get_group(request: HttpRequest, id: Path[Id]) -> Group:
+    return get_object_or_404(Group, id=id)
+
+
+@router.patch("/groups/{id}", response=_or_problem(GroupInFull))
+def change_group(request: HttpRequest, id: Path[Id], body: Change) -> Group:
+    body.apply(Group.objects.filter(id=id), author_of(request))
+    return get_object_or_404(Group, id=id)
+
+
+@router.post("/groups/{id}/notes", response=_or_problem(GroupInFull))
+def add_note(request: HttpRequest, id: Path[Id], body: Note) -> Group:
+    inbox.add_note(group := get_object_or_404(Group, id=id), author_of(request), body.text)
+    return group
+
+
+@router.get("/groups/{id}/repros", response=_or_problem(Repros))
+def list_repros(request: HttpRequest, id: Path[Id], page: int = 1) -> object:
+    return inbox.repros_of(get_object_or_404(Group, id=id), page)
+
+
+@router.get("/repros/{id}", response=_or_problem(ReproOut))
+def get_repro(request: HttpRequest, id: Path[LinkId]) -> Repro:
+    return get_object_or_404(Repro, link=id)
+
+
+@router.delete("/repros/{id}", response=_or_problem(None, 204))
+def delete_repro(request: HttpRequest, id: Path[LinkId]) -> HttpResponse:
+    """Deletes its link too."""
+    links.delete(get_object_or_404(Repro, link=id).pk)
+    return HttpResponse(status=204)
+
+
+@router.get("/repros/{id}/reply", response=_or_problem(Reply))
+def draft_reply(request: HttpRequest, id: Path[LinkId]) -> Reply:
+    repro = get_object_or_404(Repro, link=id)
+    markdown = reply.draft_reply(repro, links.url_of(id, request))
+    return Reply(markdown=markdown, missing=reply.missing(thaw(repro.link.frozen)))
+
+
+@router.post("/repros/{id}/scans", response=_or_problem(ScanOut))
+def start_scan(request: HttpRequest, id: Path[LinkId]) -> Scan:
+    """Which versions?"""
+    return tasks.start_scan(get_object_or_404(Repro, link=id))
+
+
+@router.get("/scans/{id}", response=_or_problem(ScanOut))
+def get_scan(request: HttpRequest, id: Path[Id]) -> Scan:
+    return tasks.settled(get_object_or_404(Scan, id=id))
+
+
+@router.post("/imports", response=_or_problem(ImportOut))
+def start_import(request: HttpRequest, body: Reports) -> Import:
+    return tasks.start_import(body.reports, body.chart, body.version, body.publish_chart)
+
+
+@router.get("/imports/{id}", response=_or_problem(ImportOut))
+def get_import(request: HttpRequest, id: Path[Id]) -> Import:
+    return tasks.settled(get_object_or_404(Import, id=id))

@@ -1,4 +1,4 @@
-"""Finds credentials by how they look. Only detect-secrets' patterns are used, so nothing is ever sent to be verified."""
+"""Finds credentials by how they look. Only detect-secrets' patterns are used, so nothing is sent to be verified."""
 
 import re
 from collections.abc import Iterator
@@ -12,9 +12,10 @@ from playground.sharing.redaction.extents import STRING, Span
 
 # An address is no credential, and the patterns below find all of the other two, not just their first line.
 NOT_USED = ("IPPublicDetector", "PrivateKeyDetector", "BasicAuthDetector")
+PLUGINS: dict[str, type] = get_mapping_from_secret_type_to_class()
 FORMATS: list[tuple[str, re.Pattern[str]]] = [
     (name, pattern)
-    for name, plugin in sorted(get_mapping_from_secret_type_to_class().items())
+    for name, plugin in sorted(PLUGINS.items())
     if issubclass(plugin, RegexBasedDetector) and plugin.__name__ not in NOT_USED
     for pattern in plugin().denylist
 ]

@@ -20,8 +20,8 @@ from playground.sharing.redaction.stand_ins import StandIns
 WORD = re.compile(r"\\[nrt]|\\u00[0-7][\da-fA-F]|%(?:2[\dA-F]|3[A-F]|40|5[B-E]|7[B-D]|0A)|([^\W_]+)")
 # Syntax that may stand in a secret's place, and must go on working.
 SYNTAX = re.compile(
-    r"\{\{(?:-?\s|[.$])(?:(?!\{\{).){0,500}?\}\}|\$\{[\w.\[\]-]{1,200}(?:\}|:?[-=])|\$\([A-Z_]+\)|-----[A-Z\d ]{1,60}-----"
-    r"|\b[a-z]{2,12}://|^\s*(?:Bearer|Basic) "
+    r"\{\{(?:-?\s|[.$])(?:(?!\{\{).){0,500}?\}\}|\$\{[\w.\[\]-]{1,200}(?:\}|:?[-=])|\$\([A-Z_]+\)"
+    r"|-----[A-Z\d ]{1,60}-----|\b[a-z]{2,12}://|^\s*(?:Bearer|Basic) "
 )
 LITERAL_IN_ACTION = re.compile(r"(?:\{\{-?|\bdefault|\bb64enc)\s*\"([^\"]+)\"")
 NO_SECRET = re.compile(r"(?i)true|false|yes|no|on|off|null|nil|none|\w?|[\W_]{0,5}")

@@ -1,0 +1,137 @@
+"""What a maintainer would write back, in Markdown."""
+
+from collections.abc import Iterator
+
+from playground.sharing.frozen import Frozen, Json, thaw
+from playground.sharing.markdown import block, code, prose
+from playground.triage.grouping import main_finding
+from playground.triage.models import Repro, Scan
+
+WHOSE = {
+    "input": "It comes from the input, not from a bug in the chart.",
+    "chart": "This is a bug in the chart.",
+    "deployer": "It comes from how your deployer passes values to Helm, not from the chart.",
+    "kubernetes": "It depends on your Kubernetes version.",
+    "playground": "",
+}
+ASSUMED = {"Kubernetes is": "Your Kubernetes version", "The deployer is": "What deploys the chart, and its version"}
+
+
+def latest_scan(group_id: int) -> Scan | None:
+    return Scan.objects.filter(repro__group=group_id, finished=True, error="").order_by("-id").first()
+
+
+def draft_reply(repro: Repro, url: str) -> str:
+    frozen = thaw(repro.link.frozen)
+    finding, reproduction = main_finding(frozen.report), frozen.report["reproduction"]
+    is_fault = finding and finding["severity"] != "info" and frozen.report["status"] != "failed"
+    if finding and is_fault and not frozen.chart_withheld:
+        differs = reproduction and not reproduction["reproduced"]
+        parts = [
+            *_cause(frozen, finding, differs),
+            *_fixes(frozen, finding),
+            *_versions(repro),
+            *_others(frozen, finding),
+        ]
+        parts += _questions(frozen, "If that is not the problem you saw, please send:") if differs else ()
+    else:
+        parts = [_no_cause(frozen, finding), *_questions(frozen, "To go further, I need:")]
+    return "\n\n".join(filter(None, [*parts, f"Here is the repro, which you can edit and run again: {url}"])) + "\n"
+
+
+def _setting(frozen: Frozen) -> str:
+    setup = frozen.report["setup"]
+    chart = code(f"{setup['chart_name']} {setup['version']}")
+    return f"{chart} with Helm {setup['helm_version']} on Kubernetes {prose(setup['kube_version'])}"
+
+
+def _cause(frozen: Frozen, finding: Json, differs: bool) -> Iterator[str]:
+    outcome = "I get a different error from the one you quote" if differs else "I can reproduce this"
+    yield f"Thanks for the report. {outcome}, on {_setting(frozen)}. {WHOSE[finding['culprit']]}".strip()
+    yield prose(f"{finding['message']} {finding['explanation']}")
+    role = "template" if finding["culprit"] == "chart" else "input"
+    for place in [each for each in finding["locations"] if each["role"] == role][:1]:
+        yield f"It is at line {place['line']} of {code(place['file'].removeprefix('chart/'))}:"
+        yield block(place["snippet"])
+
+
+def _fixes(frozen: Frozen, finding: Json) -> Iterator[str]:
+    own, patch = (next((fix for fix in finding["fixes"] if fix["target"] == to), None) for to in ("input", "chart"))
+    if own:
+        lead = "Until the chart is fixed, this works around it" if finding["culprit"] == "chart" else "This fixes it"
+        yield f"{lead}; I have run it. {prose(own['title'])}:"
+        yield block(own["patch"][own["patch"].find("\n--- ") + 1 :], "diff")
+        yield "The secrets in it are stand-ins, so keep your own." if _shows_stand_in(frozen, own) else ""
+        yield from (f"After that, this shows: {prose(message)}" for message in own["uncovers"][:1])
+    if patch and (finding["culprit"] == "chart" or not own):
+        yield f"This change to the chart fixes it; I have run it. {prose(patch['title'])}:"
+        yield block(patch["patch"], "diff")
+    yield prose(finding["advice"])
+
+
+def _shows_stand_in(frozen: Frozen, fix: Json) -> bool:
+    return any(each.stand_in in fix["patch"] for each in frozen.masked)
+
+
+def _versions(repro: Repro) -> Iterator[str]:
+    scan = latest_scan(repro.group_id)
+    if not scan or not scan.first_bad:
+        return
+    # Another repro may have been scanned, of another release.
+    versions = [each["version"] for each in scan.results]
+    later = scan.results[versions.index(repro.version) + 1 :] if repro.version in versions else []
+    if fixed := next((each["version"] for each in later if each["outcome"] == "unaffected"), None):
+        yield f"It first appears in {code(scan.first_bad)}, and is gone in {code(fixed)}: please move to that version."
+    elif repro.version in versions and repro.group.culprit == "chart":
+        yield f"It first appears in {code(scan.first_bad)}, and no release up to {code(versions[-1])} fixes it."
+
+
+def _others(frozen: Frozen, main: Json) -> Iterator[str]:
+    if others := [each for each in frozen.report["findings"] if each is not main and each["severity"] != "info"]:
+        yield "I also noticed:"
+        yield "\n".join(f"- {prose(each['message'])}" for each in others[:5])
+
+
+def _no_cause(frozen: Frozen, finding: Json | None) -> str:
+    if frozen.chart_withheld and frozen.verdict != "clean":
+        return "Thanks for the report. I cannot look into it yet, because the repro was shared without its chart."
+    if frozen.report["status"] == "failed" or finding:
+        return "Thanks for the report. I cannot reproduce it from what is here yet."
+    return f"Thanks for the report. I get no error or warning from this input, on {_setting(frozen)}."
+
+
+def _questions(frozen: Frozen, lead: str) -> Iterator[str]:
+    if needed := missing(frozen):
+        yield lead
+        yield "\n".join(f"- {each}" for each in needed)
+
+
+def missing(frozen: Frozen) -> list[str]:
+    """What the report does not say, and the check had to do without or guess."""
+    report, needed = frozen.report, list(_about_the_chart(frozen))
+    if any(each["rule"] == "missing-input" for each in report["findings"]):
+        needed.append("The values that you deploy with: your values file, `helm` command, Terraform or manifest.")
+    for assumption in report["assumptions"]:
+        message = assumption["message"]
+        needed += [f"{what}. {prose(message)}" for start, what in ASSUMED.items() if message.startswith(start)]
+        if assumption["stand_in"]:
+            needed.append(f"What {code(assumption['stand_in'])} holds or, if it is secret, something of its shape.")
+    if not report["reproduction"] and frozen.verdict not in ("error", "warning"):
+        needed.append("The whole error message or, if there is none, what you expected and what you got.")
+    return needed
+
+
+def _about_the_chart(frozen: Frozen) -> Iterator[str]:
+    request, setup = frozen.request, frozen.report["setup"]
+    if frozen.chart_withheld:
+        yield "The chart: share again and choose to publish it, or cut it down to one that you can publish."
+    elif not setup["chart_name"]:
+        failures = [
+            each["message"] for each in frozen.report["findings"] if each["rule"] in ("bad-request", "not-checked")
+        ]
+        reason = "".join(f" ({prose(each)})" for each in failures[:1] if not each.startswith("Which chart"))
+        yield f"The chart's repository, name and version.{reason}"
+    elif (
+        not request["version"] and setup["version"] not in str([request["chart"], request["inputs"]]) and setup["chart"]
+    ):
+        yield f"The chart's version. I tried {code(setup['version'])}."

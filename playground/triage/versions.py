@@ -1,0 +1,84 @@
+"""Which releases of a chart have a repro's fault."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from playground import check, limits
+from playground.charts import semver
+from playground.charts.reference import ChartReference
+from playground.diagnosis.faults import Fault, reached
+from playground.errors import BadRequest, PlaygroundError
+from playground.evaluate import Run, Services
+from playground.report import Finding
+from playground.request import CheckRequest
+from playground.rules.registry import all_faults
+from playground.sharing.minimising import faults_behind
+from playground.values import dotted
+
+
+@dataclass(frozen=True)
+class Trial:
+    version: str
+    # `ignored`: this release does not read the values at fault. `unknown`: it stops before the fault could show.
+    outcome: Literal["affected", "unaffected", "ignored", "unknown"]
+    detail: str = ""
+
+
+def releases(request: CheckRequest, services: Services) -> list[str]:
+    """Oldest first. Past the limit, those nearest to the reported one."""
+    reported = request.version or ""
+    listed = services.charts.versions(ChartReference(request.chart or ""))
+    stable = {each for each in listed if (version := semver.parse(each)) and version.stable}
+    versions = semver.newest_first({reported, *stable})[::-1]
+    if reported not in versions or len(versions) < 2:
+        raise BadRequest("The place that this chart came from lists no other releases.")
+    most = limits.VERSIONS_PER_SCAN.value
+    start = max(min(versions.index(reported) - most // 2, len(versions) - most), 0)
+    return versions[start : start + most]
+
+
+def trials(request: CheckRequest, versions: Sequence[str], services: Services) -> Iterator[Trial]:
+    finding = next((each for each in check.check(request, services).findings if each.severity != "info"), None)
+    if not finding or not (faults := faults_behind(finding, Run(services).evaluate(request))):
+        raise BadRequest("This repro gives no error or warning to look for.")
+    for version in versions:
+        try:
+            yield _trial(replace(request, version=version), finding, faults, services)
+        except PlaygroundError as error:
+            yield Trial(version, "unknown", str(error)[:300])
+
+
+def _trial(request: CheckRequest, finding: Finding, wanted: list[Fault], services: Services) -> Trial:
+    version, evaluation = request.version or "", Run(services).evaluate(request)
+    faults = [fault for fault in all_faults(evaluation) if fault.severity != "info"]
+    symptoms = {symptom for fault in wanted for symptom in fault.symptoms}
+    if any(symptoms & set(fault.symptoms) for fault in faults):
+        return Trial(version, "affected")
+    # A template may have been renamed or its lines moved, and only a diagnosis sees through that.
+    if {fault.kind for fault in faults} & {fault.kind for fault in wanted}:
+        found = check.check(request, services).findings
+        if any(each.rule == finding.rule and _same_values(each, finding) for each in found):
+            return Trial(version, "affected")
+    if reached(evaluation) < max(fault.step for fault in wanted) or evaluation.render.error:
+        return Trial(version, "unknown", faults[0].message[:300])
+    for fault in faults:
+        paths = [dotted(path) for path in fault.paths]
+        if any(path.startswith(value) or value.startswith(path) for path in paths for value in finding.values):
+            return Trial(version, "ignored", fault.message[:300])
+    return Trial(version, "unaffected", faults[0].message[:300] if faults else "")
+
+
+def _same_values(one: Finding, other: Finding) -> bool:
+    return bool(set(one.values) & set(other.values)) or one.values == other.values
+
+
+def boundaries(done: Sequence[Trial], reported: str) -> tuple[str, str]:
+    """The first bad release of the run that holds the reported one, and the first good one after it."""
+    at = [trial.version for trial in done].index(reported)
+    first_bad = ""
+    for trial in reversed(done[: at + 1]):
+        if trial.outcome in ("unaffected", "ignored"):
+            break
+        first_bad = trial.version if trial.outcome == "affected" else first_bad
+    return first_bad, next((trial.version for trial in done[at + 1 :] if trial.outcome == "unaffected"), "")
