@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from playground.diagnosis.baseline import baseline
@@ -45,7 +44,7 @@ def _stages(evaluation: Evaluation) -> Iterator[Report]:
     yield report
 
     report = _concluded(report, evaluation, findings.diagnosed(), findings, "fixes")
-    with suppress(PlaygroundError):  # broken input is reported even if its chart cannot be had
+    if evaluation.has_chart:  # broken input is reported even if its chart cannot be had
         report = replace(report, setup=_with_chart(report.setup, evaluation))
     yield replace(report, reproduction=reproduction(release.reported_error, report.findings))
 

@@ -1,5 +1,6 @@
 """Inputs through cluster, once. Probes, the verifier and the minimiser all run this again."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -8,7 +9,7 @@ from playground.charts.chart import Chart
 from playground.charts.reference import ChartReference, ChartSource
 from playground.cluster import Cluster, Clusters, crd_api_versions
 from playground.cluster.objection import Objection, Submission
-from playground.errors import BadRequest
+from playground.errors import BadRequest, PlaygroundError
 from playground.inputs import read_release
 from playground.inputs.release import Problem, Release, Setting
 from playground.manifests import document
@@ -25,6 +26,7 @@ from playground.request import CheckRequest, File
 from playground.tools.programs import KUBE_VERSIONS
 from playground.values import KeyPath, Tree, is_within, merged
 
+METADATA = CHART_PREFIX + "Chart.yaml"
 SCRATCH_CHART = Chart({"Chart.yaml": b"apiVersion: v2\nname: scratch\nversion: 0.1.0\n"})
 _edited_charts: Cache[Chart] = Cache(16)
 _crds: Cache[tuple[Document, ...]] = Cache(16)
@@ -68,15 +70,25 @@ class Evaluation:
     @cached_property
     def chart(self) -> Chart:
         edited = self.request.chart_files
-        if not self.release.chart and not edited:
+        reference = self.release.chart
+        # The folder that a paste names can be given along with it.
+        if reference and reference.chart.startswith(".") and any(file.name == METADATA for file in edited):
+            reference = None
+        if not reference and not edited:
             raise BadRequest("Which chart is this for? Give a repository URL and name, or upload the chart.")
         try:
-            base = self.run.chart(self.release.chart) if self.release.chart else SCRATCH_CHART
+            base = self.run.chart(reference) if reference else SCRATCH_CHART
         except BadRequest as error:
             about_version = "version" in str(error) and self.release.version_place
             error.place = error.place or (self.release.version_place if about_version else self.release.chart_place)
             raise
         return _edited_charts.get((base, edited), lambda: _edited(base, edited)) if edited else base
+
+    @cached_property
+    def has_chart(self) -> bool:
+        with suppress(PlaygroundError):
+            return bool(self.chart)
+        return False
 
     @cached_property
     def cluster(self) -> Cluster:

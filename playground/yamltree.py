@@ -135,6 +135,8 @@ def parse_all(text: str) -> Iterator[Node]:
     try:
         yield from _Builder(shift).documents(yaml.parse(text[shift:], Loader=yaml.CBaseLoader))
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # libyaml looks ahead, and so may meet its own limit before ours
+            raise limits.YAML_DEPTH.exceeded() from None
         problem, context = (mark.index + shift if mark else None for mark in (error.problem_mark, error.context_mark))
         raise YamlError(error.problem or "invalid YAML", problem or 0, context) from None
     except yaml.reader.ReaderError as error:

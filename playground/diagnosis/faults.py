@@ -16,6 +16,9 @@ from playground.render.provenance import Line
 from playground.report import Severity
 from playground.values import KeyPath, dotted, value_at
 
+ABOUT_TYPE = re.compile(
+    r"\b(?:types?|list|map|array|string|object|number|integer|boolean|iterate|interface conversion)\b", re.IGNORECASE
+)
 ANNOTATIONS = ("metadata", "annotations")
 OUTCOME_SEVERITY: dict[str, Severity] = {"refused": "error", "ignored": "warning", "tolerated": "info"}
 
@@ -45,6 +48,11 @@ class Fault:
     lines: tuple[Line, ...] = ()  # the rendered lines that are known to show it
     broken: tuple[Document, ...] = ()
     objections: tuple[Objection, ...] = ()
+
+    @property
+    def may_be_about_type(self) -> bool:
+        """Another type would slip past a schema's `maximum`, or a template's check, without meeting it."""
+        return self.kind not in ("schema", "template-error") or bool(ABOUT_TYPE.search(self.message))
 
     @property
     def documents(self) -> list[Document]:

@@ -25,7 +25,7 @@ class Home:
 
 
 def likeness(written: str, known: str) -> float:
-    """From 0 to 1. Letter case and word separators count least, then slips of the finger, then a word more or less."""
+    """From 0 to 1. Letter case and separators count least, then slips of the finger, then initials or a word more."""
     if written == known:
         return 1
     own, other = ([word.lower() for word in WORD.findall(name)] for name in (written, known))
@@ -37,7 +37,13 @@ def likeness(written: str, known: str) -> float:
         return 0.98 - 0.06 * slips
     stems, known_stems = ({word.removesuffix("s") for word in words} for words in (own, other))
     if stems <= known_stems or known_stems <= stems:
-        return 0.8 - 0.06 * len(stems ^ known_stems)
+        return 0.82 - 0.05 * len(stems ^ known_stems)
+    if (
+        len(one) > 2
+        and len(two) > 2
+        and any(short == "".join(word[0] for word in long) for short, long in ((one, other), (two, own)))
+    ):
+        return 0.85
     return 0.72 if min(len(one), len(two)) > 3 and (two.startswith(one) or one.startswith(two)) else 0
 
 
@@ -131,10 +137,14 @@ def _same_sort(value: Any, default: Any) -> bool:
 
 
 def _respelt_with_dots(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
-    """In a values file `image.tag` is one key; in a `--set` name, `kubernetes.io/os` is two."""
+    """In a values file `image.tag` and `imageTag` are one key; in a `--set` name, `kubernetes.io/os` is two."""
     outline, name = evaluation.renderer.outline, str(path[-1])
     if "." in name and len(outline.known_start(split := (*path[:-1], *name.split(".")))) >= len(path):
         yield Home((Rename(path, split),), 2)
+    for cut in (match.start() for match in WORD.finditer(name) if match.start()):
+        halves = (name[:cut].rstrip("_-"), name[cut].lower() + name[cut + 1 :])
+        if generalised(split := (*path[:-1], *halves)) in outline.keys:
+            yield Home((Rename(path, split),), 1.45)
     for setting in evaluation.release.settings:
         for end in range(len(path) + 1, len(setting.path) + 1) if is_within(setting.path, path) else ():
             joined = (*path[:-1], ".".join(map(str, setting.path[len(path) - 1 : end])))

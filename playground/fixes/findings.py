@@ -58,11 +58,12 @@ class Findings:
         verifier = Verifier(clues := Clues(self.evaluation, fault))
         self.found.append(self._plain(fault))  # stands if a limit ends the search
         verifier.run()
-        proofs = sorted(verifier.proofs, key=self._rank)
+        fewest = min((len(proof.uncovered) for proof in verifier.proofs), default=0)
+        proofs = sorted((proof for proof in verifier.proofs if len(proof.uncovered) == fewest), key=self._rank)
         told = (proofs[0].attempt.rule, proofs[0].attempt.diagnosis) if proofs else verifier.fallback
         if told:
             self.found[-1] = self._finding(clues, *told, proofs)
-            self._mended += [proof.attempt.after for proof in proofs[:1]]
+            self._mended += [proof.attempt.after for proof in proofs[:1] if proof.attempt.after.has_chart]
 
     def _has_known_cause(self, fault: Fault) -> bool:
         """An earlier finding is about the same values, or its fix mends this too."""
@@ -133,9 +134,9 @@ class Findings:
             return ()
         return differences(before.renderer, after.renderer, {})
 
-    def _rank(self, proof: Proof) -> tuple[bool, int, int]:
+    def _rank(self, proof: Proof) -> tuple[bool, int]:
         changed = sum(each.added + each.removed for each in self._effects(proof))
-        return any(map(is_patch, proof.attempt.candidates)), len(proof.uncovered), changed
+        return any(map(is_patch, proof.attempt.candidates)), changed
 
     def _helm_on_input(self, fault: Fault) -> str:
         """Helm's own words on input that it reads itself. It needs no real chart or cluster to say them."""

@@ -18,6 +18,7 @@ from playground.report import CHART_PREFIX
 from playground.rules.registry import diagnoses, silent_faults
 from playground.values import KeyPath, overlaps
 
+SWITCHING_OFF = ("truthy-string", "swallowed-zero")
 MOST_INPUT_FIXES, MOST_FOLLOWED, LONGEST_CHAIN, MOST_FOLLOW_UPS = 2, 4, 3, 4
 
 
@@ -93,6 +94,10 @@ class Verifier:
         if after.request == self.before.request or any(p.attempt.after.request == after.request for p in self.proofs):
             return
         uncovered: list[Fault] = []
+        if self.fault.step == Step.INPUT and not after.input_errors and not after.has_chart:
+            # That the input now reads as wished is all that can be shown.
+            self.proofs += [Proof(attempt, [])] if self._grants(attempt) else []
+            return
         # The tools' refusals first: they cost one render, and most candidates end there.
         for faults_of in (refusals, silent_faults):
             known, now = _symptoms(faults_of(self.before)), _symptoms(faults_of(after))
@@ -143,10 +148,13 @@ class Verifier:
                     return True
         return not fault.problem.places
 
+    def _grants(self, attempt: Attempt) -> bool:
+        return all(candidate.wish(attempt.after) for candidate in attempt.candidates if candidate.wish)
+
     def _keeps_wishes(self, attempt: Attempt) -> bool:
         """Deleting a setting, or the object that shows it, fixes nothing."""
         after = attempt.after
-        if not all(candidate.wish(after) for candidate in attempt.candidates if candidate.wish):
+        if not self._grants(attempt):
             return False
         if self.before.render.error or after.render.error:
             return True
@@ -158,7 +166,7 @@ class Verifier:
         before, after = self.before.objects.readable_text, attempt.after.objects.readable_text
         touched = [*attempt.touched, *self.fault.paths]
         # Switching a section off, as the user asked, rightly takes its settings out of the output.
-        for setting in self.before.release.settings if self.fault.kind != "truthy-string" else ():
+        for setting in self.before.release.settings if self.fault.kind not in SWITCHING_OFF else ():
             if isinstance(setting.value, str) and not any(overlaps(setting.path, path) for path in touched):
                 yield not shows(after, setting.value) and shows(before, setting.value)
 

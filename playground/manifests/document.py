@@ -87,6 +87,10 @@ class Document:
         starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
         return {bisect_right(starts, key.start): path for path, key, _ in self.root.walk()}
 
+    def field_at(self, line: int) -> KeyPath:
+        """The field that the line starts, or continues."""
+        return next((self.fields_by_line[each] for each in range(line, 0, -1) if each in self.fields_by_line), ())
+
     def _text_at(self, *path: str) -> str:
         if self.error:
             # A broken document still needs a name to stand beside its counterpart in the diff.

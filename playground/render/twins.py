@@ -73,7 +73,7 @@ def _marked(token: Token, label: str, defined: set[str]) -> Iterator[str]:
     if token.kind == "text":
         text = _plain(token)
         content = text.lstrip(GO_SPACE)
-        yield text[: len(text) - len(content)] + (marker + content if content else "")
+        yield text[: len(text) - len(content)] + marker + content if content else marker + text
     elif token.kind == "define":
         yield _renamed(token)
     elif _calls_straight(token) and token.includes[0] in defined:

@@ -13,7 +13,7 @@ from playground.diagnosis.phrases import key, kind_of
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.wishes import texts_arrive
 from playground.evaluate import Evaluation
-from playground.inputs.release import Put, Setting
+from playground.inputs.release import Put, Rename, Setting
 from playground.manifests.document import Document
 from playground.manifests.objects import decoded, readable
 from playground.render import provenance
@@ -21,19 +21,27 @@ from playground.render.defaults import default_values
 from playground.render.printing import go_text, shows
 from playground.render.provenance import Line
 from playground.report import Culprit
-from playground.values import value_at
+from playground.values import MISSING, KeyPath, overlaps, value_at
+from playground.yamltree import key_name, typed
 
 KEEPS_TYPES = {"toYaml", "toJson", "toPrettyJson", "toRawJson", "toToml"}
 QUANTITIES = ("limits", "requests")
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
+    for path, written in _changed_keys(evaluation).items():
+        yield value_fault("changed-by-typing", f"The key `{written}` is read as `{path[-1]}`.", path)
     for setting in filter(lambda each: _is_changed(evaluation, each), evaluation.release.settings):
         if lines := tuple(_as_text(evaluation, setting)):
             yield value_fault("changed-by-typing", _message(setting), setting.path, lines=lines)
 
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
+    for path, written in _changed_keys(clues.evaluation).items():
+        if any(overlaps(path, each) for each in clues.paths):
+            candidate = Candidate(f"Put the key `{written}` in quotes", (Rename(path, (*path[:-1], written)),))
+            why = "YAML types keys as it types values, and Helm then turns them back into text."
+            yield Diagnosis(f"The key `{written}` is read as `{path[-1]}`.", why, [candidate], True, paths=[path])
     for setting in [each for each in clues.settings if _is_changed(clues.evaluation, each)][:2]:
         wish = texts_arrive([setting.written], clues.fault.documents)
         candidates = [Candidate(f"Put {key(setting.path)} in quotes", (Put(setting.path, setting.written),), wish=wish)]
@@ -46,6 +54,17 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         certain = clues.fault.kind == "changed-by-typing"
         culprit: Culprit = "chart" if is_large else "input"
         yield Diagnosis(_message(setting), why, candidates, certain, culprit, paths=[setting.path])
+
+
+def _changed_keys(evaluation: Evaluation) -> dict[KeyPath, str]:
+    """By path, the key as written. A chart whose own defaults have the same accident is at peace with it."""
+    found = {}
+    for setting in evaluation.release.settings:
+        for depth, place in enumerate(setting.key_places, 1):
+            path, written = setting.path[:depth], place.snippet[place.column - 1 : place.end_column - 1]
+            if isinstance(path[-1], str) and written != path[-1] and key_name(typed(written)) == path[-1]:
+                found[path] = written
+    return {path: text for path, text in found.items() if value_at(default_values(evaluation.chart), path) is MISSING}
 
 
 def _is_changed(evaluation: Evaluation, setting: Setting) -> bool:
@@ -74,7 +93,7 @@ def _as_text(evaluation: Evaluation, setting: Setting) -> Iterator[Line]:
 
 
 def _is_text(document: Document, line: int) -> bool:
-    field = next((document.fields_by_line[n] for n in range(line, 0, -1) if n in document.fields_by_line), ())
+    field = document.field_at(line)
     return isinstance(value_at(document.data, field), str) and not any(step in QUANTITIES for step in field)
 
 

@@ -4,6 +4,7 @@ Your maps are merged into the chart's, so a default that you did not mention is 
 `null` does.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,6 +17,8 @@ from playground.render import provenance
 from playground.render.defaults import default_places
 from playground.values import MISSING, KeyPath, is_within, leaves
 
+CONDITION = re.compile(r"may (only|not) be \w+ when (?:\w+ )?`(\w+)` is '(\w+)'")
+NEXT_BEST = {"ClusterIP": "NodePort"}  # the least exposed type of Service that has node ports
 MOST_TRIED, WIDEST_NEIGHBOURHOOD = 6, 40
 
 
@@ -28,10 +31,14 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     if not defaults or not (clues.settings or own):
         return
     wish = settings_arrive(clues.evaluation, [*clues.settings, *own], clues.fault.documents)
-    options = [*_raised(clues, defaults), *((path, None) for path in _whole(clues, defaults))]
+    options = [
+        *_raised(clues, defaults),
+        *_demanded(clues, defaults),
+        *((path, None) for path in _whole(clues, defaults)),
+    ]
     for path, value in options[:MOST_TRIED]:
         rivals = _rivals(clues, path, own)
-        title = f"Delete the default {key(path)}" if value is None else f"Set {key(path)} to {literal(value)} too"
+        title = f"Delete the default {key(path)}" if value is None else f"Set {key(path)} to {literal(value)}"
         candidates = [Candidate(title, (Put(path, value),), wish=wish)]
         if isinstance(default := clues.default(path), str | list) and value is None and "/" not in str(path[-1]):
             candidates.append(Candidate(f"Empty the default {key(path)}", (Put(path, type(default)()),), wish=wish))
@@ -60,7 +67,11 @@ def _fed_around(clues: Clues) -> list[KeyPath]:
         return inside
     document, found = objection.document, dict.fromkeys(inside)
     depth = min(len(document.root.nearest(objection.field)[0]), len(objection.field) - 1)
-    rings = [document.lines_of(*document.root.nearest(objection.field[:up])[1:]) for up in (depth, depth - 1) if up > 0]
+    rings = [
+        document.lines_of(*document.root.nearest(objection.field[:up])[1:])
+        for up in (depth, depth - 1, depth - 2)
+        if up > 0
+    ]
     lines = [(document, number) for ring in rings for number in ring[:WIDEST_NEIGHBOURHOOD]]
     found |= {path: None for paths in provenance.feeders(clues.evaluation.renderer, lines).values() for path in paths}
     return list(found)
@@ -76,6 +87,13 @@ def _raised(clues: Clues, defaults: list[KeyPath]) -> Iterator[tuple[KeyPath, An
                 path for path in defaults if path[:-1] == setting.path[:-1] and str(path[-1])[:3] in ("min", "max")
             ]
             yield from ((path, setting.value) for path in twins or alike)
+
+
+def _demanded(clues: Clues, defaults: list[KeyPath]) -> Iterator[tuple[KeyPath, Any]]:
+    """Where the refusal says what a neighbour must be, or must not be, for the user's field to count."""
+    for only, name, value in CONDITION.findall(clues.fault.message):
+        wanted = value if only == "only" else NEXT_BEST.get(value)
+        yield from ((path, wanted) for path in defaults if wanted and str(path[-1]).lower().endswith(name.lower()))
 
 
 def _whole(clues: Clues, defaults: list[KeyPath]) -> list[KeyPath]:

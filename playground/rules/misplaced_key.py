@@ -52,7 +52,9 @@ def _homes(clues: Clues) -> Iterator[Home]:
         yield from () if is_read_somewhere else (home for home in homes(evaluation, path) if _covers(home, clues))
         return
     if fault.kind == "schema" and clues.written(fault.paths[0]) is not MISSING:
-        yield from homes(evaluation, fault.paths[0]) if "dditional propert" in fault.message else ()
+        unknown = [path for path in unknown_keys(evaluation) if is_within(fault.paths[0], path)]
+        refused = [fault.paths[0]] if "dditional propert" in fault.message else []
+        yield from (home for path in dict.fromkeys([*unknown, *refused]) for home in homes(evaluation, path))
         return
     if fault.failure and fault.failure.raised:
         yield from _named_in_message(clues, fault.failure.reason)

@@ -43,8 +43,27 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         origins = [origin for origin in origins if origin.end > value_start and "\n" not in origin.piece.text.strip()]
         if origins and not ALREADY_SAFE & set(origins[-1].use.token.words):
             yield _diagnosis(clues, line, origins, value_start)
+    yield from _several_lines(clues)
     if clues.fault.kind == "missing-quote":
         yield Diagnosis(clues.fault.message, "The template prints it bare.", certain=True, culprit="chart")
+
+
+def _several_lines(clues: Clues) -> Iterator[Diagnosis]:
+    for origin in clues.actions:
+        token, text = origin.use.token, origin.piece.text
+        settings = [
+            each
+            for each in clues.evaluation.release.settings
+            if each.written.strip() == text.strip() and "\n" in text.strip()
+        ]
+        if settings and clues.evaluation.chart.file(token.file).text[: token.start].endswith(": "):
+            yield Diagnosis(
+                f"The template prints the several lines of {key(settings[0].path)} without `quote`.",
+                "Only the first of them stays with its key; YAML reads the others as keys of their own.",
+                [patches.patch("add `| quote`", token, f"{token.body} | quote", texts_arrive([settings[0].written]))],
+                culprit="chart",
+                paths=[settings[0].path],
+            )
 
 
 def _diagnosis(clues: Clues, line: Line, origins: list[Origin], value_start: int) -> Diagnosis:

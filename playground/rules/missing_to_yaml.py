@@ -4,6 +4,7 @@ Go then prints it in its own way: `[a b]`, which YAML reads as a list of one tex
 `toYaml` or `toJson`.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,6 +17,7 @@ from playground.diagnosis.wishes import settings_arrive
 from playground.evaluate import Evaluation
 from playground.helmvalues import as_json
 from playground.inputs.release import Put
+from playground.render.failure import TemplateFailure
 from playground.render.printing import go_text
 from playground.values import KeyPath, value_at
 
@@ -35,6 +37,9 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
     evaluation = clues.evaluation
+    if clues.fault.failure:
+        yield from _refused_by_function(clues, clues.fault.failure)
+        return
     for path, printed in _printed_by_go(evaluation).items():
         origin = next((origin for origin in clues.actions if printed in origin.piece.text), None)
         if not origin and path not in clues.fault.paths:
@@ -46,8 +51,10 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
             candidates.append(Candidate(f"Give {key(path)} as JSON text", (as_text,), wish=wish))
         for expression in list(origin.use.names)[:1] or ["."] if origin else ():
             assert origin
-            body = patches.converted(origin.use.token, expression, "toJson")
-            candidates.append(patches.patch("print it with `toJson`", origin.use.token, body, wish))
+            token = origin.use.token
+            function = "toYaml" if {"indent", "nindent"} & set(token.words) else "toJson"
+            body = patches.converted(token, expression, function).replace(f"{function} | toString", function)
+            candidates.append(patches.patch(f"print it with `{function}`", token, body, wish))
         yield Diagnosis(
             f"{key(path)} is {kind_of(clues.written(path))}, and the template prints it as `{printed[:80]}`.",
             "Without toYaml or toJson, Go prints a list or map in a notation of its own, which is not YAML.",
@@ -56,6 +63,20 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
             culprit="input" if isinstance(clues.default(path), str) else "chart",
             paths=[path],
         )
+
+
+def _refused_by_function(clues: Clues, failure: TemplateFailure) -> Iterator[Diagnosis]:
+    for use in failure.stack[:1] if re.search(r"expected string; got (?:map|\[\])", failure.reason) else ():
+        for expression, path in zip(use.names, clues.named_by([use]), strict=False):
+            wish = settings_arrive(clues.evaluation, clues.evaluation.settings_under(path))
+            body = patches.converted(use.token, expression, "toYaml")
+            yield Diagnosis(
+                f"{key(path)} is {kind_of(clues.written(path))}, which the template treats as text.",
+                "A list or map has to pass through toYaml before it can be indented, quoted or evaluated.",
+                [patches.patch("print it with `toYaml`", use.token, body, wish)],
+                culprit="chart",
+                paths=[path],
+            )
 
 
 def _printed_by_go(evaluation: Evaluation) -> dict[KeyPath, str]:
@@ -84,6 +105,6 @@ RULE = Rule(
         "origins:\n  - a.example.com\n  - b.example.com\n", chart=config_map("  origins: {{ .Values.origins | quote }}")
     ),
     owns=("go-formatted",),
-    explains=("type", "invalid", "broken-yaml"),
+    explains=("type", "invalid", "broken-yaml", "template-error"),
     detect=detect,
 )

@@ -13,13 +13,15 @@ NAMES = (
     *("stray-character", "yaml-syntax", "hcl-syntax", "shell-syntax", "set-syntax", "provider-syntax"),
     *("values-not-a-map", "invalid-resource", "missing-input", "ignored-input"),
     *("not-checked", "wrong-scope", "lost-setting", "value-not-literal", "list-gap", "unescaped-dots"),
+    *("braces-in-value", "wrong-format-verb"),
     *("changed-by-typing", "wrong-type", "missing-quote", "misplaced-key", "null-deletes-default"),
     *("wrong-shape", "missing-to-yaml", "not-an-allowed-value", "unknown-field"),
     *("bad-indentation", "trimmed-line-break", "missing-separator", "nil-pointer"),
-    *("default-list-replaced", "default-conflict"),
+    *("default-list-replaced", "unfit-name", "default-conflict"),
     *("default-not-cleared", "truthy-string", "swallowed-zero", "switched-off", "unread-key"),
     *("duplicate-key", "duplicate-entry", "duplicate-object", "removed-api", "unknown-kind", "immutable-field"),
     *("object-deleted", "broken-yaml", "template-error", "schema-violation", "helm-refusal", "invalid-value"),
+    "bad-request",
 )
 MODULES = {name: import_module(f"playground.rules.{name.replace('-', '_')}") for name in NAMES}
 RULES: dict[str, Rule] = {name: module.RULE for name, module in MODULES.items()}

@@ -4,7 +4,9 @@
 left out, which gives it Kubernetes' default instead.
 """
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from playground.diagnosis import patches
 from playground.diagnosis.clues import Clues
@@ -17,33 +19,36 @@ from playground.inputs.release import Put, Setting
 from playground.manifests.align import changes
 from playground.manifests.document import Document
 from playground.render.defaults import default_values
+from playground.render.gotemplate import STRING
 from playground.render.printing import go_text
 from playground.render.reads import Use, names_exactly
 from playground.render.subcharts import Scope
+from playground.text import edit_files
 from playground.values import MISSING, KeyPath, value_at
 
+OPERAND = rf"{STRING}|\([^()]*\)|[^\s()|]+"
 Field = tuple[Document, KeyPath]
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
     for setting in evaluation.release.settings:
         is_zero = isinstance(setting.value, int | float) and not setting.value and not setting.stand_in
-        if is_zero and _swallowers(evaluation, setting) and _lost_fields(evaluation, setting):
+        if is_zero and (_lost_fields(evaluation, setting) or _overruled(evaluation, setting)):
             message = f"{key(setting.path)} is {go_text(setting.value)}, which the template takes for not set."
             yield value_fault("swallowed-zero", message, setting.path)
 
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
     evaluation, setting = clues.evaluation, clues.settings[0]
-    swallowers, text = _swallowers(evaluation, setting), go_text(setting.value)
-    wish = _stands(_lost_fields(evaluation, setting), text)
-    as_text = Candidate(
-        f"Until the chart is mended, give {key(setting.path)} as text", (Put(setting.path, text),), wish=wish
-    )
+    text, fields = go_text(setting.value), _lost_fields(evaluation, setting)
+    swallowers = _swallowers(evaluation, setting) if fields else _overruled(evaluation, setting)
+    wish = _stands(fields, text)
+    title = f"Until the chart is mended, give {key(setting.path)} as text"
+    as_text = [Candidate(title, (Put(setting.path, text),), wish=wish)] if fields else []
     yield Diagnosis(
         clues.fault.message,
         "To `default`, `if` and `with`, 0 and false are as empty as a missing value.",
-        [as_text, *(candidate for use, name in swallowers[:2] for candidate in _patches(use, name, wish))],
+        [*as_text, *(candidate for use, name in swallowers[:2] for candidate in _patches(use, name, wish))],
         certain=True,
         culprit="chart",
         places=[setting.place, *(evaluation.renderer.outline.place(use, "swallows it") for use, _ in swallowers[:3])],
@@ -72,13 +77,15 @@ def _lost_fields(evaluation: Evaluation, setting: Setting) -> list[Field]:
     """As text the value is not empty, so rendering that shows where it would have gone."""
     renderer, text = evaluation.renderer, go_text(setting.value)
     is_default = same(value_at(default_values(evaluation.chart), setting.path), setting.value)
+    if not _swallowers(evaluation, setting):
+        return []
     probe = renderer.probe(renderer.changed({setting.path: text}))
     if probe.error or len(probe.documents) != len(renderer.true.documents):
         return []
     fields = []
     for own, other in zip(renderer.true.documents, probe.documents, strict=True):
         for old, new in changes(own.lines, other.lines) if own.text != other.text else ():
-            for field in filter(None, (other.fields_by_line.get(index + 1) for index in new)):
+            for field in filter(None, (other.field_at(index + 1) for index in new)):
                 now, wanted = value_at(own.data, field), go_text(value_at(other.data, field))
                 replaced = len(old) == len(new) and now is not MISSING and go_text(now) != wanted and text in wanted
                 left_out = now is MISSING and wanted == text and not is_default and len(new) - len(old) == 1
@@ -96,21 +103,36 @@ def _stands(fields: list[Field], text: str) -> Wish:
     )
 
 
+def _overruled(evaluation: Evaluation, setting: Setting) -> list[tuple[Use, str]]:
+    """Conditions that give the value a default, and would decide otherwise if they kept it."""
+    renderer, found = evaluation.renderer, []
+    for scope, use in renderer.outline.readers_of(setting.path):
+        name = _name_in(scope, use, setting.path)
+        if name and use.token.kind in ("if", "else", "assign") and (body := _keeping_zero(use.token.body, name)):
+            file = renderer.chart.file(use.token.file)
+            (patched,) = edit_files([file], patches.patch("", use.token, body).edits)
+            if not renderer.same_output(replace(renderer, chart=renderer.chart.with_files(patched)).true):
+                found.append((use, name))
+    return found
+
+
 def _patches(use: Use, name: str, wish: Wish) -> Iterator[Candidate]:
-    token, is_unset = use.token, f'(kindIs "invalid" {name})'
-    first, *rest = patches.commands(token)
-    if token.kind == "if":
-        yield patches.patch(
-            "test for a missing value alone", token, token.body.replace(name, f"(not {is_unset})"), wish
-        )
+    token = use.token
+    if body := _keeping_zero(token.body, name):
+        yield patches.patch("use the default for a missing value alone", token, body, wish)
+    elif token.kind == "if":
+        body = token.body.replace(name, f'(not (kindIs "invalid" {name}))')
+        yield patches.patch("test for a missing value alone", token, body, wish)
     elif token.kind == "with" and token.words[1:] == [name]:
         yield patches.patch("test for a missing value alone", token, f'range without (list {name}) nil ""', wish)
-    elif first == name and rest and rest[0].startswith("default "):
-        body = " | ".join([f"ternary {rest[0].removeprefix('default ')} {name} {is_unset}", *rest[1:]])
-        yield patches.patch("use the default for a missing value alone", token, body, wish)
-    elif first.startswith("default ") and first.endswith(name):
-        body = " | ".join([f"ternary {first.removeprefix('default ')} {is_unset}", *rest])
-        yield patches.patch("use the default for a missing value alone", token, body, wish)
+
+
+def _keeping_zero(body: str, name: str) -> str:
+    value = rf"(?<![\w.$]){re.escape(name)}(?![\w.])"
+    match = re.search(rf"{value}\s*\|\s*default\s+({OPERAND})|\bdefault\s+({OPERAND})\s+{value}", body)
+    if not match or (fallback := match[1] or match[2]) in ("false", "0", '""'):
+        return ""
+    return f'{body[: match.start()]}ternary {fallback} {name} (kindIs "invalid" {name}){body[match.end() :]}'
 
 
 RULE = Rule(explain, Example("replicaCount: 0\n"), owns=("swallowed-zero",), detect=detect)

@@ -14,15 +14,22 @@ from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.shapes import reshaped
 from playground.diagnosis.wishes import texts_arrive
 from playground.inputs.release import Put
+from playground.render.printing import go_text
 from playground.values import MISSING, KeyPath, leaves
 
 MOST_SUBJECTS, MOST_SHAPES = 3, 4
 
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
-    for path in [path for path in clues.subjects if _is_suspect(clues, path)][:MOST_SUBJECTS]:
+    if not clues.fault.may_be_about_type:
+        return
+    starts = dict.fromkeys(path[:length] for path in clues.subjects for length in range(1, len(path)))
+    # Nothing inside a value of the wrong shape can be judged.
+    outer = [path for path in starts if type(clues.default(path)) in {dict, list} - {type(clues.written(path))}]
+    outer = [path for path in outer if clues.default(path) or path in clues.named_by(clues.uses)]
+    for path in outer[:1] or [path for path in clues.subjects if _is_suspect(clues, path)][:MOST_SUBJECTS]:
         value, default = clues.written(path), clues.default(path)
-        for shape in islice(reshaped(value, default), MOST_SHAPES):
+        for shape in islice((each for each in reshaped(value, default) if _could_suit(clues, path, each)), MOST_SHAPES):
             texts = [item for _, item in leaves({"": shape}) if isinstance(item, str) and "\n" not in item]
             wanted = "a list of other items" if type(shape) is type(value) else kind_of(shape)
             yield Diagnosis(
@@ -36,8 +43,21 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
 def _is_suspect(clues: Clues, path: KeyPath) -> bool:
     value, default = clues.written(path), clues.default(path)
     if default is MISSING or default is None:
-        return path in clues.counterparts or _is_whole(clues, path)
+        # With no default to go by, a list or map that Go printed in its own way is the template's fault.
+        printed_by_go = isinstance(value, dict | list) and any(
+            go_text(value) in each.piece.text for each in clues.actions
+        )
+        # A text is never the wrong shape for YAML's syntax, and only a list's items can be the wrong kind of map.
+        could_be = {"broken-yaml": dict | list, "unknown-field": list}.get(clues.fault.kind, object)
+        return (
+            isinstance(value, could_be) and not printed_by_go and (path in clues.counterparts or _is_whole(clues, path))
+        )
     return _shape(value) != _shape(default) or (default == [] and isinstance(value, list))
+
+
+def _could_suit(clues: Clues, path: KeyPath, shape: Any) -> bool:
+    expected = clues.fault.objections[0].expected if path in clues.counterparts else ""
+    return isinstance(shape, {"array": list, "object": dict, "string": str}.get(expected, object))
 
 
 def _is_whole(clues: Clues, path: KeyPath) -> bool:

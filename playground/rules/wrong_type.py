@@ -4,6 +4,7 @@ YAML makes `true` and `8080` a boolean and a number unless they are quoted. `--s
 same way, and there quotes change nothing: the value needs `--set-string`, or `type = "string"`.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -34,6 +35,14 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         paths, first = [setting.path for setting in settings], settings[0]
         moves = tuple(Put(setting.path, others[setting]) for setting in settings)
         candidates = [Candidate(f"Make {keys(paths)} {kind_of(others[first])}", moves, wish=wish), *_conversions(clues)]
+        if (
+            fault.failure
+            and re.search("expected int|incompatible types", fault.failure.reason)
+            and type(first.value) is int
+        ):
+            why = "Helm holds every number from a values file as a float, which no way of writing it can change."
+            message = f"The template treats {key(first.path)} as an integer without converting it."
+            yield Diagnosis(message, why, candidates[1:], culprit="chart", paths=paths)
         message = f"{key(first.path)} is {kind_of(first.value)}, but {_needer(clues)} needs {kind_of(others[first])}."
         yield Diagnosis(message, _why(first), candidates, certain=fault.kind == "type", paths=paths)
     if fault.kind == "type":
@@ -41,9 +50,7 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
 
 
 def _is_about_type(clues: Clues) -> bool:
-    if failure := clues.fault.failure:
-        return not failure.raised and "nil pointer" not in failure.reason
-    return clues.fault.kind != "invalid" or len(clues.settings) == 1
+    return len(clues.settings) == 1 if clues.fault.kind == "invalid" else clues.fault.may_be_about_type
 
 
 def _needer(clues: Clues) -> str:
@@ -66,12 +73,15 @@ def _why(setting: Setting) -> str:
 
 def _conversions(clues: Clues) -> Iterator[Candidate]:
     failure = clues.fault.failure
-    wanted = failure.reason.partition("expected ")[2].partition(";")[0] if failure else ""
-    if failure and failure.stack and (function := CONVERSIONS.get(wanted)):
-        use = failure.stack[0]
-        for expression in list(use.names)[:1]:
-            body = patches.converted(use.token, expression, function)
-            yield patches.patch(f"convert the value with `{function}`", use.token, body)
+    if not failure or not failure.stack:
+        return
+    wanted = (
+        "int" if "incompatible types" in failure.reason else failure.reason.partition("expected ")[2].partition(";")[0]
+    )
+    use = failure.stack[0]
+    for expression in use.names if (function := CONVERSIONS.get(wanted)) else ():
+        body = patches.converted(use.token, expression, function or "")
+        yield patches.patch(f"convert the value with `{function}`", use.token, body)
 
 
 def _unexplained(clues: Clues) -> Diagnosis:

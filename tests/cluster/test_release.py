@@ -53,7 +53,7 @@ def test_objects_in_other_namespaces_and_hooks_are_no_repeats(judge):
         ("post-install", HELM3, ["refused"]),
         ("pre-upgrade", HELM3, ["tolerated"]),
         ("pre-upgrade", ARGO, ["refused"]),
-        ("test", HELM3, []),
+        ("test", HELM3, ["tolerated"]),
         ("pre-rollback", ARGO, []),
         ("pre-install", replace(HELM3, run_hooks=False), []),
     ],

@@ -1,0 +1,57 @@
+"""The template builds a name or a label that Kubernetes does not allow.
+
+Joined names can outgrow 63 characters, a cut name can end in a hyphen, and a chart's version can hold a `+`. The
+template has to trim and replace these.
+"""
+
+from collections.abc import Iterator
+
+from playground.diagnosis import patches
+from playground.diagnosis.clues import Clues
+from playground.diagnosis.rule import Diagnosis, Example, Rule
+from playground.diagnosis.wishes import settings_arrive
+from playground.values import value_at
+
+LONGEST = 63
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    objection = clues.fault.objections[0]
+    text = value_at(objection.document.data, objection.field) if objection.document else None
+    if not isinstance(text, str) or not {"labels", "name"} & set(objection.field[-2:]):
+        return
+    fed = [
+        setting for path in clues.feeders.get(clues.lines[0], ()) for setting in clues.evaluation.settings_under(path)
+    ]
+    wish = settings_arrive(clues.evaluation, fed)
+    for origin in [each for each in clues.actions if each.use.token.kind == "print" and "\n" not in each.piece.text][
+        :2
+    ]:
+        printed, token = origin.piece.text.strip('"'), origin.use.token
+        filters = ['replace "+" "_"'] * ("+" in printed)
+        filters += [f"trunc {len(printed) - len(text) + LONGEST}"] * (LONGEST < len(text) < len(printed) + LONGEST)
+        filters += ['trimSuffix "-"'] * (len(text) > LONGEST or printed.endswith("-"))
+        if filters:
+            steps = patches.commands(token)
+            at = len(steps) - (steps[-1] == "quote")
+            body = " | ".join([*steps[:at], *filters, *steps[at:]])
+            yield Diagnosis(
+                clues.fault.message,
+                "The template puts this text together without making it fit.",
+                [patches.patch(f"add `{' | '.join(filters)}`", token, body, wish)],
+                culprit="chart",
+            )
+
+
+RULE = Rule(
+    explain,
+    Example(
+        "replicaCount: 2\n",
+        chart={
+            "Chart.yaml": "apiVersion: v2\nname: sample\nversion: 1.0.0+build7\n",
+            "templates/account.yaml": "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: app\n  labels:\n"
+            "    version: {{ .Chart.Version | quote }}\n",
+        },
+    ),
+    explains=("invalid",),
+)

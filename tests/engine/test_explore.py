@@ -1,0 +1,55 @@
+from dataclasses import replace
+
+from playground import explore
+from playground.request import File
+from tests.support.engine import CONFIG_MAP, on_sample
+
+
+def line_of(engine, request, name, text):
+    (manifest,) = (each for each in explore.rendered(request, engine.services).manifests if each.object == name)
+    return next(number for number, line in enumerate(manifest.text.split("\n"), 1) if text in line)
+
+
+def test_a_rendered_line_leads_through_its_includes_to_the_value_that_fed_it(engine):
+    chart = {
+        "templates/_limits.tpl": '{{- define "limits" -}}\nbody: {{ .own.size }}\n{{- end }}\n',
+        "templates/limits.yaml": CONFIG_MAP
+        + '  {{- include "limits" (dict "own" (get .Values (print "up" "load"))) | nindent 2 }}\n',
+    }
+    request = on_sample("upload:\n  size: 512m\ndownload:\n  size: 512m\n", chart)
+    line = line_of(engine, request, "ConfigMap/settings", "body")
+    origin = explore.line_origin(request, engine.services, "ConfigMap/settings", line)
+    assert [(place.file, place.line) for place in origin.templates] == [
+        ("chart/templates/_limits.tpl", 2),
+        ("chart/templates/limits.yaml", 6),
+    ]
+    assert [value.path for value in origin.values] == [("upload", "size")]
+
+
+def test_a_value_leads_to_every_line_that_it_affects(engine):
+    reach = explore.value_reach(on_sample("replicaCount: 2\nlogLevel: debug\n"), engine.services, "values.yaml", 2)
+    assert [place.snippet.strip() for place in reach.lines] == ['log-level: "debug"', 'value: "debug"']
+
+
+def test_a_merged_value_has_its_type_its_winner_and_those_it_overrode(engine):
+    request = on_sample("helm install demo ./chart -f prod.yaml --set replicaCount=3", name="run.sh")
+    request = replace(request, inputs=(*request.inputs, File("prod.yaml", "replicaCount: 2\n")))
+    (value,) = (each for each in explore.merged_values(request, engine.services) if each.path == ("replicaCount",))
+    assert (value.type, [source.value for source in (value.winner, *value.overridden)]) == ("int64", [3, 2, 1])
+
+
+def test_notes_are_rendered(engine):
+    request = on_sample("logLevel: debug\n", {"templates/NOTES.txt": "Logging at {{ .Values.logLevel }}.\n"})
+    assert explore.rendered(request, engine.services).notes == "Logging at debug."
+
+
+def test_a_charts_keys_come_with_their_defaults_and_comments(engine):
+    chart = {
+        "values.yaml": "# -- How many pods\nreplicaCount: 1\n",
+        "values.schema.json": '{"properties": {"zone": {"description": "Where they run"}}}',
+    }
+    keys = explore.chart_contents(on_sample("", chart), engine.services).keys
+    assert [(key.path, key.default, key.description) for key in keys] == [
+        (("replicaCount",), "1", "How many pods"),
+        (("zone",), "", "Where they run"),
+    ]
