@@ -49,6 +49,7 @@ class Node:
     items: list["Node"] = field(default_factory=list)
     anchor: str | None = None
     target: "Node | None" = None
+    repeats: bool = False  # it, or a descendant, may have a key twice
     size: int = 1  # nodes, with aliases expanded
 
     @property
@@ -93,7 +94,7 @@ class Node:
 
     def repeated_keys(self) -> dict[KeyPath, list[tuple["Node", "Node"]]]:
         repeats: dict[KeyPath, list[tuple[Node, Node]]] = {}
-        for path, _, node in [((), self, self), *self.walk()]:
+        for path, _, node in [((), self, self), *self.walk()] if self.repeats else ():
             if len(node.entries) > 1 and not node.target:
                 by_name: dict[str, list[tuple[Node, Node]]] = {}
                 for entry in node.entries:
@@ -179,8 +180,10 @@ class _Builder:
             if node.anchor:
                 self.anchors[node.anchor] = node
             if open_nodes:
-                open_nodes[-1].items.append(node)
-                open_nodes[-1].size += node.size
+                parent = open_nodes[-1]
+                parent.items.append(node)
+                parent.size += node.size
+                parent.repeats |= node.repeats
             else:
                 yield node
 
@@ -229,4 +232,6 @@ def _closed(node: Node, end: int) -> Node:
             if source.kind != "map":
                 raise YamlError("map merge requires map or sequence of maps as the value", value.start)
             node.value |= source.value
+            node.repeats = True
+    node.repeats |= len(node.value) < len(node.entries)
     return node

@@ -10,8 +10,11 @@ WORD = re.compile(r"[a-z][a-z./-]{2,}")
 BOILERPLATE = frozenset(
     WORD.findall("error failed helm upgrade install installation with the and line resource module")
 )
-# Go's JSON libraries have had several wordings for one complaint.
-SAME_COMPLAINT = re.compile(r"cannot unmarshal|readstring: expects|expected string, got")
+# Go's libraries have had several wordings for one complaint, and reporters have their own.
+SAME_COMPLAINTS = (
+    re.compile(r"cannot unmarshal|readstring: expects|expected string, got"),
+    re.compile(r"convert(?:ing)? yaml to json|yaml parse error"),
+)
 LEAST_SHARED = 0.6
 
 
@@ -23,7 +26,7 @@ def reproduction(reported: str, findings: Iterable[Finding]) -> Reproduction | N
 
 
 def _alike(theirs: str, ours: str) -> bool:
-    if SAME_COMPLAINT.search(theirs) and SAME_COMPLAINT.search(ours):
+    if any(complaint.search(theirs) and complaint.search(ours) for complaint in SAME_COMPLAINTS):
         return True
     one, other = ({word.strip(".") for word in WORD.findall(text)} - BOILERPLATE for text in (theirs, ours))
     return bool(one and other) and len(one & other) >= LEAST_SHARED * min(len(one), len(other))

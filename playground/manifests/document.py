@@ -11,8 +11,6 @@ from playground import limits, yamltree
 from playground.caches import Cache
 from playground.values import KeyPath, value_at
 
-# How Helm splits a rendered file.
-SEPARATOR = re.compile(r"(?:\A|\n)---\s*")
 _documents: Cache["Document"] = Cache(12 * limits.MIB, weigh=lambda document: len(document.text) + 200)
 
 
@@ -107,4 +105,9 @@ class Document:
 
 
 def split(source: str, text: str) -> list[Document]:
-    return [Document.of(source, part) for piece in SEPARATOR.split(text.strip()) if (part := piece.strip())]
+    return [Document.of(source, part) for part in parts_of(text)]
+
+
+def parts_of(text: str) -> list[str]:
+    """As Helm splits a rendered file: at every line that starts with three hyphens, whatever follows them."""
+    return [part for piece in f"\n{text.strip()}".split("\n---") if (part := piece.strip())]

@@ -16,7 +16,7 @@ from playground.render import spares
 from playground.render.capabilities import with_exact_apis
 from playground.tools import programs
 
-SOURCE = re.compile(r"^---\n# Source: (.*)\n", re.MULTILINE)
+SOURCE = "\n---\n# Source: "
 ERROR = re.compile(r"^Error: (.*?)(?=^helm\.go:\d+: |\Z)", re.MULTILINE | re.DOTALL)
 # Unused values files are passed empty, so that most renders share one command line, and so the spares.
 FEWEST_FILES = 3
@@ -60,8 +60,7 @@ class Render:
 
     @cached_property
     def files(self) -> list[tuple[str, str]]:
-        _, *parts = SOURCE.split(self.output)
-        return list(zip(parts[::2], parts[1::2], strict=True))
+        return [part.partition("\n")[::2] for part in f"\n{self.output}".split(SOURCE)[1:]]
 
     @cached_property
     def documents(self) -> list[Document]:

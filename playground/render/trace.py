@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from playground.manifests.align import likest, matching_line
-from playground.manifests.document import SEPARATOR, Document
+from playground.manifests.document import Document, parts_of
 from playground.render.helm import Render
 from playground.render.outline import Outline
 from playground.render.reads import Use
@@ -63,7 +63,7 @@ class TracedFile:
     def documents(self) -> list[tuple[int, list[str]]]:
         """The offset and lines of each, cut as Helm cuts them."""
         found, position = [], 0
-        for part in filter(None, map(str.strip, SEPARATOR.split(self.text.strip()))):
+        for part in parts_of(self.text):
             position = self.text.index(part, position)
             found.append((position, part.split("\n")))
             position += len(part)

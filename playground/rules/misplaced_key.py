@@ -58,9 +58,11 @@ def _homes(clues: Clues) -> Iterator[Home]:
         return
     if fault.failure and fault.failure.raised:
         yield from _named_in_message(clues, fault.failure.reason)
-    # A key of the wrong shape may be right for its namesake elsewhere.
-    for path in clues.subjects[:3]:
-        if isinstance(clues.written(path), dict) and isinstance(clues.default(path), list | str | int | float):
+    # A section that the chart cannot use here may be just right for its namesake elsewhere.
+    known = evaluation.renderer.outline.known_start
+    strange = [setting.path for setting in clues.settings if known(setting.path) != setting.path]
+    for path in list(dict.fromkeys(map(known, strange)))[:3]:
+        if isinstance(clues.written(path), dict) and path:
             yield from (home for home in homes(evaluation, path) if home.score > SURE_HOME)
     # A value that is missing here may have been given under another name.
     wanted = _wanted(clues) if fault.kind in ("schema", "template-error", "invalid") else []

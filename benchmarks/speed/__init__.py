@@ -1,0 +1,1 @@
+"""Times the product, through HTTP, Redis, Celery and the sandbox, beside the same work done by hand."""

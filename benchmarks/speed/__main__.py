@@ -1,0 +1,167 @@
+"""python -m benchmarks.speed FOLDER_OF_CHARTS"""
+
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import click
+import yaml
+
+from benchmarks.mutation.bench import Bench, dumped
+from benchmarks.speed.by_hand import Terminal, terminal
+from benchmarks.speed.subjects import Subject, as_terraform, long_values, subject_of
+from benchmarks.speed.timing import heading, medians, row
+from playground.cli.local import in_process
+from playground.values import Tree
+from tests.support.stack import COMMAND, Stack, running_stack
+
+PARTS = ("verdict", "fixes", "doors", "throughput")
+LONG_FILE_LINES, THROUGHPUT_SECONDS, CLIENTS = 150, 15, 4
+_comments = count()
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--runs", default=15, help="Timed runs behind each median.")
+@click.option("--cases", type=click.Path(exists=True, path_type=Path), help="Faulty cases, to time causes and fixes.")
+@click.option("--long", "long_chart", default="", help="The chart, by folder name, to give a 150-line values file.")
+@click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS)
+def main(folder: Path, runs: int, cases: Path | None, long_chart: str, parts: tuple[str, ...]) -> None:
+    """Times each chart in FOLDER, and prints Markdown tables. Every request is a fresh edit."""
+    folder = folder.absolute()
+    with in_process() as local:
+        benches = {path.parent.name: Bench(local.services, path.parent) for path in sorted(folder.glob("*/Chart.yaml"))}
+        subjects = {name: subject_of(bench) for name, bench in benches.items()}
+        long = long_values(benches[long_chart], LONG_FILE_LINES) if long_chart else {}
+    smallest = min(subjects.values(), key=lambda each: sum(file.stat().st_size for file in each.chart.rglob("*")))
+    with tempfile.TemporaryDirectory() as scratch:
+        with terminal(Path(scratch)) as hand, running_stack(Path(tempfile.mkdtemp(dir=scratch))) as stack:
+            race = Race(stack, hand, runs)
+            if "doors" in parts:
+                race.doors(smallest)
+            if "verdict" in parts:
+                race.verdicts(list(subjects.values()))
+            if "fixes" in parts:
+                heading("Edit to causes and proven fixes", "input", "one render", "allowed", "playground")
+                for case in sorted(cases.rglob("case.yaml")) if cases else ():
+                    race.case(case, folder)
+                if long_chart:
+                    race.long_file(subjects[long_chart], long)
+        if "throughput" in parts:
+            _throughput(smallest, Path(scratch))
+
+
+@dataclass(frozen=True)
+class Race:
+    stack: Stack
+    hand: Terminal
+    runs: int
+
+    def post(self, body: dict[str, Any], wait: str = "verdict") -> None:
+        """The report is read in full, but decoding it is the client's own business."""
+        response = self.stack.http.post("/api/v1/checks", params={"wait": wait}, json=body)
+        assert response.status_code == 200 and b'"status":"failed"' not in response.content[:30], response.text[:500]
+
+    def edit(self, subject: Subject, wait: str = "verdict", base: Tree | None = None) -> None:
+        self.post(subject.body(self.stack, dumped(subject.fresh_values(base))), wait)
+
+    def verdicts(self, subjects: list[Subject]) -> None:
+        heading("Edit to diff and verdict", "chart", "one render", "by hand", "playground", "times faster")
+        gains = [self._verdict(subject) for subject in subjects]
+        row(["geometric mean", "", "", "", f"{statistics.geometric_mean(gains):.1f}"])
+
+    def case(self, file: Path, charts: Path) -> None:
+        case = yaml.safe_load(file.read_text())
+        chart = charts / case["real_chart"] if "real_chart" in case else file.with_name("chart")
+        subject, (first, *others) = Subject(chart, {}, ()), case["inputs"]
+        options = {"release": "demo", "deployer": case["deployer"], "kube_version": case["kube"]}
+
+        def check() -> None:
+            # Another namespace changes every object, so nothing that was rendered before can be used again.
+            body = subject.body(self.stack, file.with_name(first).read_text(), first)
+            body["inputs"] += [{"name": name, "text": file.with_name(name).read_text()} for name in others]
+            self.post(body | options | {"namespace": f"edit-{next(_comments)}"}, "fixes")
+
+        needed = chart.with_name(chart.name + ".yaml")
+        values = needed.read_text() if needed.exists() else ""
+        render, product = medians(self.runs // 2, lambda: self.hand.render(chart, values), check)
+        row([file.parent.name, render, max(10 * render, 1000.0), product])
+
+    def long_file(self, subject: Subject, values: Tree) -> None:
+        render, product = medians(
+            self.runs // 2,
+            lambda: self.hand.render(subject.chart, dumped(subject.fresh_values(values))),
+            lambda: self.edit(subject, "fixes", values),
+        )
+        lines = dumped(values).count("\n")
+        row([f"{lines} correct lines on {subject.chart.name}", render, max(10 * render, 1000.0), product])
+
+    def doors(self, subject: Subject) -> None:
+        stack, file = self.stack, self.hand.folder / "values.yaml"
+        same = subject.body(stack, dumped(subject.fresh_values()))
+        link = stack.http.post("/api/v1/links", json={"check": same, "publish_chart": True}).json()["id"]
+        memory = sum(map(_proportional_kib, [stack.process.pid, *stack.processes()])) / 1024
+
+        def command(*options: str) -> None:
+            file.write_text(dumped(subject.fresh_values()))
+            arguments = [*COMMAND, "check", "--chart", str(subject.chart), *options, str(file)]
+            subprocess.run(arguments, env=stack.environment, check=True, capture_output=True)
+
+        actions = {
+            "one render": lambda: self.hand.render(subject.chart, dumped(subject.needed)),
+            "an edit in YAML": lambda: self.edit(subject),
+            "the same edit in Terraform": lambda: self.post(
+                subject.body(stack, as_terraform(subject.fresh_values()), "main.tf")
+            ),
+            "a repeated check": lambda: self.post(same),
+            "a shared link": lambda: stack.http.get(f"/s/{link}").raise_for_status(),
+            "an edit, with causes and fixes": lambda: self.edit(subject, "fixes"),
+            "the same by `check --server`": lambda: command("--server", stack.url),
+        }
+        heading(f"Other ways in, on {subject.chart.name}", "what", "ms")
+        for cells in zip(actions, medians(self.runs, *actions.values()), strict=True):
+            row(cells)
+        row(["`check` alone", *medians(3, command)])
+        click.echo(f"\nIdle with one API server: {memory:.0f} MB")
+
+    def _verdict(self, subject: Subject) -> float:
+        render, hand, product = medians(
+            self.runs,
+            lambda: self.hand.render(subject.chart, dumped(subject.fresh_values())),
+            lambda: self.hand.edit(subject.chart, dumped(subject.needed), dumped(subject.fresh_values())),
+            lambda: self.edit(subject),
+        )
+        row([subject.chart.name, render, hand, product, f"{hand / product:.1f}"])
+        return hand / product
+
+
+def _throughput(subject: Subject, scratch: Path) -> None:
+    heading(f"Checks a second on {subject.chart.name}, {os.cpu_count()} cores", "worker processes", "checks a second")
+    for processes in (1, 2):
+        with running_stack(Path(tempfile.mkdtemp(dir=scratch)), "serve", f"--processes={processes}") as stack:
+            race = Race(stack, Terminal(scratch), 0)
+            race.edit(subject)
+
+            def client(_: int, race: Race = race) -> int:
+                end = time.monotonic() + THROUGHPUT_SECONDS
+                return sum(race.edit(subject) is None for _ in iter(lambda: time.monotonic() < end, False))
+
+            with ThreadPoolExecutor(CLIENTS) as pool:
+                row([processes, sum(pool.map(client, range(CLIENTS))) / THROUGHPUT_SECONDS])
+
+
+def _proportional_kib(pid: int) -> int:
+    """Memory that processes share is split between them."""
+    lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
+    return sum(int(line.split()[1]) for line in lines if line.startswith("Pss:"))
+
+
+if __name__ == "__main__":
+    main()
