@@ -34,6 +34,7 @@ PASTE_BYTES = Limit("PASTE_BYTES", 2 * MIB, "bytes of pasted text in one check")
 INPUT_FILES = Limit("INPUT_FILES", 100, "pasted files in one check")
 FLAGS = Limit("FLAGS", 5_000, "value flags in one command")
 ARGUMENT_BYTES = Limit("ARGUMENT_BYTES", 127 * KIB, "bytes in one value flag, which is all that Linux allows")
+LIST_GAPS = Limit("LIST_GAPS", 100_000, "nulls made by skipping list indexes in `set` names")
 YAML_DEPTH = Limit("YAML_DEPTH", 200, "levels of nesting")
 YAML_ALIAS_NODES = Limit("YAML_ALIAS_NODES", 200_000, "YAML nodes made by expanding aliases")
 

@@ -21,11 +21,12 @@ LEAST_FREE_BYTES = 100 * limits.MIB
 @click.command()
 def doctor() -> None:
     """Check the sandbox, the programs, Redis and the database, and say how to mend what is broken."""
-    parts = {"sandbox": _sandbox, "programs": _programs, "folders": _folders, "settings": _settings}
-    sound = {name: _examine(name, examination) for name, examination in parts.items()}
-    if sound["settings"]:
-        sound |= {"redis": _examine("redis", _redis), "database": _examine("database", _database)}
-    sys.exit(0 if all(sound.values()) else 1)
+    sandboxed = _examine("sandbox", _sandbox)
+    sound = [sandboxed, _examine("programs", lambda: _programs(sandboxed)), _examine("folders", _folders)]
+    sound.append(configured := _examine("settings", _settings))
+    if configured:
+        sound += [_examine("redis", _redis), _examine("database", _database)]
+    sys.exit(0 if all(sound) else 1)
 
 
 def _examine(name: str, examination: Callable[[], str]) -> bool:
@@ -41,12 +42,12 @@ def _sandbox() -> str:
     return f"{sandbox.bubblewrap()} works."
 
 
-def _programs() -> str:
+def _programs(sandboxed: bool) -> str:
     offered, helm = offered_programs(), programs.helm("3")
-    if helm.installed and sandbox.run(helm, ["version"], {}).status:
-        raise Unavailable(f"Helm does not run. Delete {helm.prefix}, and it is installed again.")
     if lost := [program.prefix for program in offered if program.installed and not program.path().exists()]:
         raise Unavailable(f"{lost[0]} has lost its program. Delete that folder, and it is installed again.")
+    if helm.installed and sandboxed and sandbox.run(helm, ["version"], {}).status:
+        raise Unavailable(f"Helm does not run. Delete {helm.prefix}, and it is installed again.")
     if not (missing := sum(not program.installed for program in offered)):
         return f"all {len(offered)} are in {programs_dir()}."
     if programs_dir().exists() and not os.access(programs_dir(), os.W_OK):

@@ -20,6 +20,7 @@ def web(host: str, port: int) -> None:
     import uvicorn
     from django.conf import settings
     from django.core.management import call_command
+    from django.db import connections
 
     if "REDIS_URL" not in os.environ:
         raise click.ClickException("Set REDIS_URL, or use `chart-playground serve`, which brings its own Redis.")
@@ -31,6 +32,10 @@ def web(host: str, port: int) -> None:
     django.setup()
     call_command("collectstatic", interactive=False, clear=True, verbosity=0)
     settings.STATIC_ROOT.mkdir(exist_ok=True)
+    held = connections.create_connection("default")
+    if held.vendor == "sqlite":
+        # While one connection is open its shared-memory file stays, so links can be read even from a full disk.
+        held.cursor().execute("SELECT count(*) FROM sqlite_master").fetchall()
     uvicorn.run(
         "playground.site.asgi:application",
         host=host,

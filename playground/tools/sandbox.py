@@ -21,7 +21,9 @@ from playground.tools.scratch import own_scratch_folder
 
 WORK = "/work"
 SCRATCH_BYTES = 64 * limits.MIB
-OUT_OF_MEMORY = re.compile(r"^fatal error: .*(?:out of memory|cannot allocate|stack overflow)|^runtime[:/]", re.MULTILINE)
+OUT_OF_MEMORY = re.compile(
+    r"^fatal error: .*(?:out of memory|cannot allocate|stack overflow)|^runtime[:/]", re.MULTILINE
+)
 UBUNTU_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 
 

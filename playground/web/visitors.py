@@ -38,7 +38,7 @@ def client_of(request: HttpRequest) -> str:
 
 def spend(limit: Limit, client: str, seconds: int, amount: int = 1) -> None:
     """Counts a use in a window that opens with the first, and refuses those past the limit."""
-    key = f"rate:{limit.name}:{client}"
+    key = _counter(limit, client)
     with connections.reaching_redis():
         transaction = connections.blocking().pipeline()
         transaction.set(key, 0, ex=seconds, nx=True)
@@ -47,6 +47,17 @@ def spend(limit: Limit, client: str, seconds: int, amount: int = 1) -> None:
         _, used, left = transaction.execute()
     if used > limit.value:
         raise too_many(limit, left)
+
+
+def refund(limit: Limit, client: str) -> None:
+    """Takes back one use. A window that has closed meanwhile is not opened again."""
+    script = "if redis.call('EXISTS', KEYS[1]) == 1 then redis.call('DECR', KEYS[1]) end"
+    with connections.reaching_redis():
+        connections.blocking().eval(script, 1, _counter(limit, client))
+
+
+def _counter(limit: Limit, client: str) -> str:
+    return f"rate:{limit.name}:{client}"
 
 
 def too_many(limit: Limit, retry_after: int, status: int = HTTPStatus.TOO_MANY_REQUESTS) -> Refused:

@@ -3,7 +3,6 @@ from tests.web.samples import CHART, check_of
 HEAD = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: other\ndata:\n  text: "
 ENDLESS = "{{ range until 100000 }}{{ range until 100000 }}{{ end }}{{ end }}"
 GREEDY = '{{ $text := "x" }}{{ range until 40 }}{{ $text = print $text $text }}{{ end }}'
-TALKATIVE = '{{ repeat 40000000 "x" }}'
 SELF_INCLUDING = '{{ define "again" }}{{ include "again" . }}{{ end }}{{ include "again" . }}'
 
 
@@ -23,3 +22,48 @@ def with_expression(expression):
 
 def said(report):
     return " ".join(f"{finding['message']} {finding['tool_message']}" for finding in report["findings"])
+
+
+# The release's name makes each a new text, so that no remembered verdict answers for it.
+POD = """\
+apiVersion: v1
+kind: Pod
+metadata: {name: app, labels: {release: {{ .Release.Name }} }}
+spec:
+  containers: [{name: app, image: app}]
+"""
+WIDGET = "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: app, labels: {release: {{ .Release.Name }} }}\n"
+WIDGET_CRD = """\
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Widget, plural: widgets}
+  versions:
+    - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, required: [spec]}}}
+"""
+CLUSTER_RULES = """\
+apiVersion: v1
+kind: ResourceQuota
+metadata: {name: none, annotations: {text: {{ .Values.text }} }}
+spec: {hard: {pods: "0"}}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: app, annotations: {text: {{ .Values.text }} }}
+spec:
+  containers: [{name: app, image: other}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata: {name: refuse, annotations: {text: {{ .Values.text }} }}
+webhooks:
+  - name: refuse.example.com
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    clientConfig: {service: {name: absent, namespace: default}}
+    rules: [{apiGroups: ["*"], apiVersions: ["*"], operations: ["*"], resources: ["*"]}]
+"""

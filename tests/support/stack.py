@@ -17,9 +17,8 @@ import pytest
 from redis import Redis
 
 COMMAND = (sys.executable, "-m", "playground.cli")
+ON_LOOPBACK = {"PLAYGROUND_ALLOWED_CHART_HOSTS": "127.0.0.1 localhost", "PLAYGROUND_ARTIFACT_HUB_URL": ""}
 GENEROUS = {
-    "PLAYGROUND_ALLOWED_CHART_HOSTS": "127.0.0.1 localhost",
-    "PLAYGROUND_ARTIFACT_HUB_URL": "",
     "PLAYGROUND_MAX_CHECKS_PER_MINUTE": "1000000",
     "PLAYGROUND_MAX_CHECKS_IN_FLIGHT": "100",
     "PLAYGROUND_MAX_UPLOADS_PER_HOUR": "1000000",
@@ -91,6 +90,11 @@ class Stack:
         assert response.status_code == 200, response.text
         return response.json()["reference"]
 
+    def share(self, body):
+        response = self.http.post("/api/v1/links", json={"check": body, "publish_chart": True})
+        assert response.status_code == 201, response.text
+        return response.json()
+
     def manage(self, *arguments):
         done = subprocess.run([*COMMAND, "manage", *arguments], env=self.environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
@@ -103,6 +107,10 @@ class Stack:
     def processes(self, word=""):
         """The ids of the server's descendants that have this word in their command line."""
         return [pid for pid in _descendants(self.process.pid) if word in _read(f"/proc/{pid}/cmdline")]
+
+
+def is_running(pid):
+    return _read(f"/proc/{pid}/cmdline") != ""  # a zombie has none
 
 
 def _descendants(pid):
@@ -131,10 +139,11 @@ def started(arguments, environment, log, command=COMMAND):
 
 
 @contextmanager
-def running_stack(folder, *arguments, command=COMMAND, **variables):
+def running_stack(folder, *arguments, command=COMMAND, generous=True, **variables):
     """A server of a test's own, for other settings or for doing it harm. `arguments` default to `serve`."""
     port, log = free_port(), folder / "server.log"
-    url, environment = f"http://127.0.0.1:{port}", environment_for(folder / "data", **{**GENEROUS, **variables})
+    settings = ON_LOOPBACK | (GENEROUS if generous else {}) | variables
+    url, environment = f"http://127.0.0.1:{port}", environment_for(folder / "data", **settings)
     with (
         started([*(arguments or ["serve", "--processes=2"]), f"--port={port}"], environment, log, command) as process,
         httpx.Client(base_url=url, timeout=180, trust_env=False) as http,

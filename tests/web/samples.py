@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from uuid import uuid4
 
 from playground.charts.archive import pack
+from tests.support.stack import events_of
 
 CHART = {
     "Chart.yaml": "apiVersion: v2\nname: note\nversion: 1.0.0\n",
@@ -64,6 +65,14 @@ def held_chart():
         finally:
             server.opened.set()
             server.shutdown()
+
+
+def client(number):
+    return {"X-Forwarded-For": f"192.0.2.{number}"}
+
+
+def outcome(stack, job):
+    return list(events_of(stack.http.get(f"{job}/events")))[-1]
 
 
 def start(stack, body, path="checks", headers=None, **params):

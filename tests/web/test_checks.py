@@ -5,11 +5,7 @@ import pytest
 from playground.report import Edit
 from playground.text import apply_edits
 from tests.support.stack import events_of, eventually
-from tests.web.samples import ARCHIVE, REFUSED, check_of, held_chart, start
-
-
-def last_event(stack, job):
-    return list(events_of(stack.http.get(f"{job}/events")))[-1]
+from tests.web.samples import ARCHIVE, REFUSED, check_of, held_chart, outcome, start
 
 
 def test_the_verdict_comes_with_the_diff(stack):
@@ -39,7 +35,7 @@ def test_a_check_can_be_fetched_by_its_id_once_it_has_finished(stack):
         job = start(stack, chart.check())
         assert stack.http.get(job).status_code == 202
         chart.opened.set()
-        assert last_event(stack, job) == ("done", stack.http.get(job).json())
+        assert outcome(stack, job) == ("done", stack.http.get(job).json())
 
 
 @pytest.mark.parametrize("path", ["nothing", "nothing/events", "%00"])
@@ -54,7 +50,7 @@ def test_an_editors_newer_check_replaces_its_older_one(stack):
         newer = start(stack, check_of(), editor="one")
         assert stack.http.get(older).status_code == 409
         chart.opened.set()
-        assert [last_event(stack, job)[0] for job in (older, other, newer)] == ["error", "done", "done"]
+        assert [outcome(stack, job)[0] for job in (older, other, newer)] == ["error", "done", "done"]
 
 
 def test_a_check_is_abandoned_when_its_stream_is_closed(stack):
@@ -70,14 +66,14 @@ def test_a_check_is_abandoned_when_its_stream_is_closed(stack):
 def test_a_repeated_check_is_answered_by_the_first_ones_job(stack):
     body = check_of(REFUSED)
     first = start(stack, body)
-    assert last_event(stack, first)[0] == "done"
+    assert outcome(stack, first)[0] == "done"
     assert start(stack, body) == first
 
 
 def test_a_cached_report_equals_an_uncached_one(stack):
     body = check_of(REFUSED)
     stack.check(body)
-    assert stack.check(body) == last_event(stack, start(stack, body))[1]
+    assert stack.check(body) == outcome(stack, start(stack, body))[1]
 
 
 def test_a_failure_is_not_cached(stack):
@@ -97,7 +93,7 @@ def test_a_signed_in_visitors_answer_is_not_reused_for_an_anonymous_one(stack):
     )
     body, signed_in = check_of(), {"Cookie": f"sessionid={session}"}
     first = start(stack, body, headers=signed_in)
-    last_event(stack, first)
+    outcome(stack, first)
     assert start(stack, body, headers=signed_in) == first
     assert start(stack, body) != first
 

@@ -33,6 +33,16 @@ def test_control_characters_in_an_option_still_give_a_report(stack, field):
     assert stack.check(check_of(**{field: "a\0\n\u2028"}))["stage"] == "fixes"
 
 
+@pytest.mark.parametrize("body", [{"check": {"kubeVersion": "1.21"}}, {"check": {}, "kubeVersion": "1.21"}])
+def test_an_unknown_field_in_a_question_is_refused(stack, body):
+    response = stack.http.post("/api/v1/explore/rendered", json=body)
+    assert (response.status_code, "kubeVersion" in response.json()["detail"]) == (422, True)
+
+
+def test_there_are_no_metrics_by_default(stack):
+    assert stack.http.get("/metrics").status_code == 404
+
+
 def test_an_upload_that_is_no_chart_is_refused(stack):
     response = stack.http.post("/api/v1/charts", content=b"not an archive")
     assert response.status_code == 400

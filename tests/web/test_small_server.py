@@ -1,14 +1,15 @@
-"""A server with one worker, low limits and a proxy, which these tests also harm. The last one stops it."""
+"""A server with one worker, low limits and a proxy. The last test stops it."""
 
-import os
+import json
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support.stack import COMMAND, events_of, eventually, free_port, running_stack
-from tests.web.samples import ARCHIVE, REFUSED, check_of, held_chart, start
+from tests.safety.samples import with_template
+from tests.support.stack import COMMAND, events_of, eventually, free_port, is_running, running_stack
+from tests.web.samples import ARCHIVE, REFUSED, check_of, client, held_chart, outcome, start
 
 SETTINGS = {
     "PLAYGROUND_TRUSTED_PROXIES": "127.0.0.1",
@@ -18,6 +19,11 @@ SETTINGS = {
     "PLAYGROUND_MAX_CHECKS_IN_FLIGHT": "2",
     "PLAYGROUND_MAX_QUEUE_LENGTH": "3",
     "PLAYGROUND_MAX_UPLOADS_PER_HOUR": "1",
+    "PLAYGROUND_MAX_UPLOADED_BYTES_PER_HOUR": "4000",
+    "PLAYGROUND_MAX_CHART_CACHE_BYTES": str(len(ARCHIVE) * 2),
+    "PLAYGROUND_MAX_RESULT_BYTES": "20000",
+    "PLAYGROUND_METRICS_TOKEN": "scraper",
+    "PLAYGROUND_LOG_FORMAT": "json",
     "PLAYGROUND_MAX_PASTE_BYTES": "2000",
     "PLAYGROUND_MAX_ARCHIVE_BYTES": "5000",
 }
@@ -29,16 +35,8 @@ def small(tmp_path_factory):
         yield stack
 
 
-def client(number):
-    return {"X-Forwarded-For": f"192.0.2.{number}"}
-
-
 def refusal(response):
     return response.status_code, response.json()["detail"].rpartition("PLAYGROUND_MAX_")[2].rstrip(").")
-
-
-def outcome(stack, job):
-    return list(events_of(stack.http.get(f"{job}/events")))[-1]
 
 
 def test_the_grid_has_a_verdict_for_each_offered_deployer_and_version(small):
@@ -87,27 +85,40 @@ def test_unfinished_checks_are_limited_for_one_client_and_for_all(small):
         assert [outcome(small, job)[0] for job in jobs] == ["done"] * 4
 
 
-def test_a_killed_workers_check_ends_in_an_error_and_the_next_succeeds(small):
-    with held_chart() as chart:
-        job = start(small, chart.check(), headers=client(8))
-        assert chart.wait_until_asked()
-        [worker] = small.processes("playground.site.worker\0interactive")
-        os.kill(worker, signal.SIGKILL)
-        name, problem = outcome(small, job)
-    assert (name, problem["status"]) == ("error", 503)
-    assert "worker stopped" in problem["detail"]
-    assert outcome(small, start(small, check_of(), headers=client(8)))[0] == "done"
+def test_one_client_cannot_upload_the_cache_full(small):
+    response = small.http.post("/api/v1/charts", content=bytes(4001), headers=client(8))
+    assert refusal(response) == (429, "UPLOADED_BYTES_PER_HOUR")
 
 
-def test_a_restart_of_redis_ends_a_check_in_an_error_and_the_next_succeeds(small):
-    with held_chart() as chart, small.http.stream("POST", "/api/v1/checks?wait=events", json=chart.check()) as stream:
-        assert chart.wait_until_asked()
-        [redis] = small.processes("redis-server")
-        os.kill(redis, signal.SIGKILL)
-        name, problem = list(events_of(stream))[-1]
-    assert (name, problem["status"]) == ("error", 503)
-    assert eventually(lambda: small.healthy)
-    assert small.check(check_of())["status"] == "complete"
+def test_the_cache_drops_the_longest_unused_to_keep_its_size(small):
+    sent = [small.http.post("/api/v1/charts", content=ARCHIVE, headers=client(number)) for number in (9, 10, 11)]
+    with small.database() as database:
+        kept = {key for (key,) in database.execute("SELECT key FROM web_blob")}
+    assert kept == {response.json()["reference"] for response in sent[1:]}
+
+
+def test_an_answer_too_large_for_the_queue_is_refused_by_name(small):
+    body = {"check": with_template('{{ repeat 30000 "x" }}')}
+    assert refusal(small.http.post("/api/v1/explore/rendered", json=body, headers=client(12))) == (413, "RESULT_BYTES")
+
+
+def test_metrics_count_jobs_and_responses_for_whoever_has_the_token(small):
+    def sample(name, **labels):
+        text = small.http.get("/metrics", headers={"Authorization": "Bearer scraper"}).text
+        samples = (each for family in text_string_to_metric_families(text) for each in family.samples)
+        return sum(each.value for each in samples if each.name == name and labels.items() <= each.labels.items())
+
+    assert small.http.get("/metrics", headers={"Authorization": "Bearer guess"}).status_code == 404
+    assert small.http.post("/api/v1/explore/plain-values", json={"check": check_of()}, headers=client(13)).is_success
+    assert eventually(lambda: sample("playground_job_seconds_count", kind="plain_values", outcome="done") == 1)
+    assert sample("playground_http_responses_total", route="api/v1/explore/plain-values", status="200") == 1
+    assert (sample("playground_workers", lane="interactive"), sample("playground_up")) == (1, 2)
+
+
+def test_the_log_is_json_with_a_line_for_each_job(small):
+    assert small.http.get("/readyz").json() == {"database": True, "job": True}
+    entries = eventually(lambda: [json.loads(line) for line in small.log.read_text().splitlines() if "probe" in line])
+    assert {"time", "level", "seconds"} <= entries[0].keys() and entries[0]["outcome"] == "done"
 
 
 def test_a_second_server_is_told_what_is_taken(small):
@@ -127,10 +138,3 @@ def test_one_ctrl_c_stops_every_process_and_leaves_no_socket(small):
     assert small.process.wait(60) == 0
     assert eventually(lambda: not any(map(is_running, processes)))
     assert not runtime.exists()
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/cmdline").read_bytes() != b""  # a zombie has none
-    except OSError:
-        return False

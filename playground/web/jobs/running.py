@@ -46,8 +46,8 @@ class Job:
 
     def claim(self) -> bytes | int | None:
         """The request; or None if nobody wants the job; or, if it must wait, how many its client has unfinished."""
-        claimed: bytes | int | None
-        claimed = ledger.call(connections.blocking(), "claim", self.id, presence.NAME, limits.CHECK_SECONDS.value)
+        seconds = limits.CHECK_SECONDS.value
+        claimed: bytes | int | None = ledger.call(connections.blocking(), "claim", self.id, presence.NAME, seconds)
         return claimed
 
     def run(self, work: Callable[[], object]) -> None:
