@@ -97,7 +97,8 @@ def downloaded(stack, link):
 
 def all_that_is_kept(stack, link):
     """A link's page and downloads, the server's log, and every row of its database."""
-    pages = [stack.http.get(path).content for path in (link["url"], f"/api/v1/links/{link['id']}/markdown")]
+    paths = (link["url"], f"/api/v1/links/{link['id']}/markdown")
+    pages = [stack.http.get(path).raise_for_status().content for path in paths]
     with stack.database() as database:
         tables = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
         cells = [cell for table in tables for row in database.execute(f"SELECT * FROM {table}") for cell in row]

@@ -1,8 +1,10 @@
 """Finds credentials by the name that they are given. It reads text, so comments and broken input count too."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from playground.sharing.redaction import extents, names
 from playground.sharing.redaction.extents import QUOTED, Span
@@ -18,6 +20,7 @@ LIST_ITEM = re.compile(r"^[ \t]*- +(?![\w\"'./-]+:\s)(\S.*)", re.MULTILINE)
 BARE_ITEM = re.compile(rf"(?<=[\[{{,])\s*+({extents.STRING}|[^\s,\[\]{{}}:=\"']++)(?=\s*[,\]}}])")
 EXPRESSION = re.compile(r"(?:var|local|data|module|each|[a-z]+_[a-z0-9_]+)\.[a-z_][\w-]*|[a-z][a-z0-9]+\(")
 REFERENCE = re.compile(r"(?:\b(?:var|local)\.|\$\{?(?!var\.|local\.)|^\*)([A-Za-z_][\w-]*)")
+DEFINITION = re.compile(r"(?<![\w.-])(\w++)=|&([\w-]+)")
 FILE_CALL = re.compile(r"file\w*\(\s*\Z")
 SENSITIVE_SETS = re.compile(r"\b(?:set_sensitive|set_wo)\"?\s*=?\s*(?:\w+(?=\())?(?=[\[{(])")
 VARIABLE = re.compile(r"\bvariable\s+\"?([\w-]+)\"?\s*(?=\{)")
@@ -44,7 +47,7 @@ class Assignments:
     _secrets: list[Span] = field(default_factory=list)  # the documents that are Secrets
 
     def spans(self) -> Iterator[Span]:
-        self._marked, self._secrets = list(self._marked_blocks()), list(self._secret_documents())
+        self._marked, self._secrets = sorted(self._marked_blocks()), list(self._secret_documents())
         for start, end in self._blocks(SENSITIVE_CALL):
             yield from self._literals(start, end)
         for match in ASSIGNMENT.finditer(self.text):
@@ -172,11 +175,14 @@ class Assignments:
         self.known.update(REFERENCE.findall(value))
         if re.fullmatch(r"\$[A-Z_]+|<[A-Za-z _-]+>", value):
             return True
-        return (
-            bool(re.fullmatch(r"[$*][\w-]+", value))
-            and (f"{value[1:]}=" if value[0] == "$" else f"&{value[1:]}") in self.text
-        )
+        return value in self._defined
+
+    @cached_property
+    def _defined(self) -> set[str]:
+        """How the text's own shell variables and anchors are referred to."""
+        return {f"${variable}" if variable else f"*{anchor}" for variable, anchor in DEFINITION.findall(self.text)}
 
 
 def _within(spans: list[Span], position: int) -> bool:
-    return any(start <= position < end for start, end in spans)
+    after = bisect_right(spans, position, key=lambda span: span[0])
+    return after > 0 and position < spans[after - 1][1]

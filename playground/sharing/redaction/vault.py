@@ -13,6 +13,7 @@ from urllib.parse import quote, unquote
 from playground.sharing.redaction.assignments import Assignments
 from playground.sharing.redaction.encoded import decoded_texts, encoded_like
 from playground.sharing.redaction.extents import Span
+from playground.sharing.redaction.needles import Needles
 from playground.sharing.redaction.shapes import found_by_shape
 from playground.sharing.redaction.stand_ins import StandIns
 
@@ -48,8 +49,8 @@ class Vault:
     names: set[str] = field(default_factory=set)
     stand_ins: StandIns = field(default_factory=StandIns)
     _pinned: dict[str, dict[Span, str]] = field(default_factory=lambda: defaultdict(dict))  # by the text they are in
-    _distinctive: dict[str, str] = field(default_factory=dict)  # a secret's words, to the reason
-    _common: dict[str, str] = field(default_factory=dict)
+    _distinctive: Needles = field(default_factory=Needles)  # a secret's words, to the reason
+    _common: Needles = field(default_factory=Needles)
     _exact: dict[str, str] = field(default_factory=dict)
 
     def scan(self, texts: Iterable[str]) -> None:
@@ -63,20 +64,20 @@ class Vault:
                 return
 
     def _scan(self, text: str, with_shapes: bool, all_secret: bool = False, depth: int = 0) -> None:
-        found = dict(found_by_shape(text)) if with_shapes else {}
-        found |= dict.fromkeys(Assignments(text, self.names, len(text) * all_secret).spans(), BY_NAME)
-        for (start, end), plain in decoded_texts(text) if depth < DEEPEST_ENCODING else ():
-            around = [span for span in found if _overlap(span, (start, end))] if len(plain) > 3 else []
-            reasons = [found[span] for span in around]
+        named = dict.fromkeys(Assignments(text, self.names, len(text) * all_secret).spans(), BY_NAME)
+        found = (dict(found_by_shape(text)) if with_shapes else {}) | named
+        covered, files = list(_apart(found, [])), []
+        for span, plain in decoded_texts(text) if depth < DEEPEST_ENCODING else ():
+            after = bisect_right(covered, span[0], key=lambda each: each[0][1])
+            reason = next((why for (start, _), why in covered[after : after + 1] if start < span[1]), "")
             if STRUCTURED.match(plain):  # a whole file, whose keys must stay
-                for span in around:
-                    reason = found.pop(span)
-                    found |= {rest: reason for rest in ((span[0], start), (end, span[1])) if rest[0] < rest[1]}
-            elif reasons:
-                self.pin(plain, (0, len(plain)), reasons[0])
-            self._scan(plain, with_shapes, BY_NAME in reasons, depth + 1)
-        for span, reason in found.items():
-            self.pin(text, span, reason)
+                files.append(span)
+            elif reason:
+                self.pin(plain, (0, len(plain)), reason)
+            self._scan(plain, with_shapes, bool(reason), depth + 1)
+        for whole, reason in found.items():
+            for span, _ in _apart({whole: reason}, files):
+                self.pin(text, span, reason)
 
     def pin(self, text: str, span: Span, reason: str) -> None:
         """This part of the text is a secret, here and wherever it recurs."""
@@ -108,16 +109,16 @@ class Vault:
         data = secret.encode()
         whole_groups = base64.b64encode(data[: len(data) // 3 * 3]).decode()
         for form in (json.dumps(secret), quote(secret), data.hex(), whole_groups):
-            self._distinctive.setdefault(_words(form), reason)
+            self._distinctive.add(_words(form), reason)
         for word in _words(secret).split():
             if _is_distinctive(word) and not word.isalpha():
-                self._distinctive.setdefault(word, reason)
+                self._distinctive.add(word, reason)
 
     def _remember(self, words: str, reason: str) -> None:
         if _is_distinctive(words):
-            self._distinctive.setdefault(words, reason)
+            self._distinctive.add(words, reason)
         elif len(words) >= 4 + words.isdecimal() and not NO_SECRET.fullmatch(words) and words not in self.public:
-            self._common.setdefault(words, reason)
+            self._common.add(f" {words} ", reason)
 
     def masked(self, text: str, common_too: bool = True, depth: int = 0) -> str:
         return replaced(text, self.replacements(text, common_too, depth))
@@ -146,13 +147,12 @@ class Vault:
             index = bisect_right(starts, position) - 1
             return words[index].start() + position - starts[index]
 
-        for secret, reason in self._distinctive.items():
-            yield from (((offset(at), offset(at + len(secret) - 1) + 1), reason) for at in _find_all(joined, secret))
-        for secret, reason in self._common.items() if common_too else ():
-            for at in _find_all(joined, f" {secret} "):
-                start, end = offset(at + 1), offset(at + len(secret)) + 1
-                if not (PART_OF_NAME.search(text, max(start - 2, 0), start) or CONTINUES_NAME.match(text, end)):
-                    yield (start, end), reason
+        for (first, last), reason in self._distinctive.found_in(joined):
+            yield (offset(first), offset(last - 1) + 1), reason
+        for (first, last), reason in self._common.found_in(joined) if common_too else ():
+            start, end = offset(first + 1), offset(last - 2) + 1
+            if not (PART_OF_NAME.search(text, max(start - 2, 0), start) or CONTINUES_NAME.match(text, end)):
+                yield (start, end), reason
 
     def _stand_in(self, text: str, start: int, end: int) -> str:
         def swap(match: re.Match[str]) -> str:
@@ -205,10 +205,6 @@ def _find_all(text: str, part: str) -> Iterator[int]:
     while position >= 0:
         yield position
         position = text.find(part, position + max(len(part) - 1, 1))
-
-
-def _overlap(one: Span, other: Span) -> bool:
-    return one[0] < other[1] and other[0] < one[1]
 
 
 def _apart(found: dict[Span, str], taken: list[Span]) -> Iterator[tuple[Span, str]]:
