@@ -135,7 +135,7 @@ def _described(evaluation: Evaluation, paths: list[KeyPath]) -> Iterator[MergedV
         source = ValueSource(release.layers[setting.layer].name, setting.value, setting.place)
         written.setdefault(setting.path, []).append(source)
     for path in paths:
-        value = evaluation.renderer.leaves[path]
+        value = evaluation.renderer.leaves.get(path, value_at(evaluation.renderer.merged, path))
         defaults = [
             ValueSource("chart defaults", node.value, place_at(chart.file(file), key.start, node.end, "default"))
             for file, key, node in default_nodes(chart, path)

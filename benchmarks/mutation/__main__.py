@@ -72,6 +72,7 @@ def _among_others(
     """The wish with a few others, one of them close by, provided that each still changes what is deployed."""
     close = [each for each in wishes if each.path[:-2] == wish.path[:-1] and not each.beside and not each.switch]
     others = [*rng.sample(pool, min(len(pool), NEIGHBOURS)), *islice(granted(bench, close, rng), 1)]
+    others = [other for other in others if other.path != wish.path]
     values = wish.values
     for other in others:
         values = merged(other.values, values)

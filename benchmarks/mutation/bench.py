@@ -1,5 +1,6 @@
 """The truth about an input, from Helm and the API server alone: none of the product's rules is asked."""
 
+import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,7 +14,8 @@ VALUES = "values.yaml"
 
 
 def dumped(values: Tree) -> str:
-    return yaml.safe_dump(values, sort_keys=False, width=1000)
+    """Through JSON, so that a value used twice is written twice, not as an alias."""
+    return yaml.safe_dump(json.loads(json.dumps(values)), sort_keys=False, width=1000)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,10 @@ from playground.values import KeyPath, dotted, value_at
 ABOUT_TYPE = re.compile(
     r"\b(?:types?|list|map|array|string|object|number|integer|boolean|iterate|interface conversion)\b", re.IGNORECASE
 )
+LONGEST_MESSAGE = 4000
+PATTERN_NOTE = re.compile(
+    r" \((?:e\.g\. .*?)?regex used for validation is '.*?'\)|(?<=Invalid value): (?:map\[|v1\.|\{).*\}(?=: )"
+)
 ANNOTATIONS = ("metadata", "annotations")
 OUTCOME_SEVERITY: dict[str, Severity] = {"refused": "error", "ignored": "warning", "tolerated": "info"}
 
@@ -96,10 +100,15 @@ def _of_helm(evaluation: Evaluation) -> Iterator[Fault]:
         kind = "template-syntax" if error.startswith("parse error") else "template-error"
         message = f"The template stops: {failure.reason}"
         symptom = (kind, failure.file, failure.line, failure.reason)
-        faults = [Fault(kind, "error", message, (symptom,), Step.TEMPLATES, error, failure=failure)]
+        faults = [Fault(kind, "error", message, (symptom,), Step.TEMPLATES, _abridged(error), failure=failure)]
     else:
         faults = []
     yield from faults or [Fault("helm-refusal", "error", f"Helm refuses: {error}", (error,), Step.SCHEMA, error)]
+
+
+def _abridged(error: str) -> str:
+    half = LONGEST_MESSAGE // 2
+    return error if len(error) <= LONGEST_MESSAGE else f"{error[:half]} ... {error[-half:]}"
 
 
 def _of_broken_yaml(evaluation: Evaluation) -> Iterator[Fault]:
@@ -153,7 +162,7 @@ def _of_objections(evaluation: Evaluation, objections: Iterable[Objection], step
         others = len({each.document for each in group}) - 1
         where = name + (f" (and {others} more)" if others else "") + (f", {dotted(first.field)}" if first.field else "")
         symptoms = tuple(_symptom(objection) for objection in group)
-        message = f"{where}: {first.detail or first.message}"
+        message = f"{where}: {PATTERN_NOTE.sub('', first.detail or first.message)}"
         severity = OUTCOME_SEVERITY[first.outcome]
         yield Fault(first.kind, severity, message, symptoms, step, first.message, objections=tuple(group))
 

@@ -28,6 +28,10 @@ def keys(paths: Sequence[KeyPath]) -> str:
     return " and ".join(filter(None, [", ".join(named[:-1]), *named[-1:]]))
 
 
+def idle(paths: Sequence[KeyPath]) -> str:
+    return f"{keys(paths)} {'change' if paths[1:] else 'changes'} nothing"
+
+
 def literal(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False, default=str)
     return f"`{text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + '...'}`"

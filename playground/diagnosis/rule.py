@@ -16,7 +16,7 @@ Wish = Callable[[Evaluation], bool]
 
 @dataclass(frozen=True)
 class Candidate:
-    """A claim, until the verifier has run it. It has moves, which a reader writes in its syntax, or ready edits."""
+    """A claim, until the verifier has run it. Its edits are ready text; a reader writes its moves in its syntax."""
 
     title: str
     moves: tuple[Move, ...] = ()

@@ -52,8 +52,8 @@ def _of_map(value: dict[str, Any]) -> Iterator[Any]:
 
 
 def _of_list(value: list[Any], default: Any) -> Iterator[Any]:
-    if not value:
-        yield {}
+    if value in ([], [""]):
+        yield [] if value else {}
     elif all(isinstance(item, dict) for item in value):
         if all(set(item) in ({"name", "value"}, {"key", "value"}) for item in value):
             yield {str(item.get("name", item.get("key"))): item["value"] for item in value}

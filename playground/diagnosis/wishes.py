@@ -40,8 +40,8 @@ def texts_arrive(texts: Iterable[str], documents: Iterable[Document] = ()) -> Wi
     texts, documents = [text.strip() for text in texts if text.strip()], list(documents)
 
     def wish(after: Evaluation) -> bool:
-        groups = [successors(after, document) for document in documents] or [after.render.documents]
-        parsed = [_parsed_text(group) for group in groups]
+        everything = [each for each in after.render.documents if each.kind != "CustomResourceDefinition"]
+        parsed = [_parsed_text(group) for group in [successors(after, each) for each in documents] or [everything]]
         return not after.render.has_output or all(shows(content, text) for content in parsed for text in texts)
 
     return wish
@@ -60,8 +60,7 @@ def settings_arrive(before: Evaluation, settings: Iterable[Setting], documents: 
 def _parsed_text(documents: Iterable[Document]) -> str:
     parts = []
     for document in documents:
-        if document.kind != "CustomResourceDefinition":
-            for path, value in leaves(document.data):
-                parts += [*map(str, path), str(value) if type(value) is int else go_text(value)]
-            parts += [decoded(document.text).removeprefix(document.text)] if document.kind == "Secret" else []
+        for path, value in leaves(document.data):
+            parts += [*map(str, path), str(value) if type(value) is int else go_text(value)]
+        parts += [decoded(document.text).removeprefix(document.text)] if document.kind == "Secret" else []
     return "\n".join(parts)

@@ -20,18 +20,17 @@ MOST_SPELLINGS = 2
 
 def applied(evaluation: Evaluation, candidate: Candidate) -> Iterator[tuple[str, Evaluation]]:
     """The title and outcome of each way in which the user's syntax can spell the candidate."""
-    if not candidate.moves:
-        yield candidate.title[:1].upper() + candidate.title[1:], _with_edits(evaluation, candidate.edits)
-        return
+    edited = _with_edits(evaluation, candidate.edits) if candidate.edits else evaluation
+    title = candidate.title[:1].upper() + candidate.title[1:]
     for spelling in range(MOST_SPELLINGS):
-        current, how, differs = evaluation, "", spelling == 0
+        current, how, differs = edited, "", spelling == 0
         for move in candidate.moves:
             if not (repairs := current.release.write(move)):
                 return
             repair = repairs[min(spelling, len(repairs) - 1)]
             current, how, differs = _with_edits(current, repair.edits), how or repair.title, differs or len(repairs) > 1
         if differs:
-            yield f"{candidate.title}: {how}" if how else candidate.title, current
+            yield f"{title}: {how}" if how else title, current
 
 
 def changed_files(before: Evaluation, after: Evaluation) -> Iterator[tuple[File, File]]:

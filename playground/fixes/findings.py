@@ -67,8 +67,13 @@ class Findings:
 
     def _has_known_cause(self, fault: Fault) -> bool:
         """An earlier finding is about the same values, or its fix mends this too."""
-        claimed = (any(overlaps(path, other) for other in self._claimed) for path in fault.paths)
-        if fault.severity != "error" and fault.paths and all(claimed):
+        paths = (
+            Clues(self.evaluation, fault).counterparts
+            if fault.kind == "duplicate-key" and self._claimed
+            else fault.paths
+        )
+        claimed = (any(overlaps(path, other) for other in self._claimed) for path in paths)
+        if fault.severity != "error" and paths and all(claimed):
             return True
         return any(
             reached(after) >= fault.step

@@ -44,6 +44,8 @@ def template_failure(chart: Chart, error: str) -> TemplateFailure | None:
         return None
     raised, expression = RAISED.search(error), EXPRESSION.search(error)
     reason = (raised[1] or raised[2] or "") if raised else expression[2] if expression else error.partition("): ")[2]
+    if "nested reference name" in error:
+        reason, positions = "it includes itself more than 1,000 deep, which is Helm's limit", positions[:3]
     located = [(file_of(chart, source), int(line), int(column or 0)) for source, line, column in reversed(positions)]
     stack = () if error.startswith("parse error") else tuple(filter(None, (_use_at(chart, *at) for at in located)))
     scope = scope_of(chart, positions[0][0])

@@ -70,7 +70,16 @@ def _suspects(renderer: Renderer, document: Document, line: int) -> list[_Suspec
     printed = decoded(f": {printed}\n{text}") if document.kind == "Secret" else printed
     key = match[1] if (match := KEY.match(text)) else None
     field = document.fields_by_line.get(line, (key or "",))
-    found = []
+    loops = [pattern for pattern in direct if pattern[-1] == ANY]
+    items = {
+        path[: len(loop)] for loop in loops for path in renderer.leaves if covers(loop, path) and len(path) > len(loop)
+    }
+    # A loop over a map may print its keys.
+    found = [
+        _Suspect(item, True, 2, False)
+        for item in sorted(items, key=str)
+        if isinstance(item[-1], str) and shows(printed, item[-1])
+    ]
     for path, value in renderer.leaves.items():
         if not (is_within(path, scope.prefix) or path[0] == "global"):
             continue

@@ -91,7 +91,7 @@ def _renamed(token: Token) -> str:
 
 def _calls_straight(token: Token) -> bool:
     words = token.words
-    if not token.prints or words[0] not in ("include", "template") or len(words) < 2 or words[1][0] not in '"`':
+    if not token.prints or len(words) < 2 or words[0] not in ("include", "template") or words[1][0] not in '"`':
         return False
     depth, filters = 0, []
     for word, following in pairwise(words):

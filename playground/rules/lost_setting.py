@@ -2,6 +2,7 @@
 
 Helm applies every `--set-string` after every `--set`, and both after every file, whatever their order on the command
 line. Provider 2 applies `set` blocks in the order of their hashes. In YAML, a repeated key replaces the first whole.
+A subchart's `global` loses to its parent's.
 """
 
 from collections.abc import Hashable, Iterator
@@ -12,8 +13,8 @@ from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.wishes import same
 from playground.evaluate import Evaluation
-from playground.inputs.release import Overridden, Put
-from playground.values import value_at
+from playground.inputs.release import Overridden, Put, Rename
+from playground.values import MISSING, value_at
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
@@ -27,6 +28,9 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
 
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
+    if clues.fault.kind == "no-effect":
+        yield from _under_parents_global(clues)
+        return
     group = [lost for lost in _lost(clues.evaluation) if lost.loser.path in clues.fault.paths]
     first = group[0]
     # Of two values for one key, the one written last is the wish.
@@ -47,6 +51,26 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     )
 
 
+def _under_parents_global(clues: Clues) -> Iterator[Diagnosis]:
+    tops = {each.path: each.path[each.path.index("global") :] for each in clues.settings if "global" in each.path[1:]}
+    tops = {path: top for path, top in tops.items() if value_at(clues.evaluation.renderer.merged, top) is not MISSING}
+    if not tops:
+        return
+    free = all(clues.written(top) is MISSING for top in tops.values())
+    candidates = [
+        Candidate(f"Delete the parent's {keys(list(tops.values()))}", tuple(Put(top, None) for top in tops.values())),
+        Candidate("Set it for the parent and every subchart", tuple(map(Rename, tops, tops.values()))),
+    ]
+    path, top = next(iter(tops.items()))
+    yield Diagnosis(
+        f"{keys(list(tops))} loses to the parent chart's {keys(list(tops.values()))}.",
+        "Helm copies the parent's globals over those of each subchart, even the parent's defaults over your own.",
+        candidates if free else [],
+        certain=True,
+        places=[*clues.places_of(path), *clues.places_of(top, "wins")],
+    )
+
+
 def _lost(evaluation: Evaluation) -> list[Overridden]:
     return [
         lost
@@ -60,5 +84,6 @@ RULE = Rule(
     explain,
     Example("helm install demo ./chart \\\n  --set-string image.tag=v1 \\\n  --set image.tag=v2\n", "install.sh"),
     owns=("lost-setting",),
+    explains=("no-effect",),
     detect=detect,
 )

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from playground.diagnosis.clues import Clues
+from playground.diagnosis.effect import closed_switches
 from playground.diagnosis.homes import Home, homes, unknown_keys
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -30,7 +31,7 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         ]
         written = [place for path in paths[:3] for place in clues.places_of(path, "never read")[:2]]
         yield Diagnosis(
-            f"The chart does not read {keys(paths)}; it reads {', or '.join(map(keys, options))}.",
+            _message(paths, options),
             "Helm accepts any key without a word, whether or not a template reads it.",
             [_candidate(paths, targets) for targets in options],
             places=[*written, *filter(None, reads)],
@@ -38,8 +39,16 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         )
 
 
+def _message(paths: list[KeyPath], options: list[list[KeyPath]]) -> str:
+    if "." in (name := str(paths[0][-1])) and "." not in str((target := options[0][0])[-1]):
+        return f"`{name}` is one key with a dot in it here; the chart reads `{target[-1]}` under {keys([target[:-1]])}."
+    return f"The chart does not read {keys(paths)}; it reads {', or '.join(map(keys, options))}."
+
+
 def _candidate(paths: list[KeyPath], targets: list[KeyPath]) -> Candidate:
     renames = tuple(map(Rename, paths, targets))
+    if str(paths[0][-1]).split(".")[1:] == list(targets[0][len(paths[0]) :]) != []:
+        return Candidate(f"Nest `{paths[0][-1]}`", renames)
     verb = "Rename" if all(rename.path[:-1] == rename.to[:-1] for rename in renames) else "Move"
     return Candidate(f"{verb} {keys(paths)} to {keys(targets)}", renames)
 
@@ -49,7 +58,13 @@ def _homes(clues: Clues) -> Iterator[Home]:
     if fault.kind == "no-effect":
         outline, path = evaluation.renderer.outline, fault.paths[0]
         is_read_somewhere = outline.known_start(path) == path and outline.readers_of(path)
-        yield from () if is_read_somewhere else (home for home in homes(evaluation, path) if _covers(home, clues))
+        if not is_read_somewhere:
+            yield from (home for home in homes(evaluation, path) if _covers(home, clues))
+        elif not closed_switches(evaluation, path):
+            inner = [
+                home for each in unknown_keys(evaluation) if is_within(each, path) for home in homes(evaluation, each)
+            ]
+            yield from (home for home in inner if is_within(home.renames[0].to, path))
         return
     if fault.kind == "schema" and clues.written(fault.paths[0]) is not MISSING:
         unknown = [path for path in unknown_keys(evaluation) if is_within(fault.paths[0], path)]

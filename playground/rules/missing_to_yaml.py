@@ -17,9 +17,10 @@ from playground.diagnosis.wishes import settings_arrive
 from playground.evaluate import Evaluation
 from playground.helmvalues import as_json
 from playground.inputs.release import Put
+from playground.render import provenance
 from playground.render.failure import TemplateFailure
 from playground.render.printing import go_text
-from playground.values import KeyPath, value_at
+from playground.values import KeyPath, overlaps, value_at
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
@@ -31,7 +32,9 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
             for number, line in enumerate(document.lines, 1)
             if printed in line and not line.lstrip().startswith("#")
         )
-        if lines:
+        # Two values may be equal, and only one of them printed so.
+        fed = [each for paths in provenance.feeders(evaluation.renderer, lines[:4]).values() for each in paths]
+        if lines and (not fed or any(overlaps(each, path) for each in fed)):
             yield value_fault("go-formatted", f"{key(path)} comes out in Go's notation.", path, lines=lines)
 
 

@@ -13,36 +13,54 @@ from playground.diagnosis.clues import Clues
 from playground.diagnosis.homes import likeness
 from playground.diagnosis.phrases import key, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.inputs.release import Put, Setting
+from playground.inputs.release import Put, Rename
+from playground.values import MISSING
 
 CHOICES = re.compile(r"(?:supported values|one of(?: the following)?|must be|valid values(?: are)?):? (.*)", re.DOTALL)
+NAMES = "Kubernetes takes only lower-case letters, digits and hyphens in such names."
+URL = re.compile(r"https?://([^/:]+)/?")
 QUANTITY = re.compile(r"([\d.]+)\s*([kmgt])(i?)b?", re.IGNORECASE)
 
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
     said = clues.fault.message + clues.fault.tool_message * (clues.fault.kind != "schema")
-    for setting in [each for each in clues.settings if isinstance(each.value, str) and not each.sensitive][:4]:
-        for value, why in _corrections(setting, said):
-            if value != setting.value:
-                candidate = Candidate(f"Write {literal(value)}", (Put(setting.path, value),))
-                message = f"{key(setting.path)} is {literal(setting.value)}, which is not allowed; {literal(value)} is."
-                yield Diagnosis(message, why, [candidate], paths=[setting.path])
+    for path in [path for path in clues.paths if clues.written(path) is not MISSING][:4]:
+        text, name = clues.written(path), str(path[-1])
+        if isinstance(text, str) and not any(each.sensitive for each in clues.evaluation.settings_under(path)):
+            for values, why in _corrections(text, said):
+                candidates = [Candidate(f"Write {literal(value)}", (Put(path, value),)) for value in values]
+                message = f"{key(path)} is {literal(text)}, which is not allowed; {literal(values[0])} is."
+                yield Diagnosis(message, why, candidates, paths=[path])
+        if name in clues.fault.message.partition("Invalid value")[2] and (fit := _as_name(name, said)) != name:
+            candidate = Candidate(f"Rename the key to `{fit}`", (Rename(path, (*path[:-1], fit)),))
+            message = f"The key `{name}` becomes part of a name, where it is not allowed; `{fit}` is."
+            yield Diagnosis(message, NAMES, [candidate], paths=[path])
     if "base64" in said:
         yield from _encodings(clues)
 
 
-def _corrections(setting: Setting, said: str) -> Iterator[tuple[str, str]]:
-    text = setting.value
+def _corrections(text: str, said: str) -> Iterator[tuple[list[str], str]]:
     choices = re.findall(r"""["']([^"'\s]+)["']""", match[1]) if (match := CHOICES.search(said)) else []
-    for choice in [choice for choice in dict.fromkeys(choices) if likeness(text, choice) > 0.85][:2]:
-        yield choice, "Only exact spellings are accepted, letter case included."
+    for choice in [choice for choice in dict.fromkeys(choices) if 0.85 < likeness(text, choice) < 1][:2]:
+        yield [choice], "Only exact spellings are accepted, letter case included."
     if "quantit" in said and (match := QUANTITY.fullmatch(text.strip())):
-        unit = match[2].upper() + "i" if match[3] else {"K": "k"}.get(match[2].upper(), match[2].upper())
-        yield match[1] + unit, "The units are k, M, G and T, or Ki, Mi, Gi and Ti for powers of 1024. There is no B."
+        binary, decimal = f"{match[1]}{match[2].upper()}i", match[1] + match[2].upper().replace("K", "k")
+        units = (
+            "The units are Ki, Mi, Gi and Ti for powers of 1024, or k, M, G and T for powers of 1000. There is no B."
+        )
+        yield [binary] if match[3] else [binary, decimal], units
     if text.strip() in said and text != text.strip():
-        yield text.strip(), "The space around the value is a part of it."
-    if text in said and re.search(r"lower ?case", said):
-        yield text.lower(), "Kubernetes takes such names in lower case only."
+        yield [text.strip()], "The space around the value is a part of it."
+    if text in said and (url := URL.fullmatch(text)):
+        yield [url[1]], "This is a host's name alone, without a scheme or a slash."
+    elif text in said and (fit := _as_name(text, said)) != text:
+        yield [fit], NAMES
+
+
+def _as_name(text: str, said: str) -> str:
+    if not re.search(r"lower ?case|alpha-numeric characters \(a-z", said):
+        return text
+    return re.sub(r"[_ ]+|(?<=[a-z])(?=[A-Z])", "-", text).lower() if "." not in text else text.lower()
 
 
 def _encodings(clues: Clues) -> Iterator[Diagnosis]:

@@ -20,6 +20,8 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     state = "is deprecated in" if objection.kind == "deprecated" else "is not served by"
     served = f"It is now in {' or '.join(objection.alternatives)}." if objection.alternatives else ""
     fed = [path for paths in clues.feeders.values() for path in paths]
+    if clues.evaluation.release.deployer.name == "argocd":
+        yield from _misled(clues, old, kind)
     yield Diagnosis(
         f"{kind} in {old} {state} Kubernetes {version}.",
         served or "No other version of this API takes its place.",
@@ -30,6 +32,21 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         paths=fed,
         advice="Move to a newer version of the chart" + ("." if served else ", or switch this object off."),
     )
+
+
+def _misled(clues: Clues, old: str, kind: str) -> Iterator[Diagnosis]:
+    outline = clues.evaluation.renderer.outline
+    uses = outline.with_callees(origin.use for origin in clues.origins_of(clues.lines[:1]))
+    for use in dict.fromkeys(guard for each in uses for guard in each.guards):
+        if "APIVersions.Has" in use.token.body and f'"{old}"' in use.token.words:
+            body = use.token.body.replace(f'"{old}"', f'"{old}/{kind}"')
+            yield Diagnosis(
+                f"Under Argo CD the chart takes {old} for served, and so uses it for {kind}.",
+                "Argo CD only adds to Helm's built-in list of APIs, which still has removed groups, but no kinds.",
+                [patches.patch("ask for the kind as well as the group", use.token, body)],
+                culprit="deployer",
+                places=[outline.place(use, "true under Argo CD")],
+            )
 
 
 def _candidates(clues: Clues, old: str, new: str) -> Iterator[Candidate]:

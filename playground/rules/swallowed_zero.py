@@ -121,7 +121,8 @@ def _patches(use: Use, name: str, wish: Wish) -> Iterator[Candidate]:
     if body := _keeping_zero(token.body, name):
         yield patches.patch("use the default for a missing value alone", token, body, wish)
     elif token.kind == "if":
-        body = token.body.replace(name, f'(not (kindIs "invalid" {name}))')
+        is_set = f'not (kindIs "invalid" {name})'
+        body = token.body.replace(name, is_set if token.words[1:] == [name] else f"({is_set})")
         yield patches.patch("test for a missing value alone", token, body, wish)
     elif token.kind == "with" and token.words[1:] == [name]:
         yield patches.patch("test for a missing value alone", token, f'range without (list {name}) nil ""', wish)

@@ -6,11 +6,12 @@ another value that takes its place. A key in a section that you disabled yoursel
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from playground.diagnosis.clues import Clues
 from playground.diagnosis.effect import closed_switches
-from playground.diagnosis.phrases import key, keys, literal
+from playground.diagnosis.phrases import idle, key, keys, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Put
 from playground.render.provenance import probe_for
@@ -26,7 +27,7 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     closed = closed_switches(evaluation, paths[0])
     if clues.fault.severity == "info":
         own = next(switch for switch in closed if clues.written(switch) is False)
-        message = f"{keys(paths)} changes nothing while you have {key(own)} off."
+        message = f"{idle(paths)} while you have {key(own)} off."
         yield Diagnosis(message, certain=True, places=clues.places_of(own, "switches it off"))
         return
     conditions = _conditions(clues)
@@ -35,11 +36,11 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     together = {path: True for option in options for path, value in option.items() if value is True}
     for option in [*options[:MOST_TRIED], *([together] if len(together) > 1 else [])]:
         if all(clues.written(path) is MISSING for path in option):
-            yield _by_default(clues, option, conditions)
+            yield replace(_by_default(clues, option, conditions), certain=list(option) == closed and bool(conditions))
     yield from _by_own_value(clues, conditions)
     if outside := next((use for use in conditions if OUTSIDE.search(use.token.body)), None):
         yield Diagnosis(
-            f"{keys(paths)} changes nothing here, but may in your cluster.",
+            f"{idle(paths)} here, but may in your cluster.",
             "The template asks the cluster first, and ours has none of your objects or add-ons.",
             certain=True,
             culprit="playground",
@@ -79,7 +80,7 @@ def _by_default(clues: Clues, option: dict[KeyPath, Any], conditions: dict[Use, 
     )
     moves = tuple(Put(path, value) for path, value in option.items())
     return Diagnosis(
-        f"{keys(clues.fault.paths)} changes nothing while {keys(list(option))} is {state}.",
+        f"{idle(clues.fault.paths)} while {keys(list(option))} is {state}.",
         "The chart reads your setting only inside a condition, which its defaults leave closed.",
         [Candidate(f"Set {keys(list(option))} to {literal(option[switch])}", moves)],
         places=[*clues.places_of(clues.fault.paths[0])[:2], *clues.places_of(switch, "switches it off"), *guards[:1]],
@@ -98,7 +99,7 @@ def _by_own_value(clues: Clues, conditions: dict[Use, list[KeyPath]]) -> Iterato
         if not alone.true.error and not alone.same_output(alone.probe(alone.changed(changes))):
             places = [*clues.places_of(clues.fault.paths[0])[:2], *clues.places_of(rival, "switches it off")[:2]]
             yield Diagnosis(
-                f"{keys(clues.fault.paths)} changes nothing, because you also set {key(rival)}.",
+                f"{idle(clues.fault.paths)}, because you also set {key(rival)}.",
                 "The chart uses one or the other, never both.",
                 certain=True,
                 places=[*places, renderer.outline.place(use, "chooses between them")],

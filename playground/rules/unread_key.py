@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from playground.diagnosis.clues import Clues
 from playground.diagnosis.effect import closed_switches, without_effect
 from playground.diagnosis.faults import Fault, Step
-from playground.diagnosis.phrases import keys
+from playground.diagnosis.phrases import idle, keys
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
@@ -18,19 +18,20 @@ from playground.values import KeyPath, is_within, value_at
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
-    idle = without_effect(evaluation)
-    idle_paths = {setting.path for setting in idle}
-    active = {setting.path for setting in evaluation.release.settings} - idle_paths
+    useless = without_effect(evaluation)
+    # A null or an empty value asks for nothing, so it goes wherever its neighbours go.
+    asking = {setting.path for setting in evaluation.release.settings if setting.value not in (None, "", [], {})}
+    active = asking - {setting.path for setting in useless}
     active_parents = {path[:length] for path in active for length in range(len(path) + 1)}
     groups: dict[tuple[bool, Severity, KeyPath], list[tuple[KeyPath, Setting]]] = {}
-    for setting in idle:
+    for setting in useless:
         cause, path = _cause(evaluation, setting, active_parents)
         groups.setdefault(cause, []).append((path, setting))
     # An unknown key comes first: it may be the misspelt switch of the others.
     for (_, severity, _), members in sorted(groups.items(), key=lambda group: group[0][0]):
         paths = tuple(dict.fromkeys(path for path, _ in members))
         symptoms = tuple(("no-effect", setting.path) for _, setting in members)
-        yield Fault("no-effect", severity, f"{keys(paths)} changes nothing.", symptoms, Step.OBJECTS, paths=paths)
+        yield Fault("no-effect", severity, f"{idle(paths)}.", symptoms, Step.OBJECTS, paths=paths)
 
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
@@ -42,7 +43,11 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         clues.fault.message if known else f"The chart does not read {keys(clues.fault.paths)}.",
         "Rendered without it, and with another value in its place, the output is the same.",
         certain=True,
-        places=[*clues.places_of(path)[:3], *(outline.place(use, "would read it") for _, use in (known or [])[:2])],
+        places=[
+            *clues.places_of(path)[:2],
+            *(setting.place for setting in clues.settings[:2]),
+            *(outline.place(use, "would read it") for _, use in (known or [])[:2]),
+        ],
         advice="Look up the key in this version's values.yaml, or remove it if you no longer need it.",
         severity="info" if shared else None,
     )

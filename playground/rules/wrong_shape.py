@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from playground.diagnosis.clues import Clues
-from playground.diagnosis.phrases import key, kind_of
+from playground.diagnosis.phrases import key, keys, kind_of
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.shapes import reshaped
 from playground.diagnosis.wishes import texts_arrive
@@ -27,17 +27,28 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     # Nothing inside a value of the wrong shape can be judged.
     outer = [path for path in starts if type(clues.default(path)) in {dict, list} - {type(clues.written(path))}]
     outer = [path for path in outer if clues.default(path) or path in clues.named_by(clues.uses)]
+    outer += [path for path in starts if clues.written(path) == [""]]
     for path in outer[:1] or [path for path in clues.subjects if _is_suspect(clues, path)][:MOST_SUBJECTS]:
         value, default = clues.written(path), clues.default(path)
         for shape in islice((each for each in reshaped(value, default) if _could_suit(clues, path, each)), MOST_SHAPES):
             texts = [item for _, item in leaves({"": shape}) if isinstance(item, str) and "\n" not in item]
-            wanted = "a list of other items" if type(shape) is type(value) else kind_of(shape)
+            wanted = _described(shape)
             yield Diagnosis(
-                f"{key(path)} is {kind_of(value)}, but the chart needs {wanted}.",
+                f"{key(path)} is {_described(value)}, but the chart needs {wanted}.",
                 "Helm lets your value take the default's place whatever its shape; the template is written for one.",
                 [Candidate(f"Rewrite {key(path)} as {wanted}", (Put(path, shape),), wish=texts_arrive(texts))],
                 paths=[path],
             )
+
+
+def _described(value: Any) -> str:
+    if not isinstance(value, list):
+        return kind_of(value)
+    if value in ([], [""]):
+        return "a list of one empty string, which is how --set reads `{}`" if value else "an empty list"
+    if isinstance(value[0], dict):
+        return f"a list of maps with {keys([(name,) for name in value[0]])}"
+    return f"a list of {kind_of(value[0]).removeprefix('a ')}s"
 
 
 def _is_suspect(clues: Clues, path: KeyPath) -> bool:

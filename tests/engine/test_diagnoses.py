@@ -101,7 +101,7 @@ MENDED = {
         "size: 512MB\n",
         pod("  volumes: [{name: tmp, emptyDir: {sizeLimit: {{ .Values.size }} } }]"),
         "not-an-allowed-value",
-        "size: 512M\n",
+        "size: 512Mi\n",
     ),
     "a false that an if leaves out": (
         "token: false\n",
