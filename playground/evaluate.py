@@ -10,7 +10,7 @@ from playground.charts.reference import ChartReference, ChartSource
 from playground.cluster import Cluster, Clusters, crd_api_versions
 from playground.cluster.objection import Objection, Submission
 from playground.errors import BadRequest, PlaygroundError
-from playground.inputs import read_release
+from playground.inputs import read_release, read_with_chart
 from playground.inputs.release import Problem, Release, Setting
 from playground.manifests import document
 from playground.manifests.document import Document
@@ -27,6 +27,7 @@ from playground.tools.programs import KUBE_VERSIONS
 from playground.values import KeyPath, Tree, is_within, merged
 
 METADATA = CHART_PREFIX + "Chart.yaml"
+NO_DEFAULTS = File(CHART_PREFIX + "values.yaml", "")
 SCRATCH_CHART = Chart({"Chart.yaml": b"apiVersion: v2\nname: scratch\nversion: 0.1.0\n"})
 _edited_charts: Cache[Chart] = Cache(16)
 _crds: Cache[tuple[Document, ...]] = Cache(16)
@@ -47,7 +48,10 @@ class Run:
     charts: dict[ChartReference, Chart] = field(default_factory=dict)
 
     def evaluate(self, request: CheckRequest) -> "Evaluation":
-        return Evaluation(self, request, read_release(request))
+        evaluation = Evaluation(self, request, read_release(request))
+        if evaluation.release.wanted_files and evaluation.has_chart:
+            return replace(evaluation, release=read_with_chart(request, evaluation.published_chart))
+        return evaluation
 
     def chart(self, reference: ChartReference) -> Chart:
         if reference not in self.charts:
@@ -69,6 +73,13 @@ class Evaluation:
 
     @cached_property
     def chart(self) -> Chart:
+        chart = self.published_chart
+        if self.release.replaces_defaults:
+            return _edited_charts.get((chart, NO_DEFAULTS), lambda: chart.with_files(NO_DEFAULTS))
+        return chart
+
+    @cached_property
+    def published_chart(self) -> Chart:
         edited = self.request.chart_files
         reference = self.release.chart
         # The folder that a paste names can be given along with it.
@@ -137,6 +148,8 @@ class Evaluation:
             self.release.namespace,
             deployer.run_hooks,
             self.crds,
+            deployer.validates,
+            deployer.replaces,
         )
 
     @cached_property
@@ -146,7 +159,7 @@ class Evaluation:
         found = self.cluster.judge(self.render.documents, self.submission)
         if self.installed and not self.installed.render.error:
             found = found + self.cluster.judge_upgrade(
-                self.installed.render.documents, self.render.documents, self.submission
+                self.installed.render.documents, self.render.documents, self.submission, self.installed.crds
             )
         return found
 
@@ -172,7 +185,10 @@ class Evaluation:
 
     def with_inputs(self, inputs: tuple[File, ...]) -> "Evaluation":
         """The same deployment, given other values."""
-        other = read_release(replace(self.request, inputs=inputs, resource=None))
+        request = replace(self.request, inputs=inputs, resource=None)
+        other = read_release(request)
+        if other.wanted_files and self.has_chart:
+            other = read_with_chart(request, self.published_chart)
         own = self.release
         settled = replace(other, chart=own.chart, name=own.name, namespace=own.namespace, deployer=own.deployer)
         return replace(self, release=replace(settled, kube_version=own.kube_version))

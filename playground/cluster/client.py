@@ -34,11 +34,15 @@ class Cluster:
             return install.judge(self._catalog, documents, submission)
 
     def judge_upgrade(
-        self, old: Sequence[Document], new: Sequence[Document], submission: Submission
+        self,
+        old: Sequence[Document],
+        new: Sequence[Document],
+        submission: Submission,
+        old_crds: Sequence[Document] = (),
     ) -> list[Objection]:
         """The changes that the server refuses to make to existing objects."""
         with self._api.in_use():
-            return upgrade.judge(self._catalog, old, new, submission)
+            return upgrade.judge(self._catalog, old, new, submission, old_crds)
 
     def keeps(self, document: Document, path: KeyPath, submission: Submission) -> bool:
         """Whether the object is stored otherwise without this field. Many a 0 or false is what it would be anyway."""

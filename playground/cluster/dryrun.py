@@ -75,7 +75,8 @@ class DryRun:
             label = ("metadata", "labels", "app.kubernetes.io/managed-by")
             overwritten = not self.subject.document.hooks and value_at(data, label) is not MISSING
             return with_value(data, label, "Helm") if overwritten else data
-        if not self.submission.server_side and len(copy := msgspec.json.encode(data)) > ANNOTATION_BYTES // 2:
+        keeps_copy = not (self.submission.server_side or self.submission.replaces)
+        if keeps_copy and len(copy := msgspec.json.encode(data)) > ANNOTATION_BYTES // 2:
             return with_value(data, ("metadata", "annotations", LAST_APPLIED), copy.decode())
         return data
 
@@ -115,9 +116,10 @@ class DryRun:
         return server_side_failure(self.subject, self._namespace if self.resource.namespaced else "", message)
 
     def _unknown_fields(self, answer: Answer, refusals: list[Objection]) -> Iterator[Objection]:
-        """The server's warnings are cut short when there are many, so they only tell us to look."""
+        """The server's warnings are cut short when there are many, so they only tell us to look. Old ones give none."""
         undecoded = answer.status == 400 and bool(refusals) and not self._applies
-        if undecoded or any(warning.startswith("unknown field") for warning in answer.warnings):
+        unwarned = not (self.submission.validates or self.catalog.validates_fields or self._applies)
+        if undecoded or unwarned or any(warning.startswith("unknown field") for warning in answer.warnings):
             for visit in faults.unknown_fields(self._schema, self.subject.data):
                 yield faults.unknown_field(visit, f'unknown field "{faults.server_path(visit.path)}"', refused=False)
 

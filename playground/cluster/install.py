@@ -69,7 +69,7 @@ def _reviewed(
         text = subject.document.text if subject.at in ((), ("items", 0)) else ""  # a List's items share theirs
         return Reviewed(objections, len(text) + 500 * (1 + len(objections)))
 
-    way = submission.deployer, submission.helm_major, submission.server_side, submission.namespace
+    way = replace(submission, release="", crds=())
     defined_by = definition and (definition.subject.document.text, definition.subject.at)
     key = catalog.api.version, way, subject.document.text, subject.at, defined_by, subject.document in submission.crds
     return placed(_reviews.get(key, make).objections, subject)

@@ -36,6 +36,8 @@ class Submission:
     namespace: str
     run_hooks: bool = True
     crds: tuple[Document, ...] = ()  # from the crds/ folders, installed first
+    validates: bool = True  # the client checks objects against the OpenAPI schema
+    replaces: bool = False  # Argo CD creates objects instead of applying them
 
     @property
     def by_helm(self) -> bool:

@@ -14,6 +14,7 @@ from playground.cluster.schema import Schema
 def review(
     catalog: Catalog, written: Subject, submission: Submission, definition: Definition | None
 ) -> list[Objection]:
+    submission = _for_object(written, submission)
     subject = subject_of(written.document, written.at, clientside.as_sent(written, submission))
     if unreadable := _unreadable(subject, submission):
         return unreadable
@@ -40,6 +41,20 @@ def review(
     ]
 
 
+def _for_object(subject: Subject, submission: Submission) -> Submission:
+    """Helm validates every hook, and Argo CD lets an object have sync options of its own."""
+    if submission.by_helm:
+        return replace(submission, validates=True) if subject.document.hooks else submission
+    options = {option.strip() for option in subject.annotation("argocd.argoproj.io/sync-options").split(",")}
+    return replace(
+        submission,
+        server_side=(submission.server_side or "ServerSideApply=true" in options)
+        and "ServerSideApply=false" not in options,
+        validates=submission.validates and "Validate=false" not in options,
+        replaces=submission.replaces or "Replace=true" in options,
+    )
+
+
 def _unreadable(subject: Subject, submission: Submission) -> list[Objection]:
     text = subject.document.text
     may_be_infinite = any(word in text for word in (".inf", ".Inf", ".INF", ".nan", ".NaN", ".NAN"))
@@ -50,7 +65,7 @@ def _unreadable(subject: Subject, submission: Submission) -> list[Objection]:
 
 def _client_validates(catalog: Catalog, subject: Subject, submission: Submission) -> bool:
     """Clients do where the server cannot, which includes a `List`. Helm installs crds/ unvalidated."""
-    if subject.document in submission.crds:
+    if subject.document in submission.crds or not submission.validates:
         return False
     return not catalog.validates_fields or (subject.document.kind == "List" and submission.by_helm)
 

@@ -13,9 +13,10 @@ from typing import Any
 
 from playground import limits
 from playground.caches import Cache
-from playground.cluster import clientside, hooks, services
+from playground.cluster import clientside, hooks, services, untried
 from playground.cluster.api import Answer
 from playground.cluster.catalog import Catalog, Resource
+from playground.cluster.definitions import definitions_in
 from playground.cluster.dryrun import NOT_A_PATH_SEGMENT, server_side_failure
 from playground.cluster.install import placed
 from playground.cluster.locate import locate
@@ -36,13 +37,19 @@ _verdicts: Cache[tuple[int, list[Objection]]] = Cache(8 * limits.MIB, weigh=lamb
 
 
 def judge(
-    catalog: Catalog, old: Sequence[Document], new: Sequence[Document], submission: Submission
+    catalog: Catalog,
+    old: Sequence[Document],
+    new: Sequence[Document],
+    submission: Submission,
+    old_crds: Sequence[Document],
 ) -> list[Objection]:
     existing = _released(old, submission)
-    found: list[Objection] = []
+    definitions = definitions_in([*new, *submission.crds])
+    found = list(untried.shipped_definitions(old_crds, submission))
     for identity, after in _released(new, submission).items():
         if (before := existing.get(identity)) and before.data != after.data:
             found += placed(_changes(catalog, before, after, submission), after)
+            found += placed(untried.change(before, after, definitions.get(after.group_kind)), after)
     return found
 
 

@@ -1,10 +1,10 @@
 """One reader per syntax, to a release. Each also writes edits."""
 
-from playground.inputs.reader import read_release
+from playground.inputs.reader import read_release, read_with_chart
 from playground.inputs.release import Release
 from playground.inputs.spelling import yaml_file
 
-__all__ = ["plain_values", "read_release"]
+__all__ = ["plain_values", "read_release", "read_with_chart"]
 
 
 def plain_values(release: Release) -> str:

@@ -12,7 +12,7 @@ from playground.inputs.excerpt import Excerpt, shared
 from playground.inputs.release import Problem, Repair
 from playground.inputs.source import Source
 from playground.report import Assumption, Place
-from playground.request import CheckRequest, DeployerName
+from playground.request import CheckRequest, DeployerName, File
 from playground.values import KeyPath
 
 Syntax = Literal["values", "command", "terraform", "flux", "argocd"]
@@ -32,6 +32,9 @@ GUESSES = (
 @dataclass
 class Draft:
     request: CheckRequest
+    shipped: tuple[File, ...] = ()  # the chart's files that an earlier reading wanted
+    wanted_files: list[str] = field(default_factory=list)
+    replaces_defaults: bool = False
     files: dict[str, Excerpt] = field(default_factory=dict)  # those that a paste can name
     nameless: list[Excerpt] = field(default_factory=list)  # values in a bug report, for whichever file is named
     syntax: Syntax = "values"
@@ -78,14 +81,8 @@ class Draft:
 
     def find(self, path: str) -> Excerpt | None:
         """The pasted file whose name ends most like the path."""
-        wanted = _steps(path)
-
-        def likeness(name: str) -> tuple[int, int]:
-            steps = _steps(name)
-            return shared(steps, wanted), -len(steps)
-
-        best = max(self.files, key=likeness, default=None)
-        return self.files[best] if best and likeness(best)[0] else None
+        best = max(self.files, key=lambda name: (likeness(name, path), -len(_steps(name))), default=None)
+        return self.files[best] if best and likeness(best, path) else None
 
     def open(self, path: str, place: Place, guess: str = "") -> Excerpt | str:
         """The pasted file, or else the text that stands in for it."""
@@ -94,6 +91,9 @@ class Draft:
         if file := self.find(path):
             self.used.add(file)
             return file
+        return self.missing(path, place, guess)
+
+    def missing(self, path: str, place: Place, guess: str = "") -> str:
         return self.stand_in(path, place, guess, f"{path} was not pasted, so a stand-in takes its place.")
 
     def unused_files(self) -> list[Excerpt]:
@@ -110,6 +110,11 @@ class Draft:
         if not fitting and len(names) > 1:
             self.assume(f"The paste has {len(names)} releases. This checks the first, {names[0]}.")
         return index
+
+
+def likeness(left: str, right: str) -> int:
+    """How many steps two paths have in common at their ends."""
+    return shared(_steps(left), _steps(right))
 
 
 def _steps(path: str) -> list[str]:

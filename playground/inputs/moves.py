@@ -11,7 +11,7 @@ from playground.inputs.excerpt import Edits, differences, shared
 from playground.inputs.release import Move, Put, Release, Remove, Rename, Repair
 from playground.inputs.source import Source, attempt, tidied
 from playground.report import Edit
-from playground.request import CheckRequest
+from playground.request import CheckRequest, File
 from playground.text import edit_files
 from playground.values import MISSING, KeyPath, is_within, leaves, merged, value_at, with_value
 
@@ -22,7 +22,7 @@ MOST_STEPS, MOST_WAYS = 8, 3
 class Writer:
     draft: Draft
     values: dict[str, Any]
-    read: Callable[[CheckRequest], Release]
+    read: Callable[[CheckRequest, tuple[File, ...]], Release]
 
     def __call__(self, move: Move) -> Sequence[Repair]:
         if isinstance(move, Put):
@@ -57,7 +57,8 @@ class Writer:
         ranked: dict[Edits, tuple[bool, Repair]] = {}
         for repair in candidates:
             edits = tidied(repair.edits)
-            if edits and edits not in ranked and self._is_made(move, after := self._after(edits)):
+            is_new = edits and edits not in ranked and not self._is_mixed(edits)
+            if is_new and self._is_made(move, after := self._after(edits)):
                 ranked[edits] = not self._is_all_that_changed(move, after), replace(repair, edits=edits)
             if len(ranked) == MOST_WAYS:
                 break
@@ -75,20 +76,34 @@ class Writer:
         return self._in_steps([Remove(move.path), Put(move.to, value)])
 
     def _after(self, edits: Edits) -> Release:
-        return self.read(replace(self.draft.request, inputs=edit_files(self.draft.request.inputs, edits)))
+        return self._read(edit_files(self._files, edits))
+
+    @property
+    def _files(self) -> tuple[File, ...]:
+        return self.draft.request.inputs + self.draft.shipped
+
+    def _read(self, files: tuple[File, ...]) -> Release:
+        pasted = len(self.draft.request.inputs)
+        return self.read(replace(self.draft.request, inputs=files[:pasted]), files[pasted:])
+
+    def _is_shipped(self, source: Source) -> bool:
+        return any(file.name == source.name for file in self.draft.shipped)
+
+    def _is_mixed(self, edits: Edits) -> bool:
+        """A fix changes either the paste or the chart."""
+        return len({any(file.name == edit.file for file in self.draft.shipped) for edit in edits}) > 1
 
     def _in_steps(self, steps: list[Move]) -> Sequence[Repair]:
         if len(steps) == 1:
             return self(steps[0])
-        request = self.draft.request
+        files = self._files
         for step in steps:
-            if not (ways := self.read(request).write(step)):
+            if not (ways := self._read(files).write(step)):
                 return []
-            request = replace(request, inputs=edit_files(request.inputs, ways[0].edits))
-        pairs = zip(self.draft.request.inputs, request.inputs, strict=True)
-        return [
-            Repair("", tuple(Edit(old.name, *swap) for old, new in pairs for swap in differences(old.text, new.text)))
-        ]
+            files = edit_files(files, ways[0].edits)
+        pairs = zip(self._files, files, strict=True)
+        edits = tuple(Edit(old.name, *swap) for old, new in pairs for swap in differences(old.text, new.text))
+        return [] if self._is_mixed(edits) else [Repair("", edits)]
 
     def _candidates(self, move: Move) -> Iterator[Iterable[Repair]]:
         """In groups. A later group is a last resort."""
@@ -105,6 +120,16 @@ class Writer:
     def _puts(self, path: KeyPath, value: Any, holders: list[Source]) -> Iterator[Iterable[Repair]]:
         nearest = holders[::-1] or sorted(self.draft.sources, key=partial(_closeness, path))[::-1]
         others = nearest[1:]
+        if nearest and self._is_shipped(nearest[0]):
+            # Not everyone can change the chart, so the paste's own way to the same end is offered too.
+            overrides = (
+                repair
+                for source in self.draft.sources
+                if not self._is_shipped(source)
+                for repair in source.put(path, value)
+            )
+            added = (repair for add in self.draft.adders for repair in add(path, value))
+            yield chain(nearest[0].put(path, value) if holders else (), overrides, added)
         for best in nearest[:1]:
             # A map would merge with what the other sources hold.
             yield _with_removal(best.put(path, value), holders[:-1] if isinstance(value, dict) else [], path)

@@ -6,15 +6,17 @@ from operator import itemgetter
 
 from playground import helmvalues, limits
 from playground.caches import Cache
+from playground.charts.chart import Chart
 from playground.charts.reference import ChartReference
 from playground.errors import BadRequest
 from playground.inputs import deployers
 from playground.inputs.draft import Draft
+from playground.inputs.gitops.listed_files import fits
 from playground.inputs.moves import Writer
 from playground.inputs.paste import read_paste
 from playground.inputs.release import Deployer, Layer, Release
 from playground.inputs.stack import stack
-from playground.request import CheckRequest
+from playground.request import CheckRequest, File
 from playground.tools import programs
 
 # Such a location leaves the version open, so that of a bug report still counts.
@@ -24,21 +26,28 @@ _releases: Cache[tuple[Release, int]] = Cache(64 * limits.MIB, weigh=itemgetter(
 BYTES_PER_RELEASE, BYTES_PER_SETTING, BYTES_PER_CHARACTER = 100_000, 2_000, 10  # rough
 
 
-def read_release(request: CheckRequest) -> Release:
-    _validate(request)
+def read_release(request: CheckRequest, shipped: tuple[File, ...] = ()) -> Release:
+    _validate(request, shipped)
     options = replace(request, chart_files=(), compare_values=None, upgrade_from_values=None)
     key = tuple(tuple(value.items()) if isinstance(value, dict) else value for value in vars(options).values())
-    return _releases.get(key, lambda: _with_weight(_read(options), options))[0]
+    return _releases.get((key, shipped), lambda: _with_weight(_read(options, shipped), request.inputs + shipped))[0]
 
 
-def _with_weight(release: Release, request: CheckRequest) -> tuple[Release, int]:
-    settings, characters = len(release.settings) + len(release.overridden), sum(len(f.text) for f in request.inputs)
+def read_with_chart(request: CheckRequest, chart: Chart) -> Release:
+    """With the values files that the paste names and the chart ships."""
+    wanted = read_release(request).wanted_files
+    paths = sorted(path for path in chart.files if any(fits(path, pattern) for pattern in wanted))
+    return read_release(request, tuple(map(chart.file, paths)))
+
+
+def _with_weight(release: Release, files: tuple[File, ...]) -> tuple[Release, int]:
+    settings, characters = len(release.settings) + len(release.overridden), sum(len(f.text) for f in files)
     return release, BYTES_PER_RELEASE + BYTES_PER_SETTING * settings + BYTES_PER_CHARACTER * characters
 
 
-def _validate(request: CheckRequest) -> None:
+def _validate(request: CheckRequest, shipped: tuple[File, ...]) -> None:
     limits.INPUT_FILES.enforce(len(request.inputs))
-    texts = [*(file.text for file in request.inputs), *request.stand_ins.values()]
+    texts = [*(file.text for file in request.inputs + shipped), *request.stand_ins.values()]
     limits.PASTE_BYTES.enforce(sum(len(text.encode(errors="replace")) for text in texts))
     if len({file.name for file in request.inputs}) < len(request.inputs):
         raise BadRequest("Two inputs have the same name. Give each its own.")
@@ -48,8 +57,8 @@ def _validate(request: CheckRequest) -> None:
         programs.api_server(request.kube_version)
 
 
-def _read(request: CheckRequest) -> Release:
-    draft = Draft(request)
+def _read(request: CheckRequest, shipped: tuple[File, ...]) -> Release:
+    draft = Draft(request, shipped)
     try:
         read_paste(draft)
         merged = stack(draft.sources)
@@ -75,6 +84,8 @@ def _read(request: CheckRequest) -> Release:
         chart_place=None if request.chart else draft.chart_place,
         version_place=None if request.chart or request.version else draft.version_place,
         name_place=None if request.release else draft.name_place,
+        wanted_files=tuple(draft.wanted_files),
+        replaces_defaults=draft.replaces_defaults,
         documents=tuple(documents),
         flags=tuple(flags),
         values=merged.values,

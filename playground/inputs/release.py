@@ -18,6 +18,8 @@ class Deployer:
     run_hooks: bool = True
     install_crds: bool = True
     check_schema: bool = True  # the chart's values.schema.json
+    validates: bool = True  # the client checks objects against the cluster's OpenAPI schema
+    replaces: bool = False  # Argo CD creates objects instead of applying them
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,6 +142,9 @@ class Release:
     chart_place: Place | None = None
     version_place: Place | None = None
     name_place: Place | None = None
+    # Values files that it expects in the chart, as glob patterns. Reading it again with them makes it whole.
+    wanted_files: tuple[str, ...] = ()
+    replaces_defaults: bool = False  # its values take the place of the chart's values.yaml
 
     # What Helm is handed: the user's own bytes wherever Helm can take them, in order, and then the flags.
     documents: tuple[str, ...] = ()

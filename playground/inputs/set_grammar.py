@@ -7,12 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from playground.limits import Limit
+from playground.limits import LIST_GAPS
 from playground.values import Int64, KeyPath, Tree
 
 Typing = Literal["auto", "string", "json", "literal"]
 MOST_INDEX, MOST_NESTING = 65536, 30
-LIST_GAPS = Limit("LIST_GAPS", 100_000, "nulls made by skipping list indexes in `set` names")
 CONSTANTS = {"true": True, "false": False, "null": None}
 GO_INTEGER = re.compile(r"[-+]?0*[0-9]{1,19}")
 GO_TYPES = {type(None): "nil", str: "string", bool: "bool", Int64: "int64", int: "float64", float: "float64"}

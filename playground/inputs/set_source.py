@@ -19,7 +19,7 @@ from playground.values import MISSING, KeyPath, Tree, dotted, is_within, leaves,
 ACCIDENTAL_ESCAPE = re.compile(r"""(?<!\\)(?:\\\\)*\\(?![\\,.{}\[\]= "':/])""")
 NOT_A_LIST = re.compile(r"""\{\s*(?:\{|\\?["'][^"']*["']\s*:|[\w.-]+: )""")
 NAME = re.compile(r"(?:[^\\=]|\\.)*=", re.DOTALL)
-NEXT_NAME = re.compile(r",(?=(?:[\w/-]|\\\.)+(?:\[\d+\]|\.(?:[\w/-]|\\\.)+)+=)")
+NEXT_NAME = re.compile(r",(?= *(?:[\w/-]|\\\.)+(?:\[\d+\]|\.(?:[\w/-]|\\\.)+)+=)")
 SYNTAX = (
     "A setting is `name=value`. In the name, a dot goes one level down and `[0]` picks an item of a list.",
     "A setting is `name=JSON`. Strings and keys need double quotes, which the shell must not remove.",

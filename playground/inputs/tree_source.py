@@ -124,11 +124,11 @@ class TreeSource(Source):
         if actual.text != (value if isinstance(value, str) else as_json(value)):
             return
         if self.document.notation is YAML:
-            text = as_json(written.text) if isinstance(value, str) else written.text
+            how, text = "", as_json(written.text) if isinstance(value, str) else written.text
         else:
             function = "tostring" if isinstance(value, str) else "tobool" if isinstance(value, bool) else "tonumber"
-            text = f"{function}({self.document.excerpt.text[written.start : written.end]})"
-        yield from attempt("", lambda: self._edit(lambda tree: tree.put_text(path, value, text)))
+            how, text = f"use `{function}()`", f"{function}({self.document.excerpt.text[written.start : written.end]})"
+        yield from attempt(how, lambda: self._edit(lambda tree: tree.put_text(path, value, text)))
 
     def _edit(self, change: Callable[[TreeText], TreeText]) -> Edits:
         return self.document.edit(change, len(self.prefix))

@@ -3,7 +3,8 @@ import pytest
 from playground.cluster.api import Api
 from playground.cluster.rendezvous import Rendezvous
 from playground.values import dotted
-from tests.cluster.samples import HELM3, HELM4, brief, documents, hook, manifest, service, workload
+from tests.cluster.samples import ARGO, HELM3, HELM4, brief, documents, hook, manifest, service, workload
+from tests.cluster.test_custom_resources import FIELDS, definition, shipping, widget
 
 
 @pytest.fixture
@@ -92,3 +93,27 @@ def test_only_server_side_apply_keeps_the_default_rolling_update(upgrade):
     old, new = workload(), workload(spec="strategy: {type: Recreate}")
     assert not upgrade(old, new)
     assert brief(upgrade(old, new, HELM4)) == [("refused", "immutable", "spec.strategy.rollingUpdate")]
+
+
+FROZEN = FIELDS | {"zone": {"type": "string", "x-kubernetes-validations": [{"rule": "self == oldSelf"}]}}
+
+
+@pytest.mark.parametrize(
+    ("spec", "expected"), [("zone: b", [("tolerated", "not-checked", "spec.zone")]), ("zone: a, size: 2", [])]
+)
+def test_a_change_under_a_transition_rule_is_said_to_be_unchecked(clusters, spec, expected):
+    by, old, new = shipping(fields=FROZEN), documents(widget("zone: a")), documents(widget(spec))
+    assert brief(clusters.get("1.34").judge_upgrade(old, new, by, by.crds)) == expected
+
+
+def test_a_changed_definition_is_said_to_be_unchecked(upgrade):
+    assert brief(upgrade(definition(), definition(FROZEN))) == [("tolerated", "not-checked", "spec")]
+
+
+@pytest.mark.parametrize(
+    ("by", "old", "words"),
+    [(HELM3, [definition()], "does not apply crds/"), (HELM3, [], "is new"), (ARGO, [definition()], "was not tried")],
+)
+def test_a_change_in_the_crds_folder_is_pointed_out(clusters, by, old, words):
+    (objection,) = clusters.get("1.34").judge_upgrade([], [], shipping(by, FROZEN), documents(*old))
+    assert (objection.kind, words in objection.message) == ("not-checked", True)

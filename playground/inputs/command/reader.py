@@ -18,7 +18,12 @@ from playground.inputs.release import Problem, Repair
 VERBS = ("install", "upgrade", "template")
 HELM = re.compile(r"(?:.*[/.])?helm\d?(?:\.exe)?")
 HELM4_FLAGS = ("--server-side", "--force-conflicts", "--force-replace", "--rollback-on-failure")
-SWITCHES = {"--no-hooks": "run_hooks", "--skip-crds": "install_crds", "--skip-schema-validation": "check_schema"}
+SWITCHES = {
+    "--no-hooks": "run_hooks",
+    "--skip-crds": "install_crds",
+    "--skip-schema-validation": "check_schema",
+    "--disable-openapi-validation": "validates",
+}
 
 
 def read_command(draft: Draft, script: Excerpt) -> None:
@@ -121,6 +126,8 @@ def _read_options(draft: Draft, arguments: Arguments) -> None:
         draft.assume("The values of the installed release, which this command reuses, are taken to be none.")
     if arguments.last("--post-renderer"):
         draft.assume("The post-renderer is not run: the manifests are checked as Helm renders them.")
+    if arguments.last("--api-versions"):
+        draft.assume("`--api-versions` is not applied: templates see the APIs of a cluster with no add-ons.")
     if given:
         _read_chart(draft, arguments, given[-1])
 

@@ -12,6 +12,7 @@ from playground.inputs import placeholders, set_grammar, values_file
 from playground.inputs.draft import Draft
 from playground.inputs.excerpt import Edits, Excerpt, Unwritable
 from playground.inputs.gitops import parameters
+from playground.inputs.gitops.listed_files import ListedFiles
 from playground.inputs.gitops.manifests import (
     add_tree,
     known,
@@ -78,7 +79,8 @@ class Application:
         self._read_chart()
         uses_text = isinstance(self.document.get(*self.helm("values")), str)
         note_misplaced(self.draft, self.document, self.helm(), FIELDS.split(), self.helm("valuesObject"))
-        self._read_value_files()
+        folder = self.document.string(*self.source, "path")
+        ListedFiles(self.draft, self.document, self.helm("valueFiles"), folder, from_root=False).read()
         self._read_inline_values()
         for file in self.draft.unused_files():
             values_file.add_values(self.draft, file, file.file.name, str)
@@ -93,12 +95,18 @@ class Application:
         draft.name, draft.name_place = document.string(*named), document.place(*named)
         draft.namespace = document.string(*self.helm("namespace")) or document.string(*spec, "destination", "namespace")
         draft.kube_version = known(document, *self.helm("kubeVersion")) or draft.kube_version
-        options = document.get(*spec, "syncPolicy", "syncOptions")
+        listed = (*spec, "syncPolicy", "syncOptions")
+        options = [document.string(*listed, index) for index in range(document.count(*listed))]
         draft.switches |= {
-            "server_side": isinstance(options, list) and "ServerSideApply=true" in options,
+            "server_side": "ServerSideApply=true" in options,
+            "validates": "Validate=false" not in options,
+            "replaces": "Replace=true" in options,
             "install_crds": not document.get(*self.helm("skipCrds")),
             "check_schema": not document.get(*self.helm("skipSchemaValidation")),
         }
+        if document.get(*self.helm("apiVersions")):
+            message = "`apiVersions` is not applied: templates see the APIs of a cluster with no add-ons."
+            draft.assume(message, document.key_place(*self.helm("apiVersions")))
         if "sources" in self.source and document.get(*spec, "source", "helm"):
             message = "`source` is ignored, because the Application has `sources`."
             draft.problems.append(Problem("ignored-input", message, (document.key_place(*spec, "source"),), "warning"))
@@ -117,16 +125,6 @@ class Application:
             self.draft.chart = ChartReference(folder, f"git+{url}", "" if revision == "HEAD" else revision)
         self.draft.chart_place = document.place(*source, "chart" if chart else "repoURL")
         self.draft.version_place = document.place(*source, "targetRevision")
-
-    def _read_value_files(self) -> None:
-        for index in range(self.document.count(*self.helm("valueFiles"))):
-            path = self.helm("valueFiles", index)
-            name, node = re.sub(r"^\$[\w-]+/", "", self.document.string(*path)), self.document.written.nearest(path)[2]
-            file = self.draft.open(name, self.document.place(*path))
-            if isinstance(file, str):
-                values_file.add_computed(self.draft, file, self.document.excerpt.cut(node.start, node.end), name)
-            else:
-                values_file.add_helm_file(self.draft, file, name)
 
     def _read_inline_values(self) -> None:
         document, text, tree = self.document, self.helm("values"), self.helm("valuesObject")

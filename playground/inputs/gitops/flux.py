@@ -7,6 +7,7 @@ from playground.charts.reference import ChartReference
 from playground.inputs import placeholders, values_file
 from playground.inputs.draft import Draft
 from playground.inputs.excerpt import Excerpt
+from playground.inputs.gitops.listed_files import ListedFiles
 from playground.inputs.gitops.manifests import add_tree, known, note_misplaced, note_no_release, read_manifests
 from playground.inputs.gitops.values_from import add_values_from
 from playground.inputs.release import Problem
@@ -72,13 +73,13 @@ def _read_options(draft: Draft, release: Document) -> None:
     draft.switches |= {
         "run_hooks": not release.get("spec", "install", "disableHooks"),
         "check_schema": not release.get("spec", "install", "disableSchemaValidation"),
+        "validates": not release.get("spec", "install", "disableOpenAPIValidation"),
         "install_crds": release.get("spec", "install", "crds") != "Skip"
         and not release.get("spec", "install", "skipCRDs"),
         "server_side": release.get("spec", "install", "serverSideApply") is not False,
     }
-    for path in (("spec", "postRenderers"), ("spec", "chart", "spec", "valuesFiles")):
-        if release.get(*path):
-            draft.assume(f"`{path[-1]}` is not applied in this check.", release.place(*path))
+    if release.get("spec", "postRenderers"):
+        draft.assume("`postRenderers` is not applied in this check.", release.place("spec", "postRenderers"))
 
 
 def _read_chart(draft: Draft, release: Document, objects: Objects) -> None:
@@ -105,7 +106,16 @@ def _read_oci_repository(draft: Draft, source: Document) -> None:
         draft.chart_place, draft.version_place = source.place("spec", "url"), source.place("spec", "ref", selector)
 
 
+def _read_values_files(draft: Draft, owner: Document, path: KeyPath) -> None:
+    is_packaged = owner.string(*path, "sourceRef", "kind") in ("HelmRepository", "")
+    folder = "" if is_packaged else owner.string(*path, "chart")
+    listed = ListedFiles(draft, owner, (*path, "valuesFiles"), folder, from_root=True)
+    listed.read()
+    draft.replaces_defaults = listed.replace_defaults
+
+
 def _read_chart_spec(draft: Draft, owner: Document, path: KeyPath, objects: Objects) -> None:
+    _read_values_files(draft, owner, path)
     if not (chart := known(owner, *path, "chart")):
         return
     source, version = objects.find(owner, (*path, "sourceRef")), known(owner, *path, "version")

@@ -135,11 +135,17 @@ class Evaluation:
             return outer.start, outer.end, f"({HCL.inline(self.scope.stand_in(outer))})"
         if outer.names[0] == "each":
             return outer.start, outer.start + len("each"), f"({HCL.inline(self.scope.each)})"
-        self._define(outer, definition)
-        return None
+        root, name = outer.names[:2]
+        if not self.scope.is_in_module(outer):
+            self._define(outer, name, definition)
+            return None
+        # One configuration holds both sides of a module's call, and they often use the same names.
+        self._define(outer, f"module_{name}", definition)
+        start = outer.start + outer.text.index(name, len(root))
+        return start, start, "module_"
 
-    def _define(self, reference: Expr, definition: Expr) -> None:
-        root, name = reference.names[:2]
+    def _define(self, reference: Expr, name: str, definition: Expr) -> None:
+        root = reference.names[0]
         if (key := f"{root}.{name}") in self._definitions:
             return
         self._definitions[key] = definition, ""  # ends a cycle
@@ -147,8 +153,14 @@ class Evaluation:
             text = _local(name, self._source(definition), self.scope.needs(definition).unknown)
         else:
             declared = self.scope.declared_type(reference).strip('"') or "any"
-            text = f'variable "{name}" {{\ntype = {declared}\ndefault = {definition.text}\n}}\n'
+            text = f'variable "{name}" {{\ntype = {declared}\ndefault = {self._default(reference, definition)}\n}}\n'
         self._definitions[key] = definition, text
+
+    def _default(self, reference: Expr, definition: Expr) -> str:
+        """A default can refer to nothing, so a module's argument is evaluated first."""
+        if not self.scope.is_in_module(reference) or self.scope.is_in_module(definition):
+            return definition.text
+        return HCL.inline(None if (value := self.now(definition)) is MISSING else value)
 
     def _file(self, text: str) -> str:
         name = f"pasted/{len(self._files)}"

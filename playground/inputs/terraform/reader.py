@@ -23,7 +23,7 @@ from playground.inputs.terraform.targets import ADDON_MODULE, RELEASE_MODULE, SE
 from playground.inputs.terraform.writing import scalar
 
 OPTIONS = ("name", "namespace", "chart", "repository", "version", "devel")
-SWITCHES = {"disable_webhooks": "run_hooks", "skip_crds": "install_crds"}
+SWITCHES = {"disable_webhooks": "run_hooks", "skip_crds": "install_crds", "disable_openapi_validation": "validates"}
 Instance = tuple[str, Target, dict[str, Any] | None]  # a label, and the value of `each`
 
 
@@ -31,22 +31,24 @@ def read_terraform(draft: Draft, files: list[Excerpt]) -> None:
     draft.syntax = "terraform"
     parsed = [(file, _parse(draft, file)) for file in files]
     bodies = [body for file, body in parsed if not is_tfvars(file, body)]
-    scope = Scope(draft, bodies, [body for file, body in parsed if is_tfvars(file, body)])
-    targets = list(find_targets(bodies))
+    tfvars = [body for file, body in parsed if is_tfvars(file, body)]
+    targets = find_targets(bodies)
     if not targets:
         draft.deployer = draft.deployer or "terraform3"
         message = "This Terraform has no `helm_release`, no module that wraps one, and no `set` or `values`."
         draft.problems = draft.problems or [Problem("missing-input", message, (files[0].line_place(0),))]
         return
     broken = any(problem.severity == "error" for problem in draft.problems)
-    instances = [each for target in targets for each in _instances(scope, target, broken)]
-    _, target, scope.each = instances[draft.choose([label for label, _, _ in instances])]
-    scope.for_each = target.body.get("for_each")
+    scopes = {call: Scope(draft, bodies, tfvars, call) for call in {target.call for target in targets}}
+    instances = [each for target in targets for each in _instances(scopes[target.call], target, broken)]
+    _, target, each = instances[draft.choose([label for label, _, _ in instances])]
+    scope = scopes[target.call]
+    scope.each, scope.for_each = each, target.for_each
     provider = choose_provider(draft, bodies, target)
     evaluation = Evaluation(scope)
     options = _ask_for_options(evaluation, target)
     if not broken:
-        draft.problems += provider_problems(bodies, targets, provider)
+        draft.problems += provider_problems(bodies, list({each.body: each for each in targets}.values()), provider)
         _read_values(evaluation, target, provider)
     _read_options(draft, target, options)
 
@@ -62,7 +64,7 @@ def _parse(draft: Draft, file: Excerpt) -> Body:
 
 
 def _instances(scope: Scope, target: Target, broken: bool) -> list[Instance]:
-    if broken or not (for_each := target.body.get("for_each")):
+    if broken or not (for_each := target.for_each):
         return [(target.label, target, None)]
     scope.guesses[for_each] = "{}"
     made = Evaluation(scope).now(for_each)
@@ -110,6 +112,8 @@ def _read_options(draft: Draft, target: Target, options: dict[str, tuple[Expr, A
     draft.name = _text(values.get("name")) or (chart if target.module == ADDON_MODULE else draft.name)
     draft.namespace = _text(values.get("namespace")) or draft.namespace
     draft.switches |= {switch: False for name, switch in SWITCHES.items() if known.get(name) is True}
+    for span in filter(None, (target.get("postrender"), *target.blocks("postrender"))):
+        draft.assume("`postrender` is not run: the manifests are checked as Helm renders them.", span.place)
     places = {name: options[name][0].place for name in known}
     draft.name_place, draft.chart_place, draft.version_place = map(places.get, ("name", "chart", "version"))
     if repository and "://" not in repository:

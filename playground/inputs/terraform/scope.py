@@ -11,6 +11,7 @@ from playground.inputs.draft import Draft
 from playground.inputs.excerpt import Excerpt
 from playground.inputs.terraform import hcl
 from playground.inputs.terraform.hcl import Body, Expr
+from playground.inputs.terraform.modules import Call
 
 FILE_FUNCTIONS = ("file", "templatefile", "filebase64", "filemd5", "filesha1", "filesha256", "filebase64sha256")
 CONSTANTS = {"path.module": ".", "path.root": ".", "path.cwd": ".", "terraform.workspace": "default", "count.index": 0}
@@ -47,13 +48,24 @@ class Needs:
         return by_text
 
 
-class Scope:
-    def __init__(self, draft: Draft, bodies: list[Body], tfvars: list[Body]) -> None:
-        self.draft = draft
+class Names:
+    """The variables and locals of one module."""
+
+    def __init__(self, bodies: list[Body], given: dict[str, Expr]) -> None:
         blocks = [block for body in bodies for block in body.blocks]
         self.variables = {block.labels[0]: block for block in blocks if block.type == "variable" and block.labels}
-        self.given = {attribute.name: attribute.expr for body in tfvars for attribute in body.attributes}
         self.locals = {each.name: each.expr for block in blocks if block.type == "locals" for each in block.attributes}
+        self.given = given
+
+
+class Scope:
+    def __init__(self, draft: Draft, bodies: list[Body], tfvars: list[Body], call: Call | None) -> None:
+        self.draft, self._call = draft, call
+        given = {attribute.name: attribute.expr for body in tfvars for attribute in body.attributes}
+        callers = [body for body in bodies if not call or body not in call.bodies or body.file is call.block.file]
+        self._root = Names(callers, given)
+        self._module = Names(call.bodies, call.arguments) if call else self._root
+        blocks = [block for body in bodies for block in body.blocks]
         self.template_files = {b.labels[-1]: b for b in blocks if b.labels[:1] == ("template_file",)}
         self.each: dict[str, Any] | None = None
         self.for_each: Expr | None = None
@@ -65,17 +77,16 @@ class Scope:
         if reference.kind != "reference":
             return None
         if root == "local":
-            return self.locals.get(name)
+            return self._names(reference).locals.get(name)
         if root == "var":
-            return self.given.get(name) or (self.variables[name].get("default") if name in self.variables else None)
+            return self._names(reference).given.get(name) or self._declared(reference, "default")
         return self.for_each if root == "each" and self.each else None
 
     def declared_type(self, reference: Expr) -> str:
-        variable = (
-            self.variables.get(reference.names[1]) if reference.names[:1] == ("var",) and reference.names[1:] else None
-        )
-        declared = variable.get("type") if variable else None
-        return declared.text if declared else ""
+        return declared.text if (declared := self._declared(reference, "type")) else ""
+
+    def is_in_module(self, reference: Expr) -> bool:
+        return bool(self._call and self._call.is_in_module(reference))
 
     def resolved(self, expr: Expr) -> Expr:
         """What a bare reference stands for, where no declared type could change it."""
@@ -152,9 +163,15 @@ class Scope:
         return file
 
     def _is_secret(self, outer: Expr) -> bool:
-        variable = self.variables.get(outer.names[1]) if outer.names[0] == "var" and outer.names[1:] else None
-        marked = variable.get("sensitive") if variable else None
-        return bool(marked and marked.value)
+        return bool((marked := self._declared(outer, "sensitive")) and marked.value)
+
+    def _names(self, reference: Expr) -> Names:
+        return self._module if self.is_in_module(reference) else self._root
+
+    def _declared(self, reference: Expr, attribute: str) -> Expr | None:
+        root, name = (*reference.names, "", "")[:2]
+        variable = self._names(reference).variables.get(name) if root == "var" else None
+        return variable.get(attribute) if variable else None
 
     def _note_guesses(self, expr: Expr) -> None:
         if expr.kind == "for" and expr.items:

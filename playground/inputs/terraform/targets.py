@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from playground.inputs.terraform import hcl
 from playground.inputs.terraform.hcl import Body, Expr
+from playground.inputs.terraform.modules import Call, find_calls
 
 SETS = ("set", "set_list", "set_sensitive", "set_wo")  # the weakest first
 RELEASE_MODULE, ADDON_MODULE = "terraform-module/release/helm", "aws-ia/eks-blueprints-addon/aws"
@@ -27,10 +28,15 @@ class Target:
     body: Body
     module: str = ""  # the wrapper's source
     names: dict[str, str] = field(default_factory=dict)  # what it calls an argument, if not as helm_release does
+    call: Call | None = None  # of the local module that it is in
 
     @property
     def drops_type(self) -> bool:
         return self.module == RELEASE_MODULE
+
+    @property
+    def for_each(self) -> Expr | None:
+        return self.body.get("for_each") or (self.call.block.get("for_each") if self.call else None)
 
     def name_of(self, argument: str) -> str:
         return self.names.get(argument, argument)
@@ -46,7 +52,20 @@ def kind_of(block: Body) -> str:
     return block.labels[0] if block.type == "dynamic" and block.labels else block.type
 
 
-def find_targets(bodies: list[Body]) -> Iterator[Target]:
+def find_targets(bodies: list[Body]) -> list[Target]:
+    """A release in a pasted module counts once for each call, and the call is then no release of its own."""
+    written = list(_written(bodies))
+    called = [
+        replace(target, label=f"module.{call.block.labels[0]}.{target.label}", call=call)
+        for call in find_calls(bodies)
+        for target in written
+        if call.is_in_module(target.body) and target.body.literal("source") != call.block.literal("source")
+    ]
+    spoken_for = {body for target in called if target.call for body in (target.body, target.call.block)}
+    return [*called, *(target for target in written if target.body not in spoken_for)]
+
+
+def _written(bodies: list[Body]) -> Iterator[Target]:
     for body in bodies:
         for block in body.blocks:
             if block.type in ("resource", "data") and block.labels[:1] in (("helm_release",), ("helm_template",)):

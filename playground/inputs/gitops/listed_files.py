@@ -1,0 +1,87 @@
+"""The values files that a manifest lists. Each is pasted, or shipped in the chart, or else has a stand-in."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from playground.inputs import placeholders, values_file
+from playground.inputs.draft import Draft, likeness
+from playground.inputs.excerpt import Excerpt, normalised
+from playground.inputs.tree_source import Document
+from playground.report import CHART_PREFIX
+from playground.values import KeyPath
+
+DEFAULTS = "values.yaml"
+OTHER_SOURCE = re.compile(r"^\$[\w-]+/")
+NO_PLACEHOLDER = re.compile(r"(?!)")  # nothing fills in a chart's files
+
+
+@dataclass(frozen=True)
+class ListedFiles:
+    draft: Draft
+    document: Document
+    path: KeyPath
+    chart_folder: str  # in its repository
+    from_root: bool  # names start at the repository's root, not at the chart
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [self.document.string(*self.path, index) for index in range(self.document.count(*self.path))]
+
+    @property
+    def replace_defaults(self) -> bool:
+        """For Flux, whose list takes the place of the chart's values.yaml. A stand-in could not do that."""
+        kept = any(self._in_chart(name) == DEFAULTS and not self._pasted(name) for name in self.names)
+        return bool(self.names) and not kept and all(self._pasted(name) or self._shipped(name) for name in self.names)
+
+    def read(self) -> None:
+        for index, name in enumerate(self.names):
+            if file := self._pasted(name):
+                self.draft.used.add(file)
+                self._add(file, OTHER_SOURCE.sub("", name), placeholders.PLACEHOLDER)
+            elif index or self._in_chart(name) != DEFAULTS:  # which Helm starts from anyway
+                self._read_unpasted(index, name)
+
+    def _read_unpasted(self, index: int, name: str) -> None:
+        self.draft.wanted_files += filter(None, [self._in_chart(name)])
+        for file in (shipped := self._shipped(name)):
+            self._add(file, file.file.name, NO_PLACEHOLDER)
+        if not shipped:
+            path, name = (*self.path, index), OTHER_SOURCE.sub("", name)
+            node, text = self.document.written.nearest(path)[2], self.draft.missing(name, self.document.place(*path))
+            values_file.add_computed(self.draft, text, self.document.excerpt.cut(node.start, node.end), name)
+
+    def _add(self, file: Excerpt, name: str, pattern: re.Pattern[str]) -> None:
+        if self.draft.syntax == "argocd":
+            values_file.add_helm_file(self.draft, file, name, pattern)
+        else:
+            values_file.add_values(self.draft, file, name, str, pattern=pattern)
+
+    def _pasted(self, name: str) -> Excerpt | None:
+        """Not the manifest itself, nor a file that another of the names fits better."""
+        if not self.draft.find(name) and self.draft.nameless and self._in_chart(name) != DEFAULTS:
+            self.draft.files[name] = self.draft.nameless.pop(0)
+        file = self.draft.find(name)
+        if not file or (not self.draft.is_report and file.file is self.document.excerpt.file):
+            return None
+        fits_better = (likeness(file.file.name, other) > likeness(file.file.name, name) for other in self.names)
+        return None if any(fits_better) else file
+
+    def _shipped(self, name: str) -> list[Excerpt]:
+        pattern = self._in_chart(name)
+        return [normalised(file) for file in self.draft.shipped if fits(file.name.removeprefix(CHART_PREFIX), pattern)]
+
+    def _in_chart(self, name: str) -> str:
+        """Empty if the file lies outside the chart."""
+        if name.startswith("$") or "://" in name:
+            return ""
+        folder = posixpath.normpath(f"/root/{self.chart_folder}") + "/"
+        path = posixpath.normpath(("/root/" if self.from_root or name.startswith("/") else folder) + name)
+        return path.removeprefix(folder) if path.startswith(folder) else ""
+
+
+def fits(path: str, pattern: str) -> bool:
+    """A `*` stays within one folder."""
+    return bool(pattern) and (path == pattern or PurePosixPath("/", path).match(f"/{pattern}"))
