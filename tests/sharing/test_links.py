@@ -1,8 +1,11 @@
 import json
 import os
 import subprocess
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+import httpx
 import pytest
 from markdown_it import MarkdownIt
 
@@ -19,7 +22,7 @@ from tests.support.repros import (
     shop,
     unique_name,
 )
-from tests.support.stack import COMMAND, environment_for, free_port, started
+from tests.support.stack import COMMAND, environment_for, eventually, free_port, started
 
 SAVED = sorted(Path(__file__).with_name("saved").glob("format-*"))
 
@@ -169,3 +172,45 @@ def test_the_command_prints_the_link_last(stack, tmp_path):
     link = stack.http.get(done.stdout.splitlines()[-1].replace("/s/", "/api/v1/links/")).json()
     assert link["request"]["inputs"][0]["text"] == REFUSED_LABEL and not link["chart_withheld"]
     assert "To delete it" in done.stderr
+
+
+@pytest.fixture(scope="module")
+def lone_web(stack, tmp_path_factory):
+    """A web process on the same database, with neither Redis nor a worker."""
+    folder, port = tmp_path_factory.mktemp("lone"), free_port()
+    environment = environment_for(
+        folder / "data",
+        DATABASE_URL=f"sqlite:///{stack.data_dir}/playground.sqlite3",
+        REDIS_URL=f"unix://{folder}/absent.sock",
+        PLAYGROUND_SECRET_KEY="k" * 50,
+        PLAYGROUND_ARTIFACT_HUB_URL="",
+    )
+
+    def is_up():
+        with suppress(httpx.TransportError):
+            return http.get("/healthz").status_code == 503
+
+    with (
+        started(["web", f"--port={port}"], environment, folder / "log"),
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as http,
+    ):
+        eventually(is_up)
+        yield replace(stack, http=http)
+
+
+@pytest.mark.parametrize("saved", SAVED, ids=lambda path: path.name)
+def test_a_saved_link_opens_whole_without_redis_and_runs_again(stack, lone_web, saved, tmp_path):
+    text, link_id = (saved / "link.json").read_text(), saved.name.replace("-", "")
+    stored = json.loads(text)
+    with stack.database() as database:
+        archive = stored["charts"]["chart"]["digest"], (saved / "chart.tgz").read_bytes()
+        database.execute("INSERT OR IGNORE INTO sharing_archive (digest, data) VALUES (?, ?)", archive)
+        columns = "id, created, delete_token_hash, frozen"
+        database.execute(f"INSERT INTO sharing_link ({columns}) VALUES (?, datetime(), '', ?)", [link_id, text])
+        database.execute("INSERT INTO sharing_link_archives (link_id, archive_id) VALUES (?, ?)", [link_id, archive[0]])
+    link = lone_web.http.get(f"/api/v1/links/{link_id}").json()
+    assert all(link[part] == stored[part] for part in ("request", "report", "rendered", "tools", "masked"))
+    assert link["markdown"].startswith(stored["markdown"])
+    assert stored["title"] in lone_web.http.get(f"/s/{link_id}").raise_for_status().text
+    assert stored["report"]["findings"][0]["tool_message"] in reproduce(lone_web, link, tmp_path).stderr
+    assert stack.check(link["rerun"])["findings"][0]["severity"] == "error"
