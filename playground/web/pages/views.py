@@ -36,7 +36,7 @@ def rule(request: HttpRequest, name: str) -> HttpResponse:
 def _start(query: QueryDict) -> dict[str, Any]:
     """What the workbench opens on. Unless the address `asked` for it, the tab's earlier work comes first."""
     if "chart" in query:
-        return {"request": asdict(CheckRequest(chart=query["chart"], version=query.get("version"))), "asked": True}
+        return {"request": asdict(CheckRequest(chart=query.get("chart"), version=query.get("version"))), "asked": True}
     if "rule" in query:
         found = _guide(query.get("rule", ""))
         return {"request": asdict(found.example), "example": found.rule, "asked": True}

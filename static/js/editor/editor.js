@@ -11,7 +11,8 @@ import { extensions } from "./extensions.js";
 import { LANGUAGES, languageOf } from "./languages.js";
 import { linkLines, rangeOf, underlines } from "./marks.js";
 
-const INVITATION = "Paste values, Terraform, a helm command, a Flux or Argo CD manifest, or a bug report.";
+const INVITATION =
+  "Paste values, Terraform, a helm command,\na Flux or Argo CD manifest, or a bug report.\n\nOr drop files and a chart archive here.";
 const fromWorkspace = Annotation.define();
 const language = new Compartment();
 const states = new Map();
@@ -22,7 +23,7 @@ const keyOf = ({ group, name }) => `${group}/${name}`;
 /** `onCursor(tab, line)` follows the user's own moves; `onFix(finding, rank)` shows a fix. */
 export function startEditor(given) {
   handlers = given;
-  view = new EditorView({ parent: byId("editor"), dispatchTransactions });
+  view = new EditorView({ parent: byId("editor"), extensions, dispatchTransactions });
   workspace.watch(followWorkspace);
   result.watch(underline, "report", "checked");
   followWorkspace();

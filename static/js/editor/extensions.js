@@ -18,7 +18,6 @@ const colours = HighlightStyle.define([
 
 export const extensions = [
   EditorView.cspNonce.of(document.currentScript.nonce),
-  EditorView.lineWrapping,
   lintGutter(),
   lineNumbers(),
   highlightActiveLineGutter(),

@@ -2,6 +2,7 @@ import { yaml } from "@codemirror/lang-yaml";
 import { StreamLanguage } from "@codemirror/language";
 import { shell } from "@codemirror/legacy-modes/mode/shell";
 import { simpleMode } from "@codemirror/legacy-modes/mode/simple-mode";
+import { EditorView } from "@codemirror/view";
 
 const STRING = { regex: /"(?:[^\\"]|\\.)*"?/, token: "string" };
 const NUMBER = { regex: /\d+(?:\.\d+)?\b/, token: "number" };
@@ -56,7 +57,7 @@ export const LANGUAGES = {
   hcl: StreamLanguage.define(hcl),
   shell: StreamLanguage.define(shell),
   template: StreamLanguage.define(template),
-  text: [],
+  text: EditorView.lineWrapping,
 };
 
 /** Only for colour: the server decides how a paste is read. */

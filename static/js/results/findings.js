@@ -50,7 +50,7 @@ function body(finding, index) {
   const { explanation, locations, fixes, advice, rule } = finding;
   const { report } = result.now;
   const further = locations.slice(PLACES_SHOWN);
-  const needsChart = rule === "bad-request" && !report.setup.chart_name;
+  const needsChart = report.status === "failed" && !report.setup.chart_name && index === report.findings.length - 1;
   return h(
     "div.stack",
     explanation && h("p", prose(explanation)),

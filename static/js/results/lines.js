@@ -4,17 +4,16 @@ import { h } from "../ui/dom.js";
 const SIGNS = { added: "+", removed: "−", same: "" };
 const KEY = /^(\s*(?:- )*)([^\s#:"'{[][^\s:]*|"[^"]*"):(?=\s|$)/;
 const LONGEST_SHOWN = 3000;
+const DEEPEST_HANG = 18;
 const MOST_MATCHES = 50;
 
 export function codeLine(line, { query = "", numbers = ["before", "after"] } = {}) {
   const cells = numbers.map((side) => h("span.number", String(line[side] ?? "")));
   const noise = line.noise && h("span.tag", line.noise);
-  return h(
-    `div.line.${line.kind}`,
-    cells,
-    h("span.sign", SIGNS[line.kind]),
-    h("span.text", pieces(line, query), noise),
-  );
+  const text = h("span.text", pieces(line, query), noise);
+  // A wrapped line must not look like a key further out.
+  text.style.setProperty("--hang", `${Math.min(line.text.search(/\S|$/) + 2, DEEPEST_HANG)}ch`);
+  return h(`div.line.${line.kind}`, cells, h("span.sign", SIGNS[line.kind]), text);
 }
 
 function pieces({ text: whole, changed = [] }, query) {

@@ -6,7 +6,7 @@ const ROLES = { input: "Your input", default: "Chart default", template: "Templa
 
 export const objectOf = (place) => place.file.slice(RENDERED.length);
 
-export function placeButton(place, label = `${place.file.replace(/^(rendered|chart)\//, "")}:${place.line}`) {
+export function placeButton(place, label = `${place.file.replace(/^rendered\/|^chart\/(?=.*\/)/, "")}:${place.line}`) {
   return button(".place", () => dispatchEvent(new CustomEvent("reveal", { detail: place })), label);
 }
 

@@ -63,7 +63,12 @@ export function sheet(name, rows, view) {
     if (row && !target.closest("button, .note") && getSelection().isCollapsed) trace(Number(row.dataset.row));
   }
 
-  return { element, rows, select, moveTo, buildFirst: () => chunks[0]?.build() };
+  function buildFirst() {
+    chunks[0]?.build();
+    chunks[0]?.classList.add("ready");
+  }
+
+  return { element, select, moveTo, buildFirst };
 }
 
 function rowElement({ line, left, gap, unfold }, index, view) {

@@ -42,7 +42,7 @@ function draw() {
 /** What the user has set comes first, and starts unfolded. */
 function branches(leaves, depth, allOpen) {
   const groups = [...Map.groupBy(leaves, (leaf) => leaf.path[depth])];
-  if (depth === 0) groups.sort(([, one], [, other]) => other.some(isMine) - one.some(isMine));
+  if (typeof groups[0][0] === "string") groups.sort(([, one], [, other]) => other.some(isMine) - one.some(isMine));
   return groups.map(([step, own]) => {
     const key = typeof step === "number" ? `[${step}]` : step;
     if (own[0].path.length === depth + 1) return valueRow(own[0], key);

@@ -1,0 +1,102 @@
+import io
+import tarfile
+
+from playwright.sync_api import expect
+
+from tests.browser.workbench import TYPO, Workbench, gateway
+
+SECRET = "hunter2-Xq81"
+VALUES = f"# password: {SECRET}\nimage: registry.example.com/project-nimbus\n{TYPO}"
+
+
+def publish(bench):
+    bench.button("Create the link").click()
+    return bench.field("The link").input_value()
+
+
+def share(bench, text=VALUES):
+    bench.paste(text)
+    bench.expect_verdict("Deploys, with 1 warning")
+    bench.button("Share").click()
+    expect(bench.button("Create the link")).to_be_enabled()
+    return bench.page.locator("#share-preview")
+
+
+def test_a_reporter_previews_masks_and_shares_and_the_link_opens_without_a_check(bench, new_page):
+    preview = share(bench)
+    expect(preview).to_contain_text("1 secret is masked")
+    expect(preview).not_to_contain_text(SECRET)
+    bench.enter("Text to mask", "nimbus")
+    expect(preview).not_to_contain_text("nimbus")
+    url = publish(bench)
+
+    page, asked = new_page(), []
+    page.on("request", lambda request: asked.append(request.url))
+    visitor = Workbench(page, url)
+    visitor.expect_verdict("Deploys, with 1 warning")
+    visitor.tab("Manifests").click()
+    expect(visitor.line("kind: Deployment", "#manifests")).to_be_visible()
+    assert not [each for each in asked if "/checks" in each or "/explore" in each]
+    assert SECRET not in page.content() and "nimbus" not in page.content()
+    assert "gateway" in page.locator("meta[property='og:title']").get_attribute("content")
+    expect(visitor.button("Delete link")).to_have_count(0)
+
+
+def test_a_visitor_fixes_a_copy_and_shares_it_again(bench, new_page, chart_repository):
+    share(bench)
+    url = publish(bench)
+    chart_repository.routes.clear()
+    visitor = Workbench(new_page(), url)
+    visitor.button("Apply fix").first.click()
+    visitor.expect_verdict("No problems found")
+    visitor.button("Share").click()
+    second = publish(visitor)
+    visitor.page.keyboard.press("Escape")
+    visitor.button("Back to the original").click()
+    visitor.expect_verdict("Deploys, with 1 warning")
+    Workbench(visitor.page, second).expect_verdict("No problems found")
+
+
+def test_a_link_points_at_a_finding_or_a_line(bench):
+    share(bench)
+    url = publish(bench)
+    visitor = Workbench(bench.page, url)
+    visitor.findings.get_by_role("button", name="Copy link").click()
+    bench.page.goto(visitor.copied())
+    expect(visitor.findings.locator("> summary")).to_be_focused()
+    bench.page.goto(f"{url}#file=rendered/Service/demo&line=2")
+    expect(bench.page.locator("#manifests .selected")).to_contain_text("kind: Service")
+    bench.page.goto(f"{url}#file=input&line=3")
+    expect(visitor.editor.locator(".cm-linked")).to_have_text(TYPO)
+
+
+def test_a_minimised_link_is_copied_downloaded_and_deleted(bench, stack):
+    preview = share(bench)
+    bench.page.get_by_role("checkbox", name="Minimise").check()
+    expect(preview.locator("pre").first).to_have_text(TYPO)
+    url = publish(bench)
+    bench.button("Copy as Markdown").click()
+    assert url in bench.copied()
+    saved = bench.downloaded(bench.page.get_by_role("link", name="Download").click)
+    with tarfile.open(fileobj=io.BytesIO(saved)) as archive:
+        assert any(name.endswith("reproduce.sh") for name in archive.getnames())
+    bench.page.once("dialog", lambda dialog: dialog.accept())
+    bench.button("Delete link").click()
+    expect(bench.page.locator("#toast")).to_contain_text("The link is deleted")
+    assert stack.http.get(url).status_code == 404
+
+
+def test_an_uploaded_chart_is_published_only_by_choice(page):
+    bench = Workbench(page)
+    bench.upload(gateway())
+    preview = share(bench)
+    expect(preview).not_to_contain_text("Rendered manifests")
+    choice = page.get_by_role("checkbox", name="Publish the chart too")
+    choice.check()
+    expect(preview).to_contain_text("Rendered manifests")
+    choice.uncheck()
+    visitor = Workbench(page, publish(bench))
+    visitor.expect_verdict("Deploys, with 1 warning")
+    expect(page.locator("#link-banner")).to_contain_text("was left out")
+    visitor.upload(gateway())
+    expect(visitor.button("Apply fix").first).to_be_visible()
