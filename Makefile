@@ -44,8 +44,8 @@ registry: $(VENV)/.installed
 
 # After a change to the dependencies in pyproject.toml. ARGS=--upgrade moves to the newest versions.
 lock: $(VENV)/.installed-dev
-	$(LOCK) $(ARGS) pyproject.toml --output-file requirements.lock
-	$(LOCK) $(ARGS) pyproject.toml --extra dev --constraint requirements.lock --output-file requirements-dev.lock
+	$(LOCK) $(ARGS) pyproject.toml --extra dev --output-file requirements-dev.lock
+	$(LOCK) $(ARGS) pyproject.toml --constraint requirements-dev.lock --output-file requirements.lock
 
 $(VENV)/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: set PYTHON.")'

@@ -89,7 +89,7 @@ class Evaluation:
             raise BadRequest("Which chart is this for? Give a repository URL and name, or upload the chart.")
         try:
             base = self.run.chart(reference) if reference else SCRATCH_CHART
-        except BadRequest as error:
+        except PlaygroundError as error:
             about_version = "version" in str(error) and self.release.version_place
             error.place = error.place or (self.release.version_place if about_version else self.release.chart_place)
             raise

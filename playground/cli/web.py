@@ -42,6 +42,7 @@ def web(host: str, port: int) -> None:
         port=port,
         lifespan="off",
         ws="none",
+        reset_contextvars=True,  # else a kept connection can hand one request's asgiref state to the next
         log_config=None,
         access_log=False,
         server_header=False,

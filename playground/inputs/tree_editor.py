@@ -1,6 +1,7 @@
 """Changes one part of a YAML, JSON or HCL tree and leaves the rest of its text alone."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,6 +21,7 @@ from playground.values import MISSING, KeyPath, with_value
 from playground.yamltree import Node, key_name
 
 PROPERTIES = re.compile(r"(?:[&!]\S*[ \t]*)*")
+COMMENT_LINE = re.compile(r"^ *(#.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,16 @@ class TreeText:
         return self.put(path[:-1], [] if spot.parent.items else {})
 
     def rename(self, path: KeyPath, to: KeyPath) -> "TreeText":
+        """The comments of a parent that goes with the key move to its new place."""
+        moved = self._moved(path, to)
+        lost = Counter(COMMENT_LINE.findall(self.text)) - Counter(COMMENT_LINE.findall(moved.text))
+        start = moved._spot(to).key.start
+        if not lost or not starts_line(moved.text, start):
+            return moved
+        margin = " " * column(moved.text, start)
+        return moved._swap((start, start, "".join(f"{comment}\n{margin}" for comment in lost.elements())))
+
+    def _moved(self, path: KeyPath, to: KeyPath) -> "TreeText":
         spot, target = self._spot(path), self._spot(to)
         if spot.path != path or not spot.parent:
             raise Unwritable

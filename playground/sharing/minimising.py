@@ -56,7 +56,9 @@ def minimise(request: CheckRequest, finding: Finding, services: Services, second
         search.remove_values()
         search.remove_lines()
         smaller = search.best.request
-        if smaller != request and any(each.rule == finding.rule for each in check.check(smaller, services).findings):
+        # With fewer keys around it, an unread key may turn out to be a misspelt one.
+        found = check.check(smaller, services).findings if smaller != request else ()
+        if any(each.rule == finding.rule or each.values == finding.values != () for each in found):
             inputs = smaller.inputs
     return Minimised(inputs, _lines(request.inputs), _lines(inputs))
 

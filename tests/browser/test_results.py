@@ -48,7 +48,7 @@ def test_unchanged_stretches_unfold(example):
     expect(example.line("kind: Ingress")).to_have_count(0)
     example.button("Show 2 unchanged lines").first.click()
     expect(example.line("kind: Ingress")).to_be_visible()
-    expect(example.line("number: 80").locator(".number")).to_have_text(["17", "19"])
+    expect(example.line("number: 80").locator(".number")).to_have_text(["18", "20"])
 
 
 def test_definitions_start_folded(page, chart_repository):
@@ -75,7 +75,7 @@ def test_35000_lines_are_searched_while_few_are_drawn(page, chart_repository):
 def test_markup_in_a_value_stays_text(bench):
     bench.paste('ingress:\n  annotations:\n    note: "<img src=x>"\n<b>key</b>: 1\n')
     expect(bench.line("<img src=x>")).to_be_visible()
-    expect(bench.findings).to_contain_text("<b>key</b>")
+    expect(bench.findings.first).to_contain_text("<b>key</b>")
 
 
 def test_manifests_and_notes_are_shown_copied_and_downloaded(example):

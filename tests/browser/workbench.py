@@ -1,5 +1,6 @@
 """The workbench as a user handles it, and the chart that most tests give it."""
 
+import re
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -44,7 +45,7 @@ class Workbench:
         return self.page.get_by_label(label, exact=True)
 
     def tab(self, name):
-        return self.page.get_by_role("tab", name=name)
+        return self.page.get_by_role("tab", name=re.compile(re.escape(name)))
 
     def line(self, text, view="#diff"):
         return self.page.locator(f"{view} .line", has_text=text)

@@ -144,3 +144,9 @@ def test_opentofu_accepts_all_the_hcl_that_is_written():
     files = {f"{index}.tf": text.encode() for index, text in enumerate(texts)}
     run = sandbox.run(programs.TOFU, ["fmt", "-write=false", "-no-color"], files)
     assert (len(files) > 100, run.stderr) == (True, "")
+
+
+def test_a_comment_follows_its_key_out_of_a_parent_that_goes():
+    text = "ingress:\n  host: a\n  annotations:\n    # Large pushes.\n    size: 0\n"
+    (way, *_) = read(text).write(Rename(("ingress", "annotations", "size"), ("ingress", "bodySize")))
+    assert edited(text, way) == "ingress:\n  host: a\n  # Large pushes.\n  bodySize: 0\n"

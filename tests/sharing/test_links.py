@@ -142,7 +142,7 @@ def test_the_markdown_has_the_minimal_input_and_nothing_active(stack, chart):
     ("text", "minimal"),
     [
         (f"# Ours\ngreeting: hi\n\n{REFUSED_LABEL}  team: a\nenv:\n  - name: A\n", REFUSED_LABEL),
-        ("greeting: hi\ngreting: hello\nmode: cluster\n", "greting: hello\n"),
+        ("hashed: hi\ngreting: hello\nmode: cluster\n", "greting: hello\n"),
         ("greeting: hi\nenv: [\nmode: cluster\n", None),
         ("helm install a b --set greeting=hi,podLabels.a=true --set mode=x", "helm install a b --set podLabels.a=true"),
         (

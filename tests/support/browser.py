@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 LAPTOP, PHONE = {"width": 1400, "height": 900}, {"width": 390, "height": 844}
-PATIENCE_MS = 60_000
+PATIENCE_MS = 30_000
 
 
 def assert_accessible(page):

@@ -10,6 +10,7 @@ import { orToast } from "../ui/toast.js";
 import { DEPLOYERS, minor } from "../ui/words.js";
 
 const SEARCH_PAUSE_MS = 250;
+const CHART_HINT = "A name to search for, a URL or oci://";
 let offers = { deployers: [], kube_versions: [], helm_versions: [] };
 
 export function startOptions() {
@@ -74,7 +75,8 @@ async function searchCharts(typed, isWanted) {
 function draw() {
   const { request, ownChart } = workspace.now;
   const setup = result.now.setup ?? {};
-  showText("chart", chartLabel(setup));
+  showText("chart", ownChart ? "" : chartLabel(setup));
+  byId("chart").placeholder = ownChart ? chartLabel(setup) : CHART_HINT;
   for (const field of ["version", "release", "namespace"]) showText(field, request[field] ?? setup[field]);
   for (const field of ["chart", "version", "release", "namespace"]) {
     byId(field).classList.toggle("derived", !request[field] && !(field === "chart" && workspace.now.uploads.chart));
