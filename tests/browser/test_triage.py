@@ -72,7 +72,7 @@ def test_reports_are_pasted_together_changed_together_and_deleted(signed_in, cha
     page.get_by_label("Chart", exact=True).fill(chart)
     page.get_by_label("Version").fill("1.0.0")
     press(page, "Add to the inbox")
-    expect(page.locator("#import")).to_contain_text("2 reports read", timeout=120_000)
+    expect(page.locator("#import:not([data-running])")).to_contain_text("2 reports read")
     assert_accessible(page)
     page.goto(f"/triage/?chart={name}")
     page.get_by_label("This page").check()

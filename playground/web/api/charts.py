@@ -11,7 +11,8 @@ from playground.web import engine, visitors
 from playground.web.api.responses import answers, json_response
 
 router = Router(tags=["charts"])
-ARCHIVE = {"required": True, "content": {"application/gzip": {"schema": {"type": "string", "format": "binary"}}}}
+BYTES = {"schema": {"type": "string", "format": "binary"}}
+ARCHIVE = {"required": True, "content": {"application/octet-stream": BYTES}}
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,9 @@ class Pending:
     id: str
 
 
+RESULTS = {**answers(Report | Grid), 202: Pending}  # the id tells which
+
+
 @router.post("/checks", response={**answers(Report), 202: Pending}, openapi_extra=EVENT_STREAM)
 async def start_check(
     request: HttpRequest,
@@ -54,8 +57,8 @@ async def _start(
     return json_response(await jobs.answer(job_id)) if wait else json_response(Pending(job_id), 202)
 
 
-@router.get("/checks/{id}", response={**answers(Report), 202: Pending}, operation_id="get_check")
-@router.get("/grids/{id}", response={**answers(Grid), 202: Pending}, operation_id="get_grid")
+@router.get("/checks/{id}", response=RESULTS, operation_id="get_check")
+@router.get("/grids/{id}", response=RESULTS, operation_id="get_grid")
 async def get_result(request: HttpRequest, id: str) -> HttpResponseBase:
     """The result, or 202 until there is one."""
     event = await jobs.latest(id)

@@ -11,7 +11,8 @@ from playground.web.jobs import waiting
 from playground.web.problems import Problem
 
 PROBLEM_STATUSES = frozenset({400, 404, 409, 413, 422, 429, 503})
-EVENT_STREAM = {"responses": {200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}}}
+EVENT = {"type": "object", "properties": {"event": {"type": "string"}, "data": {"type": "string"}}}
+EVENT_STREAM = {"responses": {200: {"content": {"text/event-stream": {"schema": EVENT}}}}}
 
 
 def answers(result: object) -> dict[Any, Any]:
