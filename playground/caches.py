@@ -1,6 +1,7 @@
 """In-process caches. They hold what was made from pastes, so every entry expires, even in an idle process."""
 
 import functools
+import gc
 import os
 import threading
 import time
@@ -23,6 +24,10 @@ class Cache(Generic[V]):
         self._lock = threading.Lock()
         _caches.append(self)
 
+    def __contains__(self, key: Hashable) -> bool:
+        with self._lock:
+            return key in self._entries
+
     def get(self, key: Hashable, make: Callable[[], V]) -> V:
         with self._lock:
             try:
@@ -38,6 +43,12 @@ class Cache(Generic[V]):
     def expire(self, now: float) -> None:
         with self._lock:
             self._entries.expire(now)
+
+
+def spare_the_collector() -> None:
+    """By default it walks every module and cached document again and again while a large one is parsed."""
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
 
 
 def clear_all() -> None:

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from playground.diagnosis.baseline import baseline
+from playground.diagnosis.baseline import baseline, start_baseline
 from playground.diagnosis.reproduction import reproduction
 from playground.errors import BadRequest, LimitExceeded, PlaygroundError
 from playground.evaluate import Evaluation, Run, Services
@@ -36,6 +36,7 @@ def _stages(evaluation: Evaluation) -> Iterator[Report]:
         yield replace(report, stage="reading")
         report = replace(report, setup=_with_chart(report.setup, evaluation))
         yield replace(report, stage="fetching")
+        start_baseline(evaluation)
         report = _with_cluster(report, evaluation)
         if evaluation.render.has_output:
             yield replace(report, stage="rendering")

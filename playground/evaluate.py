@@ -115,14 +115,18 @@ class Evaluation:
         return _crds.get((self.chart.digest, enabled), lambda: _read_crds(self.chart, enabled))
 
     @cached_property
-    def renderer(self) -> Renderer:
+    def untried_renderer(self) -> Renderer:
         release = self.release
         chart = self.chart if release.deployer.check_schema else without_schemas(self.chart)
         given = HelmValues(release.documents, release.flags)
-        renderer = Renderer(chart, self._target(), given, release.values, self.run.budget)
+        return Renderer(chart, self._target(), given, release.values, self.run.budget)
+
+    @cached_property
+    def renderer(self) -> Renderer:
+        renderer = self.untried_renderer
         error = renderer.true.error
         if error.startswith(SCHEMA_HEADER) and UNREACHABLE_SCHEMA.search(error):
-            return replace(renderer, chart=without_schemas(chart))
+            return replace(renderer, chart=without_schemas(renderer.chart))
         return renderer
 
     @property
@@ -167,7 +171,7 @@ class Evaluation:
     def installed(self) -> "Evaluation | None":
         """The release that this one upgrades."""
         request = self.request
-        if not self._is_upgrade:
+        if not self.is_upgrade:
             return None
         same_chart = not request.upgrade_from and self.release.chart is not None
         old = replace(
@@ -201,7 +205,7 @@ class Evaluation:
         return [setting for setting in self.release.settings if is_within(setting.path, path)]
 
     @property
-    def _is_upgrade(self) -> bool:
+    def is_upgrade(self) -> bool:
         request = self.request
         return bool(request.upgrade_from or request.upgrade_from_version or request.upgrade_from_values is not None)
 
@@ -220,7 +224,7 @@ class Evaluation:
             kube_version=rendered_kube_version(release.kube_version, self.cluster.version),
             api_versions=apis,
             exact_apis=not argo,
-            upgrade=self._is_upgrade and not argo,
+            upgrade=self.is_upgrade and not argo,
         )
 
 

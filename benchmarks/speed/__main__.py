@@ -24,13 +24,13 @@ from tests.support.stack import COMMAND, Stack, running_stack
 
 PARTS = ("verdict", "fixes", "doors", "throughput")
 LONG_FILE_LINES, THROUGHPUT_SECONDS, CLIENTS = 150, 15, 4
-_comments = count()
+_namespaces = count()
 
 
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--runs", default=15, help="Timed runs behind each median.")
-@click.option("--cases", type=click.Path(exists=True, path_type=Path), help="Faulty cases, to time causes and fixes.")
+@click.option("--cases", type=click.Path(exists=True, path_type=Path), help="Faulty cases on those charts.")
 @click.option("--long", "long_chart", default="", help="The chart, by folder name, to give a 150-line values file.")
 @click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS)
 def main(folder: Path, runs: int, cases: Path | None, long_chart: str, parts: tuple[str, ...]) -> None:
@@ -49,9 +49,11 @@ def main(folder: Path, runs: int, cases: Path | None, long_chart: str, parts: tu
             if "verdict" in parts:
                 race.verdicts(list(subjects.values()))
             if "fixes" in parts:
-                heading("Edit to causes and proven fixes", "input", "one render", "allowed", "playground")
+                heading(
+                    "Edit to causes and proven fixes", "input", "one render", "allowed", "an edit", "nothing cached"
+                )
                 for case in sorted(cases.rglob("case.yaml")) if cases else ():
-                    race.case(case, folder)
+                    race.case(case, subjects)
                 if long_chart:
                     race.long_file(subjects[long_chart], long)
         if "throughput" in parts:
@@ -77,22 +79,24 @@ class Race:
         gains = [self._verdict(subject) for subject in subjects]
         row(["geometric mean", "", "", "", f"{statistics.geometric_mean(gains):.1f}"])
 
-    def case(self, file: Path, charts: Path) -> None:
+    def case(self, file: Path, subjects: dict[str, Subject]) -> None:
         case = yaml.safe_load(file.read_text())
-        chart = charts / case["real_chart"] if "real_chart" in case else file.with_name("chart")
-        subject, (first, *others) = Subject(chart, {}, ()), case["inputs"]
+        subject = subjects[case["real_chart"]]
+        inputs = [{"name": name, "text": file.with_name(name).read_text()} for name in case["inputs"]]
         options = {"release": "demo", "deployer": case["deployer"], "kube_version": case["kube"]}
 
-        def check() -> None:
-            # Another namespace changes every object, so nothing that was rendered before can be used again.
-            body = subject.body(self.stack, file.with_name(first).read_text(), first)
-            body["inputs"] += [{"name": name, "text": file.with_name(name).read_text()} for name in others]
-            self.post(body | options | {"namespace": f"edit-{next(_comments)}"}, "fixes")
+        def edit() -> None:
+            body = subject.body(self.stack, dumped(subject.fresh_values()), "edit.yaml")
+            self.post(body | options | {"inputs": inputs + body["inputs"]}, "fixes")
 
-        needed = chart.with_name(chart.name + ".yaml")
-        values = needed.read_text() if needed.exists() else ""
-        render, product = medians(self.runs // 2, lambda: self.hand.render(chart, values), check)
-        row([file.parent.name, render, max(10 * render, 1000.0), product])
+        def first_check() -> None:
+            # Another namespace changes every object, so nothing that was rendered before can be used again.
+            unseen = {"inputs": inputs, "namespace": f"edit-{next(_namespaces)}"}
+            self.post(subject.body(self.stack, "") | options | unseen, "fixes")
+
+        values = dumped(subject.needed)
+        render, *product = medians(self.runs // 2, lambda: self.hand.render(subject.chart, values), edit, first_check)
+        row([file.parent.name, render, max(10 * render, 1000.0), *product])
 
     def long_file(self, subject: Subject, values: Tree) -> None:
         render, product = medians(
@@ -101,7 +105,7 @@ class Race:
             lambda: self.edit(subject, "fixes", values),
         )
         lines = dumped(values).count("\n")
-        row([f"{lines} correct lines on {subject.chart.name}", render, max(10 * render, 1000.0), product])
+        row([f"{lines} correct lines on {subject.chart.name}", render, max(10 * render, 1000.0), product, ""])
 
     def doors(self, subject: Subject) -> None:
         stack, file = self.stack, self.hand.folder / "values.yaml"

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from playground import contained
+from playground import caches, contained
 from playground.charts.access import Access
 from playground.charts.source import Charts
 from playground.charts.store import DiskStore
@@ -36,6 +36,7 @@ class Local:
 
 @contextmanager
 def in_process() -> Iterator[Local]:
+    caches.spare_the_collector()
     charts = Charts(DiskStore(data_dir() / "charts"), Access.from_environment(own_machine=True))
     with scratch_folder() as folder, Supervisor(folder):
         yield Local(Services(charts, Clusters(folder)))

@@ -1,6 +1,7 @@
 """The verdict on a first install: each object's own, then what only shows among them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from playground import limits
@@ -12,6 +13,8 @@ from playground.cluster.objection import Objection, Submission
 from playground.cluster.objects import Subject, objects_in
 from playground.cluster.review import review
 from playground.manifests.document import Document
+
+FEWEST_AT_ONCE, REVIEWERS = 6, 3
 
 
 @dataclass(frozen=True)
@@ -30,13 +33,16 @@ def judge(catalog: Catalog, documents: Sequence[Document], submission: Submissio
     installed_first = definitions_of(shipped)
     definitions = definitions_of(subject for subject, moment in timed if moment != "never") | installed_first
 
-    found = [objection for subject in shipped for objection in _reviewed(catalog, subject, submission, None)]
+    sent = [(subject, definitions.get(subject.group_kind)) for subject, moment in timed if moment != "never"]
+    reviews = iter(_reviewed(catalog, [*((subject, None) for subject in shipped), *sent], submission))
+
+    found = [objection for subject in shipped for objection in placed(next(reviews), subject)]
     for subject, moment in timed:
         if moment == "never":
             found += hooks.unknown_hook(subject)
             continue
         definition = definitions.get(subject.group_kind)
-        own = list(_reviewed(catalog, subject, submission, definition))
+        own = list(placed(next(reviews), subject))
         if (
             definition
             and subject.group_kind not in installed_first
@@ -62,17 +68,26 @@ def placed(objections: Iterable[Objection], subject: Subject) -> Iterator[Object
 
 
 def _reviewed(
-    catalog: Catalog, subject: Subject, submission: Submission, definition: Definition | None
-) -> Iterator[Objection]:
-    def make() -> Reviewed:
+    catalog: Catalog, subjects: list[tuple[Subject, Definition | None]], submission: Submission
+) -> list[list[Objection]]:
+    way = catalog.api.version, replace(submission, release="", crds=())
+
+    def key_of(subject: Subject, definition: Definition | None) -> Hashable:
+        defined_by = definition and (definition.subject.document.text, definition.subject.at)
+        return way, subject.document.text, subject.at, defined_by, subject.document in submission.crds
+
+    def make(subject: Subject, definition: Definition | None) -> Reviewed:
         objections = review(catalog, subject, submission, definition)
         text = subject.document.text if subject.at in ((), ("items", 0)) else ""  # a List's items share theirs
         return Reviewed(objections, len(text) + 500 * (1 + len(objections)))
 
-    way = replace(submission, release="", crds=())
-    defined_by = definition and (definition.subject.document.text, definition.subject.at)
-    key = catalog.api.version, way, subject.document.text, subject.at, defined_by, subject.document in submission.crds
-    return placed(_reviews.get(key, make).objections, subject)
+    def get(pair: tuple[Subject, Definition | None]) -> list[Objection]:
+        return _reviews.get(key_of(*pair), lambda: make(*pair)).objections
+
+    if sum(key_of(*pair) not in _reviews for pair in subjects) < FEWEST_AT_ONCE:
+        return list(map(get, subjects))
+    with ThreadPoolExecutor(REVIEWERS) as pool:  # one prepares an object while the server judges another
+        return list(pool.map(get, subjects))
 
 
 def _comes_too_late(definition: Definition, subject: Subject, submission: Submission) -> bool:

@@ -18,6 +18,11 @@ class Baseline:
     description: str
 
 
+def start_baseline(evaluation: Evaluation) -> None:
+    if evaluation.request.compare_values is None and not evaluation.is_upgrade:
+        evaluation.untried_renderer.with_values({}).start_true()
+
+
 def baseline(evaluation: Evaluation) -> Baseline:
     if not evaluation.render.has_output:
         return Baseline(None, "There is nothing to compare until the chart renders.")

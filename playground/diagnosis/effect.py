@@ -1,6 +1,6 @@
 """Which of the user's settings change nothing. Signs of an effect are free; the lack of one is proved by rendering."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from playground.caches import Cache
 from playground.diagnosis.narrowing import passing
@@ -16,8 +16,9 @@ from playground.render.reads import covers, names_exactly
 from playground.render.renderer import Renderer
 from playground.render.subcharts import scopes
 from playground.render.trace import Piece
-from playground.render.variants import uses_chance
-from playground.values import KeyPath, is_within, merged, value_at, without
+from playground.render.twins import twin_chart
+from playground.render.variants import at_another_time, uses_chance
+from playground.values import KeyPath, Tree, is_within, merged, value_at, without
 
 SWITCHES = ("enabled", "create", "install", "deploy", "enable")
 _chart_texts: Cache[str] = Cache(12)
@@ -29,19 +30,29 @@ def without_effect(evaluation: Evaluation) -> list[Setting]:
     suspects = [setting for setting in evaluation.release.settings if _could_be_a_fault(evaluation, setting)]
     suspects = list(_not_in_output(evaluation, suspects))
     suspects = [setting for setting in suspects if not _read_unseen(renderer.outline, setting.path)]
+    if any(isinstance(setting.value, bool) for setting in suspects):  # no probe will clear these
+        renderer.start_variants(twin_chart)
     suspects = _unprinted(renderer, suspects)
     if suspects and renderer.trace:
         ran = _actions_that_ran(evaluation)
         suspects = [setting for setting in suspects if not _seen_to_act(setting, ran)]
 
-    def removable(group: Sequence[Setting]) -> bool:
-        return renderer.same_output(renderer.probe(without(renderer.values, [each.path for each in group])))
+    def removed(group: Sequence[Setting]) -> Tree:
+        return without(renderer.values, [each.path for each in group])
 
-    def changeable(group: Sequence[Setting]) -> bool:
-        changes = {each.path: probe_for(each.value, number) for number, each in enumerate(group)}
-        return renderer.same_output(renderer.probe(renderer.changed(changes)))
+    def changed(group: Sequence[Setting]) -> Tree:
+        return renderer.changed({each.path: probe_for(each.value, number) for number, each in enumerate(group)})
 
-    return passing(passing(suspects, removable), changeable)
+    def unnoticed(settings: list[Setting], alter: Callable[[Sequence[Setting]], Tree]) -> list[Setting]:
+        return passing(
+            settings,
+            lambda group: renderer.same_output(renderer.probe(alter(group))),
+            lambda group: renderer.start_probe(alter(group)),
+        )
+
+    if suspects:
+        renderer.start_variants(at_another_time)
+    return unnoticed(unnoticed(suspects, removed), changed)
 
 
 def closed_switches(evaluation: Evaluation, path: KeyPath) -> list[KeyPath]:

@@ -22,12 +22,16 @@ def minimal_subset(items: Sequence[T], suffices: Callable[[list[T]], bool]) -> l
     return kept
 
 
-def passing(items: Sequence[T], all_pass: Callable[[Sequence[T]], bool]) -> list[T]:
-    """Those that pass a test which can be put to many at once."""
+def passing(
+    items: Sequence[T], all_pass: Callable[[Sequence[T]], bool], expect: Callable[[Sequence[T]], None] = lambda _: None
+) -> list[T]:
+    """Those that pass a test which can be put to many at once. `expect` hears of a test ahead of its turn."""
     if not items or all_pass(items):
         return list(items)
-    half = len(items) // 2
-    return passing(items[:half], all_pass) + passing(items[half:], all_pass) if half else []
+    if not (half := len(items) // 2):
+        return []
+    expect(items[half:])
+    return passing(items[:half], all_pass, expect) + passing(items[half:], all_pass, expect)
 
 
 def culprits(values: Tree, after_removing: Callable[[list[KeyPath]], Result]) -> list[KeyPath]:

@@ -13,6 +13,7 @@ from playground.fixes.edits import changed_files, edits_between, git_diff
 from playground.fixes.verifier import Proof, Verifier, is_patch
 from playground.render.comparison import differences
 from playground.render.helm import HelmValues, render
+from playground.render.variants import at_another_time, printing_values
 from playground.report import Finding, Fix, ObjectDiff, Place
 from playground.rules.registry import OWNERS, all_faults, silent_faults
 from playground.values import KeyPath, dotted, overlaps
@@ -40,6 +41,9 @@ class Findings:
         pending = sorted(faults, key=lambda fault: SEVERITIES.index(fault.severity))
         try:
             self.evaluation.run.budget.start_diagnosis()
+            if pending and pending[0].severity == "error" and self.evaluation.render.has_output:
+                # The cause needs the merged values, and a fix's effect the random lines.
+                self.evaluation.renderer.start_variants(printing_values, at_another_time)
             while pending and pending[0].severity == "error":
                 self._add(pending.pop(0))
             pending = sorted([*silent_faults(self.evaluation), *pending], key=lambda f: SEVERITIES.index(f.severity))

@@ -12,7 +12,7 @@ from playground.errors import BadRequest
 from playground.manifests import document
 from playground.manifests.document import Document
 from playground.manifests.objects import Objects, name_objects
-from playground.render import spares
+from playground.render import ahead, spares
 from playground.render.capabilities import with_exact_apis
 from playground.tools import programs
 
@@ -76,7 +76,16 @@ class Render:
 
 
 def render(chart: Chart, target: Target, values: HelmValues) -> Render:
-    return _renders.get((chart.digest, target, values), lambda: _run(chart, target, values))
+    key = chart.digest, target, values
+    ahead.wait_for(key)
+    return _renders.get(key, lambda: _run(chart, target, values))
+
+
+def start_render(chart: Chart, target: Target, values: HelmValues) -> None:
+    """For a render that will be asked for, while the caller is busy with another."""
+    key = chart.digest, target, values
+    if key not in _renders:
+        ahead.start(key, lambda: _renders.get(key, lambda: _run(chart, target, values)))
 
 
 def _run(chart: Chart, target: Target, values: HelmValues) -> Render:

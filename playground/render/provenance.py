@@ -80,10 +80,13 @@ def _suspects(renderer: Renderer, document: Document, line: int) -> list[_Suspec
         for item in sorted(items, key=str)
         if isinstance(item[-1], str) and shows(printed, item[-1])
     ]
+    # A key that was copied whole, such as `nginx.org/size`, holds neither the value `nginx` nor the value `/`.
+    is_copied = key and not key.isalnum() and any(path[-1] == key for path in renderer.leaves)
+    beside_key = printed.replace(key, "", 1) if key and is_copied else printed
     for path, value in renderer.leaves.items():
         if not (is_within(path, scope.prefix) or path[0] == "global"):
             continue
-        by_value = _value_shows(printed, value)
+        by_value = _value_shows(printed if value == key else beside_key, value)
         by_key = shows(printed, str(path[-1])) and (path[-1] == key or any(p[-1] == ANY for p in direct))
         if by_value or by_key or (value and any(names_exactly(pattern, path) for pattern in direct)):
             named = any(covers(pattern, path) for pattern in patterns)

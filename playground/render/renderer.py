@@ -3,7 +3,7 @@
 import base64
 import json
 import time
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,7 @@ from playground.manifests.align import changes
 from playground.manifests.document import Document
 from playground.render import variants
 from playground.render.defaults import default_values
-from playground.render.helm import HelmValues, Render, Target, render
+from playground.render.helm import HelmValues, Render, Target, render, start_render
 from playground.render.outline import Outline, outline
 from playground.render.trace import Trace
 from playground.render.twins import twin_chart
@@ -59,6 +59,16 @@ class Renderer:
 
     def probe(self, values: Tree) -> Render:
         return self._run(variants.without_schemas(self.chart), helm_values(values))
+
+    def start_true(self) -> None:
+        start_render(self.chart, self.target, self.given)
+
+    def start_probe(self, values: Tree) -> None:
+        start_render(variants.without_schemas(self.chart), self.target, helm_values(values))
+
+    def start_variants(self, *makers: Callable[[Chart], Chart | None]) -> None:
+        for chart in filter(None, (make(self.chart) for make in makers)):
+            start_render(chart, self.target, self.given)
 
     def with_values(self, values: Tree) -> "Renderer":
         return Renderer(self.chart, self.target, helm_values(values), values, self.budget)

@@ -3,7 +3,6 @@
 It runs one job at a time on its main thread, and lives long, because its caches and waiting Helms make it fast.
 """
 
-import gc
 import os
 import resource
 import sys
@@ -15,7 +14,7 @@ import django
 from celery import signals
 from celery.exceptions import SecurityWarning
 
-from playground import limits
+from playground import caches, limits
 from playground.site import use_settings
 
 BACKGROUND_NICENESS = 15
@@ -35,7 +34,7 @@ def main(lane: str, clusters: str) -> None:
         threading.Thread(target=expiry.sweep_forever, name="expiry", daemon=True).start()
     engine.use_clusters(Path(clusters))
     app.loader.import_default_modules()
-    gc.freeze()  # the collector need not walk the imported modules during a check
+    caches.spare_the_collector()
     presence.wait_for_redis()
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Django's logging stays as it is
     signals.worker_ready.connect(lambda **_: presence.announce(lane), weak=False)
