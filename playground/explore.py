@@ -140,6 +140,8 @@ def _described(evaluation: Evaluation, paths: list[KeyPath]) -> Iterator[MergedV
             ValueSource("chart defaults", node.value, place_at(chart.file(file), key.start, node.end, "default"))
             for file, key, node in default_nodes(chart, path)
         ]
+        # Each subchart may repeat a global, mostly as a null or with the same value.
+        defaults[1:] = (each for each in defaults[1:] if each.value not in (None, defaults[0].value))
         winner, *overridden = [*written.get(path, ()), *defaults] or [ValueSource("Helm", value, None)]
         yield MergedValue(path, value, go_type(value), winner, tuple(overridden))
 

@@ -16,7 +16,7 @@ CULPRITS = {
     "playground": "Chart Playground",
 }
 # Besides markup: what would mention someone, refer to an issue or become a link.
-ACTIVE = re.compile(r"[\\`*_\[\]<>|~&!$]|^[-+=]|(?<=^\d)[.)]")
+ACTIVE = re.compile(r"[\\`*_\[\]<>|~&!$]|^[-+=]|(?<=^\d)[.)](?= )")
 LINKING = re.compile(r"(\S*(?:[@#]|://|www\.)\S*)")
 
 

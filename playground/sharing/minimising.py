@@ -20,6 +20,7 @@ from playground.values import dotted
 
 Cut = tuple[Edit, ...]
 CLOSES = re.compile(r"\s*(?:[\]})]+,?|EO[A-Z]+|YAML)\s*")
+HEADING = re.compile(r"kind: (?:HelmRelease|Application)|apiVersion: (?:helm\.toolkit|argoproj)")
 DEEPEST = 12
 
 
@@ -125,7 +126,7 @@ class _Search:
 
     def _shows_the_fault(self, evaluation: Evaluation) -> bool:
         release, best = evaluation.release, self.best.release
-        if _deployment(release) != _deployment(best):
+        if _deployment(evaluation) != _deployment(self.best):
             return False
         if _reading(release) == _reading(best) and not release.problems and not best.problems:
             return True
@@ -141,8 +142,11 @@ def _symptoms(faults: list[Fault]) -> set[Hashable]:
     return {symptom for fault in faults for symptom in fault.symptoms}
 
 
-def _deployment(release: Release) -> object:
-    return release.syntax, release.chart, release.deployer, release.name, release.namespace, release.kube_version
+def _deployment(evaluation: Evaluation) -> object:
+    """We could do without a manifest's heading and its chart's name, but a reader could not."""
+    release, texts = evaluation.release, (file.text for file in evaluation.request.inputs)
+    named = {line for text in texts for line in HEADING.findall(text)}, not release.chart_place
+    return release.syntax, release.chart, release.deployer, release.name, release.namespace, release.kube_version, named
 
 
 def _reading(release: Release) -> object:

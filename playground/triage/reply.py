@@ -47,8 +47,9 @@ def _setting(frozen: Frozen) -> str:
 
 def _cause(frozen: Frozen, finding: Json, differs: bool) -> Iterator[str]:
     outcome = "I get a different error from the one you quote" if differs else "I can reproduce this"
-    yield f"Thanks for the report. {outcome}, on {_setting(frozen)}. {WHOSE[finding['culprit']]}".strip()
-    yield prose(f"{finding['message']} {finding['explanation']}")
+    whose, cause = WHOSE[finding["culprit"]], f"{finding['message']} {finding['explanation']}"
+    yield f"Thanks for the report. {outcome}, on {_setting(frozen)}. {'' if whose in cause else whose}".strip()
+    yield prose(cause)
     role = "template" if finding["culprit"] == "chart" else "input"
     for place in [each for each in finding["locations"] if each["role"] == role][:1]:
         yield f"It is at line {place['line']} of {code(place['file'].removeprefix('chart/'))}:"

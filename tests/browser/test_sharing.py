@@ -4,6 +4,7 @@ import tarfile
 from playwright.sync_api import expect
 
 from tests.browser.workbench import TYPO, Workbench, gateway
+from tests.support.browser import PHONE
 
 SECRET = "hunter2-Xq81"
 VALUES = f"# password: {SECRET}\nimage: registry.example.com/project-nimbus\n{TYPO}"
@@ -40,6 +41,14 @@ def test_a_reporter_previews_masks_and_shares_and_the_link_opens_without_a_check
     assert SECRET not in page.content() and "nimbus" not in page.content()
     assert "gateway" in page.locator("meta[property='og:title']").get_attribute("content")
     expect(visitor.button("Delete link")).to_have_count(0)
+
+
+def test_on_a_phone_a_link_opens_at_its_verdict(bench, new_page):
+    share(bench)
+    visitor = Workbench(new_page(viewport=PHONE), publish(bench))
+    visitor.expect_verdict("Deploys, with 1 warning")
+    expect(visitor.editor.locator(".cm-lintRange-warning").first).to_be_attached()
+    expect(visitor.verdict).to_be_in_viewport()
 
 
 def test_a_visitor_fixes_a_copy_and_shares_it_again(bench, new_page, chart_repository):

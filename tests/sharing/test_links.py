@@ -24,6 +24,7 @@ from tests.support.repros import (
 )
 from tests.support.stack import COMMAND, environment_for, eventually, free_port, started
 
+HELM_RELEASE = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nspec:\n  values:\n"
 SAVED = sorted(Path(__file__).with_name("saved").glob("format-*"))
 
 
@@ -146,11 +147,15 @@ def test_the_markdown_has_the_minimal_input_and_nothing_active(stack, chart):
         ("greeting: hi\nenv: [\nmode: cluster\n", None),
         ("helm install a b --set greeting=hi,podLabels.a=true --set mode=x", "helm install a b --set podLabels.a=true"),
         (
+            f"{HELM_RELEASE}    greeting: hi\n    podLabels: {{a: true}}\n",
+            f"{HELM_RELEASE}    podLabels: {{a: true}}\n",
+        ),
+        (
             'set {\n  name = "greeting"\n  value = "hi"\n}\n# Why\nset {\n  name = "podLabels.a"\n  value = true\n}\n',
             'set {\n  name = "podLabels.a"\n  value = true\n}\n',
         ),
     ],
-    ids=["values", "silent", "broken", "command", "terraform"],
+    ids=["values", "silent", "broken", "command", "flux", "terraform"],
 )
 def test_minimising_leaves_the_lines_that_give_the_finding(stack, chart, text, minimal):
     check = request_for(chart, text, "paste")

@@ -69,7 +69,10 @@ function followWorkspace() {
     if (shown) states.set(keyOf(shown), view.state);
     shown = tab;
     view.setState(states.get(keyOf(tab)) ?? newState(tab, text));
-    view.dispatch({ effects: EditorView.scrollIntoView(view.state.selection.main.head, { y: "center" }) });
+    // This scrolls the page too, which on a phone would pass over a shared link's result.
+    const { head } = view.state.selection.main;
+    if (head) view.dispatch({ effects: EditorView.scrollIntoView(head, { y: "center" }) });
+    else view.scrollDOM.scrollTo(0, 0);
   }
   const old = view.state.doc.toString();
   if (old !== text) {

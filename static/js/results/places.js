@@ -7,7 +7,8 @@ const ROLES = { input: "Your input", default: "Chart default", template: "Templa
 export const objectOf = (place) => place.file.slice(RENDERED.length);
 
 export function placeButton(place, label = `${place.file.replace(/^rendered\/|^chart\/(?=.*\/)/, "")}:${place.line}`) {
-  return button(".place", () => dispatchEvent(new CustomEvent("reveal", { detail: place })), label);
+  const steps = label.split(/(?<=\/)/).map((step) => [step, h("wbr")]); // else a narrow screen splits the line number
+  return button(".place", () => dispatchEvent(new CustomEvent("reveal", { detail: place })), steps);
 }
 
 export function placeRow(place) {
@@ -30,11 +31,11 @@ function dedented(snippet) {
 
 export const placeList = (places) => h("ul.places", places.map(placeRow));
 
-/** The findings on each rendered line, by object: `{finding, index, label, isLast}`s by line number. */
+/** The errors and warnings on each rendered line, by object: `{finding, index, label, isLast}`s by line number. */
 export function marksOf(findings) {
   const objects = new Map();
   findings.forEach((finding, index) => {
-    const places = finding.locations.filter((place) => place.role === "rendered");
+    const places = finding.locations.filter((place) => place.role === "rendered" && finding.severity !== "info");
     for (const [object, own] of Map.groupBy(places, objectOf)) {
       const lines = objects.get(object) ?? objects.set(object, new Map()).get(object);
       const last = Math.max(...own.map((place) => place.line));

@@ -34,9 +34,10 @@ function headline({ report, running, problem }) {
   if (errors) return ["error", counts, where];
   if (warnings) return ["warning", `Deploys, with ${counts}`, where];
   if (report.stage === "verdict") return ["working", "Accepted; checking that each setting works…", where];
+  if (report.status === "failed") return ["unchecked", "Could not be checked", where];
   return report.status === "complete"
     ? ["clean", "No problems found", where]
-    : ["unchecked", "Not everything could be checked", where];
+    : ["unchecked", "No problems found, but not everything could be checked", where];
 }
 
 function setting({ chart_name, version, deployer, helm_version, kube_version }) {
