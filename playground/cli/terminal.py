@@ -54,8 +54,9 @@ def _report(report: Report, with_diff: bool) -> Iterator[Text]:
         yield plain(f"The reported error {'came' if report.reproduction.reproduced else 'did not come'} out again.")
     if report.compared:
         changes = Counter(diff.change for diff in report.diff)
-        counts = ", ".join(f"{count} {change}" for change, count in sorted(changes.items())) or "none changed"
-        yield plain(f"{report.compared} Objects: {counts}.", "dim")
+        counts = [f"{count} {change}" for change, count in sorted(changes.items())]
+        counts += [f"{len(report.unchanged)} unchanged"] if report.unchanged else []
+        yield plain(report.compared + (f" Objects: {', '.join(counts)}." if counts else ""), "dim")
     yield _summary(report)
 
 

@@ -61,6 +61,7 @@ class Child:
             self._process = subprocess.Popen(
                 self.command,
                 stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,  # logs go to standard error, and only Celery's farewells here
                 env={**os.environ, "TMPDIR": str(self.scratch)},
                 start_new_session=True,  # Ctrl-C reaches only the parent, which stops the children in order
                 preexec_fn=lambda: _prctl(PR_SET_PDEATHSIG, signal.SIGKILL),

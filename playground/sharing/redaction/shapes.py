@@ -38,8 +38,10 @@ OURS = {
     "an authorization header": re.compile(r"\b(?:Bearer|Basic) ((?=[\w.~+/-]*[\dA-Z=])[\w.~+/=-]{12,})"),
     "a webhook's address": re.compile(r"/(?:api/webhooks|webhookb2|hooks\.slack\.com/\w+)/([\w@/-]{16,})"),
 }
+NEXT_ITEM = r"""["']?\r?\n *- +|["'],\s*"""  # in a list of arguments
 NAMED = re.compile(
-    rf"(?<![\w-])--(?P<flag>[a-z][\w-]{{1,60}})[ \t]+(?P<flag_value>{STRING}|[^\s\\$-]\S*)"
+    rf"(?<![\w-])--(?P<flag>[a-z][\w-]{{1,60}})(?:{NEXT_ITEM}|[ \t]+)(?P<flag_value>{STRING}|[^\s\\$-]\S*)"
+    rf"|^ ++(?P<directive>[a-z][\w.-]{{1,60}}) +(?P<argument>{STRING}|[^\s=:{{$]\S{{3,}}?);?[ \r]*$"  # as in redis.conf
     r"|<(?P<tag>\w{2,60})>(?P<tag_value>[^<\n]+)</"
     r"|key \\?\"(?P<key>[^\"\s]{1,200})\" with value (?P<key_value>.+?)(?=, key \\?\"|$)",
     re.MULTILINE,
@@ -81,7 +83,7 @@ def _known_formats(text: str) -> Iterator[tuple[Span, str]]:
 
 def _named(text: str) -> Iterator[Span]:
     for match in NAMED.finditer(text):
-        if names.is_credential(match["flag"] or match["tag"] or match["key"]):
+        if names.is_credential(match["flag"] or match["directive"] or match["tag"] or match["key"]):
             yield match.span(match.lastindex or 0)
     for match in IN_PROSE.finditer(text):
         is_told = match[1] and match[2] in (" is", " was") and not SAID_OF_PASSWORDS.fullmatch(match[3])

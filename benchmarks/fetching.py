@@ -1,4 +1,4 @@
-"""Times fetching from a repository on loopback: `python -m tests.charts.benchmark`."""
+"""Times fetching from a repository on loopback: `python -m benchmarks.fetching`."""
 
 import multiprocessing
 import re
