@@ -16,13 +16,14 @@ import yaml
 
 from benchmarks.mutation.bench import Bench, dumped
 from benchmarks.speed.by_hand import Terminal, terminal
+from benchmarks.speed.page import paints
 from benchmarks.speed.subjects import Subject, as_terraform, long_values, subject_of
 from benchmarks.speed.timing import heading, medians, row
 from playground.cli.local import in_process
 from playground.values import Tree
 from tests.support.stack import COMMAND, Stack, running_stack
 
-PARTS = ("verdict", "fixes", "doors", "throughput")
+PARTS = ("verdict", "fixes", "doors", "page", "throughput")
 LONG_FILE_LINES, THROUGHPUT_SECONDS, CLIENTS = 150, 15, 4
 _namespaces = count()
 
@@ -56,6 +57,8 @@ def main(folder: Path, runs: int, cases: Path | None, long_chart: str, parts: tu
                     race.case(case, subjects)
                 if long_chart:
                     race.long_file(subjects[long_chart], long)
+            if "page" in parts:
+                paints(stack, list(subjects.values()), runs // 2)
         if "throughput" in parts:
             _throughput(smallest, Path(scratch))
 
