@@ -12,6 +12,7 @@ from playground.errors import BadRequest
 from playground.request import CheckRequest, DeployerName, File
 
 STDIN = "-"
+DEPLOYER = click.Choice(get_args(DeployerName), case_sensitive=False)
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 OPTIONS = (
@@ -22,7 +23,7 @@ OPTIONS = (
     click.option("--namespace", metavar="NAME", help="The release's namespace."),
     click.option("--kube-version", metavar="VERSION", help="The Kubernetes version, such as 1.31."),
     click.option("--helm-version", metavar="VERSION", help="The Helm version, such as 3.19."),
-    click.option("--deployer", type=click.Choice(get_args(DeployerName)), help="What deploys the chart."),
+    click.option("--deployer", type=DEPLOYER, help="What deploys the chart."),
     click.option("--resource", metavar="NAME", help="Which release to check, where the paste has several."),
     click.option("--stand-in", "stand_ins", metavar="NAME=VALUE", multiple=True, help="A value that the paste lacks."),
     click.option("--upgrade-from", metavar="CHART", help="Check an upgrade from this chart."),

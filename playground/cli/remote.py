@@ -1,4 +1,4 @@
-"""Checks on a server. It imports little, and none of the engine unless a local chart must be read."""
+"""Checks on a server. It imports little, so that it starts quickly."""
 
 import http.client
 import re
@@ -11,6 +11,9 @@ from typing import TypeVar
 import msgspec
 
 from playground import limits
+from playground.charts import local
+from playground.charts.archive import pack
+from playground.charts.chart import Chart
 from playground.errors import BadRequest, PlaygroundError, Unavailable
 from playground.report import Place, Report
 from playground.request import CheckRequest
@@ -44,7 +47,7 @@ class Remote:
     def uploaded(self, request: CheckRequest) -> CheckRequest:
         """The request with its local charts uploaded, and named by their references."""
         chart, old_chart = _local(request.chart or _chart_in_paste(request)), _local(request.upgrade_from)
-        self.chart_folder = chart if chart and chart.is_dir() else None
+        self.chart_folder = Path(chart.reference) if chart and Path(chart.reference).is_dir() else None
         return replace(
             request,
             chart=self._upload(chart) if chart else request.chart,
@@ -57,7 +60,7 @@ class Remote:
             data = body if isinstance(body, bytes) else msgspec.json.encode(body)
         except UnicodeEncodeError as error:
             raise BadRequest("An option or a file's name is not UTF-8 text.") from error
-        headers = {"Content-Type": "application/gzip" if data is body else "application/json"}
+        headers = {"Content-Type": "application/octet-stream" if data is body else "application/json"}
         try:
             request = urllib.request.Request(f"{self.url}/api/v1/{path}", data, headers)
             with urllib.request.urlopen(request, timeout=2 * limits.CHECK_SECONDS.value + 10) as response:
@@ -76,20 +79,18 @@ class Remote:
             return Unavailable(f"{self.url} answered {error.code} {error.reason}.")
         return (BadRequest if error.code in (400, 422) else Unavailable)(problem.detail, problem.location)
 
-    def _upload(self, path: Path) -> str:
-        archive = _archive(path)
+    def _upload(self, chart: Chart) -> str:
+        archive = pack(chart.files)
         limits.ARCHIVE_BYTES.enforce(len(archive))
         if archive not in self._uploads:
             self._uploads[archive] = self.post("charts", archive, _Uploaded).reference
         return self._uploads[archive]
 
 
-def _local(chart: str | None) -> Path | None:
-    try:
-        path = Path(chart or "").expanduser()
-        return path if chart and (path.is_file() or (path / "Chart.yaml").is_file()) else None
-    except (OSError, RuntimeError):  # too long to be a path, or in nobody's home
-        return None
+def _local(chart: str | None) -> Chart | None:
+    """Even an archive is read, so that a file which is no chart never leaves this machine."""
+    is_path = chart and (chart.startswith((".", "/", "~")) or local.holds_chart(Path(chart)))
+    return local.read(chart) if chart and is_path else None
 
 
 def _chart_in_paste(request: CheckRequest) -> str | None:
@@ -97,20 +98,9 @@ def _chart_in_paste(request: CheckRequest) -> str | None:
     words = {word for file in request.inputs for word in re.findall(r"[\w.~/+-]+", file.text)}
     folders = {Path(), *(Path(file.name).parent for file in request.inputs)}
     paths = (folder / name for folder in folders for word in words for name in {word, word.lstrip("/")})
-    if not any(_local(str(path)) for path in paths):
+    if not any(word.startswith("~/") for word in words) and not any(map(local.holds_chart, paths)):
         return None
     from playground.inputs.reader import read_release
 
     reference = read_release(request).chart
     return reference.chart if reference and not reference.repository else None
-
-
-def _archive(path: Path) -> bytes:
-    from playground.charts.archive import pack, unpack
-    from playground.charts.folder import read_folder
-
-    try:
-        # An archive is unpacked first, so that a file which is no chart never leaves this machine.
-        return pack(read_folder(path) if path.is_dir() else unpack(path.read_bytes()))
-    except OSError as error:
-        raise BadRequest(f"{path} cannot be read: {error.strerror}.") from error

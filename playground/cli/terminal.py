@@ -49,7 +49,8 @@ def _report(report: Report, with_diff: bool) -> Iterator[Text]:
         yield from map(_object_diff, report.diff)
     for finding in report.findings:
         yield from _finding(finding)
-    yield from map(_assumption, report.assumptions)
+    if report.setup.chart_name or report.status != "failed":
+        yield from map(_assumption, report.assumptions)
     if report.reproduction:
         yield plain(f"The reported error {'came' if report.reproduction.reproduced else 'did not come'} out again.")
     if report.compared:

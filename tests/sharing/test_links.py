@@ -176,7 +176,7 @@ def test_the_command_prints_the_link_last(stack, tmp_path):
     done = subprocess.run([*COMMAND, "share", *options], cwd=tmp_path, capture_output=True, text=True, check=True)
     link = stack.http.get(done.stdout.splitlines()[-1].replace("/s/", "/api/v1/links/")).json()
     assert link["request"]["inputs"][0]["text"] == REFUSED_LABEL and not link["chart_withheld"]
-    assert "To delete it" in done.stderr
+    assert "To delete it" in done.stderr and "Masked at an option" not in done.stderr
 
 
 @pytest.fixture(scope="module")

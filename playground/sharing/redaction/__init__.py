@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from playground.charts import uploads
 from playground.charts.chart import Chart
 from playground.errors import PlaygroundError
 from playground.evaluate import Evaluation, Run, Services
@@ -47,7 +48,8 @@ def redacted(request: CheckRequest, vault: Vault) -> CheckRequest:
 def masked_places(request: CheckRequest, vault: Vault) -> Iterator[Masked]:
     files = [file for name in FILE_FIELDS for file in getattr(request, name) or ()]
     others = [*(getattr(request, name) or "" for name in TEXT_FIELDS), *map(_as_assignment, request.stand_ins.items())]
-    for file in [*files, *(File("", text) for text in others)]:
+    # An upload's reference is masked too, but the user never wrote it.
+    for file in [*files, *(File("", text) for text in others if not uploads.REFERENCE.fullmatch(text))]:
         line, position = 1, 0
         for each in vault.replacements(file.text, bool(file.name) and not _is_template(file.name)):
             line, position = line + file.text.count("\n", position, each.start), each.start
