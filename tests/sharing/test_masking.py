@@ -168,3 +168,10 @@ PIECES = ["password", ":", " ", "\n", "=", '"', "'", "{", "}", "[", "- ", "abc12
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 def test_masking_moves_no_line_or_column(text):
     assert [len(line) for line in masked(text).split("\n")] == [len(line) for line in text.split("\n")]
+
+
+@pytest.mark.parametrize(
+    "rest", ["image: registry.example/basic-auth:0.23.0\n", "dex:\n  port: 5556\n", "privateKey:\n  size: 2048\n"]
+)
+def test_what_only_resembles_a_credential_stays(rest):
+    assert masked(f"clientSecret: $dex.github.clientSecret\n{rest}").endswith(rest)

@@ -211,3 +211,10 @@ def test_what_the_chart_generates_does_not_look_like_a_secret(stack, chart):
     link = preview(stack, request_for(chart, "activation: abcdef\n"))["link"]
     passwords = set(re.findall(r"  password: (.*?)(?:\\n|\", )", json.dumps(link)))
     assert passwords == {"(generated at random)"}
+
+
+def test_what_was_copied_from_a_public_charts_values_stays_unless_it_sets_a_credential(stack, chart_repository):
+    defaults = "# password: example-only\nhostKey: AAAAC3NzaC1lZDI1NTE5AAAAIAfuCHKVTjquxvt6CM6\ntoken: well-known\n"
+    chart = chart_repository.add(shop() | {"values.yaml": shop()["values.yaml"] + defaults.encode()})
+    link = preview(stack, request_for(chart, defaults + "# password: my-own\n"))["link"]
+    assert [each["line"] for each in link["masked"]] == [3, 4]

@@ -21,7 +21,8 @@ LONGEST_STAND_IN = 60
 def find_secrets(
     request: CheckRequest, services: Services, mask: Iterable[str] = (), keep: Iterable[str] = ()
 ) -> Vault:
-    vault = Vault(frozenset(keep), frozenset(_public_names(Run(services), request)))
+    run = Run(services)
+    vault = Vault(frozenset(keep), frozenset(_public_names(run, request)), frozenset(_public_lines(run, request)))
     for text in filter(str.strip, mask):
         vault.add_exact(text.strip())
     for evaluation, files in _evaluations(Run(services), request):
@@ -86,6 +87,13 @@ def _public_names(run: Run, request: CheckRequest) -> Iterator[str]:
         evaluation = run.evaluate(request)
         yield from (evaluation.release.name, evaluation.release.namespace)
         yield evaluation.chart.name
+
+
+def _public_lines(run: Run, request: CheckRequest) -> Iterator[str]:
+    with suppress(PlaygroundError):
+        reference = run.evaluate(request).release.chart
+        if reference and not (chart := run.chart(reference)).private:
+            yield from map(str.strip, _text_of(chart.files.get("values.yaml", b"")).splitlines())
 
 
 def _as_assignment(stand_in: tuple[str, str]) -> str:

@@ -19,7 +19,9 @@ NOTHING = re.compile(r"[ \t\r]*(?:# .*)?$", re.MULTILINE)
 LIST_ITEM = re.compile(r"^[ \t]*- +(?![\w\"'./-]+:\s)(\S.*)", re.MULTILINE)
 BARE_ITEM = re.compile(rf"(?<=[\[{{,])\s*+({extents.STRING}|[^\s,\[\]{{}}:=\"']++)(?=\s*[,\]}}])")
 EXPRESSION = re.compile(r"(?:var|local|data|module|each|[a-z]+_[a-z0-9_]+)\.[a-z_][\w-]*|[a-z][a-z0-9]+\(")
-REFERENCE = re.compile(r"(?:\b(?:var|local)\.|\$\{?(?!var\.|local\.)|^\*)([A-Za-z_][\w-]*)")
+# Not `$dex.github.clientSecret`, which names a key in a Secret elsewhere.
+REFERENCE = re.compile(r"(?:\b(?:var|local)\.|\$(?!\w+\.\w+\.)\{?+(?!var\.|local\.)|^\*)([A-Za-z_][\w-]*)")
+IMAGE = re.compile(r"\S+/[\w.-]+:v?\d+\.\d")
 DEFINITION = re.compile(r"(?<![\w.-])(\w++)=|&([\w-]+)")
 FILE_CALL = re.compile(r"file\w*\(\s*\Z")
 SENSITIVE_SETS = re.compile(r"\b(?:set_sensitive|set_wo)\"?\s*=?\s*(?:\w+(?=\())?(?=[\[{(])")
@@ -51,7 +53,7 @@ class Assignments:
         for start, end in self._blocks(SENSITIVE_CALL):
             yield from self._literals(start, end)
         for match in ASSIGNMENT.finditer(self.text):
-            if match.start() >= self._value_until:
+            if match.start() >= self._value_until and not IMAGE.match(self.text, match.start(), match.end() + 12):
                 yield from self._assigned(match)
 
     def _blocks(self, opening: re.Pattern[str]) -> Iterator[Span]:

@@ -17,7 +17,7 @@ SECRET_SECTION = re.compile(r"(?:string_data|secure_json_data|secrets?_(?:env|fi
 REFERS_TO_ONE = re.compile(r"existing|pull_secret|external_secret|sealed_secret|^(?:use|create|generate|automount)_")
 HARMLESS = re.compile(
     r"(?:^|_)(?:name|names|namespace|key|keys|file|files|path|dir|ref|from|kind|type|version|enabled?|create|length"
-    r"|policy|mode|ttl|annotations|labels|hosts|provider|method|description|sensitive|optional|for_each)$"
+    r"|algorithm|encoding|size|policy|mode|ttl|annotations|labels|hosts|provider|method|description|sensitive|optional|for_each)$"
 )
 
 

@@ -30,7 +30,7 @@ STRUCTURED = re.compile(r"\{\s*\"|(?:(?:#.*|---)?\r?\n)*[\w.-]+:\s")
 # A common word is masked only where it stands alone, and is no key.
 PART_OF_NAME = re.compile(r"[\w-][./-]\Z|--\Z|\w_\Z")
 CONTINUES_NAME = re.compile(r"[./_-]\w|[\"']?[ \t]*(?:=|:\s|:$)|\[")
-DEEPEST_ENCODING, MOST_ROUNDS = 3, 4
+DEEPEST_ENCODING, MOST_ROUNDS, LONGEST_LINE = 3, 4, 1000
 BY_NAME, BY_HAND = "its name", "you masked it"
 
 
@@ -46,6 +46,7 @@ class Replacement:
 class Vault:
     keep: frozenset[str] = frozenset()  # texts that the user says are no secrets
     public: frozenset[str] = frozenset()  # such as the chart's name: masked only at the place where it is a secret
+    public_lines: frozenset[str] = frozenset()  # of a public chart's values.yaml, which people paste whole
     names: set[str] = field(default_factory=set)
     stand_ins: StandIns = field(default_factory=StandIns)
     _pinned: dict[str, dict[Span, str]] = field(default_factory=lambda: defaultdict(dict))  # by the text they are in
@@ -77,7 +78,10 @@ class Vault:
             self._scan(plain, with_shapes, bool(reason), depth + 1)
         for whole, reason in found.items():
             for span, _ in _apart({whole: reason}, files):
-                self.pin(text, span, reason)
+                line = _lines_around(text, span).strip()
+                # A default password is still the user's password.
+                if line not in self.public_lines or (reason == BY_NAME and not line.startswith("#")):
+                    self.pin(text, span, reason)
 
     def pin(self, text: str, span: Span, reason: str) -> None:
         """This part of the text is a secret, here and wherever it recurs."""
@@ -172,6 +176,12 @@ def replaced(text: str, replacements: Iterable[Replacement]) -> str:
         pieces += [text[position : each.start], each.text]
         position = each.end
     return "".join([*pieces, text[position:]])
+
+
+def _lines_around(text: str, span: Span) -> str:
+    """Cut short, so that one endless line costs no more than many."""
+    before = text[max(span[0] - LONGEST_LINE, 0) : span[0]].rpartition("\n")[2]
+    return before + text[span[0] : span[1]] + text[span[1] : span[1] + LONGEST_LINE].partition("\n")[0]
 
 
 def _bare(value: str) -> str:
