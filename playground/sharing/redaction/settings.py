@@ -24,6 +24,7 @@ def find_in_settings(evaluation: Evaluation, files: tuple[File, ...], vault: Vau
     scalars = [
         each for each in written if isinstance(each.value, str | int | float) and not isinstance(each.value, bool)
     ]
+    scalars = [each for each in scalars if each.sensitive or not vault.is_public(each.place.snippet)]
     reasons = {each: reason for each in scalars if (reason := _reason(each, release))}
     if _has_chart(evaluation):
         if evaluation.input_errors or release.syntax != "values":  # there may be values that were not read

@@ -13,6 +13,7 @@ from urllib.parse import quote, unquote
 from playground.sharing.redaction.assignments import Assignments
 from playground.sharing.redaction.encoded import decoded_texts, encoded_like
 from playground.sharing.redaction.extents import Span
+from playground.sharing.redaction.names import is_credential
 from playground.sharing.redaction.needles import Needles
 from playground.sharing.redaction.shapes import found_by_shape
 from playground.sharing.redaction.stand_ins import StandIns
@@ -78,10 +79,13 @@ class Vault:
             self._scan(plain, with_shapes, bool(reason), depth + 1)
         for whole, reason in found.items():
             for span, _ in _apart({whole: reason}, files):
-                line = _lines_around(text, span).strip()
-                # A default password is still the user's password.
-                if line not in self.public_lines or (reason == BY_NAME and not line.startswith("#")):
+                if not self.is_public(_lines_around(text, span)):
                     self.pin(text, span, reason)
+
+    def is_public(self, line: str) -> bool:
+        """A default password is still the user's password."""
+        line = line.strip()
+        return line in self.public_lines and (line.startswith("#") or not is_credential(line.partition(":")[0]))
 
     def pin(self, text: str, span: Span, reason: str) -> None:
         """This part of the text is a secret, here and wherever it recurs."""
