@@ -70,6 +70,11 @@ def is_within(path: KeyPath, ancestor: KeyPath) -> bool:
     return path[: len(ancestor)] == ancestor
 
 
+def up_to_list(path: KeyPath) -> KeyPath:
+    """The path of the outermost list on the way, or the whole path if there is none."""
+    return tuple(takewhile(lambda step: isinstance(step, str), path))
+
+
 def dotted(path: KeyPath) -> str:
     """For people to read; a key with dots of its own is quoted."""
     steps = (f"[{step}]" if isinstance(step, int) else f'."{step}"' if "." in step else f".{step}" for step in path)

@@ -7,9 +7,9 @@ from typing import Any
 from playground.cluster.api import Answer
 from playground.cluster.catalog import Catalog
 from playground.cluster.locate import locate
-from playground.cluster.objection import Objection
+from playground.cluster.objection import Objection, Outcome
 from playground.cluster.objects import Subject
-from playground.values import KeyPath, dotted
+from playground.values import KeyPath, dotted, value_at
 
 FOUND_BY_SCHEMA = re.compile(r"^unknown field|hides previous definition|duplicate (?:name|port)")
 AT_FIELD = re.compile(r"([a-z]\w*[.\[]\S*): (.*)")
@@ -26,7 +26,13 @@ def read_warnings(answer: Answer, subject: Subject, catalog: Catalog) -> Iterato
         elif not FOUND_BY_SCHEMA.search(warning) and subject.kind != "CustomResourceDefinition":
             field, detail = _place(warning, subject.data)
             is_deprecation = re.search("deprecated|non-functional", warning)
-            yield Objection("deprecated" if is_deprecation else "invalid", warning, None, field, "tolerated", detail)
+            outcome: Outcome = "ignored" if "fractional byte" in warning and _is_milli(subject, field) else "tolerated"
+            yield Objection("deprecated" if is_deprecation else "invalid", warning, None, field, outcome, detail)
+
+
+def _is_milli(subject: Subject, field: KeyPath) -> bool:
+    """`512m` is half a byte, and never what was meant. `1.1Gi` is fractional too, and harmless."""
+    return bool(re.fullmatch(r"\d{1,5}m", str(value_at(subject.data, field))))
 
 
 def dropped_fields(sent: Any, stored: Any, explained: set[KeyPath], catalog: Catalog) -> Iterator[Objection]:

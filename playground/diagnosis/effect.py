@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from playground.caches import Cache
+from playground.diagnosis.homes import SWITCHES
 from playground.diagnosis.narrowing import passing
 from playground.diagnosis.wishes import same
 from playground.evaluate import Evaluation
@@ -20,7 +21,7 @@ from playground.render.twins import twin_chart
 from playground.render.variants import at_another_time, uses_chance
 from playground.values import KeyPath, Tree, is_within, merged, value_at, without
 
-SWITCHES = ("enabled", "create", "install", "deploy", "enable")
+OFF_SWITCHES = ("disabled", "disable")
 _chart_texts: Cache[str] = Cache(12)
 
 
@@ -63,6 +64,15 @@ def closed_switches(evaluation: Evaluation, path: KeyPath) -> list[KeyPath]:
     named = [(*path[:length], name) for length in range(len(path)) for name in SWITCHES]
     switches += [switch for switch in named if evaluation.renderer.outline.known_start(switch) == switch]
     return [switch for switch in dict.fromkeys(switches) if switch != path and value_at(values, switch) is False]
+
+
+def own_switch(evaluation: Evaluation, path: KeyPath) -> KeyPath | None:
+    """The key with which the user switched off a section that holds the path."""
+    values = evaluation.release.values
+    off = [switch for switch in closed_switches(evaluation, path) if value_at(values, switch) is False]
+    named = [(*path[:length], name) for length in range(1, len(path)) for name in OFF_SWITCHES]
+    known = [switch for switch in named if switch != path and evaluation.renderer.outline.known_start(switch) == switch]
+    return next(iter([*off, *(switch for switch in known if value_at(values, switch) is True)]), None)
 
 
 def _could_be_a_fault(evaluation: Evaluation, setting: Setting) -> bool:
@@ -122,12 +132,11 @@ def _actions_that_ran(evaluation: Evaluation) -> dict[KeyPath, list[tuple[Piece,
     """By pattern: each piece that names it, and whether it was a condition whose block was entered."""
     trace = evaluation.renderer.trace
     assert trace
-    entered = {guard for _, piece in trace.executed for guard in piece.use.guards}
     ran: dict[KeyPath, list[tuple[Piece, bool]]] = {}
     for scope, piece in trace.executed:
         uses = trace.outline.with_callees([piece.use]) if piece.text and piece.use.token.includes else [piece.use]
         for pattern in {pattern for use in uses for pattern in use.reads if pattern}:
-            ran.setdefault(scope.from_top(pattern), []).append((piece, piece.use in entered))
+            ran.setdefault(scope.from_top(pattern), []).append((piece, piece.use in trace.entered))
     return ran
 
 

@@ -12,9 +12,12 @@ from playground.inputs.release import Rename
 from playground.render.defaults import default_values
 from playground.render.outline import generalised
 from playground.render.reads import ANY, covers
-from playground.values import MISSING, KeyPath, Tree, is_within, leaves, value_at
+from playground.values import MISSING, KeyPath, Tree, is_within, leaves, up_to_list, value_at
 
 LEAST_LIKENESS, SAME_WORD, MOST_HOMES = 0.7, 0.9, 4
+SWITCHES = ("enabled", "create", "install", "deploy", "enable")
+IMAGE_SYNONYMS = (("repository", "name", "image"), ("tag", "version"))
+WRAPPERS = ("spec", "values")
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
@@ -24,18 +27,22 @@ class Home:
     score: float
 
 
+def words(name: str) -> list[str]:
+    return [word.lower() for word in WORD.findall(name)]
+
+
 def likeness(written: str, known: str) -> float:
     """From 0 to 1. Letter case and separators count least, then slips of the finger, then initials or a word more."""
     if written == known:
         return 1
-    own, other = ([word.lower() for word in WORD.findall(name)] for name in (written, known))
+    own, other = words(written), words(known)
     one, two = "".join(own), "".join(other)
     if not one or not two:
         return 0
     slips = OSA.distance(one, two)
     if slips <= (len(two) > 2) + (len(two) > 6) + (len(two) > 14):
         return 0.98 - 0.06 * slips
-    stems, known_stems = ({word.removesuffix("s") for word in words} for words in (own, other))
+    stems, known_stems = ({word.removesuffix("s") for word in each} for each in (own, other))
     if stems <= known_stems or known_stems <= stems:
         return 0.82 - 0.05 * len(stems ^ known_stems)
     if (
@@ -54,7 +61,12 @@ def nearest_names(written: str, known: Iterable[str]) -> list[str]:
 
 def homes(evaluation: Evaluation, path: KeyPath) -> list[Home]:
     """The likeliest first."""
-    found = [*_respelt_with_dots(evaluation, path), *_for_subtree(evaluation, path)]
+    found = [
+        *_respelt_with_dots(evaluation, path),
+        *_for_subtree(evaluation, path),
+        *_under_key_above(evaluation, path),
+        *_in_other_words(evaluation, path),
+    ]
     ranked = sorted(found, key=lambda home: -home.score)
     return list({home.renames: home for home in ranked}.values())[:MOST_HOMES]
 
@@ -66,12 +78,52 @@ def unknown_keys(evaluation: Evaluation) -> list[KeyPath]:
     return list(dict.fromkeys(path[: len(start) + 1] for path in paths if (start := outline.known_start(path)) != path))
 
 
+def written_lists(evaluation: Evaluation) -> list[KeyPath]:
+    """The user's outermost lists that have items."""
+    paths = (setting.path for setting in evaluation.release.settings)
+    return list(dict.fromkeys(start for path in paths if (start := up_to_list(path)) != path))
+
+
+def _under_key_above(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
+    """Lines that are not indented far enough leave the key above them empty, or cut its map short."""
+    values, outline = evaluation.release.values, evaluation.renderer.outline
+    siblings = value_at(values, path[:-1])
+    if not isinstance(siblings, dict):
+        return
+    earlier = [(*path[:-1], name) for name in list(siblings)[: list(siblings).index(path[-1])]]
+    above = next((each for each in reversed(earlier) if outline.known_start(each) == each), None)
+    if above and above in outline.readers and isinstance(value_at(default_values(evaluation.chart), above), dict):
+        is_empty = any(not each.written and each.value is None for each in evaluation.settings_under(above))
+        is_label = bool(re.search("[./]|^[A-Z_]+$", str(path[-1]))) and isinstance(value_at(values, above), dict)
+        if is_empty or is_label:
+            yield Home((Rename(path, (*above, path[-1])),), 1.3)
+
+
+def _in_other_words(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
+    """A key under another chart's word for it, or a section that only one of this chart's could be."""
+    outline, values = evaluation.renderer.outline, evaluation.release.values
+    value, defaults = value_at(values, path), default_values(evaluation.chart)
+    is_in_image = len(path) > 1 and "image" in words(str(path[-2]))
+    names = [name for group in (SWITCHES, *IMAGE_SYNONYMS * is_in_image) if path[-1] in group for name in group]
+    if isinstance(value, dict) and len(value) > 1 and isinstance(siblings := value_at(defaults, path[:-1]), dict):
+        alike = [name for name, inner in siblings.items() if isinstance(inner, dict) and set(value) <= set(inner)]
+        names = alike if len(alike) == 1 else []
+    for target in ((*path[:-1], name) for name in names):
+        if (
+            target in outline.keys
+            and value_at(values, target) is MISSING
+            and _same_sort(value, value_at(defaults, target))
+        ):
+            yield Home((Rename(path, target),), 1.25)
+
+
 def _for_subtree(evaluation: Evaluation, path: KeyPath, least: float = LEAST_LIKENESS) -> Iterator[Home]:
     yield from _for_key(evaluation, path, least)
     value = value_at(evaluation.release.values, path)
     if isinstance(value, dict) and 0 < len(value) <= 12 and len(path) < 8:
         # The key itself may be a level too many, with each child at home somewhere else.
-        options = (_for_subtree(evaluation, (*path, key), SAME_WORD) for key in value)
+        least = LEAST_LIKENESS if str(path[-1]).lower() in (*WRAPPERS, evaluation.chart.name) else SAME_WORD
+        options = (_for_subtree(evaluation, (*path, key), least) for key in value)
         best = [max(homes, key=lambda home: home.score, default=None) for homes in options]
         if len(placed := [home for home in best if home]) == len(best):
             renames = tuple(rename for home in placed for rename in home.renames)
@@ -87,6 +139,8 @@ def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Ho
     for key in outline.keys:
         if scores[str(key[-1])] < least or not (target := _concrete(key, path)) or target == path:
             continue
+        if name in SWITCHES and not _switches_the_same(values, path, target):
+            continue
         default = value_at(default_values(evaluation.chart), target)
         inner = [(*target, *rest) for rest, _ in leaves(value)] or [target]
         if any(value_at(values, each) is not MISSING for each in inner) or not _same_sort(value, default):
@@ -98,6 +152,14 @@ def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Ho
         score = scores[str(key[-1])] + 0.5 * fit - 0.1 * steps_apart - 0.25 * unrelated
         if score >= 0.95 and (scores[str(key[-1])] >= SAME_WORD or steps_apart <= 1):
             yield Home((Rename(path, target),), score + _closeness(values, path, target))
+
+
+def _switches_the_same(values: Tree, path: KeyPath, target: KeyPath) -> bool:
+    """`enabled` means nothing without its section, and any other would switch something else."""
+    if len(path) > 1 and len(target) > 1 and likeness(str(path[-2]), str(target[-2])):
+        return True
+    is_begun = value_at(values, target[:-1]) is not MISSING
+    return is_begun and (is_within(path, target[:-1]) or is_within(target, path[:-1]))
 
 
 def _closeness(values: Tree, path: KeyPath, target: KeyPath) -> float:

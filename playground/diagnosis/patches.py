@@ -1,11 +1,15 @@
 """Edits to a template's actions."""
 
 import re
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from playground.diagnosis.rule import Candidate, Wish
-from playground.render.gotemplate import STRING, Token
+from playground.render.gotemplate import STRING, WORD, Token
+from playground.render.renderer import Renderer
 from playground.render.trace import Origin
 from playground.report import CHART_PREFIX, Edit
+from playground.text import edit_files
 
 TITLE = "Patch the chart: "
 STRUCTURE = re.compile(rf"{STRING}|[()|]")
@@ -20,6 +24,11 @@ def splice(title: str, file: str, start: int, end: int, text: str, wish: Wish | 
     return Candidate(TITLE + title, edits=(Edit(CHART_PREFIX + file, start, end, text),), wish=wish)
 
 
+def together(title: str, parts: Iterable[Candidate], wish: Wish | None = None) -> Candidate:
+    edits = dict.fromkeys(edit for part in parts for edit in part.edits)
+    return Candidate(TITLE + title, edits=tuple(edits), wish=wish)
+
+
 def commands(token: Token) -> list[str]:
     """The steps of its pipeline."""
     depth, cuts = 0, [-1]
@@ -28,6 +37,37 @@ def commands(token: Token) -> list[str]:
         if match[0] == "|" and depth == 0:
             cuts.append(match.start())
     return [token.body[start + 1 : end].strip() for start, end in zip(cuts, [*cuts[1:], None], strict=True)]
+
+
+def call(token: Token, functions: Collection[str]) -> tuple[int, int, list[str]] | None:
+    """Where in its body it first calls one of these, and with which operands. Not if a pipe gives it one more."""
+    parts = list(WORD.finditer(token.body))
+    at = next((index for index, part in enumerate(parts) if part[0] in functions), None)
+    if at is None or (at and parts[at - 1][0] == "|"):
+        return None
+    spans: list[list[int]] = []
+    depth = 0
+    for part in parts[at + 1 :]:
+        if not depth and part[0] in "|)":
+            break
+        if depth or (spans and spans[-1][1] == part.start()):
+            spans[-1][1] = part.end()
+        else:
+            spans.append([*part.span()])
+        depth += (part[0] == "(") - (part[0] == ")")
+    return (parts[at].start(), spans[-1][1], [token.body[start:end] for start, end in spans]) if spans else None
+
+
+def patched(renderer: Renderer, candidate: Candidate) -> Renderer:
+    """For a detector that has to see what a patch would change."""
+    names = dict.fromkeys(edit.file.removeprefix(CHART_PREFIX) for edit in candidate.edits)
+    files = edit_files(map(renderer.chart.file, names), candidate.edits)
+    return replace(renderer, chart=renderer.chart.with_files(*files))
+
+
+def line_span(text: str, offset: int) -> tuple[int, int]:
+    """Of the line at this offset, with its line break."""
+    return text.rfind("\n", 0, offset) + 1, text.find("\n", offset) + 1 or len(text)
 
 
 def converted(token: Token, expression: str, function: str) -> str:

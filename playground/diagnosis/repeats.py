@@ -26,6 +26,7 @@ class Repeat:
     own: Node
     other: tuple[Node, Node]
     own_wins: bool
+    other_path: KeyPath | None  # if the other entry is the user's too
 
 
 def repeats(clues: Clues) -> list[Repeat]:
@@ -57,11 +58,15 @@ def _repeat(clues: Clues, objection: Objection) -> Repeat | None:
     document = objection.document
     assert document
     entries = clues.entries(document, objection.field, objection.others)
+
+    def own_path(entry: tuple[Node, Node]) -> KeyPath | None:
+        paths = (path for line in clues.lines_of(document, *entry) for path in clues.feeders.get(line, ()))
+        return next(filter(None, (_own_entry(clues, path, objection.field, entry[1]) for path in paths)), None)
+
     for entry in reversed(entries):
-        for path in (path for line in clues.lines_of(document, *entry) for path in clues.feeders.get(line, ())):
-            if own := _own_entry(clues, path, objection.field, entry[1]):
-                other = next((each for each in entries if each is not entry), entry)
-                return Repeat(document, objection.field, own, entry[1], other, entry is entries[-1])
+        if own := own_path(entry):
+            other = next((each for each in entries if each is not entry), entry)
+            return Repeat(document, objection.field, own, entry[1], other, entry is entries[-1], own_path(other))
     return None
 
 

@@ -1,6 +1,9 @@
 """Other ways to say the same value."""
 
+import re
+import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -10,6 +13,8 @@ from playground.helmvalues import as_document
 from playground.inputs.release import Setting
 from playground.render.printing import go_text
 from playground.values import Int64, leaves
+
+PAIR = re.compile(r"([\w./-]+)[:=](?!//)(.+)")
 
 
 def retyped(setting: Setting) -> Iterator[Any]:
@@ -23,21 +28,35 @@ def retyped(setting: Setting) -> Iterator[Any]:
             yield value
 
 
-def reshaped(value: Any, default: Any) -> Iterator[Any]:
+def reshaped(name: str, value: Any, default: Any) -> Iterator[Any]:
     """The likeliest first. The default, where there is one, shows the shape that the chart expects."""
     if isinstance(value, dict):
         shapes = list(_of_map(value))
     elif isinstance(value, list):
         shapes = list(_of_list(value, default))
     else:
-        shapes = list(_of_scalar(value, default))
+        shapes = [*_split(name, value), *_of_scalar(value, default)]
     yield from sorted(shapes, key=lambda shape: type(shape) is not type(default))
+
+
+def _split(name: str, value: Any) -> Iterator[Any]:
+    """A command line into its words, and a text with commas into its items."""
+    if not isinstance(value, str) or "\n" in value or value[:1] in "[{":
+        return
+    if name.lower().endswith(("command", "args", "arguments", "flags")):
+        with suppress(ValueError):
+            yield shlex.split(value)
+    elif re.fullmatch(r"[^\s,=]+(?:, ?[^\s,=]+)+", value):
+        yield [item.strip() for item in value.split(",")]
 
 
 def _of_map(value: dict[str, Any]) -> Iterator[Any]:
     if not value:
         yield []
         return
+    name, inner = next(iter(value.items()))
+    if len(value) == 1 and _is_scalar(inner) and re.search(r"[\s=]", name):
+        yield f"{name}: {_text(inner)}"  # a text with a colon in it
     as_pairs = [{"name": name, "value": _text(item)} for name, item in value.items() if _is_scalar(item)]
     named = [{"name": name, **item} for name, item in value.items() if isinstance(item, dict)]
     # Upper-case keys are the names of variables; others are more likely the fields of one item.
@@ -72,6 +91,8 @@ def _of_list(value: list[Any], default: Any) -> Iterator[Any]:
 
 
 def _of_scalars(value: list[Any], default: Any) -> Iterator[Any]:
+    if all(isinstance(item, str) and item.startswith("--") for item in value):
+        yield {name: text for name, _, text in (item.removeprefix("--").partition("=") for item in value)}
     if all(isinstance(item, str) and "=" in item for item in value):
         pairs = dict(item.split("=", 1) for item in value)
         yield pairs
@@ -94,8 +115,13 @@ def _of_scalar(value: Any, default: Any) -> Iterator[Any]:
             pass
     if isinstance(default, dict) and default:
         yield from _into_default(value, default)
-    yield [value]
-    yield from _of_scalars([value], default)
+    # `disk:ssd`, without the space, and `disk=ssd` are one text to YAML.
+    pairs = [PAIR.fullmatch(part) for part in re.split(r"[\s,]+", value.strip())] if isinstance(value, str) else []
+    if pairs and all(pairs) and not (isinstance(default, dict) and "repository" in default):
+        yield {pair[1]: pair[2] for pair in pairs if pair}
+    if not isinstance(value, bool):  # a switch is no item
+        yield [value]
+        yield from _of_scalars([value], default)
 
 
 def _into_default(value: Any, default: dict[str, Any]) -> Iterator[Any]:

@@ -170,8 +170,18 @@ def _places(clues: Clues, diagnosis: Diagnosis, paths: list[KeyPath]) -> tuple[P
         templates = [place for place in templates if place.label == "included here"]  # the other lines were suspects
     leading = list(_distinct([*diagnosis.places, *values]))
     first = max(len(diagnosis.places), MOST_VALUE_PLACES)
-    ordered = list(_distinct([*leading[:first], *templates[:3], *rendered[:2], *templates[3:], *leading[first:]]))
+    around = [place for path in own[:2] for place in _around(clues, path)]
+    rest = [*rendered[1:2], *templates[3:], *leading[first:]]
+    ordered = list(_distinct([*leading[:first], *templates[:3], *rendered[:1], *around, *rest]))
     return tuple(_distinct([*ordered[:MOST_PLACES], *rendered]))
+
+
+def _around(clues: Clues, path: KeyPath) -> list[Place]:
+    """A block's first entry, or the key of the block that a single value is in."""
+    first = clues.evaluation.settings_under(path)[0]
+    if first.path != path:
+        return [replace(first.place, label="in this block")]
+    return [replace(place, label="under this key") for place in first.key_places[-2:-1]]
 
 
 def _distinct(places: Iterable[Place]) -> Iterator[Place]:

@@ -18,7 +18,7 @@ from playground.report import CHART_PREFIX
 from playground.rules.registry import diagnoses, silent_faults
 from playground.values import KeyPath, overlaps
 
-SWITCHING_OFF = ("truthy-string", "swallowed-zero")
+SWITCHING_OFF = ("truthy-string", "swallowed-zero", "lost-in-merge")
 MOST_INPUT_FIXES, MOST_FOLLOWED, LONGEST_CHAIN, MOST_FOLLOW_UPS = 2, 4, 3, 4
 
 

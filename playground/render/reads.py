@@ -4,6 +4,7 @@ This is only a guide to where to look. What a value really does is always learnt
 """
 
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from playground import limits
 from playground.caches import Cache
@@ -30,6 +31,12 @@ class Use:
     @property
     def reads(self) -> set[Pattern]:
         return {pattern for meaning in self.names.values() for pattern in meaning}
+
+    @property
+    def branches(self) -> list["Use"]:
+        """The guards whose block it is in: not an `if` whose `else` it is in."""
+        followed = zip_longest(self.guards, self.guards[1:])
+        return [guard for guard, inner in followed if not (inner and inner.token.kind == "else")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +113,8 @@ def _names(token: Token, blocks: list[_Block]) -> dict[str, Meaning]:
         elif indexing and word not in ("|", ")", "(") and last:
             step = word[1:-1] if word[0] in '"`' else ANY
             last = _extend(names, last, f"{last} {word}", (step,))
+            if ".Values." in word:  # a value that picks the entry is read too
+                names[word] = _meaning(word, blocks)
         elif word[0] in ".$":
             names[last := word] = _meaning(word, blocks)
             indexing = previous in ("index", "get", "hasKey")

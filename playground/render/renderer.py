@@ -19,7 +19,7 @@ from playground.render.helm import HelmValues, Render, Target, render, start_ren
 from playground.render.outline import Outline, outline
 from playground.render.trace import Trace
 from playground.render.twins import twin_chart
-from playground.values import MISSING, KeyPath, Tree, leaves, merged, value_at, with_value
+from playground.values import MISSING, KeyPath, Tree, leaves, merged, up_to_list, value_at, with_value
 
 
 @dataclass
@@ -77,7 +77,7 @@ class Renderer:
         """The user's values with these set. A default list is copied first, since Helm would replace it whole."""
         tree = self.values
         for path, value in changes.items():
-            start = path[: next((depth for depth, step in enumerate(path) if isinstance(step, int)), len(path))]
+            start = up_to_list(path)
             if start != path and value_at(tree, start) is MISSING:
                 tree = with_value(tree, start, value_at(self.merged, start))
             tree = with_value(tree, path, value)

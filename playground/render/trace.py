@@ -104,6 +104,24 @@ class Trace:
             if piece.use.token.kind != "text"
         ]
 
+    @cached_property
+    def ran(self) -> set[Use]:
+        """Text too. What an `include` gives to a function is not traced, and is not among these."""
+        return {piece.use for source in self._encoded for piece in self.file(source).pieces}
+
+    @cached_property
+    def entered(self) -> set[Use]:
+        """The guards whose block ran."""
+        branches = {guard for use in self.ran if use.token.kind != "else" for guard in use.branches}
+        return branches | {use for use in self.ran if use.token.kind == "else"}
+
+    def blocker(self, use: Use) -> Use | None:
+        """The condition that was evaluated, and kept this action from running."""
+        closed = next((guard for guard in use.branches if guard not in self.entered), None)
+        before = use.guards[: use.guards.index(closed) + 1] if closed else ()
+        head = next((guard for guard in reversed(before) if guard.token.kind != "else"), None)
+        return head if head in self.ran else None
+
     def origins(self, document: Document, line: int) -> list[Origin]:
         """What wrote the line, from left to right. An action that printed nothing there has no share."""
         start, text = self._twin_line(document, line)

@@ -46,7 +46,7 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         wish = texts_arrive([setting.written], clues.fault.documents)
         candidates = [Candidate(f"Put {key(setting.path)} in quotes", (Put(setting.path, setting.written),), wish=wish)]
         why = f"Without quotes, YAML reads {setting.written} as {kind_of(setting.value)}, and its spelling is lost."
-        if is_large := setting.written.isdecimal() and "e+" in go_text(setting.value):
+        if is_large := setting.written.isdecimal() and setting.written[0] != "0" and "e+" in go_text(setting.value):
             why = "Helm holds every number from a values file as a float, and Go prints a large float with an exponent."
             for use, name in [(origin.use, name) for origin in clues.actions[:1] for name in origin.use.names][:1]:
                 body = patches.converted(use.token, name, "int64")

@@ -110,14 +110,17 @@ def _whole(clues: Clues, defaults: list[KeyPath]) -> list[KeyPath]:
     said = clues.fault.message.lower()
     paths = dict.fromkeys(each for path in defaults for each in (highest(path), path) if int not in map(type, each))
     wanted = [path for path in paths if len(path) > 1 or path in defaults]
-    switches_nothing_off = [path for path in wanted if not isinstance(clues.default(path), bool)]
+    switches_nothing_off = [
+        path for path in wanted if not isinstance(clues.default(path), bool) or f"`{path[-1]}`" in clues.fault.message
+    ]
     return sorted(switches_nothing_off, key=lambda path: str(path[-1]).lower() not in said)
 
 
 def _rivals(clues: Clues, default: KeyPath, own: list[Setting]) -> list[Setting]:
     """The user's settings that the default clashes with. One that only switches the object on is none."""
     inside = clues.evaluation.settings_under(default)
-    rivals = [each for each in clues.settings if each.value is not True] or own or clues.settings
+    named = [each for each in own if f"`{each.path[-1]}`" in clues.fault.message and each.value is True]
+    rivals = named or [each for each in clues.settings if each.value is not True] or own or clues.settings
     return list(dict.fromkeys([*rivals, *inside]))
 
 

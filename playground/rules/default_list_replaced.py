@@ -9,6 +9,7 @@ from typing import Any
 
 from playground.diagnosis.clues import Clues
 from playground.diagnosis.faults import Fault, value_fault
+from playground.diagnosis.homes import written_lists
 from playground.diagnosis.phrases import key, keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.wishes import settings_arrive
@@ -57,11 +58,7 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
 
 
 def _lost_fields(evaluation: Evaluation) -> dict[KeyPath, Lost]:
-    lists = {
-        setting.path[: next(depth for depth, step in enumerate(setting.path) if isinstance(step, int))]: None
-        for setting in evaluation.release.settings
-        if any(isinstance(step, int) for step in setting.path)
-    }
+    lists = written_lists(evaluation)
     defaults, values = default_values(evaluation.chart), evaluation.release.values
     found = {path: dict(_missing(path, value_at(values, path), value_at(defaults, path))) for path in lists}
     return {path: lost for path, lost in found.items() if lost}

@@ -32,14 +32,17 @@ def _diagnosis(clues: Clues) -> Diagnosis:
     found, fault = repeats.repeats(clues), clues.fault
     names = [clues.evaluation.objects.name_of(document) for document in fault.documents]
     where = names[0] + (f" and {len(names) - 1} more" if names[1:] else "")
-    source = f": once by the template, and once from your {key(found[0].path[:-1])}" if found else ""
+    others = [repeat.other_path for repeat in found[:1] if repeat.other_path]
+    first = f"from your {key(others[0][:-1])}" if others else "by the template"
+    source = f": once {first}, and once from your {key(found[0].path[:-1])}" if found else ""
     return Diagnosis(
         f"`{fault.objections[0].field[-1]}` is written twice in {where}{source}.",
         "Flux refuses a repeated key. Helm, Terraform and Argo CD keep the last one and say nothing.",
         list(repeats.candidates(clues, found)),
         certain=True,
         culprit="input" if found else "chart",
-        paths=[repeat.path for repeat in found],
+        paths=[*(repeat.path for repeat in found), *others],
+        advice="Use another key, or the chart's own value for this one." if found else "",
         severity=repeats.severity(clues, found),
     )
 

@@ -13,8 +13,9 @@ from playground.diagnosis.rule import Diagnosis, Example, Rule
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
     paths = [setting.path for setting in clues.settings]
+    is_given = clues.fault.kind == "invalid" and any(setting.value is not True for setting in clues.settings)
     yield Diagnosis(
-        clues.fault.message,
+        f"Kubernetes refuses your {keys(paths)}: {clues.fault.message}" if is_given else clues.fault.message,
         f"It comes from your {keys(paths)}." if paths else "None of your values causes it: the chart renders it so.",
         certain=True,
         culprit="input" if paths else "chart",

@@ -5,6 +5,7 @@ Your quotes are gone by the time a template prints the value. Printed bare, `"tr
 """
 
 import json
+import re
 from collections.abc import Iterator
 
 from playground.diagnosis import patches
@@ -20,6 +21,8 @@ from playground.render.provenance import KEY, Line
 from playground.render.trace import Origin
 from playground.values import leaves, value_at
 
+WINDOWS_PATH = re.compile(r'^[A-Za-z]:(?:\\[^\\"]+)+$')  # other backslashes may be escapes on purpose
+MISREAD = re.compile(rf" #|^[#&!]|{WINDOWS_PATH.pattern}")
 ALREADY_SAFE = {"quote", "squote", "toYaml", "toJson", "nindent", "indent"}
 
 
@@ -27,7 +30,7 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
     """The silent case: the line still parses, to less than was written."""
     for setting in evaluation.release.settings:
         text = setting.value
-        if isinstance(text, str) and (" #" in text or text[:1] in ("#", "&", "!")) and not setting.stand_in:
+        if isinstance(text, str) and MISREAD.search(text) and not setting.stand_in:
             lines = tuple(_cut_lines(evaluation, text)) if "\n" not in text and text in evaluation.render.output else ()
             if lines:
                 yield value_fault("missing-quote", f"Part of {key(setting.path)} is lost.", setting.path, lines=lines)
@@ -44,6 +47,7 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         if origins and not ALREADY_SAFE & set(origins[-1].use.token.words):
             yield _diagnosis(clues, line, origins, value_start)
     yield from _several_lines(clues)
+    yield from _apostrophes(clues)
     if clues.fault.kind == "missing-quote":
         yield Diagnosis(clues.fault.message, "The template prints it bare.", certain=True, culprit="chart")
 
@@ -63,6 +67,18 @@ def _several_lines(clues: Clues) -> Iterator[Diagnosis]:
                 [patches.patch("add `| quote`", token, f"{token.body} | quote", texts_arrive([settings[0].written]))],
                 culprit="chart",
                 paths=[settings[0].path],
+            )
+
+
+def _apostrophes(clues: Clues) -> Iterator[Diagnosis]:
+    for origin in clues.actions:
+        token, text = origin.use.token, origin.piece.text.strip()[1:-1]
+        if "squote" in token.words and "'" in text:
+            yield Diagnosis(
+                "The template's `squote` does not escape the apostrophe in this text.",
+                "YAML takes the apostrophe for the end of the text. `quote` escapes whatever needs it.",
+                [patches.patch("use `quote`", token, token.body.replace("squote", "quote"), texts_arrive([text]))],
+                culprit="chart",
             )
 
 
@@ -122,9 +138,13 @@ def _patches(clues: Clues, origins: list[Origin], printed: str, wish: Wish) -> I
 def _cut_lines(evaluation: Evaluation, text: str) -> Iterator[tuple[Document, int]]:
     for document in evaluation.render.documents:
         for number, line in enumerate(document.lines, 1) if text in document.text else ():
-            if line.rstrip().endswith(text) and (field := document.fields_by_line.get(number)):
+            if line.rstrip().endswith((text, f'"{text}"')) and (field := document.fields_by_line.get(number)):
                 node = document.root.find(field)
-                if node and not node.style and text not in str(value_at(document.data, field)):
+                if (
+                    node
+                    and (not node.style or WINDOWS_PATH.match(text))
+                    and text not in str(value_at(document.data, field))
+                ):
                     yield document, number
 
 

@@ -34,7 +34,8 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
         )
         # Two values may be equal, and only one of them printed so.
         fed = [each for paths in provenance.feeders(evaluation.renderer, lines[:4]).values() for each in paths]
-        if lines and (not fed or any(overlaps(each, path) for each in fed)):
+        is_own = lines and (not fed or any(overlaps(each, path) for each in fed))
+        if is_own and not _is_joined(evaluation, lines[0], printed):
             yield value_fault("go-formatted", f"{key(path)} comes out in Go's notation.", path, lines=lines)
 
 
@@ -95,6 +96,12 @@ def _printed_by_go(evaluation: Evaluation) -> dict[KeyPath, str]:
             if (printed := go_text(whole)) in output and isinstance(whole, dict | list):
                 found[path] = printed
     return found
+
+
+def _is_joined(evaluation: Evaluation, line: provenance.Line, printed: str) -> bool:
+    """The template itself writes the brackets."""
+    origins = trace.origins(*line) if (trace := evaluation.renderer.trace) else []
+    return bool(origins) and not any(printed in origin.piece.text for origin in origins)
 
 
 def _is_ambiguous(value: Any) -> bool:

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 from playground.diagnosis import patches
 from playground.diagnosis.clues import Clues
+from playground.diagnosis.migrations import migrations
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Put
-from playground.report import Edit
 
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
@@ -53,12 +53,16 @@ def _candidates(clues: Clues, old: str, new: str) -> Iterator[Candidate]:
     fed = dict.fromkeys(path for paths in clues.feeders.values() for path in paths)
     if moves := tuple(Put(path, new) for path in fed if clues.evaluation.renderer.leaves.get(path) == old):
         yield Candidate(f"Use {new}", moves)
-    edits: dict[Edit, None] = {}
-    for origin in clues.origins_of(clues.lines):
-        if (start := patches.offset_of(origin, old)) is not None:
-            edits |= dict.fromkeys(patches.splice("", origin.use.token.file, start, start + len(old), new).edits)
-    if edits:
-        yield Candidate(f"{patches.TITLE}use {new}", edits=tuple(edits))
+    versions = [
+        patches.splice("", origin.use.token.file, start, start + len(old), new)
+        for origin in clues.origins_of(clues.lines)
+        if (start := patches.offset_of(origin, old)) is not None
+    ]
+    fields = [part for document in clues.fault.documents for part in migrations(clues.evaluation.chart, document)]
+    if versions:
+        yield patches.together(f"use {new}", versions)
+    if versions and fields:
+        yield patches.together(f"use {new} and its fields", [*versions, *fields])
 
 
 RULE = Rule(

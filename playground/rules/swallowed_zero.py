@@ -6,7 +6,6 @@ left out, which gives it Kubernetes' default instead.
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from playground.diagnosis import patches
 from playground.diagnosis.clues import Clues
@@ -23,7 +22,6 @@ from playground.render.gotemplate import STRING
 from playground.render.printing import go_text
 from playground.render.reads import Use, names_exactly
 from playground.render.subcharts import Scope
-from playground.text import edit_files
 from playground.values import MISSING, KeyPath, value_at
 
 OPERAND = rf"{STRING}|\([^()]*\)|[^\s()|]+"
@@ -76,19 +74,22 @@ def _name_in(scope: Scope, use: Use, path: KeyPath) -> str | None:
 def _lost_fields(evaluation: Evaluation, setting: Setting) -> list[Field]:
     """As text the value is not empty, so rendering that shows where it would have gone."""
     renderer, text = evaluation.renderer, go_text(setting.value)
-    is_default = same(value_at(default_values(evaluation.chart), setting.path), setting.value)
+    default = value_at(default_values(evaluation.chart), setting.path)
+    is_default = same(default, setting.value)
     if not _swallowers(evaluation, setting):
         return []
     probe = renderer.probe(renderer.changed({setting.path: text}))
     if probe.error or len(probe.documents) != len(renderer.true.documents):
         return []
-    fields = []
+    # An `else` may write another field in its place. That is meant if the 0 clears a default or has a neighbour.
+    neighbours = [each for each in evaluation.settings_under(setting.path[:-1]) if not isinstance(each.value, bool)]
+    fields, added = [], (0, 1) if default in (MISSING, None, "") and neighbours == [setting] else (1,)
     for own, other in zip(renderer.true.documents, probe.documents, strict=True):
         for old, new in changes(own.lines, other.lines) if own.text != other.text else ():
             for field in filter(None, (other.field_at(index + 1) for index in new)):
                 now, wanted = value_at(own.data, field), go_text(value_at(other.data, field))
                 replaced = len(old) == len(new) and now is not MISSING and go_text(now) != wanted and text in wanted
-                left_out = now is MISSING and wanted == text and not is_default and len(new) - len(old) == 1
+                left_out = now is MISSING and wanted == text and not is_default and len(new) - len(old) in added
                 if (replaced and now not in (None, "")) or (
                     left_out and evaluation.cluster.keeps(other, field, evaluation.submission)
                 ):
@@ -109,9 +110,8 @@ def _overruled(evaluation: Evaluation, setting: Setting) -> list[tuple[Use, str]
     for scope, use in renderer.outline.readers_of(setting.path):
         name = _name_in(scope, use, setting.path)
         if name and use.token.kind in ("if", "else", "assign") and (body := _keeping_zero(use.token.body, name)):
-            file = renderer.chart.file(use.token.file)
-            (patched,) = edit_files([file], patches.patch("", use.token, body).edits)
-            if not renderer.same_output(replace(renderer, chart=renderer.chart.with_files(patched)).true):
+            mended = patches.patched(renderer, patches.patch("", use.token, body))
+            if not renderer.same_output(mended.true):
                 found.append((use, name))
     return found
 
@@ -131,7 +131,8 @@ def _patches(use: Use, name: str, wish: Wish) -> Iterator[Candidate]:
 def _keeping_zero(body: str, name: str) -> str:
     value = rf"(?<![\w.$]){re.escape(name)}(?![\w.])"
     match = re.search(rf"{value}\s*\|\s*default\s+({OPERAND})|\bdefault\s+({OPERAND})\s+{value}", body)
-    if not match or (fallback := match[1] or match[2]) in ("false", "0", '""'):
+    match = match or re.search(rf"\b(?:or|coalesce)\s+{value}\s+(true|\d+)(?=\s*(?:[|)]|$))", body)
+    if not match or (fallback := match[match.lastindex or 0]) in ("false", "0", '""'):
         return ""
     return f'{body[: match.start()]}ternary {fallback} {name} (kindIs "invalid" {name}){body[match.end() :]}'
 

@@ -1,7 +1,6 @@
 """A template stops with an error.
 
-Either the chart refuses on purpose, with `required` or `fail`, or a function was given something that it cannot use, or
-the template does not parse.
+Either the chart refuses on purpose, with `required` or `fail`, or a function was given something that it cannot use.
 """
 
 from collections.abc import Iterator
@@ -16,9 +15,6 @@ from playground.values import MISSING, value_at
 def explain(clues: Clues) -> Iterator[Diagnosis]:
     failure = clues.fault.failure
     assert failure
-    if clues.fault.kind == "template-syntax":
-        yield Diagnosis(f"The template does not parse: {failure.reason}", certain=True, culprit="chart", paths=[])
-        return
     uses = [each for use in failure.stack[:1] for each in (use, *use.guards[-1:])]
     named = [clues.scope.from_top(each) for use in uses for each in sorted(use.reads) if each and ANY not in each]
     merged = clues.evaluation.renderer.merged
@@ -38,5 +34,5 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
 RULE = Rule(
     explain,
     Example("replicaCount: 2\n", chart=config_map('  host: {{ required "host is needed" .Values.host }}')),
-    owns=("template-error", "template-syntax"),
+    owns=("template-error",),
 )

@@ -25,7 +25,9 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     name, place = objection.field[-1], clues.evaluation.objects.name_of(objection.document)
     fate = "is refused" if objection.outcome == "refused" else "is dropped"
     message = f"{place} has no field `{dotted(objection.field)}`, so it {fate}."
+    fed = [path for paths in clues.feeders.values() for path in paths if clues.evaluation.settings_under(path)]
     own = [path for path in clues.counterparts if path[-1] == name]
+    own = own or [path[: len(path) - path[::-1].index(name)] for path in fed[:1] if name in path]
     wish = settings_arrive(clues.evaluation, clues.settings, clues.fault.documents)
     for path in own[:1]:
         for target in list(_targets(clues, objection, path))[:MOST_TRIED]:
@@ -33,14 +35,13 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
             verb = "Rename" if target[:-1] == path[:-1] else "Move"
             candidate = Candidate(f"{verb} {key(path)} to {key(target)}", (Rename(path, target), *renames), wish=wish)
             yield Diagnosis(message, f"Your {key(path)} is passed on as it is.", [candidate], paths=own)
-    fed = [each for each in clues.feeders.values() if any(clues.evaluation.settings_under(path) for path in each)]
     yield Diagnosis(
         message,
         f"Kubernetes {clues.evaluation.cluster.version} does not know this field here.",
         [] if own else list(_respellings(clues, objection)),
         certain=True,
         culprit="input" if own else "chart",
-        paths=None if fed or objection.outcome == "refused" else [],
+        paths=own or (None if fed or objection.outcome == "refused" else []),
         advice="Check the field's spelling and depth, and the Kubernetes version that introduced it.",
         # What the chart alone writes, and the server drops, is nothing that the user asked for.
         severity="info" if not fed and objection.outcome != "refused" else None,
@@ -58,10 +59,15 @@ def _targets(clues: Clues, objection: Objection, path: KeyPath) -> Iterator[KeyP
 
     spellings = nearest_names(name, objection.alternatives)
     yield from ((*path[:-1], each) for each in spellings if likeness(name, each) > 0.8)
+    inner = set(value) if isinstance(value := clues.written(path), dict) else set()
+    if inner and inner <= set(objection.alternatives):
+        yield path[:-1]  # the key is a level too many
     if len(path) > 2 and isinstance(path[-2], str) and name in fields_at(field[:-2]):
         yield (*path[:-2], name)
     # Of several that could take it, only one that the user has begun is a safe guess.
     hosts = [each for each in objection.alternatives if name in fields_at((*field[:-1], each))]
+    if len(hosts) > 1 and inner:
+        hosts = [each for each in hosts if inner <= set(fields_at((*field[:-1], each, name)))]
     begun = [each for each in hosts if isinstance(clues.written((*path[:-1], each)), dict | None)]
     yield from ((*path[:-1], each, name) for each in (begun or hosts if len(begun or hosts) == 1 else []))
     siblings = [each for each in evaluation.renderer.outline.keys if len(path) > 1 and each[:-1] == path[:-2]]

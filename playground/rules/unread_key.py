@@ -5,16 +5,18 @@ key may be from another chart, or from another version of this one.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 from playground.diagnosis.clues import Clues
-from playground.diagnosis.effect import closed_switches, without_effect
+from playground.diagnosis.effect import closed_switches, own_switch, without_effect
 from playground.diagnosis.faults import Fault, Step
 from playground.diagnosis.phrases import idle, keys
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
+from playground.render.defaults import default_places
 from playground.report import Severity
-from playground.values import KeyPath, is_within, value_at
+from playground.values import MISSING, KeyPath, is_within, up_to_list
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
@@ -39,14 +41,21 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     known = outline.known_start(path) == path and outline.readers_of(path)
     # Globals are shared between charts on purpose, so some are always for another.
     shared = is_within(path, ("global",)) and not known
+    documented = clues.default(path) is not MISSING and not known
+    if documented:
+        message = f"The chart's values.yaml has {keys(clues.fault.paths)}, but no template reads it."
+    else:
+        message = clues.fault.message if known else f"The chart does not read {keys(clues.fault.paths)}."
     yield Diagnosis(
-        clues.fault.message if known else f"The chart does not read {keys(clues.fault.paths)}.",
+        message,
         "Rendered without it, and with another value in its place, the output is the same.",
         certain=True,
+        culprit="chart" if documented else "input",
         places=[
             *clues.places_of(path)[:2],
             *(setting.place for setting in clues.settings[:2]),
             *(outline.place(use, "would read it") for _, use in (known or [])[:2]),
+            *islice(default_places(clues.evaluation.chart, path, "offered here"), documented),
         ],
         advice="Look up the key in this version's values.yaml, or remove it if you no longer need it.",
         severity="info" if shared else None,
@@ -61,9 +70,9 @@ def _cause(
     closed = closed_switches(evaluation, path)
     start = outline.known_start(path)
     passed_on = start != path and any(len(pattern) >= len(start) > 0 for pattern in outline.patterns_over(path))
-    listed = next((path[:depth] for depth, step in enumerate(path) if isinstance(step, int)), path)
-    if own := [switch for switch in closed if value_at(evaluation.release.values, switch) is False]:
-        return (True, "info", own[0]), listed
+    listed = up_to_list(path)
+    if own := own_switch(evaluation, path):
+        return (True, "info", own), listed if len(listed) >= len(own) else path
     if start != path and not (passed_on and (closed or start not in active)):
         unit = next(path[:length] for length in range(len(start) + 1, len(path) + 1) if path[:length] not in active)
         return (False, "warning", unit), unit

@@ -4,8 +4,10 @@ Charts differ: one takes environment variables as a map, the next as a list of `
 it is given, so the mistake shows only later, as broken YAML, a template's error or a refused field.
 """
 
+import json
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
+from itertools import chain, islice
 from typing import Any
 
 from playground.diagnosis.clues import Clues
@@ -14,6 +16,7 @@ from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.shapes import reshaped
 from playground.diagnosis.wishes import texts_arrive
 from playground.inputs.release import Put
+from playground.render.defaults import default_places
 from playground.render.printing import go_text
 from playground.values import MISSING, KeyPath, leaves
 
@@ -30,7 +33,8 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     outer += [path for path in starts if clues.written(path) == [""]]
     for path in outer[:1] or [path for path in clues.subjects if _is_suspect(clues, path)][:MOST_SUBJECTS]:
         value, default = clues.written(path), clues.default(path)
-        for shape in islice((each for each in reshaped(value, default) if _could_suit(clues, path, each)), MOST_SHAPES):
+        shapes = chain(_as_written(clues, path), reshaped(str(path[-1]), value, default))
+        for shape in islice((each for each in shapes if _could_suit(clues, path, each)), MOST_SHAPES):
             texts = [item for _, item in leaves({"": shape}) if isinstance(item, str) and "\n" not in item]
             wanted = _described(shape)
             yield Diagnosis(
@@ -39,6 +43,25 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
                 [Candidate(f"Rewrite {key(path)} as {wanted}", (Put(path, shape),), wish=texts_arrive(texts))],
                 paths=[path],
             )
+        if isinstance(value, bool) and isinstance(default, dict | list) and clues.fault.failure:
+            yield Diagnosis(
+                f"{key(path)} is a boolean, but the chart needs {kind_of(default)}.",
+                "In this chart it is no switch.",
+                certain=True,
+                places=[*clues.places_of(path), *islice(default_places(clues.evaluation.chart, path), 1)],
+                paths=[path],
+                advice="Write it in the shape that the chart's values.yaml shows.",
+            )
+
+
+def _as_written(clues: Clues, path: KeyPath) -> Iterator[str]:
+    """JSON that only lacks its quotes, where text is needed."""
+    needs_text = any(objection.expected == "string" for objection in clues.fault.objections)
+    for place in clues.places_of(path)[:1] if needs_text else ():
+        text = place.snippet[place.end_column - 1 :].lstrip("\"': ").rstrip()
+        with suppress(ValueError):
+            if isinstance(parsed := json.loads(text), dict | list) and parsed == clues.written(path):
+                yield text
 
 
 def _described(value: Any) -> str:
@@ -68,6 +91,8 @@ def _is_suspect(clues: Clues, path: KeyPath) -> bool:
 
 def _could_suit(clues: Clues, path: KeyPath, shape: Any) -> bool:
     expected = clues.fault.objections[0].expected if path in clues.counterparts else ""
+    if isinstance(path[-1], int) and isinstance(shape, list):
+        return False  # a list inside a list only makes up for a dash that the template lacks
     return isinstance(shape, {"array": list, "object": dict, "string": str}.get(expected, object))
 
 

@@ -24,6 +24,10 @@ def subchart(name, values, template):
     return {folder + "Chart.yaml": metadata, folder + "values.yaml": values, folder + "templates/it.yaml": template}
 
 
+def defaults(*lines):
+    return {"values.yaml": SAMPLE_VALUES + "\n".join(lines) + "\n"}
+
+
 def depending_on(*entries):
     return {"Chart.yaml": "apiVersion: v2\nname: sample\nversion: 1.0.0\ndependencies:\n" + "\n".join(entries) + "\n"}
 
@@ -31,7 +35,52 @@ def depending_on(*entries):
 CACHE = subchart("cache", "memory: 64m\n", CONFIG_MAP + "  memory: {{ .Values.memory }}\n")
 ALIASED = CACHE | depending_on("- {name: cache, version: 1.0.0, alias: sessions, condition: sessions.enabled}")
 
+FLAGS = data("  flags: {{ concat .Values.args .Values.extraArgs | toJson | quote }}") | defaults(
+    "args: [--config=a]", "extraArgs: []"
+)
+MERGING = data(
+    "  a: {{ merge (deepCopy .Values.worker) .Values.shared | toJson | quote }}",
+    "  b: {{ toJson .Values.shared | quote }}",
+) | defaults("worker: {}", "shared: {cache: true}")
+OLD_INGRESS = (
+    "apiVersion: extensions/v1beta1\nkind: Ingress\nmetadata:\n  name: app\nspec:\n  rules:\n  - http:\n      paths:\n"
+    "      - path: /\n        backend:\n          serviceName: app\n          servicePort: web\n"
+)
+
 MENDED = {
+    "new flags in place of the chart's": ("args: [--debug]\n", FLAGS, "default-items-lost", "extraArgs: [--debug]\n"),
+    "an annotation not indented": (
+        "podAnnotations:\nexample.com/team: web\n",
+        {},
+        "misplaced-key",
+        "podAnnotations:\n  example.com/team: web\n",
+    ),
+    "another chart's word for a tag": ("image:\n  version: v2\n", {}, "misplaced-key", "image:\n  tag: v2\n"),
+    "no space after a colon": ("podLabels:\n  team:web\n", {}, "wrong-shape", "podLabels:\n  team: web\n"),
+    "JSON without quotes": (
+        'podAnnotations:\n  logs: [{"source": "app"}]\n',
+        {},
+        "wrong-shape",
+        'podAnnotations:\n  logs: "[{\\"source\\": \\"app\\"}]"\n',
+    ),
+    "a dash too few": (
+        "extraEnv:\n  - name: A\n    value: a\n    name: B\n    value: b\n",
+        {},
+        "misplaced-dash",
+        "extraEnv:\n  - name: A\n    value: a\n  - name: B\n    value: b\n",
+    ),
+    "seconds with a unit": (
+        "livenessProbe:\n  periodSeconds: 2m\n",
+        {},
+        "not-an-allowed-value",
+        "livenessProbe:\n  periodSeconds: 120\n",
+    ),
+    "thousandths of a byte": (
+        "memory: 512m\n",
+        pod("  initContainers: [{name: i, image: i, resources: {limits: {memory: {{ .Values.memory }} } } }]"),
+        "not-an-allowed-value",
+        "memory: 512Mi\n",
+    ),
     "letter case": ("LogLevel: debug\n", {}, "misplaced-key", "logLevel: debug\n"),
     "snake case": ("replica_count: 3\n", {}, "misplaced-key", "replicaCount: 3\n"),
     "a dotted key": ("image.tag: v2\n", {}, "misplaced-key", "image:\n  tag: v2\n"),
@@ -135,6 +184,28 @@ MENDED = {
 }
 
 PATCHED = {
+    "a false that merge replaces": ("worker:\n  cache: false\n", MERGING, "lost-in-merge", "mergeOverwrite"),
+    "a merge that prefers the chart's map": (
+        "more:\n  tier: gold\n",
+        data('  {{- merge (dict "tier" "basic") .Values.more | toYaml | nindent 2 }}') | defaults("more: {}"),
+        "lost-in-merge",
+        "mergeOverwrite",
+    ),
+    "a documented key that the template misspells": (
+        "region: north\n",
+        data('  a: "{{ .Values.regoin }}"') | defaults('region: ""'),
+        "misspelt-in-template",
+        ".Values.region",
+    ),
+    "an Ingress of a removed version": ("{}\n", {EXTRA: OLD_INGRESS}, "removed-api", "name: web"),
+    "a key with a hyphen": ("a-b: c\n", data("  a: {{ .Values.a-b }}"), "template-syntax", '(index .Values "a-b")'),
+    "a loop without dashes": (
+        "secrets: [{name: a}]\n",
+        pod("  imagePullSecrets:", "  {{- range .Values.secrets }}", "  {{- toYaml . | nindent 4 }}", "  {{- end }}"),
+        "misplaced-dash",
+        "toYaml (list .)",
+    ),
+    "an apostrophe in squote": ("a: it's\n", data("  a: {{ .Values.a | squote }}"), "missing-quote", "| quote"),
     "a map indented as text": (
         "more:\n  a: b\n",
         data("  {{- .Values.more | nindent 2 }}") | {"values.yaml": SAMPLE_VALUES + "more: {}\n"},
@@ -185,6 +256,29 @@ PATCHED = {
 }
 
 SILENT = {
+    "a default flag given another value": ("args: [--config=b]\n", FLAGS),
+    "both lists of flags": ("args: [--a]\nextraArgs: [--b]\n", FLAGS),
+    "a false that a more specific value overrides": ("shared:\n  cache: false\nworker:\n  cache: true\n", MERGING),
+    "a list's item switched off": (
+        "jobs:\n  - {enabled: false, size: big}\n",
+        data("{{- range .Values.jobs }}{{ if .enabled }}", "  a: {{ .size }}", "{{- end }}{{ end }}"),
+    ),
+    "a section that is disabled": (
+        "web:\n  disabled: true\n  size: big\n",
+        data("  a: x{{ if not .Values.web.disabled }}{{ .Values.web.size }}{{ end }}"),
+    ),
+    "an entry that is not picked": (
+        "stage: prod\nlevels: {prod: warn, dev: debug}\n",
+        data("  a: {{ index .Values.levels .Values.stage }}"),
+    ),
+    "a choice that needs no branch": (
+        "mode: plain\n",
+        data('  a: x{{ if eq .Values.mode "cluster" }}y{{ end }}') | defaults('mode: ""'),
+    ),
+    "two switches for one thing": ("a: true\nb: true\n", data("  a: x{{ if or .Values.a .Values.b }}y{{ end }}")),
+    "a switch that only the notes ask": ("help: true\n", {"templates/NOTES.txt": "{{ if .Values.help }}Hi{{ end }}"}),
+    "braces for another program": ('podAnnotations:\n  a: "{{ .Name }} {{ .Values.other }}"\n', {}),
+    "brackets that the template writes": ("zones: [a, b]\n", data('  a: "[{{ join " " .Values.zones }}]"')),
     "a value equal to the default": ("logLevel: info\nservice:\n  enabled: false\n", {}),
     "a key that only the notes read": ("greeting: hello\n", {"templates/NOTES.txt": "{{ .Values.greeting }}\n"}),
     "a key that only a condition reads": ("mode: fast\n", data('  a: "{{ if eq .Values.mode `fast` }}1{{ end }}"')),
@@ -248,6 +342,24 @@ def test_two_settings_that_exclude_each_other_get_advice_and_no_fix(engine):
     (finding,) = faults(engine.check(on_sample("existing: vault\nown: plain\n", chart)))
     assert (finding.rule, finding.fixes) == ("switched-off", ())
     assert spots(finding)[:2] == ["values.yaml:2", "values.yaml:1"]
+
+
+def test_a_switch_is_never_moved_to_another_section(engine):
+    (finding,) = faults(engine.check(on_sample("metrics:\n  enabled: true\n")))
+    assert (finding.rule, finding.fixes) == ("unread-key", ())
+
+
+def test_a_condition_that_no_value_of_ours_opens_is_named(engine):
+    chart = data("{{- if gt (int .Values.replicaCount) 1 }}", "  a: {{ .Values.peers }}", "{{- end }}")
+    (finding,) = faults(engine.check(on_sample("peers: many\n", chart)))
+    assert "gt (int .Values.replicaCount) 1" in finding.message
+    assert spots(finding)[:3] == ["values.yaml:1", "chart/templates/extra.yaml:6", "chart/values.yaml:1"]
+
+
+def test_a_block_without_its_end_is_blamed_where_it_opens(engine):
+    chart = data("{{- if true }}", "  {{- if false }}", "  a: b", "{{- end }}")
+    (finding,) = faults(engine.check(on_sample("{}\n", chart)))
+    assert spots(finding)[0] == "chart/templates/extra.yaml:7"
 
 
 def test_one_cause_in_many_objects_is_one_finding(engine):
