@@ -13,7 +13,7 @@ from playground.render.defaults import default_values
 from playground.render.outline import Outline
 from playground.render.printing import go_text, shows
 from playground.render.provenance import arrived, probe_for
-from playground.render.reads import covers, names_exactly
+from playground.render.reads import Use, covers, names_exactly
 from playground.render.renderer import Renderer
 from playground.render.subcharts import scopes
 from playground.render.trace import Piece
@@ -82,7 +82,13 @@ def _could_be_a_fault(evaluation: Evaluation, setting: Setting) -> bool:
     # Switching off, or leaving empty, a key that the chart knows asks for nothing.
     if setting.value is False or setting.value in (None, "", [], {}):
         return setting.value is False and evaluation.renderer.outline.known_start(setting.path) != setting.path
-    return True
+    # So does a switch that can only leave something out.
+    readers = evaluation.renderer.outline.readers.get(setting.path, [])
+    return not (setting.value is True and readers and all(_only_omits(use) for _, use in readers))
+
+
+def _only_omits(use: Use) -> bool:
+    return use.token.words == ["if", "not", *use.names] and len(use.names) == 1
 
 
 def _not_in_output(evaluation: Evaluation, settings: list[Setting]) -> Iterator[Setting]:

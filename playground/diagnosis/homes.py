@@ -143,7 +143,7 @@ def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Ho
             continue
         default = value_at(default_values(evaluation.chart), target)
         inner = [(*target, *rest) for rest, _ in leaves(value)] or [target]
-        if any(value_at(values, each) is not MISSING for each in inner) or not _same_sort(value, default):
+        if any(_is_taken(evaluation, each, path) for each in inner) or not _same_sort(value, default):
             continue
         fit = sum(_fit(evaluation, each) for each in inner) / len(inner)
         parents = generalised(path[:-1]), generalised(target[:-1])
@@ -152,6 +152,14 @@ def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Ho
         score = scores[str(key[-1])] + 0.5 * fit - 0.1 * steps_apart - 0.25 * unrelated
         if score >= 0.95 and (scores[str(key[-1])] >= SAME_WORD or steps_apart <= 1):
             yield Home((Rename(path, target),), score + _closeness(values, path, target))
+
+
+def _is_taken(evaluation: Evaluation, target: KeyPath, path: KeyPath) -> bool:
+    """A later file may well mean to override an earlier one's value."""
+    if value_at(evaluation.release.values, target) is MISSING:
+        return False
+    layer = min((each.layer for each in evaluation.settings_under(path)), default=0)
+    return target[:-1] != path[:-1] or any(each.layer >= layer for each in evaluation.settings_under(target))
 
 
 def _switches_the_same(values: Tree, path: KeyPath, target: KeyPath) -> bool:

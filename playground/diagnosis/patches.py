@@ -65,6 +65,10 @@ def patched(renderer: Renderer, candidate: Candidate) -> Renderer:
     return replace(renderer, chart=renderer.chart.with_files(*files))
 
 
+def line_start(text: str, number: int) -> int:
+    return sum(len(line) + 1 for line in text.split("\n")[: number - 1])
+
+
 def line_span(text: str, offset: int) -> tuple[int, int]:
     """Of the line at this offset, with its line break."""
     return text.rfind("\n", 0, offset) + 1, text.find("\n", offset) + 1 or len(text)

@@ -14,6 +14,7 @@ from playground.inputs.release import Setting
 from playground.render.printing import go_text
 from playground.values import Int64, leaves
 
+ARGUMENTS = ("args", "arguments", "flags")
 PAIR = re.compile(r"([\w./-]+)[:=](?!//)(.+)")
 
 
@@ -31,7 +32,7 @@ def retyped(setting: Setting) -> Iterator[Any]:
 def reshaped(name: str, value: Any, default: Any) -> Iterator[Any]:
     """The likeliest first. The default, where there is one, shows the shape that the chart expects."""
     if isinstance(value, dict):
-        shapes = list(_of_map(value))
+        shapes = [*_flags(name, value), *_of_map(value)]
     elif isinstance(value, list):
         shapes = list(_of_list(value, default))
     else:
@@ -39,11 +40,18 @@ def reshaped(name: str, value: Any, default: Any) -> Iterator[Any]:
     yield from sorted(shapes, key=lambda shape: type(shape) is not type(default))
 
 
+def _flags(name: str, value: dict[str, Any]) -> Iterator[list[str]]:
+    if value and name.lower().endswith(ARGUMENTS) and all(map(_is_scalar, value.values())):
+        yield [
+            f"{'' if flag[:1] == '-' else '--'}{flag}={_text(text)}".removesuffix("=") for flag, text in value.items()
+        ]
+
+
 def _split(name: str, value: Any) -> Iterator[Any]:
     """A command line into its words, and a text with commas into its items."""
     if not isinstance(value, str) or "\n" in value or value[:1] in "[{":
         return
-    if name.lower().endswith(("command", "args", "arguments", "flags")):
+    if name.lower().endswith(("command", *ARGUMENTS)):
         with suppress(ValueError):
             yield shlex.split(value)
     elif re.fullmatch(r"[^\s,=]+(?:, ?[^\s,=]+)+", value):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from playground.diagnosis.clues import Clues
@@ -10,6 +11,7 @@ from playground.diagnosis.rule import Diagnosis
 from playground.errors import LimitExceeded
 from playground.evaluate import SCRATCH_CHART, Evaluation
 from playground.fixes.edits import changed_files, edits_between, git_diff
+from playground.fixes.hidden import as_hidden, with_errors_mended
 from playground.fixes.verifier import Proof, Verifier, is_patch
 from playground.render.comparison import differences
 from playground.render.helm import HelmValues, render
@@ -19,7 +21,7 @@ from playground.rules.registry import OWNERS, all_faults, silent_faults
 from playground.values import KeyPath, dotted, overlaps
 
 SEVERITIES = ("error", "warning", "info")
-MOST_PLACES, MOST_VALUE_PLACES = 24, 4
+MOST_PLACES, MOST_VALUE_PLACES, MOST_HIDDEN = 24, 4, 4
 
 
 class Findings:
@@ -54,7 +56,20 @@ class Findings:
             self.found += map(self._plain, pending)
             message = f"The search for causes and fixes stopped early. {limit}"
             self.found.append(Finding("not-checked", "info", message, culprit="playground"))
+        else:
+            with suppress(LimitExceeded):  # the report is whole without these
+                self._add_hidden()
         return _ordered(self.found)
+
+    def _add_hidden(self) -> None:
+        if not (after := with_errors_mended(self.evaluation, self.found)):
+            return
+        known = {symptom for fault in all_faults(self.evaluation) for symptom in fault.symptoms}
+        behind = Findings(after)
+        faults = [each for each in all_faults(after) if each.severity != "info" and not known & set(each.symptoms)]
+        for fault in sorted(faults, key=lambda fault: SEVERITIES.index(fault.severity))[:MOST_HIDDEN]:
+            behind._add(fault)
+        self.found += [as_hidden(each, self.evaluation, after) for each in behind.found if each.severity != "info"]
 
     def _add(self, fault: Fault) -> None:
         if self._has_known_cause(fault):

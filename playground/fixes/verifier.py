@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from playground.diagnosis.clues import Clues
@@ -76,16 +76,20 @@ class Verifier:
 
     def _follow(self, attempt: Attempt, fault: Fault) -> None:
         # One guess may lead to a sure thing, or the reverse. Two guesses can make anything render.
+        is_same = set(fault.symptoms) <= set(self.fault.symptoms)
+        trusted = ("switched-off", "bad-indentation", *[attempt.rule] * is_same)
         following = (
-            candidate
+            (diagnosis, candidate)
             for rule, diagnosis in diagnoses(Clues(attempt.after, fault))
             for candidate in diagnosis.candidates
-            if attempt.diagnosis.certain or diagnosis.certain or rule in ("switched-off", "bad-indentation")
+            if attempt.diagnosis.certain or diagnosis.certain or rule in trusted
         )
-        for candidate in islice(following, MOST_FOLLOW_UPS):
+        for diagnosis, candidate in islice(following, MOST_FOLLOW_UPS):
+            copies = [place for place in diagnosis.places if is_same and place.role == "template"]
+            told = replace(attempt.diagnosis, places=[*attempt.diagnosis.places, *copies[:1]])
             for title, after in islice(applied(attempt.after, candidate), 1):
-                chain, title = (*attempt.candidates, candidate), f"{attempt.title}; then {title[0].lower()}{title[1:]}"
-                self._judge(Attempt(attempt.rule, attempt.diagnosis, chain, title, after))
+                whole = title if title == attempt.title else f"{attempt.title}; then {title[0].lower()}{title[1:]}"
+                self._judge(Attempt(attempt.rule, told, (*attempt.candidates, candidate), whole, after))
             if self.proofs:
                 return
 
@@ -102,6 +106,7 @@ class Verifier:
         for faults_of in (refusals, silent_faults):
             known, now = _symptoms(faults_of(self.before)), _symptoms(faults_of(after))
             if any(now[each] > known[each] - count for each, count in _symptoms([self.fault]).items() if known[each]):
+                self._follow_the_rest(attempt, faults_of(after))
                 return
             serious = _symptoms(fault for fault in faults_of(self.before) if _is_serious(fault))
             for fault in filter(_is_serious, faults_of(after)):
@@ -115,6 +120,13 @@ class Verifier:
             if faults_of is refusals and not self._keeps_wishes(attempt):
                 return
         self.proofs.append(Proof(attempt, uncovered))
+
+    def _follow_the_rest(self, attempt: Attempt, faults: list[Fault]) -> None:
+        """A bug that was copied into several templates needs a patch in each."""
+        left = [fault for fault in faults if set(fault.symptoms) & set(self.fault.symptoms)]
+        is_shrinking = len(left) == 1 and len(left[0].symptoms) <= len(self.fault.symptoms) - len(attempt.candidates)
+        if is_shrinking and all(map(is_patch, attempt.candidates)):
+            self._to_follow.appendleft((attempt, left[0]))
 
     def _was_hidden(self, attempt: Attempt, fault: Fault) -> bool:
         """As opposed to caused: it could not be seen before, and has nothing to do with what was changed."""

@@ -23,7 +23,9 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         yield from _too_few(clues)
     else:
         yield from _in_loop(clues)
-        yield from _too_many(clues) if clues.fault.objections else ()
+        if clues.fault.objections:
+            yield from _too_many(clues)
+            yield from _nested(clues)
 
 
 def _too_few(clues: Clues) -> Iterator[Diagnosis]:
@@ -36,7 +38,7 @@ def _too_few(clues: Clues) -> Iterator[Diagnosis]:
         file = next((each for each in clues.evaluation.request.inputs if each.name == again.place.file), None)
         if not file or not again.place.snippet[: again.place.column - 1].isspace():
             continue
-        start = sum(len(line) + 1 for line in file.text.split("\n")[: again.place.line - 1]) + again.place.column - 1
+        start = patches.line_start(file.text, again.place.line) + again.place.column - 1
         both = [lost.loser.value, again.value]
 
         def wish(after: Evaluation, both: list[object] = both) -> bool:
@@ -70,6 +72,21 @@ def _too_many(clues: Clues) -> Iterator[Diagnosis]:
                 "Each dash starts a new item; the further keys of an item have none.",
                 [Candidate("Join the halves", (Put(path, joined),), wish=settings_arrive(clues.evaluation, settings))],
                 places=[setting.place for setting in settings[:4]],
+                paths=[path],
+            )
+
+
+def _nested(clues: Clues) -> Iterator[Diagnosis]:
+    """`- *others` puts a whole list in one item's place."""
+    for path in [each for each in clues.counterparts if isinstance(each[-1], int)][:1]:
+        if isinstance(clues.written(path), list):
+            flat = [
+                inner for item in clues.written(path[:-1]) for inner in (item if isinstance(item, list) else [item])
+            ]
+            yield Diagnosis(
+                f"{key(path)} is a list inside a list.",
+                "YAML cannot join lists: an alias or a second dash makes the whole of one an item of the other.",
+                [Candidate("Write out its items", (Put(path[:-1], flat),))],
                 paths=[path],
             )
 

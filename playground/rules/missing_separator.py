@@ -36,7 +36,7 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
             place = places[0] if origin.use.token.kind == "text" else places[-1]
             file = place.file.partition("/")[2]
             source = clues.evaluation.chart.file(file).text
-            start = sum(len(line) + 1 for line in source.split("\n")[: place.line - 1])
+            start = patches.line_start(source, place.line)
             candidates.append(patches.splice("add `---`", file, start, start, "---" + patches.line_end(source)))
         yield Diagnosis(
             f"The template writes {len(starts) + 1} objects with no `---` between them, so they are read as one.",

@@ -8,12 +8,14 @@ from collections.abc import Iterator
 
 from playground.diagnosis.clues import Clues
 from playground.diagnosis.faults import Fault, value_fault
+from playground.diagnosis.patches import line_span, line_start
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put, Remove, Setting
 from playground.render.defaults import default_places, default_values
-from playground.values import MISSING, overlaps, value_at, without
+from playground.report import Edit
+from playground.values import MISSING, is_within, overlaps, value_at, without
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
@@ -23,9 +25,17 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
         is_accident = not setting.written and not setting.assigned and isinstance(default, dict) and default
         if is_accident and not renderer.same_output(renderer.probe(without(renderer.values, [setting.path]))):
             yield value_fault("null-deletes-default", _message(setting), setting.path)
+    for setting in _wiping(evaluation):
+        message = f"{key(setting.path)} has nothing under it, so it is null, which deletes what an earlier file sets."
+        yield value_fault("null-deletes-default", message, setting.path)
 
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
+    for setting in (each for each in _wiping(clues.evaluation) if each.path in clues.fault.paths):
+        (file,) = (each for each in clues.evaluation.request.inputs if each.name == setting.place.file)
+        edit = Edit(file.name, *line_span(file.text, line_start(file.text, setting.place.line)), "")
+        candidate = Candidate(f"Remove the empty {key(setting.path)}", edits=(edit,))
+        yield Diagnosis(clues.fault.message, "Only leaving the key out keeps the earlier values.", [candidate], True)
     for setting in _nulls(clues.evaluation):
         if not any(overlaps(setting.path, path) for path in clues.paths):
             continue
@@ -54,6 +64,18 @@ def _nulls(evaluation: Evaluation) -> list[Setting]:
     defaults = default_values(evaluation.chart)
     nulls = (setting for setting in evaluation.release.settings if setting.value is None and not setting.stand_in)
     return [each for each in nulls if value_at(defaults, each.path) not in (MISSING, None)]
+
+
+def _wiping(evaluation: Evaluation) -> list[Setting]:
+    """Bare keys in one values file, with a map under the same key in an earlier one."""
+    release = evaluation.release
+    bare = [each for each in release.settings if each.value is None and not each.written and release.syntax == "values"]
+    lost = [each.loser for each in release.overridden if each.cause == "later"]
+    return [
+        setting
+        for setting in bare
+        if any(is_within(each.path[:-1], setting.path) and each.place.file != setting.place.file for each in lost)
+    ]
 
 
 def _message(setting: Setting) -> str:

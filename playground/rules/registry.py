@@ -35,12 +35,19 @@ NAMES = (
         "nil-pointer",
         "nil-printed",
     ),
-    *("default-items-lost", "default-list-replaced", "dangling-reference", "unfit-name", "default-conflict"),
+    *(
+        "default-items-lost",
+        "default-list-replaced",
+        "missing-field",
+        "dangling-reference",
+        "unfit-name",
+        "default-conflict",
+    ),
     *("truthy-string", "swallowed-zero", "lost-in-merge", "unmatched-value", "switched-off", "unread-key"),
     *("repeated-block", "duplicate-key", "duplicate-entry", "duplicate-object"),
     *("removed-api", "unknown-kind", "immutable-field"),
     *("object-deleted", "broken-yaml", "template-error", "schema-violation", "helm-refusal", "invalid-value"),
-    *("template-syntax", "bad-request"),
+    *("template-syntax", "two-image-tags", "bad-request"),
 )
 MODULES = {name: import_module(f"playground.rules.{name.replace('-', '_')}") for name in NAMES}
 RULES: dict[str, Rule] = {name: module.RULE for name, module in MODULES.items()}

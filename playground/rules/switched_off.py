@@ -131,13 +131,14 @@ def _by_own_value(clues: Clues, conditions: dict[Use, list[KeyPath]]) -> Iterato
 
 
 def _is_meant(clues: Clues, rival: KeyPath) -> bool:
-    """The user switched it off, asked for none of it, or overrode it in a later file."""
+    """The user switched it off, asked for none of it, or overrode it in a later file or a narrower section."""
     later = all(
         other.layer > own.layer and other.place.file != own.place.file
         for other in clues.evaluation.settings_under(rival)
         for own in clues.settings
     )
-    return later or _is_off(clues, rival) or not any(each.value for each in clues.settings)
+    narrower = clues.fault.paths[0][0] == "global" != rival[0]
+    return later or narrower or _is_off(clues, rival) or not any(each.value for each in clues.settings)
 
 
 def _is_off(clues: Clues, path: KeyPath) -> bool:

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 
 from playground.diagnosis import patches
 from playground.diagnosis.clues import Clues
-from playground.diagnosis.rule import Diagnosis, Example, Rule
+from playground.diagnosis.rule import Diagnosis, Example, Rule, Wish
 from playground.diagnosis.wishes import settings_arrive
+from playground.render.gotemplate import Token
 from playground.values import value_at
 
 LONGEST = 63
@@ -29,18 +30,24 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     ]:
         printed, token = origin.piece.text.strip('"'), origin.use.token
         filters = ['replace "+" "_"'] * ("+" in printed)
+        if "@sha256:" in printed:  # a tag with its digest, as a version label
+            yield _diagnosis(clues, token, ['splitList "@"', "first"], wish)
         filters += [f"trunc {len(printed) - len(text) + LONGEST}"] * (LONGEST < len(text) < len(printed) + LONGEST)
         filters += ['trimSuffix "-"'] * (len(text) > LONGEST or printed.endswith("-"))
         if filters:
-            steps = patches.commands(token)
-            at = len(steps) - (steps[-1] == "quote")
-            body = " | ".join([*steps[:at], *filters, *steps[at:]])
-            yield Diagnosis(
-                clues.fault.message,
-                "The template puts this text together without making it fit.",
-                [patches.patch(f"add `{' | '.join(filters)}`", token, body, wish)],
-                culprit="chart",
-            )
+            yield _diagnosis(clues, token, filters, wish)
+
+
+def _diagnosis(clues: Clues, token: Token, filters: list[str], wish: Wish) -> Diagnosis:
+    steps = patches.commands(token)
+    at = len(steps) - (steps[-1] == "quote")
+    body = " | ".join([*steps[:at], *filters, *steps[at:]])
+    return Diagnosis(
+        clues.fault.message,
+        "The template puts this text together without making it fit.",
+        [patches.patch(f"add `{' | '.join(filters)}`", token, body, wish)],
+        culprit="chart",
+    )
 
 
 RULE = Rule(

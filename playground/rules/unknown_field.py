@@ -30,7 +30,10 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     own = own or [path[: len(path) - path[::-1].index(name)] for path in fed[:1] if name in path]
     wish = settings_arrive(clues.evaluation, clues.settings, clues.fault.documents)
     for path in own[:1]:
-        for target in list(_targets(clues, objection, path))[:MOST_TRIED]:
+        free = (
+            each for each in _targets(clues, objection, path) if not isinstance(clues.written(each), str | int | float)
+        )
+        for target in list(free)[:MOST_TRIED]:
             renames = tuple(Rename(each, (*each[:-1], target[-1])) for each in own[1:] if target[:-1] == path[:-1])
             verb = "Rename" if target[:-1] == path[:-1] else "Move"
             candidate = Candidate(f"{verb} {key(path)} to {key(target)}", (Rename(path, target), *renames), wish=wish)

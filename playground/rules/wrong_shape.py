@@ -20,6 +20,7 @@ from playground.render.defaults import default_places
 from playground.render.printing import go_text
 from playground.values import MISSING, KeyPath, leaves
 
+MAIN_FIELDS = ("name", "secretName", "claimName", "path", "type")
 MOST_SUBJECTS, MOST_SHAPES = 3, 4
 
 
@@ -33,7 +34,7 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     outer += [path for path in starts if clues.written(path) == [""]]
     for path in outer[:1] or [path for path in clues.subjects if _is_suspect(clues, path)][:MOST_SUBJECTS]:
         value, default = clues.written(path), clues.default(path)
-        shapes = chain(_as_written(clues, path), reshaped(str(path[-1]), value, default))
+        shapes = chain(_as_written(clues, path), _wrapped(clues, path), reshaped(str(path[-1]), value, default))
         for shape in islice((each for each in shapes if _could_suit(clues, path, each)), MOST_SHAPES):
             texts = [item for _, item in leaves({"": shape}) if isinstance(item, str) and "\n" not in item]
             wanted = _described(shape)
@@ -62,6 +63,19 @@ def _as_written(clues: Clues, path: KeyPath) -> Iterator[str]:
         with suppress(ValueError):
             if isinstance(parsed := json.loads(text), dict | list) and parsed == clues.written(path):
                 yield text
+
+
+def _wrapped(clues: Clues, path: KeyPath) -> Iterator[dict[str, Any]]:
+    """Kubernetes wants a map around it, as `configMap: {name: x}` for `configMap: x`."""
+    value, evaluation = clues.written(path), clues.evaluation
+    for objection in clues.fault.objections[:1] if clues.counterparts[:1] == [path] else ():
+        if objection.document and objection.expected == "object":
+            schema = evaluation.cluster.field_schema(objection.document, objection.field, evaluation.crds)
+            fields = list(schema.properties) if schema else []
+            if isinstance(value, list) and len(fields) == 1:
+                yield {fields[0]: value}
+            elif isinstance(value, str) and value.isprintable() and not set(value) & set(":="):
+                yield from [{name: value} for name in MAIN_FIELDS if name in fields][:1]
 
 
 def _described(value: Any) -> str:

@@ -89,11 +89,15 @@ def _unexplained(clues: Clues) -> Diagnosis:
     assert objection.document
     found = kind_of(value_at(objection.document.data, objection.field))
     wanted = f"of type {objection.expected}" if objection.expected else "of another type"
+    own = clues.counterparts[:1]
     return Diagnosis(
-        f"{_needer(clues)} is {found}, but must be {wanted}.",
+        f"{keys(own)} is {found}, but {_needer(clues)} must be {wanted}."
+        if own
+        else f"{_needer(clues)} is {found}, but must be {wanted}.",
         "Kubernetes converts nothing: each field takes exactly one type.",
         certain=True,
         culprit="input" if clues.settings else "chart",
+        paths=clues.counterparts or None,
         advice=f"Give this field a value {wanted}.",
     )
 

@@ -1,7 +1,10 @@
 """Hits beyond each rule's own example, and the near misses that must stay silent."""
 
+from dataclasses import replace
+
 import pytest
 
+from playground.request import File
 from playground.rules.guides import SAMPLE
 from tests.support.engine import CONFIG_MAP, faults, on_sample, spots
 
@@ -48,6 +51,12 @@ OLD_INGRESS = (
 )
 
 MENDED = {
+    "a name without the map around it": (
+        "volumes:\n  - name: c\n    secret: conf\n",
+        pod("  volumes: {{- toYaml .Values.volumes | nindent 4 }}"),
+        "wrong-shape",
+        "volumes:\n  - name: c\n    secret:\n      secretName: conf\n",
+    ),
     "new flags in place of the chart's": ("args: [--debug]\n", FLAGS, "default-items-lost", "extraArgs: [--debug]\n"),
     "an annotation not indented": (
         "podAnnotations:\nexample.com/team: web\n",
@@ -362,6 +371,20 @@ def test_a_block_without_its_end_is_blamed_where_it_opens(engine):
     assert spots(finding)[0] == "chart/templates/extra.yaml:7"
 
 
+def test_a_bug_that_two_templates_share_is_patched_in_both(engine):
+    template = CONFIG_MAP + "  {{- toYaml .Values.more | indent 2 }}\n"
+    chart = {EXTRA: template, "templates/other.yaml": template.replace("settings", "other")}
+    (finding,) = faults(engine.check(on_sample("more:\n  a: b\n", chart)))
+    assert finding.fixes[0].patch.count("| nindent 2") == 2
+
+
+def test_a_bare_key_that_deletes_an_earlier_files_map_is_removed(engine):
+    request = on_sample("podLabels:\n  team: web\n")
+    request = replace(request, inputs=(*request.inputs, File("prod.yaml", "podLabels:\nlogLevel: warn\n")))
+    (finding,) = faults(engine.check(request))
+    assert engine.applied(request, finding.fixes[0]).inputs[1].text == "logLevel: warn\n"
+
+
 def test_one_cause_in_many_objects_is_one_finding(engine):
     account = "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: a\n  labels: {{ toJson .Values.podLabels }}\n"
     (finding,) = faults(engine.check(on_sample("podLabels:\n  public: true\n", {EXTRA: account})))
@@ -369,7 +392,8 @@ def test_one_cause_in_many_objects_is_one_finding(engine):
 
 
 def test_a_fix_names_the_fault_that_was_hidden_behind_it(engine):
-    (finding,) = faults(engine.check(on_sample("podLabels:\n  owner: Web team\nextraEnv:\n  A: b\n")))
+    finding, hidden = faults(engine.check(on_sample("extraEnv:\n  A: b\npodLabels:\n  owner: Web team\n")))
+    assert (hidden.rule, spots(hidden)[0], hidden.fixes) == ("invalid-value", "values.yaml:4", ())
     assert finding.rule == "wrong-shape"
     assert "Web team" in finding.fixes[0].uncovers[0]
 
