@@ -7,18 +7,32 @@ were created on a real API server, and the new ones tried as updates.
 from collections.abc import Iterator
 
 from playground.diagnosis.clues import Clues
+from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Diagnosis, Example, Rule
+from playground.values import dotted
+
+OTHER_WAYS = {
+    "PersistentVolumeClaim": "copy the data to a new claim. Deleting this one can delete its data.",
+    **dict.fromkeys(
+        ("Deployment", "StatefulSet", "DaemonSet"),
+        "delete the object first. `kubectl delete --cascade=orphan` keeps its pods.",
+    ),
+}
 
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
     fed = [path for paths in clues.feeders.values() for path in paths]
+    objection, own = clues.fault.objections[0], [path for path in fed if clues.evaluation.settings_under(path)]
+    assert objection.document
+    name = clues.evaluation.objects.name_of(objection.document)
+    cause = f"Your {keys(list(dict.fromkeys(own)))}" if own else "The upgrade"
     yield Diagnosis(
-        clues.fault.message,
+        f"{cause} changes `{dotted(objection.field)}` of {name}, which an upgrade may not do.",
         "A fresh install would work; the upgrade is refused, because the object exists with another value.",
         certain=True,
         culprit="kubernetes",
         paths=fed,
-        advice="Keep the old value, or delete the object first. `kubectl delete --cascade=orphan` keeps its pods.",
+        advice="Keep the old value, or " + OTHER_WAYS.get(objection.document.kind, "delete the object first."),
     )
 
 
