@@ -45,10 +45,11 @@ def is_accepted(evaluation: Evaluation) -> bool:
 
 def deploys_alike(correct: Evaluation, other: Evaluation) -> bool:
     """The same objects, as data. Random fields, and checksums of the text, are left out."""
-    if not is_accepted(other) or list(correct.objects.by_name) != list(other.objects.by_name):
+    # Paired by template and order, not by name, which can be random too.
+    own, others = (sorted(each.objects.by_name.values(), key=lambda it: it.source) for each in (correct, other))
+    if not is_accepted(other) or [each.source for each in own] != [each.source for each in others]:
         return False
-    for name, document in correct.objects.by_name.items():
-        twin = other.objects.by_name[name]
+    for document, twin in zip(own, others, strict=True):
         if twin.text != document.text and (not document.hooks or "install" in "".join(document.hooks)):
             chance = {document.fields_by_line.get(index + 1) for index in correct.renderer.volatile.get(document, ())}
             ours, theirs = dict(leaves(document.data)), dict(leaves(twin.data))

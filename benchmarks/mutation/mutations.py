@@ -89,7 +89,9 @@ def _recased(name: str, rng: random.Random) -> str:
 def _too_deep(draw: Draw) -> Mutant | None:
     path = draw.wish.path
     siblings = [name for name, value in value_at(draw.values, path[:-1]).items() if isinstance(value, dict)]
-    others = [name for name in siblings if name != path[-1]]
+    others = [
+        name for name in siblings if name != path[-1] and path[-1] not in value_at(draw.values, (*path[:-1], name))
+    ]
     return draw.moved(path, (*path[:-1], draw.rng.choice(others), path[-1])) if others else None
 
 

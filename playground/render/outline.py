@@ -14,7 +14,7 @@ from playground.render.reads import ANY, Template, Use
 from playground.render.subcharts import Scope, scopes
 from playground.report import Place
 from playground.text import place_at
-from playground.values import KeyPath, leaves
+from playground.values import KeyPath, is_within, leaves
 
 DEEPEST_SCHEMA = 8
 _outlines: Cache["Outline"] = Cache(12)
@@ -101,6 +101,11 @@ class Outline:
             if not matches:
                 return path[:depth]
         return path
+
+    def names(self, path: KeyPath) -> bool:
+        """Knows it, and not merely by taking some key of `.Values` whose name it works out."""
+        prefix = max((scope.prefix for scope in scopes(self.chart) if is_within(path[:-1], scope.prefix)), key=len)
+        return self.known_start(path) == path and path[: len(prefix) + 1] in self.keys
 
     def place(self, use: Use, label: str = "") -> Place:
         return place_at(self.chart.file(use.token.file), use.token.start, use.token.end, "template", label)

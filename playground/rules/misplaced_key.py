@@ -57,8 +57,7 @@ def _homes(clues: Clues) -> Iterator[Home]:
     evaluation, fault = clues.evaluation, clues.fault
     if fault.kind == "no-effect":
         outline, path = evaluation.renderer.outline, fault.paths[0]
-        is_read_somewhere = outline.known_start(path) == path and outline.readers_of(path)
-        if not is_read_somewhere:
+        if not (outline.names(path) and outline.readers_of(path)):
             yield from (home for home in homes(evaluation, path) if _covers(home, clues))
         elif not closed_switches(evaluation, path):
             inner = [

@@ -38,7 +38,7 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
     outline, path = clues.evaluation.renderer.outline, clues.fault.paths[0]
-    known = outline.known_start(path) == path and outline.readers_of(path)
+    known = outline.names(path) and outline.readers_of(path)
     # Globals are shared between charts on purpose, so some are always for another.
     shared = is_within(path, ("global",)) and not known
     documented = clues.default(path) is not MISSING and not known

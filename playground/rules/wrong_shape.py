@@ -11,6 +11,7 @@ from itertools import chain, islice
 from typing import Any
 
 from playground.diagnosis.clues import Clues
+from playground.diagnosis.homes import written_lists
 from playground.diagnosis.phrases import key, keys, kind_of
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.shapes import reshaped
@@ -18,7 +19,7 @@ from playground.diagnosis.wishes import texts_arrive
 from playground.inputs.release import Put
 from playground.render.defaults import default_places
 from playground.render.printing import go_text
-from playground.values import MISSING, KeyPath, leaves
+from playground.values import MISSING, KeyPath, is_within, leaves
 
 MAIN_FIELDS = ("name", "secretName", "claimName", "path", "type")
 MOST_SUBJECTS, MOST_SHAPES = 3, 4
@@ -32,6 +33,7 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     outer = [path for path in starts if type(clues.default(path)) in {dict, list} - {type(clues.written(path))}]
     outer = [path for path in outer if clues.default(path) or path in clues.named_by(clues.uses)]
     outer += [path for path in starts if clues.written(path) == [""]]
+    outer += _inside(clues) if clues.fault.failure else []
     for path in outer[:1] or [path for path in clues.subjects if _is_suspect(clues, path)][:MOST_SUBJECTS]:
         value, default = clues.written(path), clues.default(path)
         shapes = chain(_as_written(clues, path), _wrapped(clues, path), reshaped(str(path[-1]), value, default))
@@ -53,6 +55,13 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
                 paths=[path],
                 advice="Write it in the shape that the chart's values.yaml shows.",
             )
+
+
+def _inside(clues: Clues) -> list[KeyPath]:
+    """The action may name only a section, and stop at a list in it where the default is a map."""
+    lists = (path for path in written_lists(clues.evaluation) if isinstance(clues.default(path), dict))
+    is_about_list = clues.fault.failure and "got []" in clues.fault.failure.reason
+    return [path for path in lists if is_about_list and any(is_within(path, each) for each in clues.paths)]
 
 
 def _as_written(clues: Clues, path: KeyPath) -> Iterator[str]:

@@ -51,6 +51,19 @@ OLD_INGRESS = (
 )
 
 MENDED = {
+    "a misspelt section in a chart that works out a key": (
+        "images:\n  tag: v2\n",
+        data("  a: {{ index .Values (print `log` `Level`) }}"),
+        "misplaced-key",
+        "image:\n  tag: v2\n",
+    ),
+    "a list for a map inside the section that a template names": (
+        "common:\n  labels:\n    - tier: gold\n",
+        data('  a: {{ merge (pluck "labels" .Values.common | first) dict | toJson | quote }}')
+        | defaults("common: {labels: {}}"),
+        "wrong-shape",
+        "common:\n  labels:\n    tier: gold\n",
+    ),
     "a name without the map around it": (
         "volumes:\n  - name: c\n    secret: conf\n",
         pod("  volumes: {{- toYaml .Values.volumes | nindent 4 }}"),
