@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from playground.caches import Cache
+from playground.diagnosis.homes import SWITCHES
 from playground.diagnosis.narrowing import passing
 from playground.diagnosis.wishes import same
 from playground.evaluate import Evaluation
@@ -12,7 +13,7 @@ from playground.render.defaults import default_values
 from playground.render.outline import Outline
 from playground.render.printing import go_text, shows
 from playground.render.provenance import arrived, probe_for
-from playground.render.reads import covers, names_exactly
+from playground.render.reads import Use, covers, names_exactly
 from playground.render.renderer import Renderer
 from playground.render.subcharts import scopes
 from playground.render.trace import Piece
@@ -20,7 +21,7 @@ from playground.render.twins import twin_chart
 from playground.render.variants import at_another_time, uses_chance
 from playground.values import KeyPath, Tree, is_within, merged, value_at, without
 
-SWITCHES = ("enabled", "create", "install", "deploy", "enable")
+OFF_SWITCHES = ("disabled", "disable")
 _chart_texts: Cache[str] = Cache(12)
 
 
@@ -65,6 +66,15 @@ def closed_switches(evaluation: Evaluation, path: KeyPath) -> list[KeyPath]:
     return [switch for switch in dict.fromkeys(switches) if switch != path and value_at(values, switch) is False]
 
 
+def own_switch(evaluation: Evaluation, path: KeyPath) -> KeyPath | None:
+    """The key with which the user switched off a section that holds the path."""
+    values = evaluation.release.values
+    off = [switch for switch in closed_switches(evaluation, path) if value_at(values, switch) is False]
+    named = [(*path[:length], name) for length in range(1, len(path)) for name in OFF_SWITCHES]
+    known = [switch for switch in named if switch != path and evaluation.renderer.outline.known_start(switch) == switch]
+    return next(iter([*off, *(switch for switch in known if value_at(values, switch) is True)]), None)
+
+
 def _could_be_a_fault(evaluation: Evaluation, setting: Setting) -> bool:
     default = value_at(default_values(evaluation.chart), setting.path)
     if setting.anchored or setting.stand_in or same(setting.value, default):
@@ -72,7 +82,13 @@ def _could_be_a_fault(evaluation: Evaluation, setting: Setting) -> bool:
     # Switching off, or leaving empty, a key that the chart knows asks for nothing.
     if setting.value is False or setting.value in (None, "", [], {}):
         return setting.value is False and evaluation.renderer.outline.known_start(setting.path) != setting.path
-    return True
+    # So does a switch that can only leave something out.
+    readers = evaluation.renderer.outline.readers.get(setting.path, [])
+    return not (setting.value is True and readers and all(_only_omits(use) for _, use in readers))
+
+
+def _only_omits(use: Use) -> bool:
+    return use.token.words == ["if", "not", *use.names] and len(use.names) == 1
 
 
 def _not_in_output(evaluation: Evaluation, settings: list[Setting]) -> Iterator[Setting]:
@@ -122,12 +138,11 @@ def _actions_that_ran(evaluation: Evaluation) -> dict[KeyPath, list[tuple[Piece,
     """By pattern: each piece that names it, and whether it was a condition whose block was entered."""
     trace = evaluation.renderer.trace
     assert trace
-    entered = {guard for _, piece in trace.executed for guard in piece.use.guards}
     ran: dict[KeyPath, list[tuple[Piece, bool]]] = {}
     for scope, piece in trace.executed:
         uses = trace.outline.with_callees([piece.use]) if piece.text and piece.use.token.includes else [piece.use]
         for pattern in {pattern for use in uses for pattern in use.reads if pattern}:
-            ran.setdefault(scope.from_top(pattern), []).append((piece, piece.use in entered))
+            ran.setdefault(scope.from_top(pattern), []).append((piece, piece.use in trace.entered))
     return ran
 
 

@@ -26,6 +26,7 @@ class Repeat:
     own: Node
     other: tuple[Node, Node]
     own_wins: bool
+    other_path: KeyPath | None  # if the other entry is the user's too
 
 
 def repeats(clues: Clues) -> list[Repeat]:
@@ -57,11 +58,15 @@ def _repeat(clues: Clues, objection: Objection) -> Repeat | None:
     document = objection.document
     assert document
     entries = clues.entries(document, objection.field, objection.others)
+
+    def own_path(entry: tuple[Node, Node]) -> KeyPath | None:
+        paths = (path for line in clues.lines_of(document, *entry) for path in clues.feeders.get(line, ()))
+        return next(filter(None, (_own_entry(clues, path, objection.field, entry[1]) for path in paths)), None)
+
     for entry in reversed(entries):
-        for path in (path for line in clues.lines_of(document, *entry) for path in clues.feeders.get(line, ())):
-            if own := _own_entry(clues, path, objection.field, entry[1]):
-                other = next((each for each in entries if each is not entry), entry)
-                return Repeat(document, objection.field, own, entry[1], other, entry is entries[-1])
+        if own := own_path(entry):
+            other = next((each for each in entries if each is not entry), entry)
+            return Repeat(document, objection.field, own, entry[1], other, entry is entries[-1], own_path(other))
     return None
 
 
@@ -112,7 +117,7 @@ def _guards(clues: Clues, repeat: Repeat, wish: Wish) -> Iterator[Candidate]:
     source = clues.evaluation.chart.file(file).text
     steps = repeat.path[len(clues.scope.prefix) * (repeat.path[0] != "global") : -1]
     if origins[0].use.token.kind == "text" and all(str(step).isidentifier() for step in steps) and '"' not in str(name):
-        start = sum(len(line) + 1 for line in source.split("\n")[: place.line - 1])
+        start = patches.line_start(source, place.line)
         indent, end = " " * (place.column - 1), patches.line_end(source)
         condition = f'{{{{- if not (hasKey (default dict $.Values.{".".join(map(str, steps))}) "{name}") }}}}'
         text = f"{indent}{condition}{end}{place.snippet}{end}{indent}{{{{- end }}}}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from playground.diagnosis.clues import Clues
@@ -10,6 +11,7 @@ from playground.diagnosis.rule import Diagnosis
 from playground.errors import LimitExceeded
 from playground.evaluate import SCRATCH_CHART, Evaluation
 from playground.fixes.edits import changed_files, edits_between, git_diff
+from playground.fixes.hidden import as_hidden, with_errors_mended
 from playground.fixes.verifier import Proof, Verifier, is_patch
 from playground.render.comparison import differences
 from playground.render.helm import HelmValues, render
@@ -19,7 +21,7 @@ from playground.rules.registry import OWNERS, all_faults, silent_faults
 from playground.values import KeyPath, dotted, overlaps
 
 SEVERITIES = ("error", "warning", "info")
-MOST_PLACES, MOST_VALUE_PLACES = 24, 4
+MOST_PLACES, MOST_VALUE_PLACES, MOST_HIDDEN = 24, 4, 4
 
 
 class Findings:
@@ -54,7 +56,20 @@ class Findings:
             self.found += map(self._plain, pending)
             message = f"The search for causes and fixes stopped early. {limit}"
             self.found.append(Finding("not-checked", "info", message, culprit="playground"))
+        else:
+            with suppress(LimitExceeded):  # the report is whole without these
+                self._add_hidden()
         return _ordered(self.found)
+
+    def _add_hidden(self) -> None:
+        if not (after := with_errors_mended(self.evaluation, self.found)):
+            return
+        known = {symptom for fault in all_faults(self.evaluation) for symptom in fault.symptoms}
+        behind = Findings(after)
+        faults = [each for each in all_faults(after) if each.severity != "info" and not known & set(each.symptoms)]
+        for fault in sorted(faults, key=lambda fault: SEVERITIES.index(fault.severity))[:MOST_HIDDEN]:
+            behind._add(fault)
+        self.found += [as_hidden(each, self.evaluation, after) for each in behind.found if each.severity != "info"]
 
     def _add(self, fault: Fault) -> None:
         if self._has_known_cause(fault):
@@ -170,8 +185,18 @@ def _places(clues: Clues, diagnosis: Diagnosis, paths: list[KeyPath]) -> tuple[P
         templates = [place for place in templates if place.label == "included here"]  # the other lines were suspects
     leading = list(_distinct([*diagnosis.places, *values]))
     first = max(len(diagnosis.places), MOST_VALUE_PLACES)
-    ordered = list(_distinct([*leading[:first], *templates[:3], *rendered[:2], *templates[3:], *leading[first:]]))
+    around = [place for path in own[:2] for place in _around(clues, path)]
+    rest = [*rendered[1:2], *templates[3:], *leading[first:]]
+    ordered = list(_distinct([*leading[:first], *templates[:3], *rendered[:1], *around, *rest]))
     return tuple(_distinct([*ordered[:MOST_PLACES], *rendered]))
+
+
+def _around(clues: Clues, path: KeyPath) -> list[Place]:
+    """A block's first entry, or the key of the block that a single value is in."""
+    first = clues.evaluation.settings_under(path)[0]
+    if first.path != path:
+        return [replace(first.place, label="in this block")]
+    return [replace(place, label="under this key") for place in first.key_places[-2:-1]]
 
 
 def _distinct(places: Iterable[Place]) -> Iterator[Place]:

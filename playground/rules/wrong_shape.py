@@ -4,19 +4,24 @@ Charts differ: one takes environment variables as a map, the next as a list of `
 it is given, so the mistake shows only later, as broken YAML, a template's error or a refused field.
 """
 
+import json
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
+from itertools import chain, islice
 from typing import Any
 
 from playground.diagnosis.clues import Clues
+from playground.diagnosis.homes import written_lists
 from playground.diagnosis.phrases import key, keys, kind_of
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.shapes import reshaped
 from playground.diagnosis.wishes import texts_arrive
 from playground.inputs.release import Put
+from playground.render.defaults import default_places
 from playground.render.printing import go_text
-from playground.values import MISSING, KeyPath, leaves
+from playground.values import MISSING, KeyPath, is_within, leaves
 
+MAIN_FIELDS = ("name", "secretName", "claimName", "path", "type")
 MOST_SUBJECTS, MOST_SHAPES = 3, 4
 
 
@@ -28,9 +33,11 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     outer = [path for path in starts if type(clues.default(path)) in {dict, list} - {type(clues.written(path))}]
     outer = [path for path in outer if clues.default(path) or path in clues.named_by(clues.uses)]
     outer += [path for path in starts if clues.written(path) == [""]]
+    outer += _inside(clues) if clues.fault.failure else []
     for path in outer[:1] or [path for path in clues.subjects if _is_suspect(clues, path)][:MOST_SUBJECTS]:
         value, default = clues.written(path), clues.default(path)
-        for shape in islice((each for each in reshaped(value, default) if _could_suit(clues, path, each)), MOST_SHAPES):
+        shapes = chain(_as_written(clues, path), _wrapped(clues, path), reshaped(str(path[-1]), value, default))
+        for shape in islice((each for each in shapes if _could_suit(clues, path, each)), MOST_SHAPES):
             texts = [item for _, item in leaves({"": shape}) if isinstance(item, str) and "\n" not in item]
             wanted = _described(shape)
             yield Diagnosis(
@@ -39,6 +46,45 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
                 [Candidate(f"Rewrite {key(path)} as {wanted}", (Put(path, shape),), wish=texts_arrive(texts))],
                 paths=[path],
             )
+        if isinstance(value, bool) and isinstance(default, dict | list) and clues.fault.failure:
+            yield Diagnosis(
+                f"{key(path)} is a boolean, but the chart needs {kind_of(default)}.",
+                "In this chart it is no switch.",
+                certain=True,
+                places=[*clues.places_of(path), *islice(default_places(clues.evaluation.chart, path), 1)],
+                paths=[path],
+                advice="Write it in the shape that the chart's values.yaml shows.",
+            )
+
+
+def _inside(clues: Clues) -> list[KeyPath]:
+    """The action may name only a section, and stop at a list in it where the default is a map."""
+    lists = (path for path in written_lists(clues.evaluation) if isinstance(clues.default(path), dict))
+    is_about_list = clues.fault.failure and "got []" in clues.fault.failure.reason
+    return [path for path in lists if is_about_list and any(is_within(path, each) for each in clues.paths)]
+
+
+def _as_written(clues: Clues, path: KeyPath) -> Iterator[str]:
+    """JSON that only lacks its quotes, where text is needed."""
+    needs_text = any(objection.expected == "string" for objection in clues.fault.objections)
+    for place in clues.places_of(path)[:1] if needs_text else ():
+        text = place.snippet[place.end_column - 1 :].lstrip("\"': ").rstrip()
+        with suppress(ValueError):
+            if isinstance(parsed := json.loads(text), dict | list) and parsed == clues.written(path):
+                yield text
+
+
+def _wrapped(clues: Clues, path: KeyPath) -> Iterator[dict[str, Any]]:
+    """Kubernetes wants a map around it, as `configMap: {name: x}` for `configMap: x`."""
+    value, evaluation = clues.written(path), clues.evaluation
+    for objection in clues.fault.objections[:1] if clues.counterparts[:1] == [path] else ():
+        if objection.document and objection.expected == "object":
+            schema = evaluation.cluster.field_schema(objection.document, objection.field, evaluation.crds)
+            fields = list(schema.properties) if schema else []
+            if isinstance(value, list) and len(fields) == 1:
+                yield {fields[0]: value}
+            elif isinstance(value, str) and value.isprintable() and not set(value) & set(":="):
+                yield from [{name: value} for name in MAIN_FIELDS if name in fields][:1]
 
 
 def _described(value: Any) -> str:
@@ -68,6 +114,8 @@ def _is_suspect(clues: Clues, path: KeyPath) -> bool:
 
 def _could_suit(clues: Clues, path: KeyPath, shape: Any) -> bool:
     expected = clues.fault.objections[0].expected if path in clues.counterparts else ""
+    if isinstance(path[-1], int) and isinstance(shape, list):
+        return False  # a list inside a list only makes up for a dash that the template lacks
     return isinstance(shape, {"array": list, "object": dict, "string": str}.get(expected, object))
 
 

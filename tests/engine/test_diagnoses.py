@@ -1,7 +1,10 @@
 """Hits beyond each rule's own example, and the near misses that must stay silent."""
 
+from dataclasses import replace
+
 import pytest
 
+from playground.request import File
 from playground.rules.guides import SAMPLE
 from tests.support.engine import CONFIG_MAP, faults, on_sample, spots
 
@@ -24,6 +27,10 @@ def subchart(name, values, template):
     return {folder + "Chart.yaml": metadata, folder + "values.yaml": values, folder + "templates/it.yaml": template}
 
 
+def defaults(*lines):
+    return {"values.yaml": SAMPLE_VALUES + "\n".join(lines) + "\n"}
+
+
 def depending_on(*entries):
     return {"Chart.yaml": "apiVersion: v2\nname: sample\nversion: 1.0.0\ndependencies:\n" + "\n".join(entries) + "\n"}
 
@@ -31,7 +38,71 @@ def depending_on(*entries):
 CACHE = subchart("cache", "memory: 64m\n", CONFIG_MAP + "  memory: {{ .Values.memory }}\n")
 ALIASED = CACHE | depending_on("- {name: cache, version: 1.0.0, alias: sessions, condition: sessions.enabled}")
 
+FLAGS = data("  flags: {{ concat .Values.args .Values.extraArgs | toJson | quote }}") | defaults(
+    "args: [--config=a]", "extraArgs: []"
+)
+MERGING = data(
+    "  a: {{ merge (deepCopy .Values.worker) .Values.shared | toJson | quote }}",
+    "  b: {{ toJson .Values.shared | quote }}",
+) | defaults("worker: {}", "shared: {cache: true}")
+OLD_INGRESS = (
+    "apiVersion: extensions/v1beta1\nkind: Ingress\nmetadata:\n  name: app\nspec:\n  rules:\n  - http:\n      paths:\n"
+    "      - path: /\n        backend:\n          serviceName: app\n          servicePort: web\n"
+)
+
 MENDED = {
+    "a misspelt section in a chart that works out a key": (
+        "images:\n  tag: v2\n",
+        data("  a: {{ index .Values (print `log` `Level`) }}"),
+        "misplaced-key",
+        "image:\n  tag: v2\n",
+    ),
+    "a list for a map inside the section that a template names": (
+        "common:\n  labels:\n    - tier: gold\n",
+        data('  a: {{ merge (pluck "labels" .Values.common | first) dict | toJson | quote }}')
+        | defaults("common: {labels: {}}"),
+        "wrong-shape",
+        "common:\n  labels:\n    tier: gold\n",
+    ),
+    "a name without the map around it": (
+        "volumes:\n  - name: c\n    secret: conf\n",
+        pod("  volumes: {{- toYaml .Values.volumes | nindent 4 }}"),
+        "wrong-shape",
+        "volumes:\n  - name: c\n    secret:\n      secretName: conf\n",
+    ),
+    "new flags in place of the chart's": ("args: [--debug]\n", FLAGS, "default-items-lost", "extraArgs: [--debug]\n"),
+    "an annotation not indented": (
+        "podAnnotations:\nexample.com/team: web\n",
+        {},
+        "misplaced-key",
+        "podAnnotations:\n  example.com/team: web\n",
+    ),
+    "another chart's word for a tag": ("image:\n  version: v2\n", {}, "misplaced-key", "image:\n  tag: v2\n"),
+    "no space after a colon": ("podLabels:\n  team:web\n", {}, "wrong-shape", "podLabels:\n  team: web\n"),
+    "JSON without quotes": (
+        'podAnnotations:\n  logs: [{"source": "app"}]\n',
+        {},
+        "wrong-shape",
+        'podAnnotations:\n  logs: "[{\\"source\\": \\"app\\"}]"\n',
+    ),
+    "a dash too few": (
+        "extraEnv:\n  - name: A\n    value: a\n    name: B\n    value: b\n",
+        {},
+        "misplaced-dash",
+        "extraEnv:\n  - name: A\n    value: a\n  - name: B\n    value: b\n",
+    ),
+    "seconds with a unit": (
+        "livenessProbe:\n  periodSeconds: 2m\n",
+        {},
+        "not-an-allowed-value",
+        "livenessProbe:\n  periodSeconds: 120\n",
+    ),
+    "thousandths of a byte": (
+        "memory: 512m\n",
+        pod("  initContainers: [{name: i, image: i, resources: {limits: {memory: {{ .Values.memory }} } } }]"),
+        "not-an-allowed-value",
+        "memory: 512Mi\n",
+    ),
     "letter case": ("LogLevel: debug\n", {}, "misplaced-key", "logLevel: debug\n"),
     "snake case": ("replica_count: 3\n", {}, "misplaced-key", "replicaCount: 3\n"),
     "a dotted key": ("image.tag: v2\n", {}, "misplaced-key", "image:\n  tag: v2\n"),
@@ -135,6 +206,28 @@ MENDED = {
 }
 
 PATCHED = {
+    "a false that merge replaces": ("worker:\n  cache: false\n", MERGING, "lost-in-merge", "mergeOverwrite"),
+    "a merge that prefers the chart's map": (
+        "more:\n  tier: gold\n",
+        data('  {{- merge (dict "tier" "basic") .Values.more | toYaml | nindent 2 }}') | defaults("more: {}"),
+        "lost-in-merge",
+        "mergeOverwrite",
+    ),
+    "a documented key that the template misspells": (
+        "region: north\n",
+        data('  a: "{{ .Values.regoin }}"') | defaults('region: ""'),
+        "misspelt-in-template",
+        ".Values.region",
+    ),
+    "an Ingress of a removed version": ("{}\n", {EXTRA: OLD_INGRESS}, "removed-api", "name: web"),
+    "a key with a hyphen": ("a-b: c\n", data("  a: {{ .Values.a-b }}"), "template-syntax", '(index .Values "a-b")'),
+    "a loop without dashes": (
+        "secrets: [{name: a}]\n",
+        pod("  imagePullSecrets:", "  {{- range .Values.secrets }}", "  {{- toYaml . | nindent 4 }}", "  {{- end }}"),
+        "misplaced-dash",
+        "toYaml (list .)",
+    ),
+    "an apostrophe in squote": ("a: it's\n", data("  a: {{ .Values.a | squote }}"), "missing-quote", "| quote"),
     "a map indented as text": (
         "more:\n  a: b\n",
         data("  {{- .Values.more | nindent 2 }}") | {"values.yaml": SAMPLE_VALUES + "more: {}\n"},
@@ -185,6 +278,29 @@ PATCHED = {
 }
 
 SILENT = {
+    "a default flag given another value": ("args: [--config=b]\n", FLAGS),
+    "both lists of flags": ("args: [--a]\nextraArgs: [--b]\n", FLAGS),
+    "a false that a more specific value overrides": ("shared:\n  cache: false\nworker:\n  cache: true\n", MERGING),
+    "a list's item switched off": (
+        "jobs:\n  - {enabled: false, size: big}\n",
+        data("{{- range .Values.jobs }}{{ if .enabled }}", "  a: {{ .size }}", "{{- end }}{{ end }}"),
+    ),
+    "a section that is disabled": (
+        "web:\n  disabled: true\n  size: big\n",
+        data("  a: x{{ if not .Values.web.disabled }}{{ .Values.web.size }}{{ end }}"),
+    ),
+    "an entry that is not picked": (
+        "stage: prod\nlevels: {prod: warn, dev: debug}\n",
+        data("  a: {{ index .Values.levels .Values.stage }}"),
+    ),
+    "a choice that needs no branch": (
+        "mode: plain\n",
+        data('  a: x{{ if eq .Values.mode "cluster" }}y{{ end }}') | defaults('mode: ""'),
+    ),
+    "two switches for one thing": ("a: true\nb: true\n", data("  a: x{{ if or .Values.a .Values.b }}y{{ end }}")),
+    "a switch that only the notes ask": ("help: true\n", {"templates/NOTES.txt": "{{ if .Values.help }}Hi{{ end }}"}),
+    "braces for another program": ('podAnnotations:\n  a: "{{ .Name }} {{ .Values.other }}"\n', {}),
+    "brackets that the template writes": ("zones: [a, b]\n", data('  a: "[{{ join " " .Values.zones }}]"')),
     "a value equal to the default": ("logLevel: info\nservice:\n  enabled: false\n", {}),
     "a key that only the notes read": ("greeting: hello\n", {"templates/NOTES.txt": "{{ .Values.greeting }}\n"}),
     "a key that only a condition reads": ("mode: fast\n", data('  a: "{{ if eq .Values.mode `fast` }}1{{ end }}"')),
@@ -250,6 +366,38 @@ def test_two_settings_that_exclude_each_other_get_advice_and_no_fix(engine):
     assert spots(finding)[:2] == ["values.yaml:2", "values.yaml:1"]
 
 
+def test_a_switch_is_never_moved_to_another_section(engine):
+    (finding,) = faults(engine.check(on_sample("metrics:\n  enabled: true\n")))
+    assert (finding.rule, finding.fixes) == ("unread-key", ())
+
+
+def test_a_condition_that_no_value_of_ours_opens_is_named(engine):
+    chart = data("{{- if gt (int .Values.replicaCount) 1 }}", "  a: {{ .Values.peers }}", "{{- end }}")
+    (finding,) = faults(engine.check(on_sample("peers: many\n", chart)))
+    assert "gt (int .Values.replicaCount) 1" in finding.message
+    assert spots(finding)[:3] == ["values.yaml:1", "chart/templates/extra.yaml:6", "chart/values.yaml:1"]
+
+
+def test_a_block_without_its_end_is_blamed_where_it_opens(engine):
+    chart = data("{{- if true }}", "  {{- if false }}", "  a: b", "{{- end }}")
+    (finding,) = faults(engine.check(on_sample("{}\n", chart)))
+    assert spots(finding)[0] == "chart/templates/extra.yaml:7"
+
+
+def test_a_bug_that_two_templates_share_is_patched_in_both(engine):
+    template = CONFIG_MAP + "  {{- toYaml .Values.more | indent 2 }}\n"
+    chart = {EXTRA: template, "templates/other.yaml": template.replace("settings", "other")}
+    (finding,) = faults(engine.check(on_sample("more:\n  a: b\n", chart)))
+    assert finding.fixes[0].patch.count("| nindent 2") == 2
+
+
+def test_a_bare_key_that_deletes_an_earlier_files_map_is_removed(engine):
+    request = on_sample("podLabels:\n  team: web\n")
+    request = replace(request, inputs=(*request.inputs, File("prod.yaml", "podLabels:\nlogLevel: warn\n")))
+    (finding,) = faults(engine.check(request))
+    assert engine.applied(request, finding.fixes[0]).inputs[1].text == "logLevel: warn\n"
+
+
 def test_one_cause_in_many_objects_is_one_finding(engine):
     account = "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: a\n  labels: {{ toJson .Values.podLabels }}\n"
     (finding,) = faults(engine.check(on_sample("podLabels:\n  public: true\n", {EXTRA: account})))
@@ -257,7 +405,8 @@ def test_one_cause_in_many_objects_is_one_finding(engine):
 
 
 def test_a_fix_names_the_fault_that_was_hidden_behind_it(engine):
-    (finding,) = faults(engine.check(on_sample("podLabels:\n  owner: Web team\nextraEnv:\n  A: b\n")))
+    finding, hidden = faults(engine.check(on_sample("extraEnv:\n  A: b\npodLabels:\n  owner: Web team\n")))
+    assert (hidden.rule, spots(hidden)[0], hidden.fixes) == ("invalid-value", "values.yaml:4", ())
     assert finding.rule == "wrong-shape"
     assert "Web team" in finding.fixes[0].uncovers[0]
 
