@@ -99,16 +99,17 @@ class Draft:
     def unused_files(self) -> list[Excerpt]:
         return [file for file in (*self.nameless, *self.files.values()) if file not in self.used | self.not_values]
 
-    def choose(self, names: list[str]) -> int:
+    def choose(self, names: list[str], likeliest: int = 0) -> int:
         """Which of the paste's releases to check."""
         wanted = self.request.resource
         fitting = [i for i, name in enumerate(names) if wanted in (name, re.split("[./]", name)[-1])]
         if wanted and not fitting and len(names) > 1:
             raise BadRequest(f"The paste has no release {wanted!r}. Choose from {', '.join(names)}.")
-        index = fitting[0] if fitting else 0
+        index = fitting[0] if fitting else likeliest
         self.resource, self.resources = names[index], tuple(names)
         if not fitting and len(names) > 1:
-            self.assume(f"The paste has {len(names)} releases. This checks the first, {names[0]}.")
+            which = "" if index else "the first, "
+            self.assume(f"The paste has {len(names)} releases. This checks {which}{names[index]}.")
         return index
 
 

@@ -8,7 +8,7 @@ from playground.inputs.excerpt import Excerpt
 
 Kind = Literal["values", "command", "terraform", "flux", "argocd", "manifest", "report"]
 
-FENCE = re.compile(r"^([ \t]*)(`{3,}|~{3,})[^`\n]*\n((?s:.*?))(?:^[ \t]*\2[`~]*[ \t]*$|\Z)", re.MULTILINE)
+FENCE = re.compile(r"^([ \t]*)(`{3,}|~{3,})[^`\n]*\n((?s:.*?))(?:^[ \t]*\2[`~]*[ \t]*$|(?<=:)```$|\Z)", re.MULTILINE)
 FIRST_LINE = re.compile(r"\A(?:\s|(?:#|//).*+|/\*(?s:.*?)\*/)*+(.*)")
 HCL_START = (
     r'(?:(?:resource|data|module|variable|output|provider|dynamic)\s+[\w"\u201c][^\n{:]*\{'
@@ -28,6 +28,7 @@ PROSE = re.compile(
 )
 LOOSE_ENTRIES = re.compile(r"\s*(\[\s*)?\{\s*name\s*=")  # the inside of a `set` list
 PIPELINE = re.compile(r"\A\s*- |^(?:on|stages):", re.MULTILINE)
+APPLICATION_SPEC = {"project", "source", "sources", "destination", "syncPolicy", "ignoreDifferences", "info"}
 RELEASES: dict[Kind, tuple[str, str]] = {
     "flux": (r"helm\.toolkit\.fluxcd\.io", "HelmRelease"),
     "argocd": (r"argoproj\.io", "Application(?:Set)?"),
@@ -68,7 +69,7 @@ def kind_of(file: Excerpt) -> Kind:
         return "command" if text.startswith("#!") or not _has_prose(text) else "report"
     if is_yaml and len(PROSE.findall(text)) == 1 and not re.search(rf"{HELM_COMMAND}|(?mi:^\w+ version:)", text):
         return _manifest_kind(text) or "values"  # one stray line
-    return "report" if PROSE.search(text) else "values"
+    return "report" if PROSE.search(text) or (not is_yaml and re.search(r"(?m)^#{2,} .*\?$", text)) else "values"
 
 
 def _has_prose(text: str) -> bool:
@@ -87,6 +88,8 @@ def _manifest_kind(text: str) -> Kind | None:
             return kind
     # The part of a manifest that matters is often pasted alone.
     keys = set(re.findall(r"(?m)^(\w+):", text))
+    if "project" in keys and keys <= APPLICATION_SPEC and re.search(r"(?m)^[ -]+repoURL:", text):
+        return "argocd"
     if "spec" not in keys or not keys <= {"apiVersion", "kind", "metadata", "spec"}:
         return None
     if re.search(r"(?m)^[ -]+repoURL:", text) and re.search(r"(?m)^[ -]+(?:helm|chart):", text):

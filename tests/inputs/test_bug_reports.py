@@ -144,3 +144,20 @@ def test_the_steps_to_reproduce_give_values_that_no_code_does():
     ]
     assert (release.values["a"], len(release.documents), release.problems) == ({"on": True}, 3, ())
     assert set(read({"report": report, "v.yaml": "b: 1"}).values) == {"issuer", "b"}
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "Skip to content\nIssues 4\nIt fails #12\nkim opened this issue today\nComments\nkim commented today\n"
+        "These are the values we use:\na: 1\nb: 2\nlee commented today\nc: 3\n",
+        "These are the values we use:\n```yaml\na: 1\n...\nb: 2\n```\n",
+        "These are the values we use.\n\nmy-values.yaml:\na: 1\n...\nb: 2\n",
+        "It fails on my cluster.\n1. Install it with helm install web x/web --set a=1,b=2\n",
+        "I ran this command here: `helm install web x/web -f v.yaml --set a=1,b=2`\n\nhelm: v3.9.4\nk8s: v1.22.0\n",
+        "These are my two commands:\n```\nhelm install op x/op\nhelm install web x/web --set a=1,b=2\n```\n",
+    ],
+)
+def test_the_values_are_found_among_menus_elisions_versions_and_other_commands(report):
+    release = read(report)
+    assert (release.values, release.problems) == ({"a": 1, "b": 2}, ())

@@ -9,9 +9,10 @@ from playground.inputs.recognise import FENCE, HCL_START, HELM_COMMAND, Kind, ki
 from playground.inputs.terraform.syntax_errors import HEREDOC, STRING
 
 PROMPT = r"(?:\S{0,100}[$#%>\u276f\u279c] )?(?:sudo )?"
+LEAD_IN = r"(?:\d+\. )?(?:[\w ]{0,60}\b(?i:with|run|using|via):? (?=.*(?: -|\w/\w)))?"
 KEY = r"[a-z\"'][\w./\"'-]*:(?: |$)"
 START = re.compile(
-    rf"^(?P<margin>[ \t]*)(?:(?P<hcl>{HCL_START})|(?P<shell>(?:\d+\. )?(?={PROMPT}{HELM_COMMAND}))|(?P<yaml>{KEY}))"
+    rf"^(?P<margin>[ \t]*)(?:(?P<hcl>{HCL_START})|(?P<shell>{LEAD_IN}(?={PROMPT}{HELM_COMMAND}))|(?P<yaml>{KEY}))"
     rf"|`(?P<inline>{HELM_COMMAND}[^`\n]*)`",
     re.MULTILINE,
 )
@@ -19,7 +20,11 @@ HCL_TOKEN = re.compile(rf"(?:#|//).*|{HEREDOC}|{STRING}|[\[\]{{}}()]|\n\n(?=[A-Z
 COMMAND = re.compile(
     r"(?:.*\\[ \t]*\n|.*\n(?=[ \t]*--[a-z]))*(?:.*<<-?['\"]?(\w+)(?s:.*?)(?:^[ \t]*\1$|\Z)|.*)", re.MULTILINE
 )
-NOT_A_KEY = re.compile(r"(?:error|warning|note|example|output|result|see|ref|level|https?):|\w+\.go:")
+NOT_A_KEY = re.compile(
+    r"(?:error|warning|note|example|output|result|see|ref|level|https?):|\w+\.go:|[\w./-]+\.ya?ml: *(?:\n|$)"
+    r"|(?:helm|k8s|kubernetes|kubectl|terraform|flux|chart): v?\d+\.\d"
+)
+ELISION = re.compile(r"^[ \t]*(?:\.\.\.+|\u2026|\[\.\.\.\]|\(\.\.\.\))[ \t]*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ def find_blocks(report: Excerpt) -> Iterator[Block]:
     previous = 0
     for start, end in _spans(report.text):
         excerpt = report.dedented(start, end)
+        excerpt = excerpt.cut(0, len(excerpt.text), [(*match.span(), "") for match in ELISION.finditer(excerpt.text)])
         if excerpt.text.strip():
             yield Block(kind_of(excerpt), excerpt, start, report.text[previous:start])
             previous = end
@@ -81,11 +87,15 @@ def _hcl_end(text: str, start: int, limit: int) -> int:
     return limit
 
 
+def _key_start(line: re.Match[str], margin: str) -> int:
+    return line.start() + line[0].rfind("\n") + 1 + len(margin)
+
+
 def _yaml_end(text: str, start: int, limit: int, margin: str) -> int:
     line = re.compile(
-        rf"\n(?:[ \t]*(?:#.*)?\n)*+{re.escape(margin)}(?:[ \t\u00a0]+\S|{KEY}|- |---$|%\{{)", re.MULTILINE
+        rf"\n(?:[ \t]*(?:#.*|\.\.\.)?\n)*+{re.escape(margin)}(?:[ \t\u00a0]+\S|{KEY}|- |---$|%\{{)", re.MULTILINE
     )
     end = line_end(text, start)
-    while (match := line.match(text, end, limit)) and not NOT_A_KEY.match(match[0].rpartition("\n")[2], len(margin)):
+    while (match := line.match(text, end, limit)) and not NOT_A_KEY.match(text, _key_start(match, margin)):
         end = line_end(text, match.end() - 1)
     return min(end + 1, limit)

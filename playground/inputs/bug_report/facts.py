@@ -28,19 +28,22 @@ NOT_A_CHART = (
 NAME = r"([a-z][a-z0-9-]*[a-z0-9])"
 CHART_VERSION = (
     rf"\bchart(?:'s)?(?: version)?(?: is)?{GAP}(?:[a-z][\w/-]*[ :@-]){{0,2}}{VERSION}",
-    rf"Name and Version{GAP}[\w/-]+[\s:@-]+{VERSION}",
+    rf"Name and Version{GAP}[\w/-]{{1,80}}?[\s:@-]*{VERSION}",
     rf"^[^\w\n]{{0,9}}{NOT_A_CHART}\w+ version{GAP}{VERSION}",
     rf"helm\.sh/chart: [a-z][\w-]*?-{VERSION}",
 )
 CHART_NAME = (
-    rf"Name and Version{GAP}((?:[\w-]+/)?{NAME})",
-    rf"\b(bitnami/{NAME})(?![/\w])",
-    rf"^[^\w\n]{{0,9}}(?:which |helm )?chart(?: name)?{GAP}(?<=[\s`])"
-    rf"((?:[\w-]+/)?(?!version){NAME})[\s`:@]*(?:v?\d\S*)?$",
+    rf"Name and Version{GAP}((?:[\w-]+/)?[a-z][a-z0-9-]{{0,80}}?)(?=[-v]{{0,2}}\d+\.\d|[^\w/-]|$)",
+    rf"\b(bitnami/{NAME})(?![/\w-])",
+    rf"^[^\w\n]{{0,9}}(?:which |related )?(?:helm )?chart(?: name)?{GAP}(?<=[\s`])"
+    rf"((?:[\w-]+/)?(?!version|spec){NAME})[\s`:@]*(?:v?\d\S*)?$",
     rf"helm\.sh/chart: {NAME}-v?\d+\.",
 )
 DECORATION = re.compile(r"^[\s\u2502|>*`]+|\*\*|[\s`]+$", re.MULTILINE)
-ERROR = r"(?:Error|ERROR|error|(?:Helm \w+|INSTALLATION|UPGRADE) (?:failed|FAILED)|ComparisonError)\**:\** +\S"
+ERROR = (
+    r"(?:Error|ERROR|error|(?:Helm \w+|INSTALLATION|UPGRADE) (?:failed|FAILED)|ComparisonError|Failed to [\w ]{1,40})"
+    r"\**:\** +\S"
+)
 # What follows it, as far as it is more of the message.
 MORE = r".*(?:\n[\u2502 \t]*(?:[ \t]{2}(?!with |on )\S|(?:- |\* |line \d|[a-z][\w-]*:$)).*){0,10}"
 SYMPTOM = r"^[^\w\n]{0,9}(?:actual|current) behaviou?r\W{1,20}(\w.*(?:cannot|can't|fail|invalid|error|unable).*)"

@@ -12,6 +12,7 @@ from playground.inputs.recognise import SET_FLAG, YAML_START, Kind
 from playground.inputs.release import Problem
 
 REPLY = re.compile(r"^(?:\[[\w -]+\]|\S+ (?:commented|replied)\b.*|\*\*@?[\w-]+\*\* commented.*)$", re.MULTILINE)
+PAGE_HEAD = re.compile(r" opened this issue\b.*(?:\n.{0,80}){0,20}?\n\S+ commented\b")
 WORKAROUND = re.compile(
     r"work-?arounds?|\bworks\b|\bworked\b|trouble.free|solution|solved|\bfix(?:e[ds])?\b|\binstead\b|expected behavio",
     re.IGNORECASE,
@@ -31,7 +32,7 @@ OPENING_CHARACTERS = 300  # an author's name this early heads the report itself
 def open_report(draft: Draft, report: Excerpt) -> list[tuple[Kind, Excerpt]]:
     """The inputs to read. Values go to the draft, for the others to name."""
     draft.is_report = True
-    reply = REPLY.search(report.text, min(OPENING_CHARACTERS, _second_paragraph_end(report.text)))
+    reply = REPLY.search(report.text, _post_start(report.text))
     end = reply.start() if reply else len(report.text)
     blocks = list(find_blocks(report))
     own = [block for block in blocks if block.start < end and not _is_workaround(block)]
@@ -52,10 +53,12 @@ def open_report(draft: Draft, report: Excerpt) -> list[tuple[Kind, Excerpt]]:
     return [(block.kind, block.excerpt) for block in chosen]
 
 
-def _second_paragraph_end(text: str) -> int:
-    """Past the title and the line after it, where the author may be named."""
+def _post_start(text: str) -> int:
+    """Past the page's menus, the title and the line that names the author."""
+    if page := PAGE_HEAD.search(text):
+        return page.end()
     opening = re.match(r"\s*.*\n\s*.*", text)
-    return opening.end() if opening else 0
+    return min(opening.end(), OPENING_CHARACTERS) if opening else 0
 
 
 def _lead_in(block: Block) -> str:

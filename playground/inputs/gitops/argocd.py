@@ -55,12 +55,13 @@ def _applications(draft: Draft, document: Document) -> list["Application"]:
     if document.string("kind") not in ("Application", "ApplicationSet", ""):
         return []
     root: KeyPath = ("spec", "template") if document.string("kind") == "ApplicationSet" else ()
-    sources: list[KeyPath] = [(*root, "spec", "sources", i) for i in range(document.count(*root, "spec", "sources"))]
+    spec = () if document.get("project") else (*root, "spec")  # Argo CD's own editor shows only what is inside it
+    sources: list[KeyPath] = [(*spec, "sources", index) for index in range(document.count(*spec, "sources"))]
     charts = [path for path in sources if document.get(*path, "chart") or document.get(*path, "helm")]
-    charts = charts or [path for path in sources if document.get(*path, "path")][:1] or [(*root, "spec", "source")]
+    charts = charts or [path for path in sources if document.get(*path, "path")][:1] or [(*spec, "source")]
     name = f"Application/{document.string(*root, 'metadata', 'name')}"
     labels = [f"{name}/{document.string(*path, 'chart') or path[-1]}" if charts[1:] else name for path in charts]
-    return [Application(draft, document, root, *pair) for pair in zip(charts, labels, strict=True)]
+    return [Application(draft, document, root, spec, *pair) for pair in zip(charts, labels, strict=True)]
 
 
 @dataclass
@@ -68,6 +69,7 @@ class Application:
     draft: Draft
     document: Document
     root: KeyPath
+    spec: KeyPath
     source: KeyPath
     label: str
 
@@ -88,7 +90,7 @@ class Application:
         self.draft.adders.append(partial(self._add, uses_text))
 
     def _read_options(self) -> None:
-        draft, document, spec = self.draft, self.document, (*self.root, "spec")
+        draft, document, spec = self.draft, self.document, self.spec
         named = (
             self.helm("releaseName") if document.get(*self.helm("releaseName")) else (*self.root, "metadata", "name")
         )
