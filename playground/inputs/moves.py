@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any
 
 from playground.inputs.draft import Draft
@@ -35,7 +35,7 @@ class Writer:
         for candidates in self._candidates(move):
             if ways := self._that_work(move, candidates):
                 return ways
-        return self._spelt_out(move)
+        return self._anew(move) if isinstance(move, Put) else self._spelt_out(move)
 
     def _from_where_it_fits(self, move: Put) -> Put:
         """A scalar that is in the way has to be replaced as a whole."""
@@ -64,11 +64,22 @@ class Writer:
                 break
         return [repair for _, repair in sorted(ranked.values(), key=lambda pair: pair[0])]
 
+    def _may_copy(self, path: KeyPath) -> bool:
+        settings = (s for source in self.draft.sources for s in source.settings if is_within(s.path, path))
+        return value_at(self.values, path) is not MISSING and not any(s.sensitive or s.stand_in for s in settings)
+
+    def _anew(self, move: Put) -> Sequence[Repair]:
+        """What a syntax cannot say where it stands is taken out and added again; a list, as a whole."""
+        root = tuple(takewhile(lambda step: isinstance(step, str), move.path))
+        if not root or not self._may_copy(root):
+            return []
+        whole = value_at(with_value(self.values, move.path, move.value), root)
+        return self._in_steps([Remove(root), Put(root, whole)])
+
     def _spelt_out(self, move: Move) -> Sequence[Repair]:
         """Text that cannot be moved is written anew, unless that would copy a secret or a stand-in."""
-        settings = (s for source in self.draft.sources for s in source.settings if is_within(s.path, move.path))
         value = value_at(self.values, move.path)
-        if not isinstance(move, Rename) or value is MISSING or any(s.sensitive or s.stand_in for s in settings):
+        if not isinstance(move, Rename) or not self._may_copy(move.path):
             return []
         there = value_at(self.values, move.to)
         if isinstance(value, dict) and isinstance(there, dict) and not is_within(move.path, move.to):

@@ -54,7 +54,7 @@ class Overridden:
     loser: Setting
     winner: Setting | None  # None where what replaced its parent has nothing at this path
     # `later`: the winner was written later, as anyone would expect. `precedence`: the loser was written last.
-    cause: Literal["later", "precedence", "repeated-key", "ignored"]
+    cause: Literal["later", "precedence", "repeated-key", "reused-index", "ignored"]
     reason: str = ""  # the deployer's rule, as a sentence
     places: tuple[Place, ...] = ()  # what did the replacing
     repairs: tuple["Repair", ...] = ()  # ways to let the loser count
@@ -62,13 +62,16 @@ class Overridden:
 
 @dataclass(frozen=True)
 class Reshaped:
-    """Text that was not taken literally on its way to Helm. `Put(path, text)` makes it literal."""
+    """A value that may not reach Helm as it was meant. Unless a null is the cause, `Put(path, text)` mends it."""
 
     path: KeyPath
     text: str  # all that the user seems to have meant as one value
-    cause: Literal["comma", "backslash", "braces", "expansion"]
+    cause: Literal[
+        "comma", "backslash", "braces", "expansion", "padding", "joined", "number", "null", "unset", "yaml", "json"
+    ]
     places: tuple[Place, ...]
     strays: tuple[KeyPath, ...] = ()  # the assignments that a comma started
+    repairs: tuple["Repair", ...] = ()  # where the reader knows better than a move
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
+from playground.helmvalues import set_name
 from playground.inputs.excerpt import Edits, Unwritable
 from playground.inputs.release import Problem, Repair, Reshaped, Setting
 from playground.inputs.set_grammar import Assignment, SetError, SetParser, Typing
+from playground.inputs.set_intent import QUOTED, bare, joined_settings, loses_backslashes, meant_path
 from playground.inputs.source import Source, attempt
 from playground.report import Place
 from playground.values import MISSING, KeyPath, Tree, dotted, is_within, leaves, value_at, with_value
 
-# Nobody escapes a letter on purpose, so such a backslash was part of the value.
-ACCIDENTAL_ESCAPE = re.compile(r"""(?<!\\)(?:\\\\)*\\(?![\\,.{}\[\]= "':/])""")
 NOT_A_LIST = re.compile(r"""\{\s*(?:\{|\\?["'][^"']*["']\s*:|[\w.-]+: )""")
 NAME = re.compile(r"(?:[^\\=]|\\.)*=", re.DOTALL)
 NEXT_NAME = re.compile(r",(?= *(?:[\w/-]|\\\.)+(?:\[\d+\]|\.(?:[\w/-]|\\\.)+)+=)")
@@ -77,7 +77,7 @@ class SetSource(Source):
         self.assignments, self.gaps = parser.assignments, parser.gaps
         owners = self.own(owners, layer)
         self._note_reshaped()
-        self.problems += filter(None, map(self.list_problem, self.assignments))
+        self.problems += filter(None, [*map(self.list_problem, self.assignments), self._nameless()])
         return values, owners
 
     def own(self, owners: Tree, layer: int) -> Tree:
@@ -109,7 +109,8 @@ class SetSource(Source):
         for assignment in self.assignments[::-1]:
             if is_within(path, assignment.path):
                 meant = next((text for text in self.reshaped if text.path == path and text.text == value), None)
-                target = self._meant(assignment) if meant or self.one_value else assignment
+                whole = meant or self.one_value or any(text.path == path and text.strays for text in self.reshaped)
+                target = self._meant(assignment) if whole else assignment
                 yield from self.write_value(target, with_value(assignment.value, path[len(assignment.path) :], value))
                 return
 
@@ -149,8 +150,10 @@ class SetSource(Source):
         raw = self.text[assignment.value_start : end]
         if self.typing in ("json", "literal"):
             return assignment
-        literal = raw.replace("\\,", ",") if ACCIDENTAL_ESCAPE.search(raw) else re.sub(r"(?s)\\(.)", r"\1", raw)
-        return replace(assignment, written=literal, end=end)
+        raw = re.sub(r"(?<!\\)\\\\,", ",", raw)  # escaped once more than its surroundings need
+        literal = raw.replace("\\,", ",") if loses_backslashes(raw) else re.sub(r"(?s)\\(.)", r"\1", raw)
+        # Quotes are how people try to protect a comma.
+        return replace(assignment, written=bare(literal) if QUOTED.fullmatch(literal) else literal, end=end)
 
     def _note_reshaped(self) -> None:
         reached = 0
@@ -162,12 +165,25 @@ class SetSource(Source):
             if cause := self._cause(assignment, bool(strays)):
                 self.reshaped.append(Reshaped(meant.path, meant.written, cause, self.places(meant), strays))
                 reached = meant.end
+            else:
+                self.reshaped += self._misspelt_scalars(assignment)
+
+    def _misspelt_scalars(self, assignment: Assignment) -> Iterator[Reshaped]:
+        for path, value in leaves(assignment.value, assignment.path):
+            if value in ("~", "null", ""):
+                yield Reshaped(path, value, "null", self.places(assignment))
+            elif isinstance(value, str) and joined_settings(value)[1]:
+                yield Reshaped(path, value, "joined", self.places(assignment))
+            elif isinstance(value, str) and bare(value) != value and "\n" not in value.strip():
+                yield Reshaped(path, bare(value), "padding", self.places(assignment))
 
     def _cause(self, assignment: Assignment, split: bool) -> Literal["comma", "backslash", "braces"] | None:
         raw = self.text[assignment.value_start : assignment.end]
+        is_secret = self.name in ("set_sensitive", "set_wo")  # any of its characters may be random
         if isinstance(assignment.value, list):
-            return "braces" if NOT_A_LIST.match(raw) else None
-        return "comma" if split else "backslash" if ACCIDENTAL_ESCAPE.search(raw) else None
+            return "braces" if NOT_A_LIST.match(raw) or is_secret else None
+        split |= is_secret and self.text[assignment.end :] == ","
+        return "comma" if split else "backslash" if loses_backslashes(raw) else None
 
     def list_problem(self, assignment: Assignment) -> Problem | None:
         if self.text[assignment.value_start : assignment.end] != "{}" or self.typing not in ("auto", "string"):
@@ -177,6 +193,18 @@ class SetSource(Source):
         problem = Problem("set-syntax", message, self.places(assignment), "warning", repairs=ways)
         return None if self.is_unknown(assignment) else problem
 
+    def _nameless(self) -> Problem | None:
+        if not self.text.startswith(".") or not (name := NAME.match(self.text)):
+            return None
+        ignored = Assignment((), None, "", 0, name.end(), len(self.text))
+        message = f"Helm ignores `{name[0][:-1]}`, because the name starts with a dot."
+        return Problem("set-syntax", message, self.places(ignored), "warning", repairs=self._renaming(ignored))
+
+    def _renaming(self, assignment: Assignment) -> tuple[Repair, ...]:
+        path = meant_path(self.text[assignment.start : assignment.value_start - 1])
+        title = f"Write the name as `{set_name(path)}`"
+        return tuple(attempt(title, lambda: self.write_names([(assignment, path)]))) if path else ()
+
     def _problem(self, error: SetError, owners: Tree) -> Problem:
         failed = Assignment(error.path, None, "", error.start, error.start, len(self.text))
         problem = Problem("set-syntax", "", self.places(failed), tool_message=self.refusal(error), modelled=True)
@@ -185,15 +213,20 @@ class SetSource(Source):
             return self._blocked(problem, error, owners)
         if name and str(error).startswith("list must") and not (self.one_value and self.assignments):
             self.assignments.append(replace(failed, value_start=name.end()))
-        if self.typing == "json" or not self.assignments:
+        is_own_name = not self.one_value and name and "index" in str(error)
+        if self.typing == "json" or not self.assignments or is_own_name:
             message, repairs = f"Helm cannot read this setting: {error}.", tuple(self.syntax_repairs())
+            repairs += self._renaming(replace(failed, value_start=name.end())) if name else ()
             return replace(problem, message=message, explanation=SYNTAX[self.typing == "json"], repairs=repairs)
         return self._cut_short(problem, self.assignments[0 if self.one_value else -1])
 
     def _cut_short(self, problem: Problem, assignment: Assignment) -> Problem:
         meant = self._meant(assignment)
         self.assignments = [*self.assignments[: self.assignments.index(assignment)], meant]
-        if self.text.startswith("{", meant.value_start):
+        if isinstance(meant.written, list):
+            message = f"A brace in an item of {dotted(meant.path)} ends the list early."
+            explanation = "The items are joined into `{a,b}`. A backslash before a brace makes it text."
+        elif self.text.startswith("{", meant.value_start):
             message = f"The value of {dotted(meant.path)} starts with a brace, so Helm reads it as a list, and fails."
             explanation = "In a `set` value, `{a,b}` is a list. A backslash before the brace makes it text."
         else:

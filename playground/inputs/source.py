@@ -14,7 +14,7 @@ from playground.yamltree import YamlError
 class Source(ABC):
     def __init__(self, name: str) -> None:
         self.name = name
-        self.position = 0  # where it was written: people expect the highest to win
+        self.position = 0.0  # where it was written: people expect the highest to win
         self.rule = ""  # why it can beat a source that was written later
         self.stacked: Sequence[Source] = ()  # all the sources of its release
         self.gaps = 0  # nulls that it and the sources below it made by skipping list indexes

@@ -4,9 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from playground.inputs.excerpt import Edits
 from playground.inputs.release import Overridden, Setting
+from playground.inputs.set_source import SetSource
 from playground.inputs.source import Source, attempt
-from playground.values import MISSING, Tree, leaves, value_at
+from playground.values import MISSING, KeyPath, Tree, is_within, leaves, value_at
+
+IDENTITIES = ("name", "key")
 
 
 @dataclass(frozen=True)
@@ -26,12 +30,40 @@ def stack(sources: Sequence[Source]) -> Stack:
     winners = tuple(owner for owner in owned if value_at(values, owner.path) is not MISSING)
     won = set(winners)
     overridden = [entry for source in sources for entry in source.overridden]
+    reused = _reused_indexes(sources, values)
+    overridden += reused.values()
     for source in sources:
         for loser in source.settings:
+            if loser.assigned and any(is_within(loser.path, item) for item in reused):
+                continue
             merged_in = loser.value == {} and isinstance(value_at(values, loser.path), dict)
             if loser not in won and not merged_in and (rival := _rival(owners, loser)):
                 overridden.append(_overridden(loser, rival, sources))
     return Stack(values, winners, tuple(overridden))
+
+
+def _reused_indexes(sources: Sequence[Source], values: Tree) -> dict[KeyPath, Overridden]:
+    """By item: one that is given a second name is a copy whose index was not counted up."""
+    written = sorted((each for each in sources if isinstance(each, SetSource)), key=lambda each: each.position)
+    named: dict[KeyPath, Setting] = {}
+    reused: dict[KeyPath, Overridden] = {}
+    for at, source in enumerate(written):
+        for setting in source.settings:
+            item = setting.path[:-1]
+            if setting.path[-1] not in IDENTITIES or not item or not isinstance(item[-1], int) or item in reused:
+                continue
+            first, items = named.setdefault(setting.path, setting), value_at(values, item[:-1])
+            is_alike = first.layer != setting.layer and sources[first.layer].name == source.name
+            if is_alike and first.value != setting.value and isinstance(items, list):
+                renumber = partial(_renumbered, written[at:], item, (*item[:-1], len(items)))
+                repairs = tuple(attempt(f"Give the second item the index {len(items)}", renumber))
+                reason = "Settings with the same index make one item, so two names for it cannot both count."
+                reused[item] = Overridden(first, None, "reused-index", reason, (setting.place,), repairs)
+    return reused
+
+
+def _renumbered(sources: Sequence[Source], item: KeyPath, to: KeyPath) -> Edits:
+    return tuple(edit for source in sources if source.holds(item) for edit in source.rename(item, to))
 
 
 def _rival(owners: Tree, loser: Setting) -> Setting | None:
@@ -48,7 +80,9 @@ def _rival(owners: Tree, loser: Setting) -> Setting | None:
 def _overridden(loser: Setting, rival: Setting, sources: Sequence[Source]) -> Overridden:
     winner = rival if rival.path == loser.path else None
     stronger, weaker = sources[rival.layer], sources[loser.layer]
-    if weaker.position <= stronger.position or (winner and winner.written == loser.written):
+    # What a stand-in passes in is the point of the command, wherever it stands.
+    in_order = weaker.position <= stronger.position or not isinstance(stronger, SetSource)
+    if in_order or rival.stand_in or (winner and winner.written == loser.written):
         return Overridden(loser, winner, "later", places=(rival.place,))
     repairs = attempt("Remove the earlier setting", partial(stronger.remove, rival.path))
     return Overridden(loser, winner, "precedence", stronger.rule, (rival.place,), tuple(repairs))

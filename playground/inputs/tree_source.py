@@ -1,12 +1,13 @@
 """Values written as a tree: a YAML file, a part of a manifest, a heredoc, or the argument of `yamlencode`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from playground.helmvalues import as_json
+from playground.inputs import patterns
 from playground.inputs.excerpt import Edits, Excerpt, Unwritable
-from playground.inputs.release import Overridden, Repair, Setting
+from playground.inputs.release import Overridden, Repair, Reshaped, Setting
 from playground.inputs.source import Source, attempt
 from playground.inputs.spelling import YAML, Notation
 from playground.inputs.tree_editor import TreeText
@@ -67,7 +68,7 @@ class Document:
 
 
 @dataclass(frozen=True)
-class _Trail:
+class Trail:
     """How a node of the actual tree was reached, and the nearest thing to it that is written."""
 
     path: KeyPath
@@ -76,13 +77,17 @@ class _Trail:
     key_places: tuple[Place, ...] = ()
     also: tuple[Place, ...] = ()
     anchored: bool = False
-    lost: bool = False  # inside an expression's result
+    lost: int = 0  # how many steps inside an expression's result
 
 
 class TreeSource(Source):
     def __init__(self, name: str, document: Document, prefix: KeyPath = (), sensitive: bool = False) -> None:
         super().__init__(name)
         self.document, self.prefix, self.sensitive = document, prefix, sensitive
+        # Parts that never reach Helm, each with the reason and its places.
+        self.dropped: list[tuple[TreeSource, str, tuple[Place, ...]]] = []
+        # Given each setting, with the path and the node of the nearest thing to it that is written.
+        self.inspect: Callable[[Setting, KeyPath, Node], Iterable[Reshaped]] = lambda setting, path, node: ()
         self._layer = 0
         self._aliased: set[Node] = set()
 
@@ -93,6 +98,9 @@ class TreeSource(Source):
             self.document = replace(self.document, unknown=lambda start, end: True)
 
     def apply(self, values: Tree, owners: Tree, layer: int) -> tuple[Tree, Tree]:
+        for part, reason, places in self.dropped:
+            part.apply({}, {}, layer)
+            self.overridden += [Overridden(each, None, "ignored", reason, places) for each in part.settings]
         root = self.document.actual.find(self.prefix)
         if not root or not root.entries:
             return values, owners
@@ -100,13 +108,13 @@ class TreeSource(Source):
         if "*" in self.document.text:
             self._aliased = {node.target for _, _, node in self.document.actual.walk() if node.target}
         found, key, written = self.document.written.nearest(self.prefix)
-        tree, own = self._read(root, _Trail((), key, written, lost=found != self.prefix), self.settings)
+        tree, own = self._read(root, Trail((), key, written, lost=found != self.prefix), self.settings)
         return merged(values, tree), merged_owners(owners, own)
 
     def put(self, path: KeyPath, value: Any) -> Iterator[Repair]:
-        full = (*self.prefix, *path)
+        full = self._as_written(path)
         found, _, written = self.document.written.nearest(full)
-        actual = self.document.actual.find(found)
+        actual = self.document.actual.find((*self.prefix, *path)[: len(found)])
         if found != full and actual and actual.kind != written.kind:
             return  # an expression makes this part
         if found == full and actual and actual.kind == "scalar" and written.text != actual.text:
@@ -117,7 +125,10 @@ class TreeSource(Source):
         return self._edit(lambda tree: tree.remove((*self.prefix, *path)))
 
     def rename(self, path: KeyPath, to: KeyPath) -> Edits:
-        return self._edit(lambda tree: tree.rename((*self.prefix, *path), (*self.prefix, *to)))
+        return self._edit(lambda tree: tree.rename(self._as_written(path), self._as_written(to)))
+
+    def _as_written(self, path: KeyPath) -> KeyPath:
+        return patterns.written_path(self.document.written, self.document.actual, (*self.prefix, *path))
 
     def _retype(self, path: KeyPath, written: Node, actual: Node, value: Any) -> Iterator[Repair]:
         """Keeps an expression whose result only has the wrong type."""
@@ -133,40 +144,40 @@ class TreeSource(Source):
     def _edit(self, change: Callable[[TreeText], TreeText]) -> Edits:
         return self.document.edit(change, len(self.prefix))
 
-    def _read(self, node: Node, trail: _Trail, settings: list[Setting]) -> tuple[Any, Any]:
+    def _read(self, node: Node, trail: Trail, settings: list[Setting]) -> tuple[Any, Any]:
         """The node's value, and the same shape with settings for leaves."""
         if node.items:
-            written = trail.node.items if len(trail.node.items) == len(node.items) else []
+            indexes = (patterns.item_index(trail.node, node, index) for index in range(len(node.items)))
+            written = [None if index is None else (trail.node.items[index],) * 2 for index in indexes]
             pairs = [
-                self._read(
-                    item, self._descend(trail, node, index, (written[index],) * 2 if written else None), settings
-                )
+                self._read(item, self._descend(trail, node, index, written[index]), settings)
                 for index, item in enumerate(node.items)
             ]
             return [value for value, _ in pairs], [owner for _, owner in pairs]
         if not (members := node.members()):
             settings.append(setting := self._setting(node, trail))
+            self.reshaped += self.inspect(setting, trail.path[: len(trail.path) - trail.lost], trail.node)
             return setting.value, setting
         tree, owners = {}, {}
         written_members = members if trail.node is node else trail.node.members()
         for name, (_, child) in members.items():
-            below = self._descend(trail, node, name, written_members.get(name))
+            below = self._descend(trail, node, name, written_members.get(patterns.key_for(written_members, name)))
             tree[name], owners[name] = self._read(child, below, settings)
         if len(members) < len(node.entries) and not node.target and self.document.notation is YAML:
             self._note_repeats(node, trail, owners)
         return tree, owners
 
-    def _descend(self, trail: _Trail, parent: Node, step: str | int, member: Member | None) -> _Trail:
+    def _descend(self, trail: Trail, parent: Node, step: str | int, member: Member | None) -> Trail:
         path, anchored = (*trail.path, step), trail.anchored or parent in self._aliased
         if trail.lost or not member:
-            return _Trail(path, trail.key, trail.node, (), trail.also, anchored, lost=True)
+            return Trail(path, trail.key, trail.node, (), trail.also, anchored, trail.lost + 1)
         key, node = member
         place = self.document.excerpt.place
         also = (*trail.also, place(trail.key.start, trail.node.end)) if trail.node.target else trail.also
         key_place = place(key.start, key.start + 1 if key is node else key.end)
-        return _Trail(path, key, node, (*trail.key_places, key_place), also, anchored)
+        return Trail(path, key, node, (*trail.key_places, key_place), also, anchored)
 
-    def _setting(self, node: Node, trail: _Trail) -> Setting:
+    def _setting(self, node: Node, trail: Trail) -> Setting:
         value, span = node.value, (trail.key.start, trail.node.end)
         if type(value) is int and abs(value) > EXACT_INTEGERS:
             value = int(float(value))
@@ -184,7 +195,7 @@ class TreeSource(Source):
             stand_in=self.document.unknown(*span),
         )
 
-    def _note_repeats(self, node: Node, trail: _Trail, owners: Tree) -> None:
+    def _note_repeats(self, node: Node, trail: Trail, owners: Tree) -> None:
         actual, written = _entries_by_name(node), _entries_by_name(trail.node)
         for name, repeats in actual.items():
             if len(repeats) < 2 or len(written.get(name, ())) != len(repeats):

@@ -2,23 +2,25 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from playground import yamltree
 from playground.inputs import deployers, placeholders, stray, yaml_repairs
 from playground.inputs.draft import Draft
 from playground.inputs.excerpt import Excerpt, in_comment_line, swapped, without_lines
 from playground.inputs.release import Problem, Repair
-from playground.inputs.source import attempt
+from playground.inputs.source import Source, attempt
 from playground.inputs.spelling import JSON, YAML
 from playground.inputs.tree_source import Document, TreeSource
 from playground.report import Place, Severity
-from playground.values import KeyPath
+from playground.values import KeyPath, merged
 from playground.yamltree import YamlError
 
 SEPARATOR = re.compile(r"^---(?=[ \t]*(?:#.*)?$)", re.MULTILINE)
 CONTENT = re.compile(r"^[ \t]*(?!---|\.\.\.\s*$)[^\s#%]", re.MULTILINE)
+BASE_FILE = re.compile(r"(?:^|/)(?:values|base|common|defaults?)\.[a-z.]+$")
 NOT_A_MAP = (
     "error unmarshaling JSON: while decoding JSON: json: "
     "cannot unmarshal {} into Go value of type map[string]interface {{}}"
@@ -74,6 +76,12 @@ def add_values(
             sources.append(TreeSource(name, document))
     draft.sources += sources
     return sources
+
+
+def note_position(sources: Sequence[Source], position: int, is_first: bool) -> None:
+    """A base file is often named last by people who know that settings beat it. Any other is there to override."""
+    for index, source in enumerate(sources):
+        source.position = 0 if is_first and not index and BASE_FILE.search(source.name) else position
 
 
 def document_spans(text: str) -> list[tuple[int, int]]:
@@ -157,6 +165,7 @@ def _not_a_map(document: Document, wording: Wording) -> Problem:
     value, excerpt = document.actual.value, document.excerpt
     kind = {list: "array", str: "string", bool: "bool"}.get(type(value), "number")
     mended = re.sub(r"(?m)^( *[\w./-]+)(?::(?=\S)| *= *)", r"\1: ", excerpt.text)
+    repairs = attempt("Write `key: value`", lambda: excerpt.rewrite(mended) if document.editable else ())
     return Problem(
         "values-not-a-map",
         f"Values must be keys with values, but this is {'a list' if kind == 'array' else 'one ' + kind}.",
@@ -164,8 +173,16 @@ def _not_a_map(document: Document, wording: Wording) -> Problem:
         explanation="Each setting is written as `key: value`, with a space after the colon.",
         tool_message=wording(NOT_A_MAP.format(kind)),
         modelled=True,
-        repairs=tuple(attempt("Write `key: value`", lambda: excerpt.rewrite(mended) if document.editable else ())),
+        repairs=(*repairs, *without_dashes(document, ())),
     )
+
+
+def without_dashes(document: Document, path: KeyPath) -> Iterator[Repair]:
+    """For a list of maps where one map belongs."""
+    items = document.get(*path)
+    if isinstance(items, list) and items and all(isinstance(item, dict) for item in items):
+        tree = reduce(merged, items)
+        yield from attempt("Remove the dashes", lambda: document.edit(lambda text: text.put(path, tree)))
 
 
 def _fill_in(draft: Draft, excerpt: Excerpt, pattern: re.Pattern[str]) -> tuple[Excerpt, str, set[str]]:
@@ -225,7 +242,13 @@ def add_embedded(draft: Draft, document: Document, path: KeyPath, name: str, wor
     excerpt, node = document.excerpt, document.written.nearest(path)[2]
     start = excerpt.text.find("\n", node.start, node.end) + 1
     if node.style != "|" or not start:
-        return add_computed(draft, document.string(*path), excerpt.cut(node.start, node.end), name, wording)
+        known = len(draft.problems)
+        sources = add_computed(draft, document.string(*path), excerpt.cut(node.start, node.end), name, wording)
+        if node.style == ">":
+            repairs = (Repair("Keep the line breaks, with `|`", (excerpt.edit(node.start, node.start + 1, "|"),)),)
+            why = "A `>` folds the lines under it into one."
+            draft.problems[known:] = [replace(p, explanation=why, repairs=repairs) for p in draft.problems[known:]]
+        return sources
     margin = _margin(excerpt.text[start : node.end]) - _margin(node.text)
     return add_values(draft, excerpt.dedented(start, node.end, margin), name, wording)
 

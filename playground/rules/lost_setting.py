@@ -2,7 +2,8 @@
 
 Helm applies every `--set-string` after every `--set`, and both after every file, whatever their order on the command
 line. Provider 2 applies `set` blocks in the order of their hashes. In YAML, a repeated key replaces the first whole.
-A subchart's `global` loses to its parent's.
+A subchart's `global` loses to its parent's. Terraform's `merge` replaces nested maps whole, and two items that are set
+with one index become one.
 """
 
 from collections.abc import Hashable, Iterator
@@ -16,6 +17,8 @@ from playground.evaluate import Evaluation
 from playground.inputs.release import Overridden, Put, Rename
 from playground.values import MISSING, value_at
 
+REPEATS = {"repeated-key": "is replaced by a repeat of its key", "reused-index": "is set for two different items"}
+
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
     groups: dict[Hashable, list[Overridden]] = {}
@@ -23,7 +26,7 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
         groups.setdefault((lost.cause, lost.places), []).append(lost)
     for group in groups.values():
         paths = tuple(dict.fromkeys(lost.loser.path for lost in group))
-        how = "is replaced by a repeat of its key" if group[0].cause == "repeated-key" else "is set, but does not count"
+        how = REPEATS.get(group[0].cause, "is set, but does not count")
         yield Fault("lost-setting", "warning", f"{keys(paths)} {how}.", tuple(("lost", p) for p in paths), paths=paths)
 
 
@@ -44,9 +47,9 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     yield Diagnosis(
         clues.fault.message,
         first.reason,
-        candidates or [Candidate("Let the value written last count", moves, wish=wish)],
+        candidates or [Candidate(f"Let {keys(clues.fault.paths)} count", moves, wish=wish)],
         certain=True,
-        culprit="input" if first.cause == "repeated-key" else "deployer",
+        culprit="input" if first.cause in REPEATS else "deployer",
         places=[*(lost.loser.place for lost in group[:3]), *first.places],
     )
 

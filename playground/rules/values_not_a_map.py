@@ -6,4 +6,4 @@ In Terraform this is usually a file's name where its content was meant: `values`
 from playground.diagnosis.problems import reader_rule
 from playground.diagnosis.rule import Example
 
-RULE = reader_rule("values-not-a-map", Example("- replicaCount: 2\n"))
+RULE = reader_rule("values-not-a-map", Example("values-production.yaml\n"))

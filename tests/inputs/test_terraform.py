@@ -264,7 +264,7 @@ def test_a_value_that_yamlencode_takes_from_a_local_is_edited_there():
     body = "  values = [yamlencode(merge({ labels = local.labels, a = { b = 1 } }, { a = { c = 2 } }))]"
     paste = resource(body, "locals {\n  labels = {\n    port = 80\n  }\n}\n")
     assert read(paste).values == {"labels": {"port": 80}, "a": {"c": 2}}
-    assert [place.line for place in read(paste).settings[0].also] == [3]
+    assert [place.line for place in (read(paste).settings[0].place, *read(paste).settings[0].also)] == [3, 8]
     assert moved(paste, Put(("labels", "port"), "80")) == paste.replace("80", '"80"')
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from playground.charts.reference import ChartReference
 from playground.inputs import deployers, placeholders, stray, values_file
 from playground.inputs.command.flags import Arguments, Flag
-from playground.inputs.command.set_flags import TYPING, FileFlag, SetFlag, add_flag
+from playground.inputs.command.set_flags import TYPING, VALUES_FILE, FileFlag, SetFlag, add_flag
 from playground.inputs.command.shell import Command, Shell, stray_offsets
 from playground.inputs.command.words import Word, spelt
 from playground.inputs.draft import Draft
@@ -17,6 +17,8 @@ from playground.inputs.release import Problem, Repair
 
 VERBS = ("install", "upgrade", "template")
 HELM = re.compile(r"(?:.*[/.])?helm\d?(?:\.exe)?")
+VALUE_FLAGS = ("--values", *TYPING)
+SETTING = re.compile(r"[\w.\[\]-]+=")
 HELM4_FLAGS = ("--server-side", "--force-conflicts", "--force-replace", "--rollback-on-failure")
 SWITCHES = {
     "--no-hooks": "run_hooks",
@@ -37,7 +39,10 @@ def read_command(draft: Draft, script: Excerpt) -> None:
     if not installs:
         draft.problems.append(_no_command(script, commands))
         return
-    command, arguments = installs[draft.choose(_labels([arguments for _, arguments in installs if arguments]))]
+    choices = [arguments for _, arguments in installs if arguments]
+    # Of a reporter's commands, those without values only prepare the ground.
+    with_values = [i for i, each in enumerate(choices) if draft.is_report and any(map(each.last, VALUE_FLAGS))]
+    command, arguments = installs[draft.choose(_labels(choices), *with_values[:1])]
     assert arguments
     _forget_unused_stand_ins(draft, command)
     draft.stand_ins |= earlier
@@ -157,8 +162,17 @@ def _read_values(draft: Draft, command: Command, arguments: Arguments, commands:
         if flag not in objects
     ]
     for flag in (flag for flag in arguments.flags if flag.name == "--values" and flag.value):
+        if (
+            SETTING.match(flag.text)
+            and not VALUES_FILE.search(flag.text.rpartition("=")[2])
+            and not draft.find(flag.text)
+        ):
+            draft.problems.append(_not_a_file(arguments.script, flag))
+            continue
+        known = len(draft.sources)
         for path in flag.text.split(","):
             _add_file(draft, arguments.script, flag, path, _heredoc(command, commands, path))
+        values_file.note_position(draft.sources[known:], flag.word.start, is_first=not known)
     for file in draft.unused_files():
         values_file.add_helm_file(draft, file)
     for flag in objects:
@@ -168,6 +182,19 @@ def _read_values(draft: Draft, command: Command, arguments: Arguments, commands:
     draft.verbatim[1].extend((source.name, source.text) for source in sources)
     if any(isinstance(source, FileFlag) or not _fits_an_argument(source.text) for source in sources):
         draft.verbatim = None
+
+
+def _not_a_file(script: Excerpt, flag: Flag) -> Problem:
+    start = flag.word.start
+    written = "--values" if flag.word.text.startswith("--") else "-f"
+    return Problem(
+        "shell-syntax",
+        f"`{written}` takes the name of a file, but this is a setting.",
+        (script.place(start, flag.end),),
+        tool_message=f"open {flag.text}: no such file or directory",
+        modelled=True,
+        repairs=(Repair("Pass it with `--set`", (script.edit(start, start + len(written), "--set"),)),),
+    )
 
 
 def _is_object(flag: Flag) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from playground import yamltree
 from playground.helmvalues import as_json, set_name
 from playground.inputs import set_grammar
 from playground.inputs.command import words
@@ -16,7 +17,7 @@ from playground.inputs.set_grammar import Assignment, SetError, Typing
 from playground.inputs.set_source import SetSource
 from playground.inputs.source import attempt
 from playground.report import Edit, Place
-from playground.values import KeyPath, Tree
+from playground.values import KeyPath, Tree, leaves
 
 # The weakest first.
 TYPING: dict[str, Typing] = {
@@ -26,6 +27,8 @@ TYPING: dict[str, Typing] = {
     "--set-file": "string",
     "--set-literal": "literal",
 }
+VALUES_FILE = re.compile(r"[^=:]+\.(?:ya?ml|json)")
+SWITCH = re.compile(r"[^=:]*(?i:enabled?|create|install\w*)")
 RULE = f"Whatever their order on the line, Helm applies values files first, then {', then '.join(TYPING)}."
 
 
@@ -75,12 +78,36 @@ class SetFlag(SetSource):
             yield Repair(
                 "Keep the quotes from the shell", (self.script.edit(self.word.start, self.word.end, f"'{inside}'"),)
             )
+        elif self.typing == "json":
+            yield from attempt("Write each key as `name=JSON`", self._as_json_settings)
+        elif VALUES_FILE.fullmatch(self.text):
+            yield Repair("Pass the file with `--values`", self._renamed("--values"))
+        elif SWITCH.fullmatch(self.text):
+            yield from attempt("Set it to true", lambda: self._change([(len(self.text), len(self.text), "=true")]))
         elif "=" not in self.text and ":" in self.text:
             colon = re.search(r": *", self.text)
             yield from attempt("Use an equals sign", lambda: self._change([(*colon.span(), "=")] if colon else []))
 
+    def _as_json_settings(self) -> Edits:
+        """Of a bare object, which only Helm 4 takes, or of a value that is YAML but not JSON."""
+        name, _, value = ("", "", self.text) if self.text.startswith("{") else self.text.partition("=")
+        tree = yamltree.parse(value).value
+        if not name and not isinstance(tree, dict):
+            raise Unwritable
+        settings = [(name, tree)] if name else [(set_name(path), value) for path, value in leaves(tree)]
+        return self._change([(0, len(self.text), ",".join(f"{key}={as_json(value)}" for key, value in settings))])
+
     def write_names(self, renames: Sequence[tuple[Assignment, KeyPath]]) -> Edits:
-        return self._change([(each.start, each.value_start - 1, set_name(path)) for each, path in renames])
+        swaps = [(each.start, each.value_start - 1, set_name(path)) for each, path in renames]
+        if self.typing == "literal" and any("\\" in name for _, _, name in swaps):  # its names have no escapes
+            start = renames[0][0].value_start
+            value = start, len(self.text), set_grammar.escaped(self.text[start:])
+            return self._renamed("--set-string") + self._change([*swaps, value])
+        return self._change(swaps)
+
+    def _renamed(self, name: str) -> Edits:
+        start = self.flag.word.start
+        return (self.script.edit(start, start + len(self.name), name),) if name != self.name else ()
 
     def delete(self, assignments: Sequence[Assignment]) -> Edits:
         kept = [assignment for assignment in self.assignments if assignment not in assignments]
@@ -102,9 +129,7 @@ class SetFlag(SetSource):
         alone = assignment.start == 0 and assignment.end == len(self.text)
         unchanged = text == self.text[assignment.value_start : assignment.end]
         if name == self.name or alone:
-            start = self.flag.word.start
-            flag = (self.script.edit(start, start + len(self.name), name),) if name != self.name else ()
-            return flag + (() if unchanged else self._change(self._value_swaps(assignment, text)))
+            return self._renamed(name) + (() if unchanged else self._change(self._value_swaps(assignment, text)))
         pieces = self.word.between(assignment.start, assignment.end if unchanged else assignment.value_start)
         word = words.spelt([*pieces, words.Piece("" if unchanged else text, 0, 0)])
         others = [each for each in self.assignments if assignment.start <= each.start < assignment.end]
@@ -142,6 +167,11 @@ class FileFlag(SetFlag):
     def is_unknown(self, assignment: Assignment) -> bool:
         path = str(assignment.written)
         return not self.draft.find(path) and self.draft.is_guess(path)
+
+    def write_value(self, assignment: Assignment, value: Any) -> Iterator[Repair]:
+        if isinstance(value, str) and (file := self.draft.find(str(assignment.written))):
+            yield Repair("", file.rewrite(value))
+        yield from super().write_value(assignment, value)
 
 
 def flag_for(value: Any, current: str = "--set") -> tuple[str, str]:

@@ -41,7 +41,7 @@ def add_tree(draft: Draft, document: Document, path: KeyPath) -> None:
             if marker
             else []
         )
-        refuse(draft, document, path, "an object", repairs)
+        refuse(draft, document, path, "an object", [*repairs, *values_file.without_dashes(document, path)])
         return
     draft.sources.append(TreeSource(dotted(path[-2:]), document, path))
     if node and node.entries and any(value is None for _, value in leaves(node.value)):
@@ -50,7 +50,8 @@ def add_tree(draft: Draft, document: Document, path: KeyPath) -> None:
 
 def refuse(draft: Draft, document: Document, path: KeyPath, wanted: str, repairs: Collection[Repair]) -> None:
     message = f"{dotted(path)} must be {wanted}, so Kubernetes refuses this {document.string('kind')}."
-    draft.problems.append(Problem("invalid-resource", message, (document.place(*path),), repairs=tuple(repairs)))
+    places = document.place(*path), *([document.place(*path, 0)] if document.count(*path) else [])
+    draft.problems.append(Problem("invalid-resource", message, places, repairs=tuple(repairs)))
 
 
 def note_misplaced(draft: Draft, document: Document, home: KeyPath, fields: Collection[str], values: KeyPath) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from playground.inputs.terraform import hcl
 from playground.inputs.terraform.evaluation import Answer, Evaluation
 from playground.inputs.terraform.hcl import Body, Expr
-from playground.inputs.terraform.scope import Scope, name_of
+from playground.inputs.terraform.scope import FILE_FUNCTIONS, name_of
 from playground.inputs.terraform.targets import Target
 from playground.values import MISSING
 
@@ -34,7 +34,7 @@ def ask_for_entries(evaluation: Evaluation, target: Target, kind: str) -> list[P
         for block in target.blocks(kind)
     ]
     for attribute in (each for each in target.body.attributes if each.name == target.name_of(kind)):
-        for expr, is_item in list_parts(evaluation.scope, attribute.expr):
+        for expr, is_item in list_parts(evaluation, attribute.expr):
             written = is_item and expr.kind == "object"
             pending.append(
                 _written(evaluation, kind, hcl.as_body(expr)) if written else _made(evaluation, kind, expr, is_item)
@@ -57,17 +57,33 @@ def ask_for_role_entries(evaluation: Evaluation, target: Target) -> list[Pending
     ]
 
 
-def list_parts(scope: Scope, expr: Expr, depth: int = 0) -> Iterator[tuple[Expr, bool]]:
+def list_parts(evaluation: Evaluation, expr: Expr, depth: int = 0) -> Iterator[tuple[Expr, bool]]:
     """The items of a list as far as they are written out, and the lists that make the rest."""
-    expr = scope.resolved(expr)
+    expr = _chosen(evaluation, expr)
     if expr.kind == "tuple":
-        yield from ((scope.resolved(item), True) for item in expr.items)
+        yield from ((_chosen(evaluation, item), True) for item in expr.items)
     elif expr.calls("concat", "compact") and "..." not in expr.text[-10:] and depth < 4:
         for item in expr.items:
-            yield from list_parts(scope, item, depth + 1)
+            yield from list_parts(evaluation, item, depth + 1)
     else:
-        scope.guesses[expr] = "[]"
+        evaluation.scope.guesses[expr] = "[]"
         yield expr, False
+
+
+def _chosen(evaluation: Evaluation, expr: Expr) -> Expr:
+    """Of a conditional, the branch that is taken."""
+    expr = evaluation.scope.resolved(expr)
+    if expr.kind != "conditional" or len(expr.items) != 3 or evaluation.scope.needs(expr.items[0]).unknown:
+        return expr
+    condition = evaluation.now(expr.items[0])
+    if not isinstance(condition, bool):
+        return expr
+    taken, other = expr.items[1:] if condition else expr.items[:0:-1]
+    draft = evaluation.scope.draft
+    for call in (each for each in evaluation.scope.needs(other).walk() if each.calls(*FILE_FUNCTIONS)):
+        # A file that nothing names would be applied.
+        draft.used |= {file} if (file := draft.find(str(evaluation.now(call.items[0])))) else set()
+    return _chosen(evaluation, taken)
 
 
 def _field_exprs(body: Body) -> dict[str, Expr]:

@@ -1,15 +1,16 @@
 """Evaluates a release's expressions together, in one run of OpenTofu or none."""
 
+import posixpath
+import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from playground.inputs.excerpt import Excerpt, Swap
-from playground.inputs.release import Problem
-from playground.inputs.terraform import tofu
+from playground.inputs.terraform import interpolations, tofu
 from playground.inputs.terraform.hcl import Expr, Span
 from playground.inputs.terraform.literals import CLOSE, NUMBERED, OPEN, Computed, Literals, is_marked
-from playground.inputs.terraform.scope import Scope
+from playground.inputs.terraform.scope import FILE_FUNCTIONS, Scope
 from playground.inputs.terraform.writing import HCL
 from playground.values import MISSING
 
@@ -32,16 +33,18 @@ class _Question:
 @dataclass
 class Evaluation:
     scope: Scope
+    is_whole: bool = True  # else its expressions may be cut out of a loop that binds their names
     _questions: list[_Question] = field(default_factory=list)
     _definitions: dict[str, tuple[Span, str]] = field(default_factory=dict)
     _files: dict[str, str] = field(default_factory=dict)
+    _pasted: dict[str, Excerpt] = field(default_factory=dict)  # where each of the files comes from
 
     def __post_init__(self) -> None:
         self.literals = Literals(self.scope)
 
     def now(self, expr: Expr) -> Any:
         """For what other questions depend on: a file's path, or `for_each`."""
-        alone = Evaluation(self.scope)
+        alone = Evaluation(self.scope, is_whole=False)
         answer = alone.ask(expr)
         alone.run()
         return answer.value
@@ -76,7 +79,7 @@ class Evaluation:
         return self._ask(
             [variables],
             lambda: self.literals.render(template, self._mapping(variables), marked=True),
-            lambda: f"templatefile({self._file(_apply(template, marks))}, {self._source(variables)}\n)",
+            lambda: f"templatefile({self._file(template.file, _apply(template, marks))}, {self._source(variables)}\n)",
         )
 
     def run(self) -> None:
@@ -87,7 +90,8 @@ class Evaluation:
         answers = ", ".join(f"local.question_{index}_" for index in range(len(asked)))
         main = "".join(text for _, text in parts) + _local("answers_", f"[{answers}]", False)
         values, errors = tofu.ask({**self._files, tofu.MAIN: main}, "local.answers_")
-        for error in errors[:1]:
+        is_explained = any(each.rule == "hcl-syntax" and each.modelled for each in self.scope.draft.problems)
+        for error in () if is_explained else errors[:1]:
             self._report(error, parts)
         for question, value in zip(self._questions, values or (), strict=False):
             question.answer.value = MISSING if value is None and question.answer.unknown else value
@@ -101,7 +105,9 @@ class Evaluation:
     ) -> Answer:
         answer = Answer()
         for expr in exprs:
-            self.scope.needs(expr, bound)  # notes the types that stand-ins need
+            needs = self.scope.needs(expr, bound)  # notes the types that stand-ins need
+            found = interpolations.bare_names(self.scope, needs, bound) if self.is_whole else ()
+            self.scope.draft.problems += [each for each in found if each not in self.scope.draft.problems]
         try:
             if not literal:
                 raise Computed
@@ -119,17 +125,32 @@ class Evaluation:
     def _source(self, expr: Expr, bound: frozenset[str] = frozenset(), extra: list[Swap] | None = None) -> str:
         """The expression's text, reaching for nothing that the sandbox lacks."""
         swaps: list[Swap] = []
-        for outer in self.scope.free(expr, bound):
-            if not any(start <= outer.start < end for start, end, _ in swaps[-1:]) and (swap := self._swap(outer)):
+        outers = list(self.scope.free(expr, bound))
+        for outer in outers:
+            if any(start <= outer.start < end for start, end, _ in swaps[-1:]):
+                continue
+            in_path = self.scope.free(outer.items[0]) if outer.calls(*FILE_FUNCTIONS) else ()
+            looped = frozenset(each.names[0] for each in in_path if each not in outers)
+            if swap := self._any_file(outer.items[0], looped) if looped else self._swap(outer):
                 swaps.append(swap)
         return _apply(expr, swaps + (extra or []))
+
+    def _any_file(self, path: Expr, looped: frozenset[str]) -> Swap:
+        """For a path that a loop makes, and so only OpenTofu knows."""
+        draft = self.scope.draft
+        files = {name: file for name, file in draft.files.items() if not name.endswith((".tf", ".tfvars"))}
+        draft.used |= set(files.values())
+        draft.assume("The files that this loop reads are taken to be empty, unless they were pasted.", path.place)
+        pairs = (f"{HCL.scalar(posixpath.basename(name))} = {self._file(f, f.text)}" for name, f in files.items())
+        name = f"basename({self._source(path, looped)})"
+        return path.start, path.end, f"lookup({{{', '.join(pairs)}}}, {name}, {self._file(path.file, '')})"
 
     def _swap(self, outer: Expr) -> Swap | None:
         if outer.kind == "call" and "::" not in outer.names[0]:
             path = self.now(outer.items[0])
             file = self.scope.open(outer, path if isinstance(path, str) else outer.items[0].text)
             if isinstance(file, Excerpt):
-                return outer.items[0].start, outer.items[0].end, self._file(file.text)
+                return outer.items[0].start, outer.items[0].end, self._file(file, file.text)
             return outer.start, outer.end, HCL.inline(file)
         if not (definition := self.scope.definition(outer)):
             return outer.start, outer.end, f"({HCL.inline(self.scope.stand_in(outer))})"
@@ -162,18 +183,27 @@ class Evaluation:
             return definition.text
         return HCL.inline(None if (value := self.now(definition)) is MISSING else value)
 
-    def _file(self, text: str) -> str:
+    def _file(self, origin: Excerpt, text: str) -> str:
         name = f"pasted/{len(self._files)}"
-        self._files[name] = text
+        self._files[name], self._pasted[name] = text, origin
         return f'"{name}"'
 
     def _report(self, error: tofu.Diagnostic, parts: list[tuple[Span, str]]) -> None:
-        span, line = self._questions[0].span, 0
+        span, line, first = self._questions[0].span, 0, 0
         for part, text in parts:
             if line < error.line:
-                span, line = part, line + text.count("\n")
-        message = f"Terraform cannot evaluate the expression on line {span.place.line}: {error.title.lower()}."
-        self.scope.draft.problems.append(Problem("hcl-syntax", message, (span.place,), tool_message=str(error)))
+                span, first, line = part, line, line + text.count("\n")
+        failing = _line_of(span, error.line - first - 1)
+        if (named := re.search(r"(pasted/\d+):(\d+)", error.detail)) and (file := self._pasted.get(named[1])):
+            failing = _line_of(Span(file, 0, len(file.text)), int(named[2]))
+            error = replace(error, detail=error.detail.replace(named[1], file.file.name))
+        self.scope.draft.problems.append(interpolations.failure(error, failing, span))
+
+
+def _line_of(span: Span, number: int) -> Span:
+    lines = list(re.finditer(r"(?m)^[ \t]*(.*)", span.text))
+    start, end = lines[min(max(number, 1), len(lines)) - 1].span(1)
+    return Span(span.file, span.start + start, span.start + end)
 
 
 def _local(name: str, source: str, may_fail: bool) -> str:

@@ -1,19 +1,22 @@
-"""The argument of `yamlencode` as a source of values, followed into the locals that it is made of."""
+"""The argument of `yamlencode` as a source of values, followed into the expressions that it is made of."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from playground import yamltree
 from playground.helmvalues import as_json
 from playground.inputs.excerpt import Edits
-from playground.inputs.release import Repair
-from playground.inputs.terraform.hcl import Expr, Span
+from playground.inputs.release import Repair, Reshaped, Setting
+from playground.inputs.terraform import tracing
+from playground.inputs.terraform.hcl import Expr
+from playground.inputs.terraform.numbers import respelt_number
 from playground.inputs.terraform.scope import Scope
-from playground.inputs.terraform.writing import HCL
-from playground.inputs.tree_source import Document, TreeSource
-from playground.report import Place
+from playground.inputs.terraform.writing import HCL, wrapped
+from playground.inputs.tree_source import Document, Trail, TreeSource
 from playground.values import KeyPath, is_within, value_at
+from playground.yamltree import Node
 
 
 class ObjectSource(TreeSource):
@@ -26,10 +29,12 @@ class ObjectSource(TreeSource):
                 number.text = node.text  # 1.10, as it was written
         self._outer = [(each.start - expr.start, scope.needs(each)) for each in scope.free(expr)]
         unknown, secret = partial(self._depends, "unknown"), partial(self._depends, "secret")
-        super().__init__("values", Document(excerpt, written, actual, text, HCL, unknown, secret, self._origins))
-        self.position = expr.start
+        super().__init__("values", Document(excerpt, written, actual, text, HCL, unknown, secret))
 
     def put(self, path: KeyPath, value: Any) -> Iterator[Repair]:
+        members = self._trace(path)
+        if len(members) == len(path) and self.scope.is_unset(members[-1].value):
+            yield Repair("use `coalesce()`", wrapped(members[-1].value, "coalesce(", f", {HCL.inline(value)})"))
         depth, inner = self._inner(path)
         yield from inner.put(path[depth:], value) if inner else super().put(path, value)
 
@@ -45,34 +50,42 @@ class ObjectSource(TreeSource):
             else super().rename(path, to)
         )
 
+    def _trace(self, path: KeyPath) -> list[tracing.Member]:
+        return tracing.trace(self.scope, self.expr, self.value, path)
+
     def _inner(self, path: KeyPath) -> tuple[int, "ObjectSource | None"]:
-        """The first part of the way to `path` that is written in a local or a variable."""
-        for depth, (_, expr) in enumerate(self._descend_to(path[:-1]), 1):
-            if (resolved := self.scope.resolved(expr)) is not expr and resolved.kind in ("object", "tuple"):
-                return depth, ObjectSource(self.scope, resolved, value_at(self.value, path[:depth]))
+        """The last part of the way to `path` that is not written inside the part before it."""
+        members = self._trace(path)
+        outers = [self.expr, *(member.value for member in members)]
+        for depth in range(min(len(members), len(path) - 1), -1, -1):
+            container = members[depth].container if members[depth:] else self.scope.resolved(outers[depth])
+            if container is not outers[depth] and container.kind in ("object", "tuple"):
+                return depth, ObjectSource(self.scope, container, value_at(self.value, path[:depth]))
+            if depth and members[depth - 1].container.kind == "for":
+                return depth, ObjectSource(self.scope, outers[depth], value_at(self.value, path[:depth]))
         return 0, None
 
-    def _descend_to(self, path: KeyPath) -> Iterator[tuple[Span, Expr]]:
-        """The entry and the value at each step, as far as they are written out."""
-        expr = self.expr
-        for step in path:
-            expr = self.scope.resolved(expr)
-            if expr.kind == "tuple" and isinstance(step, int) and step < len(expr.items):
-                key = expr = expr.items[step]
-            elif member := next((pair for pair in expr.entries if pair[0].value == step), None):
-                key, expr = member
-            else:
-                return
-            yield Span(expr.file, key.start, expr.end), expr
-
-    def _origins(self, path: KeyPath, start: int, end: int) -> tuple[Place, ...]:
-        if not any(start <= offset < end for offset, _ in self._outer):
-            return ()
-        for entry, expr in list(self._descend_to(path))[-1:]:
-            elsewhere = entry.file is not self.expr.file or not self.expr.start <= entry.start < self.expr.end
-            spans = [entry] if elsewhere else self.scope.needs(expr).exprs[1:2]
-            return tuple(span.place for span in spans)
-        return ()
+    def _setting(self, node: Node, trail: Trail) -> Setting:
+        setting = super()._setting(node, trail)
+        is_computed = trail.lost or any(trail.key.start <= offset < trail.node.end for offset, _ in self._outer)
+        if not is_computed or not (members := self._trace(trail.path)):
+            return setting
+        key, expr = members[-1].key, members[-1].value
+        is_whole, place = len(members) == len(trail.path), expr.file.place(key.start, expr.end)
+        behind = [root.place for root in self.scope.needs(expr).exprs[1:2]]
+        setting = replace(
+            setting,
+            place=place,
+            key_places=tuple(member.key.place for member in members) if is_whole else (),
+            also=(*behind, *([setting.place] if setting.place != place else [])),
+        )
+        if setting.value is None and (not is_whole or self.scope.is_unset(expr)):
+            # Nobody wrote this null: it is a variable's, or that of an `optional` attribute.
+            if is_whole or "optional(" in self.scope.declared_type(expr):
+                self.reshaped.append(Reshaped(setting.path, "", "unset", (setting.place, *setting.also)))
+        elif is_whole and expr.kind != "literal":
+            self.reshaped += respelt_number(self.scope, expr, setting)
+        return setting
 
     def _depends(self, flag: str, start: int, end: int) -> bool:
         return any(start <= offset < end and getattr(needs, flag) for offset, needs in self._outer)

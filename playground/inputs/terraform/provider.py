@@ -9,6 +9,7 @@ from playground.inputs.draft import Draft
 from playground.inputs.excerpt import Edits, margin_at, shifted, swapped
 from playground.inputs.release import Problem, Repair
 from playground.inputs.terraform import hcl
+from playground.inputs.terraform.arguments import not_a_list, unknown_arguments
 from playground.inputs.terraform.hcl import Attribute, Body, Expr, Span
 from playground.inputs.terraform.targets import ADDON_MODULE, RELEASE_MODULE, SETS, Target
 from playground.inputs.terraform.writing import removal, replacement
@@ -75,6 +76,8 @@ def provider_problems(bodies: list[Body], targets: list[Target], provider: int) 
         for kind in SETS:
             yield from _set_problems(target, kind, 3 if target.module else provider)
         yield from _repeats(target)
+        if not target.module:
+            yield from unknown_arguments(target.body)
     for owner in [*_provider_blocks(bodies), *(target.body for target in targets if not target.module)]:
         yield from _nested_problems(owner, provider)
 
@@ -113,6 +116,8 @@ def _set_problems(target: Target, kind: str, provider: int) -> Iterator[Problem]
         yield _mismatch(kind, list(blocks), provider, _as_one_list(kind, [*blocks, *attributes]))
     elif attributes[1:]:
         yield _redefined(attributes, Repair("Join the lists", _as_one_list(kind, list(attributes))))
+    elif attributes and attributes[0].expr.kind == "object" and not target.module:
+        yield not_a_list(attributes[0])
 
 
 def _repeats(target: Target) -> Iterator[Problem]:
@@ -210,8 +215,9 @@ def _as_list(member: Body | Attribute) -> list[str] | str:
 
 def _as_blocks(attribute: Attribute) -> Iterator[str]:
     name, expr = attribute.name, attribute.expr
-    if expr.kind == "tuple" and all(item.kind == "object" for item in expr.items):
-        yield from (f"{name} {_block_content(item)}" for item in expr.items)
+    items = [expr] if hcl.as_body(expr).get("value") else expr.items if expr.kind == "tuple" else []
+    if items and all(item.kind == "object" for item in items):
+        yield from (f"{name} {_block_content(item)}" for item in items)
         return
     fields = [f"name  = {name}.value.name", f"value = {name}.value.value"]
     fields += [f"type  = try({name}.value.type, null)"] if name != "set_list" else []

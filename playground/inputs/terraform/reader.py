@@ -94,6 +94,8 @@ def _read_values(evaluation: Evaluation, target: Target, provider: int) -> None:
     evaluation.run()
     for add in trees:
         add()
+    if values:
+        values_file.note_position(draft.sources, values[0].start, is_first=True)
     for file in draft.unused_files():
         values_file.add_values(draft, file, file.file.name, documents.wording)
     context = Context(evaluation.scope, Additions(target, provider))

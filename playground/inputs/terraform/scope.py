@@ -85,6 +85,16 @@ class Scope:
     def declared_type(self, reference: Expr) -> str:
         return declared.text if (declared := self._declared(reference, "type")) else ""
 
+    def is_unset(self, expr: Expr) -> bool:
+        """A variable that nobody gave a value, and whose default is null."""
+        default = self._declared(expr, "default") if expr.kind == "reference" else None
+        return default is not None and default.text == "null" and self.definition(expr) is default
+
+    def reference_to(self, name: str, at: Expr) -> str:
+        """The variable or local of that name, if there is one."""
+        names = self._names(at)
+        return f"var.{name}" if name in names.variables else f"local.{name}" if name in names.locals else ""
+
     def is_in_module(self, reference: Expr) -> bool:
         return bool(self._call and self._call.is_in_module(reference))
 

@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from playground.helmvalues import as_json, set_name
 from playground.inputs import set_grammar
 from playground.inputs.excerpt import Edits, Unwritable, narrowed
 from playground.inputs.moves import same
-from playground.inputs.release import Problem, Repair
+from playground.inputs.release import Problem, Repair, Reshaped, Setting
 from playground.inputs.set_grammar import Assignment, SetError
 from playground.inputs.set_source import SetSource
 from playground.inputs.source import attempt
@@ -19,6 +19,7 @@ from playground.inputs.terraform import hcl, writing
 from playground.inputs.terraform.additions import AS_VALUES, Additions
 from playground.inputs.terraform.entries import Entry
 from playground.inputs.terraform.hcl import Attribute, Expr, as_text
+from playground.inputs.terraform.numbers import respelt_number
 from playground.inputs.terraform.scope import Needs, Scope
 from playground.inputs.terraform.strings import rewordings
 from playground.inputs.terraform.targets import SETS
@@ -53,7 +54,7 @@ class SetEntry(SetSource):
         self.provider = context.additions.provider
         self.helm2 = self.provider == 3
         self.guessed = False  # a placeholder in its value has a stand-in
-        self.position, self.rule = entry.body.start, ORDER + HASH_ORDER * (self.provider == 2)
+        self.rule = ORDER + HASH_ORDER * (self.provider == 2)
         self.name_field = entry.body.attribute("name") or entry.body.attribute("path")
         self.value_field = entry.body.attribute("value")
         self.sensitive = entry.kind in ("set_sensitive", "set_wo") or any(
@@ -65,10 +66,34 @@ class SetEntry(SetSource):
         return str(zlib.crc32(f"name:{self.key};type:{self.type};value:{self.value};".encode(errors="replace")))
 
     def apply(self, values: Tree, owners: Tree, layer: int) -> tuple[Tree, Tree]:
-        if self.entry.kind != "set_wo":
-            return super().apply(values, owners, layer)
-        own, own_owners = self.context.write_only = super().apply(*self.context.write_only, layer)
-        return merged(values, own), merged_owners(owners, own_owners)
+        if self.entry.kind == "set_wo":
+            own, own_owners = self.context.write_only = super().apply(*self.context.write_only, layer)
+            result = merged(values, own), merged_owners(owners, own_owners)
+        else:
+            result = super().apply(values, owners, layer)
+        self.reshaped[:0] = [each for setting in self.settings[:1] for each in self._changed_by_terraform(setting)]
+        return result
+
+    def _changed_by_terraform(self, setting: Setting) -> Iterator[Reshaped]:
+        if not self.value_field:
+            return
+        expr, places = self._origin or self.value_field.expr, (setting.place, *setting.also)
+        if expr.text == "null" or self.context.scope.is_unset(expr):
+            yield Reshaped(setting.path, "null", "null" if expr.text == "null" else "unset", places)
+        elif self.type == "literal" and setting.written not in (self.value, as_json(self.value)):
+            yield Reshaped(setting.path, self.value, "yaml", places)
+        for number in respelt_number(self.context.scope, expr, setting):
+            yield replace(number, places=(*number.places, *places))
+
+    def _meant(self, assignment: Assignment) -> Assignment:
+        meant = super()._meant(assignment)
+        return replace(meant, written=self._items) if self.entry.kind == "set_list" else meant
+
+    @property
+    def _items(self) -> list[Any]:
+        """Of a `set_list`, as they were meant."""
+        items = (as_text(item) for item in self.entry.fields["value"] if item is not None)
+        return [set_grammar.typed(re.sub(r"\\([,}])", r"\1", item)) for item in items]
 
     def places(self, assignment: Assignment) -> tuple[Place, ...]:
         behind = (root for needs in self._needs(self.value_field) for root in needs.exprs[1:])
@@ -101,18 +126,25 @@ class SetEntry(SetSource):
 
     def list_problem(self, assignment: Assignment) -> Problem | None:
         items = self.entry.fields["value"] if self.entry.kind == "set_list" else []
+        if "" in items and self.provider == 3 and self.value_field and self._has_optional_item(self.value_field.expr):
+            repair = Repair("Leave it out with `compact`", writing.wrapped(self.value_field.expr, "compact(", ")"))
+            message = f"{dotted(assignment.path)} gets an empty item, which only provider 2 leaves out."
+            return Problem("set-syntax", message, self.places(assignment), "warning", repairs=(repair,))
         if assignment.start or not any(isinstance(item, str) and re.search(r"(?<!\\),", item) for item in items):
             return super().list_problem(assignment)
-        meant = [set_grammar.typed(as_text(item).replace("\\,", ",")) for item in items if item is not None]
         return Problem(
             "set-syntax",
             f"A comma splits an item of {dotted(assignment.path)} in two.",
             self.places(assignment),
             "warning",
             "The provider joins the items of a `set_list` with commas, and escapes none of them.",
-            repairs=tuple(self.write_value(assignment, meant)),
-            wish=(assignment.path, meant),
+            repairs=tuple(self.write_value(assignment, self._items)),
+            wish=(assignment.path, self._items),
         )
+
+    @staticmethod
+    def _has_optional_item(items: Expr) -> bool:
+        return any(each.kind == "conditional" and "" in (part.value for part in each.items) for each in items.items)
 
     def write_names(self, renames: Sequence[tuple[Assignment, KeyPath]]) -> Edits:
         if not renames:
@@ -180,6 +212,8 @@ class SetEntry(SetSource):
 
     def _new_texts(self, expr: Expr, text: str, escaping: bool) -> Iterator[Edits]:
         origin = [(writing.replacement(self._origin, writing.scalar(text)),)] if self._origin else []
+        if self.context.scope.is_unset(expr):
+            yield writing.wrapped(expr, "coalesce(", f", {writing.scalar(text)})")
         if self.entry.maker or not escaping:
             yield from origin
         yield from rewordings(expr, self.value, text)

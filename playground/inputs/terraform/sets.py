@@ -1,20 +1,21 @@
 """Reads `set`, `set_list`, `set_sensitive` and `set_wo` as each version of the provider does."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
 from playground import yamltree
 from playground.helmvalues import as_json, set_name
 from playground.inputs import placeholders
+from playground.inputs.excerpt import margin_at, shifted
 from playground.inputs.release import Problem, Repair
-from playground.inputs.set_grammar import path_of
+from playground.inputs.set_grammar import Assignment, path_of
 from playground.inputs.source import attempt
 from playground.inputs.terraform import writing
 from playground.inputs.terraform.additions import AS_VALUES
 from playground.inputs.terraform.entries import Entry
-from playground.inputs.terraform.hcl import as_text
+from playground.inputs.terraform.hcl import Body, as_text
 from playground.inputs.terraform.set_entry import Context, SetEntry
 
 TYPES = {2: ("", "auto", "string"), 3: ("auto", "string", "literal")}
@@ -30,9 +31,31 @@ def add_sets(context: Context, kind: str, entries: Iterable[Entry]) -> None:
             Problem("ignored-input", message, (sources[0].entry.body.place,), "warning", repairs=tuple(repairs))
         )
         return
+    listed = target.get(kind)
+    for index, source in enumerate(sources):  # where it stands in the release, wherever its text is
+        source.position = (listed or source.entry.body).start + index / len(sources)
+    draft.problems += _same_name_each_turn(sources)
     if context.additions.provider == 2 and kind != "set_list":
         sources.sort(key=lambda source: source.hash_order)
     draft.sources += sources
+
+
+def _same_name_each_turn(sources: list[SetEntry]) -> Iterator[Problem]:
+    turns: dict[Body, list[SetEntry]] = {}
+    for source in sources:
+        turns.setdefault(source.entry.body, []).append(source)
+    for body, (first, *others) in turns.items():
+        name = body.get("name")
+        if name and name.kind == "literal" and any(each.value != first.value for each in others):
+            for each in others:
+                each.position = first.position  # none of them is meant to win
+            *_, index = re.finditer(r"\[\d*\]?" if "[" in name.text else r"(?=.$)", name.text)
+            edit = name.file.edit(
+                name.start + index.start(), name.start + index.end(), f"[${{{first.entry.iterator}.key}}]"
+            )
+            repairs = (Repair("Put the loop's index in the name", (edit,)),) if first.entry.iterator else ()
+            message = f"Every turn of this loop sets `{first.key}`, so only one of its values counts."
+            yield Problem("ignored-input", message, (name.place,), "warning", repairs=repairs)
 
 
 def _source(context: Context, entry: Entry) -> SetEntry | None:
@@ -42,7 +65,7 @@ def _source(context: Context, entry: Entry) -> SetEntry | None:
     if not isinstance(name, str | int) or (value is None and (provider == 2 or entry.kind == "set_list")):
         missing = "value" if isinstance(name, str | int) else "name"
         words = f'Missing required argument: The argument "{missing}" is required, but no definition was found.'
-        return _refuse(context, entry, f"This `{entry.kind}` has no `{missing}`.", words, _null_repairs(entry))
+        return _refuse(context, entry, f"This `{entry.kind}` has no `{missing}`.", words, _null_repairs(context, entry))
     if type_ is not None and type_ not in TYPES[provider]:
         message = f"`type` must be {' or '.join(filter(None, TYPES[provider]))}."
         written = entry.body.attribute("type")
@@ -73,9 +96,13 @@ def _list_source(context: Context, entry: Entry, name: str, items: Any) -> SetEn
     provider = context.additions.provider
     if not isinstance(items, list) or any(isinstance(item, dict | list) for item in items):
         message = "The value of a `set_list` must be a list of strings."
-        return _refuse(context, entry, message, 'Inappropriate value for attribute "value": list of string required.')
+        words = 'Inappropriate value for attribute "value": list of string required.'
+        repairs = _wrapping(entry, "Make it a list", "[", "]")
+        is_tree = isinstance(items, dict | list)
+        return _refuse(context, entry, message, words, _as_values(context, entry, name) if is_tree else repairs)
     if provider == 2 and None in items:
-        return _refuse(context, entry, "A `set_list` cannot hold a null.", "Null value found in list value")
+        repairs = _wrapping(entry, "Leave it out with `compact`", "compact(", ")")
+        return _refuse(context, entry, "A `set_list` cannot hold a null.", "Null value found in list value", repairs)
     kept = [as_text(item) for item in items if item is not None and (item != "" or provider == 3)]
     return SetEntry(context, entry, name, "{" + ",".join(kept) + "}", "")
 
@@ -86,22 +113,39 @@ def _literal_source(context: Context, entry: Entry, name: str, text: str) -> Set
         tree = yamltree.parse(f"{name}: {text}").value
     except yamltree.YamlError as error:
         message = 'With `type = "literal"` the value is read as YAML, which it is not.'
-        return _refuse(context, entry, message, f"Failed parsing literal value: {error}")
+        repairs = SetEntry(context, entry, name, text, "literal").write_value(
+            Assignment(path_of(name), text, text, 0, 0, 0), text
+        )
+        return _refuse(context, entry, message, f"Failed parsing literal value: {error}", repairs)
     source = SetEntry(context, entry, name, text, "literal")
     source.text = f"{set_name((name,))}={as_json(tree.get(name, text) if isinstance(tree, dict) else text)}"
     source.typing = "json"
     return source
 
 
-def _not_text(context: Context, entry: Entry, name: str) -> SetEntry | None:
+def _as_values(context: Context, entry: Entry, name: str) -> Iterator[Repair]:
     move = partial(SetEntry(context, entry, name, "", "").move_to_values, path_of(name), entry.fields["value"])
-    repairs = attempt(AS_VALUES, move)
+    return attempt(AS_VALUES, move)
+
+
+def _wrapping(entry: Entry, title: str, before: str, after: str) -> list[Repair]:
+    return [Repair(title, writing.wrapped(value, before, after))] if (value := entry.body.get("value")) else []
+
+
+def _not_text(context: Context, entry: Entry, name: str) -> SetEntry | None:
+    repairs = _as_values(context, entry, name)
     message = f"The value of a `{entry.kind}` must be a string, not a list or an object."
     return _refuse(context, entry, message, 'Inappropriate value for attribute "value": string required.', repairs)
 
 
-def _null_repairs(entry: Entry) -> list[Repair]:
-    value = entry.body.get("value")
+def _null_repairs(context: Context, entry: Entry) -> list[Repair]:
+    body, value = entry.body, entry.body.get("value")
+    if value and body.type == entry.kind and context.scope.is_unset(value):
+        margin = margin_at(body.file.text, body.start)
+        content = shifted("content " + body.text[body.text.index("{") :], 2)
+        lines = f"for_each = {value.text} == null ? [] : [1]", content
+        block = f'dynamic "{entry.kind}" {{' + "".join(f"\n{margin}  {line}" for line in lines) + f"\n{margin}}}"
+        return [Repair("Set it only if the variable has a value", (writing.replacement(body, block),))]
     return [Repair('Write "null"', (writing.replacement(value, '"null"'),))] if value and value.text == "null" else []
 
 

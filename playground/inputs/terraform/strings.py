@@ -25,6 +25,10 @@ def rewordings(expr: Expr, old: str, new: str) -> Iterator[Edits]:
     with suppress(Unwritable):
         if escapes:
             yield _escaping(expr, old, escapes)
+    if new == old.strip():
+        yield wrapped(expr, "trimspace(", ")")
+    elif new == "{" + old + "}":
+        yield wrapped(expr, '"{${', '}}"')
 
 
 def _added_escapes(old: str, new: str) -> set[int] | None:

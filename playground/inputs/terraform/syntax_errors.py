@@ -18,7 +18,10 @@ TOKENS = re.compile(rf"(?:#|//).*|/\*(?s:.*?)(?:\*/|\Z)|{HEREDOC}|{STRING}|{stra
 BACKSLASH = re.compile(r'\\(?:([nrt"\\]|u[\da-fA-F]{4}|U[\da-fA-F]{8})|)')
 # A fragment is no whole configuration, and need not be.
 NOT_SYNTAX = re.compile("Unsupported (?:block type|argument)|Duplicate|.*(?:provider|[Mm]odule|lock file|Backend)")
+# Of a shell's `${NAME:-default}` or a log format's `%{name}`.
+UNESCAPED_OPENING = r"(?<![$%])(\$(?=\{(?:\w+[:#%/]|[{#@]))|%(?!\{[~ ]*(?:if|else|endif|for|endfor)\b))\{"
 LINE_REPAIRS = (
+    ("Escape the template's opening", UNESCAPED_OPENING, r"\1\1{"),
     ("Close the quote", r'^([^"]*(?:"[^"]*"[^"]*)*"[^"]*?)([,\s]*)$', r'\1"\2'),
     ("Use double quotes", r"'([^'\"]*)'", r'"\1"'),
     ("Remove the comma", r",\s*$", ""),

@@ -10,28 +10,32 @@ from rapidfuzz import process
 
 from playground import yamltree
 from playground.inputs import placeholders, values_file, yaml_repairs
-from playground.inputs.draft import Draft
 from playground.inputs.excerpt import Excerpt, column, line_end, margin_at, starts_line
-from playground.inputs.release import Problem, Repair
-from playground.inputs.terraform.hcl import Expr, Hole
+from playground.inputs.release import Problem, Repair, Reshaped, Setting
+from playground.inputs.terraform.hcl import ESCAPE, Expr, Hole, unescaped
 from playground.inputs.terraform.literals import CLOSE, NUMBERED, OPEN, heredoc_margin
-from playground.inputs.terraform.scope import Needs
-from playground.inputs.terraform.writing import as_template_text, wrapped
+from playground.inputs.terraform.numbers import respelt_number
+from playground.inputs.terraform.scope import Needs, Scope
+from playground.inputs.terraform.writing import as_template_text, in_quotes, replacement, wrapped
 from playground.inputs.tree_source import Document, TreeSource
 from playground.inputs.values_file import Wording
 from playground.report import Place
 from playground.values import KeyPath
+from playground.yamltree import Node
 
 RESULT = re.compile(f"{OPEN}(\\d+){NUMBERED}(.*?){CLOSE}", re.DOTALL)
 
 
 @dataclass
 class Template:
-    draft: Draft
+    scope: Scope
     expr: Expr
     name: str
     wording: Wording
     needs: Callable[[Expr], list[Needs]]  # of an interpolation
+
+    def __post_init__(self) -> None:
+        self.draft = self.scope.draft
 
     def add(self, marked: str) -> list[TreeSource]:
         """`marked` is its result, with marks around each interpolation."""
@@ -61,7 +65,26 @@ class Template:
         if not values_file.is_values(self.draft, document, self.wording):
             return []
         self.draft.sources.append(source := TreeSource(self.name, document))
+        source.inspect = partial(self._changed_on_the_way, results)
         return [source]
+
+    def _changed_on_the_way(
+        self, results: list[tuple[Hole, str]], setting: Setting, path: KeyPath, node: Node
+    ) -> Iterator[Reshaped]:
+        """Of a value that is one interpolation and nothing else."""
+        indexes = placeholders.holes_in(node.text) if node.kind == "scalar" and len(node.text) == 1 else []
+        for hole in (self.expr.holes[index] for index in indexes if index < len(self.expr.holes)):
+            made = [result for each, result in results if each is hole]
+            if not hole.expr or setting.stand_in or node.style in ("|", ">") or len(made) != 1:
+                continue
+            text, places = made[0], (setting.place, *setting.also)
+            if hole.expr.calls("jsonencode") and text.startswith(("{", "[")) and not node.style:
+                yield Reshaped(path, text, "json", places, repairs=(_as_json(hole.expr),))
+            elif hole.expr.kind == "reference":
+                for behind in (needs.exprs[0] for needs in self.needs(hole.expr)[:1]):
+                    yield from respelt_number(self.scope, behind, setting)
+                if _is_mangled(text, node.style, setting):
+                    yield Reshaped(setting.path, text, "yaml", places, repairs=(_as_json_string(hole, node.style),))
 
     def _content(self) -> Excerpt:
         return self.expr.file.cut(*self.expr.content)
@@ -77,8 +100,10 @@ class Template:
             or (hide_lines and starts_line(text, hole.start) and not text[hole.end : line_end(text, hole.end)].strip())
         ]
         holed = placeholders.with_holes(self.expr.file.cut(start, end), spans, hidden)
-        escapes = [(*match.span(), match[0][1:]) for match in re.finditer(r"\$\$\{|%%\{", holed.text)]
-        plain = holed.cut(0, len(holed.text), escapes, as_template_text)
+        quoted = self.expr.names[0] == '"'
+        found = ESCAPE.finditer(holed.text) if quoted else re.finditer(r"\$\$\{|%%\{", holed.text)
+        escapes = [(*match.span(), unescaped(match[0], quoted)) for match in found]
+        plain = holed.cut(0, len(holed.text), escapes, in_quotes if quoted else as_template_text)
         return plain.dedented(0, len(plain.text), heredoc_margin(self.expr))
 
     def _marks(self, skeleton: Excerpt, flag: str) -> Callable[[int, int], bool]:
@@ -117,10 +142,14 @@ class Template:
                 continue
             if min(margins) < wanted - stripped or hole.expr.calls("yamlencode"):
                 indented = wrapped(hole.expr, f"indent({wanted - stripped}, ", ")")
+                if hole.expr.calls("indent"):
+                    indented = (replacement(hole.expr.items[0], str(wanted - stripped)),)
                 if after_key:
                     start = hole.start - (len(before) - len(before.rstrip()))
                     indented += (hole.file.edit(start, hole.start, "\n" + " " * wanted),)
                 repairs = (Repair("Indent every line of it", indented), *([_as_json(hole.expr)] if after_key else []))
+                if after_key and not re.match(r"- |\S+:\s", result):  # plain lines would be folded into one
+                    repairs = repairs[1:]
                 yield Problem(
                     "yaml-syntax",
                     f"The interpolation on line {hole.place.line} makes several lines, and only the first is indented.",
@@ -137,12 +166,8 @@ class Template:
         for hole, result in results:
             quote = text[hole.start - 1] if text[hole.start - 1] == text[hole.end : hole.end + 1] != " " else ""
             if hole.expr and not starts_line(text, hole.start) and yaml_repairs.failure(f"key: {quote}{result}{quote}"):
-                unquoted = [hole.file.edit(at, at + 1, "") for at in (hole.start - 1, hole.end) if quote]
-                repair = _as_json(hole.expr)
                 message = f"What the interpolation on line {hole.place.line} inserts is not valid YAML there."
-                return Problem(
-                    "yaml-syntax", message, (hole.place,), repairs=(replace(repair, edits=(*repair.edits, *unquoted)),)
-                )
+                return Problem("yaml-syntax", message, (hole.place,), repairs=(_as_json_string(hole, quote),))
         return None
 
     def _in_result(self, text: str, error: yamltree.YamlError) -> Problem:
@@ -173,6 +198,20 @@ class Template:
             if root is not hole.expr
         )
         return tuple(root.place for root in islice(roots, 1))
+
+
+def _is_mangled(text: str, quote: str, setting: Setting) -> bool:
+    """YAML took a part of the text for a comment, a tag, an anchor or an escape."""
+    if quote:
+        return quote == '"' and bool(re.search(r'\\[^n"\\]', text))
+    return bool(re.match(r"[!&#]|[^\"'{\[|>].* #", text)) and "\n" not in text and setting.written != text
+
+
+def _as_json_string(hole: Hole, quote: str) -> Repair:
+    assert hole.expr
+    repair = _as_json(hole.expr)
+    unquoted = [hole.file.edit(at, at + 1, "") for at in (hole.start - 1, hole.end) if quote]
+    return replace(repair, edits=(*repair.edits, *unquoted))
 
 
 def _as_json(expr: Expr) -> Repair:
