@@ -81,7 +81,7 @@ def _overridden(loser: Setting, rival: Setting, sources: Sequence[Source]) -> Ov
     winner = rival if rival.path == loser.path else None
     stronger, weaker = sources[rival.layer], sources[loser.layer]
     # What a stand-in passes in is the point of the command, wherever it stands.
-    in_order = weaker.position <= stronger.position or not isinstance(stronger, SetSource)
+    in_order = weaker.position <= stronger.position or not stronger.rule
     if in_order or rival.stand_in or (winner and winner.written == loser.written):
         return Overridden(loser, winner, "later", places=(rival.place,))
     repairs = attempt("Remove the earlier setting", partial(stronger.remove, rival.path))

@@ -6,7 +6,7 @@ from typing import Any
 
 from playground.helmvalues import as_json
 from playground.inputs import patterns
-from playground.inputs.excerpt import Edits, Excerpt, Unwritable
+from playground.inputs.excerpt import Edits, Excerpt, Unwritable, margin_at, without_lines
 from playground.inputs.release import Overridden, Repair, Reshaped, Setting
 from playground.inputs.source import Source, attempt
 from playground.inputs.spelling import YAML, Notation
@@ -18,6 +18,7 @@ from playground.yamltree import Node, key_name
 EXACT_INTEGERS = 2**53
 # Each repair parses the file again. The repeats beyond this get theirs once the first are mended.
 REPAIR_CHARACTERS = 100_000
+LATE_MERGE = "To Helm, unlike most YAML readers, a `<<` overrides the keys that are written above it."
 Member = tuple[Node, Node]
 
 
@@ -165,6 +166,8 @@ class TreeSource(Source):
             tree[name], owners[name] = self._read(child, below, settings)
         if len(members) < len(node.entries) and not node.target and self.document.notation is YAML:
             self._note_repeats(node, trail, owners)
+        if self._aliased and not node.target and not trail.lost:
+            self._note_late_merge(node, trail)
         return tree, owners
 
     def _descend(self, trail: Trail, parent: Node, step: str | int, member: Member | None) -> Trail:
@@ -211,6 +214,23 @@ class TreeSource(Source):
                     winner = winner if isinstance(winner, Setting) else None
                     reason = "When a key is repeated, the last one replaces the others whole."
                     self.overridden.append(Overridden(loser, winner, "repeated-key", reason, places, repairs))
+
+    def _note_late_merge(self, node: Node, trail: Trail) -> None:
+        merges = [entry for entry in trail.node.entries[1:] if entry[0].is_merge_key]
+        if not merges:
+            return
+        (key, alias), excerpt, members = merges[-1], self.document.excerpt, node.members()
+        first = trail.node.entries[0][0].start
+        moved = excerpt.text[key.start : alias.end] + "\n" + margin_at(excerpt.text, first)
+        edits = excerpt.edit(first, first, moved), excerpt.edit(*without_lines(excerpt.text, key.start, alias.end))
+        repairs = (Repair("Put the `<<` first", edits),) if self.document.editable and not node.style else ()
+        for name, ((_, own), *repeats) in _entries_by_name(node).items():
+            if not repeats and own is not members[name][1] and own.value != members[name][1].value:
+                losers: list[Setting] = []
+                written = next(iter(_entries_by_name(trail.node).get(name, ())), None)
+                self._read(own, self._descend(trail, node, name, written), losers)
+                places = (excerpt.place(key.start, alias.end),)
+                self.overridden += [Overridden(each, None, "ignored", LATE_MERGE, places, repairs) for each in losers]
 
     def _repeat_repairs(self, path: KeyPath, lost: Member, last: Member) -> Iterator[Repair]:
         if len(self.overridden) * len(self.document.text) > REPAIR_CHARACTERS:

@@ -13,6 +13,7 @@ from playground.inputs.excerpt import Excerpt, in_comment_line, swapped, without
 from playground.inputs.release import Problem, Repair
 from playground.inputs.source import Source, attempt
 from playground.inputs.spelling import JSON, YAML
+from playground.inputs.tree_editor import TreeText
 from playground.inputs.tree_source import Document, TreeSource
 from playground.report import Place, Severity
 from playground.values import KeyPath, merged
@@ -25,6 +26,7 @@ NOT_A_MAP = (
     "error unmarshaling JSON: while decoding JSON: json: "
     "cannot unmarshal {} into Go value of type map[string]interface {{}}"
 )
+MOST_MERGES = 20
 Wording = Callable[[str], str]  # puts the YAML library's complaint into the deployer's words
 
 
@@ -223,7 +225,7 @@ def note_ignored_documents(draft: Draft, file: Excerpt) -> None:
     places: list[Place] = [file.line_place(ignored[0].end()), file.line_place(spans[1][0])]
     repairs: Iterator[Repair] = attempt(
         "Join the documents",
-        lambda: file.rewrite(swapped(file.text, *(without_lines(file.text, at, at) for at, _ in spans[1:]))),
+        lambda: file.rewrite(_merged(swapped(file.text, *(without_lines(file.text, at, at) for at, _ in spans[1:])))),
     )
     draft.problems.append(
         Problem(
@@ -235,6 +237,18 @@ def note_ignored_documents(draft: Draft, file: Excerpt) -> None:
             repairs=tuple(repairs),
         )
     )
+
+
+def _merged(text: str) -> str:
+    """With each repeated key merged into one, as Helm 4 merges documents."""
+    tree = TreeText(text)
+    for _round in range(MOST_MERGES):
+        if not (repeats := yamltree.parse(tree.text).repeated_keys()):
+            break
+        path, (first, *_, last) = next(iter(repeats.items()))
+        is_map = first[1].entries and last[1].entries
+        tree = tree.merge_repeat(path, *last) if is_map else tree.drop_repeat(path, *first)
+    return tree.text
 
 
 def add_embedded(draft: Draft, document: Document, path: KeyPath, name: str, wording: Wording) -> list[TreeSource]:

@@ -6,7 +6,8 @@ A subchart's `global` loses to its parent's. Terraform's `merge` replaces nested
 with one index become one.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 
 from playground.diagnosis.clues import Clues
 from playground.diagnosis.faults import Fault
@@ -14,7 +15,9 @@ from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.wishes import same
 from playground.evaluate import Evaluation
-from playground.inputs.release import Overridden, Put, Rename
+from playground.inputs.release import Overridden, Put, Rename, Repair
+from playground.report import Place
+from playground.text import edit_files
 from playground.values import MISSING, value_at
 
 REPEATS = {"repeated-key": "is replaced by a repeat of its key", "reused-index": "is set for two different items"}
@@ -43,15 +46,32 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         return all(same(value_at(after.release.values, each.path), each.value) for each in wanted)
 
     candidates = [Candidate(repair.title, edits=repair.edits, wish=wish) for repair in first.repairs]
+    candidates = list(clearing_defaults(clues, first.places, first.repairs)) or candidates
     moves = tuple(Put(each.path, each.value) for each in wanted)
+    # An item cannot do without the list that replaces it, so it has to join that.
+    if not candidates or (first.cause == "precedence" and not first.winner):
+        candidates.append(Candidate(f"Let {keys(clues.fault.paths)} count", moves, wish=wish))
     yield Diagnosis(
         clues.fault.message,
         first.reason,
-        candidates or [Candidate(f"Let {keys(clues.fault.paths)} count", moves, wish=wish)],
+        candidates,
         certain=True,
         culprit="input" if first.cause in REPEATS else "deployer",
         places=[*(lost.loser.place for lost in group[:3]), *first.places],
     )
+
+
+def clearing_defaults(clues: Clues, places: Sequence[Place], removals: Sequence[Repair]) -> Iterator[Candidate]:
+    """A map that is set to null, and then given keys, is meant to hold only those."""
+    evaluation = clues.evaluation
+    nulls = (each for each in evaluation.release.settings if each.value is None and each.written)
+    null = next((each for each in nulls if each.place in places), None)
+    if not (null and removals and evaluation.has_chart and isinstance(default := clues.default(null.path), dict)):
+        return
+    request = replace(evaluation.request, inputs=edit_files(evaluation.request.inputs, removals[0].edits))
+    own = value_at(evaluation.run.evaluate(request).release.values, null.path)
+    if isinstance(own, dict) and (moves := tuple(Put((*null.path, name), None) for name in default if name not in own)):
+        yield Candidate(f"Delete the defaults in {keys([null.path])} one by one", moves, removals[0].edits)
 
 
 def _under_parents_global(clues: Clues) -> Iterator[Diagnosis]:

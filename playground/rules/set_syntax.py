@@ -10,6 +10,7 @@ from dataclasses import replace
 from playground.diagnosis.clues import Clues
 from playground.diagnosis.problems import reader_rule
 from playground.diagnosis.rule import Diagnosis, Example
+from playground.rules.lost_setting import clearing_defaults
 from playground.rules.value_not_literal import as_structure
 
 AS_READ = reader_rule(
@@ -24,6 +25,8 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     for diagnosis in AS_READ.explain(clues):
         if isinstance(text, str) and clues.evaluation.has_chart and isinstance(clues.default(path), dict | list):
             yield replace(diagnosis, candidates=list(as_structure(clues, path, text)))
+        if clearing := list(clearing_defaults(clues, diagnosis.places[1:], clues.fault.problem.repairs)):
+            yield replace(diagnosis, candidates=clearing)
         yield diagnosis
 
 

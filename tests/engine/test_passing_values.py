@@ -111,6 +111,9 @@ CASES = {
     "lines after a key": template("text: ${«x¦jsonencode(x)»}\nport: 81\n", '{ x = "a\\nb\\n" }'),
     "a secret's last comma": entry("text", r'"abc«¦\\»,"', kind="set_sensitive"),
     "a pattern's backslash": command(r"--set 'text=^a«¦\»\.b$'"),
+    "a key under a null": command("«--set limits=null ¦»--set limits.c=d«¦ --set limits.a=null»"),
+    "a late merge key": {"v.yaml": "limits: &l\n  a: c\nmap:\n  «a: d\n  <<: *l¦<<: *l\n  a: d»\n"},
+    "one key in two documents": {"v.yaml": "image:\n  tag: v2\n«---\nimage:\n¦»  name: b\n"},
     "folded values": argo("values: «>¦|»\n      port: 81\n      text: a"),
 }  # fmt: skip
 

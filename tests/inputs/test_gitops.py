@@ -160,3 +160,10 @@ def test_a_misspelt_kind_is_an_error():
 
 def test_values_that_only_resemble_an_application_are_values():
     assert read("spec:\n  source:\n    repoURL: https://g.io/r\n").syntax == "values"
+
+
+def test_a_target_path_that_loses_to_the_inline_values_loses_by_precedence():
+    holder = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata: {k: x}\n---\n"
+    reference = "{kind: ConfigMap, name: c, valuesKey: k, targetPath: a}"
+    paste = f"{holder}kind: HelmRelease\nspec:\n  values: {{a: z}}\n  valuesFrom: [{reference}]\n"
+    assert [each.cause for each in read(paste).overridden] == ["precedence"]

@@ -42,7 +42,7 @@ def read_flux(draft: Draft, files: list[Excerpt]) -> None:
     _read_chart(draft, release, objects)
     note_misplaced(draft, release, ("spec",), FIELDS.split(), VALUES)
     stronger = add_values_from(draft, release, objects.find)
-    add_tree(draft, release, VALUES)
+    add_tree(draft, release, VALUES, "Flux merges the inline values once more, over most `targetPath`s.")
     draft.sources += stronger
     for file in draft.unused_files():
         values_file.add_values(draft, file, file.file.name, str)

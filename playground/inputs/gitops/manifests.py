@@ -31,7 +31,7 @@ def known(document: Document, *path: str | int) -> str:
     return "" if document.is_unknown(*path) else document.string(*path)
 
 
-def add_tree(draft: Draft, document: Document, path: KeyPath) -> None:
+def add_tree(draft: Draft, document: Document, path: KeyPath, rule: str = "") -> None:
     """Values that are part of the object itself."""
     node = document.written.find(path)
     if node and node.kind != "map" and node.value is not None:
@@ -44,6 +44,7 @@ def add_tree(draft: Draft, document: Document, path: KeyPath) -> None:
         refuse(draft, document, path, "an object", [*repairs, *values_file.without_dashes(document, path)])
         return
     draft.sources.append(TreeSource(dotted(path[-2:]), document, path))
+    draft.sources[-1].rule = rule
     if node and node.entries and any(value is None for _, value in leaves(node.value)):
         draft.assume("The nulls are taken to reach the cluster. A client-side `kubectl apply` would drop them.")
 

@@ -73,6 +73,7 @@ def add_values_from(
             draft.problems.append(_no_such_key(reference, reference.holder))
         elif reference.get("targetPath"):
             source = TargetPath(draft, reference)
+            source.position = 1  # the documentation has it win
             (stronger if _beats_inline(draft, source, seen) else draft.sources).append(source)
             seen |= {*source.target[:1], *(release.get("spec", "values") or ())}
         else:
