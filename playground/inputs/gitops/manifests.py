@@ -31,7 +31,7 @@ def known(document: Document, *path: str | int) -> str:
     return "" if document.is_unknown(*path) else document.string(*path)
 
 
-def add_tree(draft: Draft, document: Document, path: KeyPath) -> None:
+def add_tree(draft: Draft, document: Document, path: KeyPath, rule: str = "") -> None:
     """Values that are part of the object itself."""
     node = document.written.find(path)
     if node and node.kind != "map" and node.value is not None:
@@ -41,16 +41,18 @@ def add_tree(draft: Draft, document: Document, path: KeyPath) -> None:
             if marker
             else []
         )
-        refuse(draft, document, path, "an object", repairs)
+        refuse(draft, document, path, "an object", [*repairs, *values_file.without_dashes(document, path)])
         return
     draft.sources.append(TreeSource(dotted(path[-2:]), document, path))
+    draft.sources[-1].rule = rule
     if node and node.entries and any(value is None for _, value in leaves(node.value)):
         draft.assume("The nulls are taken to reach the cluster. A client-side `kubectl apply` would drop them.")
 
 
 def refuse(draft: Draft, document: Document, path: KeyPath, wanted: str, repairs: Collection[Repair]) -> None:
     message = f"{dotted(path)} must be {wanted}, so Kubernetes refuses this {document.string('kind')}."
-    draft.problems.append(Problem("invalid-resource", message, (document.place(*path),), repairs=tuple(repairs)))
+    places = document.place(*path), *([document.place(*path, 0)] if document.count(*path) else [])
+    draft.problems.append(Problem("invalid-resource", message, places, repairs=tuple(repairs)))
 
 
 def note_misplaced(draft: Draft, document: Document, home: KeyPath, fields: Collection[str], values: KeyPath) -> None:
