@@ -177,7 +177,7 @@ class TreeSource(Source):
         key, node = member
         place = self.document.excerpt.place
         also = (*trail.also, place(trail.key.start, trail.node.end)) if trail.node.target else trail.also
-        key_place = place(key.start, key.start + 1 if key is node else key.end)
+        key_place = place(key.start, min(key.start + 1, key.end) if key is node else key.end)
         return Trail(path, key, node, (*trail.key_places, key_place), also, anchored)
 
     def _setting(self, node: Node, trail: Trail) -> Setting:
