@@ -24,7 +24,7 @@ from playground.render.variants import without_schemas
 from playground.report import CHART_PREFIX
 from playground.request import CheckRequest, File
 from playground.tools.programs import KUBE_VERSIONS
-from playground.values import KeyPath, Tree, is_within, merged
+from playground.values import KeyPath, Tree, merged, same, value_at
 
 METADATA = CHART_PREFIX + "Chart.yaml"
 NO_DEFAULTS = File(CHART_PREFIX + "values.yaml", "")
@@ -201,8 +201,23 @@ class Evaluation:
         given = helm_values(values)
         return replace(self, release=replace(self.release, values=values, documents=given.documents, flags=given.flags))
 
+    @cached_property
+    def choices(self) -> list[Setting]:
+        """Without stand-ins and copies of a default: people often start from the chart's whole values.yaml."""
+        defaults = default_values(self.chart)
+        own = (setting for setting in self.release.settings if not setting.stand_in)
+        return [setting for setting in own if not same(setting.value, value_at(defaults, setting.path))]
+
     def settings_under(self, path: KeyPath) -> list[Setting]:
-        return [setting for setting in self.release.settings if is_within(setting.path, path)]
+        return self._settings_by_ancestor.get(path, [])
+
+    @cached_property
+    def _settings_by_ancestor(self) -> dict[KeyPath, list[Setting]]:
+        found: dict[KeyPath, list[Setting]] = {}
+        for setting in self.release.settings:
+            for length in range(len(setting.path) + 1):
+                found.setdefault(setting.path[:length], []).append(setting)
+        return found
 
     @property
     def is_upgrade(self) -> bool:

@@ -1,5 +1,6 @@
 """Trees of JSON-like data, and paths into them."""
 
+import json
 from collections.abc import Collection, Iterator
 from itertools import takewhile
 from typing import Any
@@ -17,6 +18,11 @@ class Missing:
 
 
 MISSING = Missing()
+
+
+def same(one: Any, other: Any) -> bool:
+    """Unlike ==, tells 0 from false."""
+    return json.dumps(one, sort_keys=True, default=str) == json.dumps(other, sort_keys=True, default=str)
 
 
 def value_at(tree: Any, path: KeyPath) -> Any:

@@ -172,10 +172,16 @@ class Clues:
                 yield place_of_line(self.evaluation.chart.file(failure.file), failure.line, "template", "fails here")
             for depth, use in enumerate(failure.stack):
                 yield outline.place(use, "included here" if depth else "fails here")
-        elif self.lines and (trace := self.evaluation.renderer.trace):
-            chains = [trace.places(origins[-1], "writes it") for line in self.lines if (origins := self._main(line))]
-            yield from (chain[0] for chain in chains)
-            yield from (place for chain in chains for place in chain[1:])
+        else:
+            yield from (chain[0] for chain in self.chains)
+            yield from (place for chain in self.chains for place in chain[1:])
+
+    @cached_property
+    def chains(self) -> list[list[Place]]:
+        """For each of the fault's lines: the template line that wrote it, then the includes that led there."""
+        if not (self.lines and (trace := self.evaluation.renderer.trace)):
+            return []
+        return [trace.places(origins[-1], "writes it") for line in self.lines if (origins := self._main(line))]
 
     def rendered_places(self) -> Iterator[Place]:
         objects = self.evaluation.objects

@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from playground.caches import Cache
 from playground.diagnosis.homes import SWITCHES
 from playground.diagnosis.narrowing import passing
-from playground.diagnosis.wishes import same
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
 from playground.manifests.objects import decoded
 from playground.render.defaults import default_values
 from playground.render.outline import Outline
 from playground.render.printing import go_text, shows
-from playground.render.provenance import arrived, probe_for
+from playground.render.provenance import arrived, probes_for
 from playground.render.reads import Use, covers, names_exactly
 from playground.render.renderer import Renderer
 from playground.render.subcharts import scopes
@@ -28,7 +27,7 @@ _chart_texts: Cache[str] = Cache(12)
 def without_effect(evaluation: Evaluation) -> list[Setting]:
     """Neither removing one of these nor changing it changes the output."""
     renderer = evaluation.renderer
-    suspects = [setting for setting in evaluation.release.settings if _could_be_a_fault(evaluation, setting)]
+    suspects = [setting for setting in evaluation.choices if _could_be_a_fault(evaluation, setting)]
     suspects = list(_not_in_output(evaluation, suspects))
     suspects = [setting for setting in suspects if not _read_unseen(renderer.outline, setting.path)]
     if any(isinstance(setting.value, bool) for setting in suspects):  # no probe will clear these
@@ -42,7 +41,7 @@ def without_effect(evaluation: Evaluation) -> list[Setting]:
         return without(renderer.values, [each.path for each in group])
 
     def changed(group: Sequence[Setting]) -> Tree:
-        return renderer.changed({each.path: probe_for(each.value, number) for number, each in enumerate(group)})
+        return renderer.changed(probes_for(renderer, ((each.path, each.value) for each in group)))
 
     def unnoticed(settings: list[Setting], alter: Callable[[Sequence[Setting]], Tree]) -> list[Setting]:
         return passing(
@@ -76,8 +75,7 @@ def own_switch(evaluation: Evaluation, path: KeyPath) -> KeyPath | None:
 
 
 def _could_be_a_fault(evaluation: Evaluation, setting: Setting) -> bool:
-    default = value_at(default_values(evaluation.chart), setting.path)
-    if setting.anchored or setting.stand_in or same(setting.value, default):
+    if setting.anchored:
         return False
     # Switching off, or leaving empty, a key that the chart knows asks for nothing.
     if setting.value is False or setting.value in (None, "", [], {}):
@@ -110,7 +108,7 @@ def _unprinted(renderer: Renderer, settings: list[Setting]) -> list[Setting]:
     probed = [setting for setting in settings if not isinstance(setting.value, bool)]
     if not probed:
         return settings
-    probes = {setting.path: probe_for(setting.value, number) for number, setting in enumerate(probed)}
+    probes = probes_for(renderer, ((each.path, each.value) for each in probed))
     printed = arrived(decoded(renderer.probe(renderer.changed(probes)).output), probes)
     return [setting for setting in settings if setting.path not in printed]
 

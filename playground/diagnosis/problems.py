@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from playground.diagnosis.clues import Clues
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.diagnosis.wishes import same
 from playground.evaluate import Evaluation
-from playground.values import value_at
+from playground.values import same, value_at
 
 
 def reader_rule(kind: str, example: Example) -> Rule:

@@ -9,12 +9,12 @@ from playground.diagnosis import patches
 from playground.diagnosis.clues import MOST_OBJECTS, Clues
 from playground.diagnosis.phrases import key, keys
 from playground.diagnosis.rule import Candidate, Wish
-from playground.diagnosis.wishes import every, same, successors
+from playground.diagnosis.wishes import every, successors
 from playground.evaluate import Evaluation
 from playground.inputs.release import Move, Put, Remove
 from playground.manifests.document import Document
 from playground.report import Severity
-from playground.values import MISSING, KeyPath, leaves, value_at
+from playground.values import MISSING, KeyPath, leaves, same, value_at
 from playground.yamltree import Node
 
 

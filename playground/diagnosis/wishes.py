@@ -1,8 +1,6 @@
 """What a fix must leave standing. Where a later fault keeps the output from being read, these hold for now."""
 
-import json
 from collections.abc import Iterable
-from typing import Any
 
 from playground.diagnosis.rule import Wish
 from playground.evaluate import Evaluation
@@ -10,12 +8,7 @@ from playground.inputs.release import Setting
 from playground.manifests.document import Document
 from playground.manifests.objects import decoded
 from playground.render.printing import go_text, shows
-from playground.values import KeyPath, leaves, value_at
-
-
-def same(one: Any, other: Any) -> bool:
-    """Unlike ==, tells 0 from false."""
-    return json.dumps(one, sort_keys=True, default=str) == json.dumps(other, sort_keys=True, default=str)
+from playground.values import leaves
 
 
 def successors(after: Evaluation, document: Document) -> list[Document]:
@@ -26,13 +19,6 @@ def successors(after: Evaluation, document: Document) -> list[Document]:
 
 def every(*wishes: Wish) -> Wish:
     return lambda after: all(wish(after) for wish in wishes)
-
-
-def field_is(document: Document, field: KeyPath, value: Any) -> Wish:
-    return lambda after: (
-        not after.render.has_output
-        or any(same(value_at(each.data, field), value) for each in successors(after, document))
-    )
 
 
 def texts_arrive(texts: Iterable[str], documents: Iterable[Document] = ()) -> Wish:

@@ -181,8 +181,10 @@ def _places(clues: Clues, diagnosis: Diagnosis, paths: list[KeyPath]) -> tuple[P
     rendered = list(clues.rendered_places())
     # No template line is to blame for what we cannot check, and finding one would cost a render.
     templates = [] if diagnosis.unchecked and rendered else list(clues.template_places())
-    if clues.fault.broken and any(place.role == "template" for place in diagnosis.places):
-        templates = [place for place in templates if place.label == "included here"]  # the other lines were suspects
+    blamed = {(place.file, place.line) for place in diagnosis.places if place.role == "template"}
+    if clues.fault.broken and blamed:  # the other lines were only suspects
+        chains = [chain for chain in clues.chains if any((place.file, place.line) in blamed for place in chain)]
+        templates = [place for chain in chains for place in chain[1:]]
     leading = list(_distinct([*diagnosis.places, *values]))
     first = max(len(diagnosis.places), MOST_VALUE_PLACES)
     around = [place for path in own[:2] for place in _around(clues, path)]

@@ -11,7 +11,6 @@ from playground.manifests.document import Document
 from playground.report import RENDERED_PREFIX, Place
 from playground.request import File
 from playground.text import place_at, place_of_line
-from playground.values import KeyPath
 
 BASE64 = re.compile(r"""(?<=: )["']?((?:[A-Za-z0-9+/]{4})*[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]{2})["']?\s*$""", re.MULTILINE)
 
@@ -26,10 +25,6 @@ class Objects:
 
     def name_of(self, document: Document) -> str:
         return self._names.get(document) or _plain_name(document)
-
-    def place_of_field(self, document: Document, path: KeyPath, label: str = "") -> Place:
-        _, key, node = document.root.nearest(path)
-        return self.place(document, key.start, node.end, label)
 
     def place(self, document: Document, start: int, end: int, label: str = "") -> Place:
         return place_at(self._file(document), start, end, "rendered", label)

@@ -17,6 +17,7 @@ from playground.text import place_at
 from playground.values import KeyPath, is_within, leaves
 
 DEEPEST_SCHEMA = 8
+COUNTING = frozenset({"until", "untilStep", "seq"})
 _outlines: Cache["Outline"] = Cache(12)
 
 
@@ -83,6 +84,18 @@ class Outline:
         patterns = self.patterns_over(path)
         longest = max(map(len, patterns), default=0)
         return [reader for pattern in patterns if len(pattern) == longest for reader in self.readers[pattern]]
+
+    def counts_rounds(self, path: KeyPath) -> bool:
+        """Whether a template may loop as many times as this value says."""
+        return any(reads.covers(pattern, path) for pattern in self._round_counts)
+
+    @cached_property
+    def _round_counts(self) -> list[KeyPath]:
+        return [
+            pattern
+            for pattern, readers in self.readers.items()
+            if pattern and any(COUNTING.intersection(use.token.words) for _, use in readers)
+        ]
 
     @cached_property
     def keys(self) -> dict[KeyPath, None]:

@@ -37,14 +37,20 @@ def feeders(renderer: Renderer, lines: Iterable[Line]) -> dict[Line, list[KeyPat
     return {line: confirmed.get(line) or _likeliest(renderer, found) for line, found in suspects.items()}
 
 
-def probe_for(value: Any, number: int) -> Any:
-    """A value of the same type that occurs nowhere else, or the other boolean."""
-    if isinstance(value, bool):
-        return not value
-    if isinstance(value, str):
-        word = f"zq{number}qz"
-        return re.sub(r"(?m)(?<=\S)$", word, value) if "\n" in value.strip() else word
-    return type(value)(FIRST_PROBE_NUMBER + number)
+def probes_for(renderer: Renderer, values: Iterable[tuple[KeyPath, Any]]) -> dict[KeyPath, Any]:
+    """For each, a value of the same type that occurs nowhere else, or the other boolean."""
+    probes: dict[KeyPath, Any] = {}
+    for number, (path, value) in enumerate(dict(values).items()):
+        if isinstance(value, bool):
+            probes[path] = not value
+        elif isinstance(value, int | float) and renderer.outline.counts_rounds(path):
+            probes[path] = type(value)(value + 1)  # a unique number would make as many thousand objects
+        elif isinstance(value, str):
+            word = f"zq{number}qz"
+            probes[path] = re.sub(r"(?m)(?<=\S)$", word, value) if "\n" in value.strip() else word
+        else:
+            probes[path] = type(value)(FIRST_PROBE_NUMBER + number)
+    return probes
 
 
 def counterpart(render: Render, document: Document, line: int) -> str:
@@ -123,8 +129,7 @@ def _probe(renderer: Renderer, doubtful: dict[Line, list[_Suspect]]) -> dict[Lin
     telling = [each for each in everyone if len(str(renderer.leaves[each.path])) > 2 or each in likely]
     # A probe can break a template that parses its value, so fewer are tried next.
     for suspects in filter(None, (everyone, telling, likely)):
-        paths = dict.fromkeys(suspect.path for suspect in suspects)
-        probes = {path: probe_for(renderer.leaves[path], number) for number, path in enumerate(paths)}
+        probes = probes_for(renderer, ((each.path, renderer.leaves[each.path]) for each in suspects))
         render = renderer.probe(renderer.changed(probes))
         if render.has_output:
             return {line: arrived(decoded(counterpart(render, *line)), probes) for line in doubtful}

@@ -6,6 +6,7 @@ Your maps are merged into the chart's, so a default that you did not mention is 
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 from playground.diagnosis.clues import Clues
@@ -15,7 +16,8 @@ from playground.diagnosis.wishes import settings_arrive
 from playground.inputs.release import Put, Setting
 from playground.render import provenance
 from playground.render.defaults import default_places
-from playground.values import MISSING, KeyPath, is_within, leaves
+from playground.report import Place
+from playground.values import MISSING, KeyPath, common_ending, is_within, leaves, same
 
 CONDITION = re.compile(r"may (only|not) be \w+ when (?:\w+ )?`(\w+)` is '(\w+)'")
 NEXT_BEST = {"ClusterIP": "NodePort"}  # the least exposed type of Service that has node ports
@@ -47,9 +49,20 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
             f"The chart's default {key(path)} stays, and conflicts with your {keys([each.path for each in rivals])}.",
             f"Your values are merged into the chart's, so the default is still there. {clues.fault.message}",
             candidates,
-            places=[*(setting.place for setting in rivals[:3]), *kept],
+            places=[*(setting.place for setting in rivals[:3]), *kept, *_rendered(clues, rivals[:3])],
             paths=[*(setting.path for setting in rivals), path],
         )
+
+
+def _rendered(clues: Clues, rivals: list[Setting]) -> Iterator[Place]:
+    """The user's side of the conflict, which a refusal seldom names: the field with that value and a name like its."""
+    for document, setting in product(clues.fault.documents[:1], rivals):
+        name = str(setting.path[-1]).lower()
+        fields = [field for field, value in leaves(document.data) if same(value, setting.value)]
+        fields = [field for field in fields if name in str(field[-1]).lower() or str(field[-1]).lower() in name]
+        for field in sorted(fields, key=lambda field: -common_ending(field, setting.path))[:1]:
+            _, start, node = document.root.nearest(field)
+            yield clues.evaluation.objects.place(document, start.start, node.end, "your setting")
 
 
 def _fed_around(clues: Clues) -> list[KeyPath]:

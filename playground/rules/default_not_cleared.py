@@ -26,13 +26,13 @@ TEXT_MAPS = ("labels", "annotations", "data", "nodeSelector", "matchLabels")
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
     renderer = evaluation.renderer
-    for setting in evaluation.release.settings:
+    for setting in evaluation.choices:
         default = value_at(default_values(evaluation.chart), setting.path)
         if setting.value == {} and isinstance(default, dict) and default:
             cleared = renderer.probe(renderer.changed({setting.path: None}))
             if not cleared.error and not renderer.same_output(cleared):
                 yield value_fault("default-not-cleared", f"`{{}}` does not clear {key(setting.path)}.", setting.path)
-        elif setting.value is None and not setting.stand_in:
+        elif setting.value is None:
             yield from _of_null(evaluation, setting)
 
 

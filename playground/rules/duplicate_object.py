@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from playground.diagnosis import patches
 from playground.diagnosis.clues import Clues
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
-from playground.diagnosis.wishes import same
 from playground.inputs.release import Remove
+from playground.values import same
 
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:

@@ -26,5 +26,5 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
 RULE = Rule(
     explain,
     Example("podLabels:\n  owner: Web team\n"),
-    owns=("invalid", "malformed", "release-too-large"),
+    owns=("invalid", "malformed"),
 )

@@ -23,8 +23,8 @@ MOST_MERGES = 3
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
-    for setting in evaluation.release.settings:
-        if _is_zero(setting) and not setting.stand_in and any(_losses(evaluation, setting)):
+    for setting in evaluation.choices:
+        if _is_zero(setting) and any(_losses(evaluation, setting)):
             yield value_fault("lost-in-merge", _message(setting), setting.path)
 
 

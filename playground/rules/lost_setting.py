@@ -13,12 +13,11 @@ from playground.diagnosis.clues import Clues
 from playground.diagnosis.faults import Fault
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.diagnosis.wishes import same
 from playground.evaluate import Evaluation
 from playground.inputs.release import Overridden, Put, Rename, Repair
 from playground.report import Place
 from playground.text import edit_files
-from playground.values import MISSING, value_at
+from playground.values import MISSING, same, value_at
 
 REPEATS = {"repeated-key": "is replaced by a repeat of its key", "reused-index": "is set for two different items"}
 

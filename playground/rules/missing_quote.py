@@ -28,9 +28,9 @@ ALREADY_SAFE = {"quote", "squote", "toYaml", "toJson", "nindent", "indent"}
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
     """The silent case: the line still parses, to less than was written."""
-    for setting in evaluation.release.settings:
+    for setting in evaluation.choices:
         text = setting.value
-        if isinstance(text, str) and MISREAD.search(text) and not setting.stand_in:
+        if isinstance(text, str) and MISREAD.search(text):
             lines = tuple(_cut_lines(evaluation, text)) if "\n" not in text and text in evaluation.render.output else ()
             if lines:
                 yield value_fault("missing-quote", f"Part of {key(setting.path)} is lost.", setting.path, lines=lines)

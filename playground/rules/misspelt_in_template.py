@@ -47,7 +47,10 @@ def _of_include(clues: Clues) -> Iterator[Diagnosis]:
     if not (match := UNDEFINED.search(clues.fault.failure.reason)):
         return
     name = match[1]
-    namesakes = [known for known in outline.defines if known.rpartition(".")[2] == name.rpartition(".")[2]]
+    # A template copied from another chart keeps that chart's prefix. One with values of its own is a missing subchart.
+    prefix, _, rest = name.partition(".")
+    is_copied = rest and clues.default((prefix,)) is MISSING
+    namesakes = [known for known in outline.defines if is_copied and known.partition(".")[2] == rest]
     near = [known for known in nearest_names(name, outline.defines) if likeness(name, known) > 0.85]
     tokens = [use.token for use in outline.callers.get(name, ())]
     candidates = [

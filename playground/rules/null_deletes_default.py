@@ -62,7 +62,7 @@ def _candidates(clues: Clues, setting: Setting) -> Iterator[Candidate]:
 
 def _nulls(evaluation: Evaluation) -> list[Setting]:
     defaults = default_values(evaluation.chart)
-    nulls = (setting for setting in evaluation.release.settings if setting.value is None and not setting.stand_in)
+    nulls = (setting for setting in evaluation.choices if setting.value is None)
     return [each for each in nulls if value_at(defaults, each.path) not in (MISSING, None)]
 
 

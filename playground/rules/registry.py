@@ -47,7 +47,7 @@ NAMES = (
     *("repeated-block", "duplicate-key", "duplicate-entry", "duplicate-object"),
     *("removed-api", "unknown-kind", "immutable-field"),
     *("object-deleted", "broken-yaml", "template-error", "schema-violation", "helm-refusal", "invalid-value"),
-    *("template-syntax", "two-image-tags", "bad-request"),
+    *("template-syntax", "two-image-tags", "release-too-large", "bad-request"),
 )
 MODULES = {name: import_module(f"playground.rules.{name.replace('-', '_')}") for name in NAMES}
 RULES: dict[str, Rule] = {name: module.RULE for name, module in MODULES.items()}

@@ -12,7 +12,7 @@ from playground.diagnosis.clues import Clues
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, Wish
-from playground.diagnosis.wishes import same, successors
+from playground.diagnosis.wishes import successors
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put, Setting
 from playground.manifests.align import changes
@@ -22,15 +22,15 @@ from playground.render.gotemplate import STRING
 from playground.render.printing import go_text
 from playground.render.reads import Use, names_exactly
 from playground.render.subcharts import Scope
-from playground.values import MISSING, KeyPath, value_at
+from playground.values import MISSING, KeyPath, same, value_at
 
 OPERAND = rf"{STRING}|\([^()]*\)|[^\s()|]+"
 Field = tuple[Document, KeyPath]
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
-    for setting in evaluation.release.settings:
-        is_zero = isinstance(setting.value, int | float) and not setting.value and not setting.stand_in
+    for setting in evaluation.choices:
+        is_zero = isinstance(setting.value, int | float) and not setting.value
         if is_zero and (_lost_fields(evaluation, setting) or _overruled(evaluation, setting)):
             message = f"{key(setting.path)} is {go_text(setting.value)}, which the template takes for not set."
             yield value_fault("swallowed-zero", message, setting.path)

@@ -21,7 +21,7 @@ from playground.values import KeyPath, value_at
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
     renderer = evaluation.renderer
-    for setting in evaluation.release.settings:
+    for setting in evaluation.choices:
         path, text = setting.path, setting.value
         if isinstance(text, str) and yamltree.CONSTANTS.get(text.lower()) is False and _is_switch(evaluation, path):
             acts_as_true = renderer.same_output(renderer.probe(renderer.changed({path: True})))

@@ -20,9 +20,9 @@ TAGGED = re.compile(r"([\w.:/-]+):(\w[\w.-]*)")
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
     output = evaluation.render.output
-    for setting in evaluation.release.settings:
+    for setting in evaluation.choices:
         text = setting.value
-        if isinstance(text, str) and not setting.stand_in and TAGGED.fullmatch(text) and f"{text}:" in output:
+        if isinstance(text, str) and TAGGED.fullmatch(text) and f"{text}:" in output:
             image = re.compile(rf"""^[ -]*image: *["']?(\S*{re.escape(text)}:\w[\w.-]*)["']?$""", re.MULTILINE)
             found = [(each, match) for each in evaluation.render.documents for match in image.finditer(each.text)]
             if found:

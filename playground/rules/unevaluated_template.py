@@ -21,7 +21,7 @@ ACTION = re.compile(r'\{\{-? *(?:\$?\.([\w.]+)|(?:include|template) "([^"]+)" [.
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
-    for setting in evaluation.release.settings:
+    for setting in evaluation.choices:
         if action := _helms_own(evaluation, setting):
             lines = tuple(
                 (document, number)
@@ -37,7 +37,7 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
     for setting in clues.settings:
-        action = _helms_own(clues.evaluation, setting)
+        action = "" if setting.stand_in else _helms_own(clues.evaluation, setting)
         if not action or not any(action in document.lines[line - 1] for document, line in clues.lines):
             continue
 
@@ -69,7 +69,7 @@ def _helms_own(evaluation: Evaluation, setting: Setting) -> str:
     if not isinstance(setting.value, str) or "{{" not in setting.value or "\n" in setting.value.strip():
         return ""
     defines = evaluation.renderer.outline.defines
-    matches = ACTION.finditer(setting.value) if not setting.stand_in else ()
+    matches = ACTION.finditer(setting.value)
     return next((match[0] for match in matches if match[2] in defines or _meaning(evaluation, match)), "")
 
 

@@ -14,7 +14,7 @@ from playground.render.defaults import default_values
 from playground.render.helm import Render
 from playground.render.outline import outline
 from playground.render.printing import shows
-from playground.render.provenance import probe_for
+from playground.render.provenance import probes_for
 from playground.render.reads import ANY, Use, covers
 from playground.render.renderer import Renderer
 from playground.render.subcharts import scopes
@@ -75,7 +75,7 @@ def _changing_secrets(renderer: Renderer, settings: list[Setting]) -> set[Settin
     settings = [each for each in settings if value_at(renderer.values, each.path) == each.value]
 
     def leave_them_alone(some: Sequence[Setting]) -> bool:
-        probes = {each.path: probe_for(each.value, number) for number, each in enumerate(some)}
+        probes = probes_for(renderer, ((each.path, each.value) for each in some))
         render = renderer.probe(renderer.changed(probes))
         if not render.has_output:
             return len(some) == 1
