@@ -9,14 +9,41 @@ from collections.abc import Iterator
 
 from playground.diagnosis import patches
 from playground.diagnosis.clues import Clues
+from playground.diagnosis.faults import Fault, Step
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, Wish, config_map
 from playground.diagnosis.wishes import settings_arrive
+from playground.evaluate import Evaluation
 from playground.render.gotemplate import Token
 from playground.render.provenance import Line
-from playground.render.reads import Use
+from playground.render.reads import Use, covers
 
 INDENT = re.compile(r"\b(n?indent)\s+(\d+)")
+GAP = re.compile(r"""[^\s:] {2,}(?:- |[\w"'./-]+:\s)""")  # then an item or a key
 MOST_ACTIONS = 3
+
+
+def detect(evaluation: Evaluation) -> Iterator[Fault]:
+    """The silent case: a block lands at the end of a text or a comment, and YAML takes it for more of that."""
+    renderer = evaluation.renderer
+    suspects = {
+        use
+        for pattern, readers in renderer.outline.readers.items()
+        for _, use in readers
+        if use.token.trims_left and "indent" in use.token.words and use.token.prints
+        if pattern and any(covers(pattern, each.path) for each in evaluation.choices)
+    }
+    joined: dict[Use, list[Line]] = {}
+    for document in evaluation.render.documents if suspects else ():
+        for match in GAP.finditer(document.text) if document.kind != "CustomResourceDefinition" else ():
+            line = document, document.line_at(match.start())
+            for origin in renderer.trace.origins(*line) if renderer.trace else ():
+                before = document.lines[line[1] - 1][: origin.start].strip()
+                if origin.use in suspects and not origin.line and before and not before.endswith((":", "-")):
+                    joined.setdefault(origin.use, []).append(line)
+    for use, lines in joined.items():
+        message = f"The template joins a block to the line above it, in {evaluation.objects.name_of(lines[0][0])}."
+        symptom = "joined-block", use.token.file, use.token.start
+        yield Fault("joined-block", "warning", message, (symptom,), Step.OBJECTS, lines=tuple(dict.fromkeys(lines)))
 
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
@@ -31,6 +58,7 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
                 f"The chart's template {reason}, which breaks {clues.evaluation.objects.name_of(line[0])}.",
                 "This is a bug in the chart. Your values only make the template take this path.",
                 [candidate],
+                certain=clues.fault.kind == "joined-block",
                 culprit="chart",
                 places=[outline.place(use, reason), *(setting.place for setting in settings[:2]), *triggers[:2]],
                 paths=named,
@@ -101,5 +129,7 @@ def _likely_widths(line: Line, own_column: int | None) -> list[int]:
 RULE = Rule(
     explain,
     Example("settings:\n  region: north\n", chart=config_map("  {{- toYaml .Values.settings | indent 2 }}")),
+    owns=("joined-block",),
     explains=("broken-yaml", "unknown-field", "type", "malformed"),
+    detect=detect,
 )

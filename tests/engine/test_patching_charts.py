@@ -6,6 +6,25 @@ from tests.support.engine import faults, on_sample
 from tests.support.overlays import EXTRA, MERGING, OLD_INGRESS, SAMPLE_VALUES, data, defaults, pod
 
 PATCHED = {
+    "a list that is joined to the item above it": (
+        "more: [--quiet, --fast]\n",
+        pod(
+            "  initContainers:",
+            "  - name: a",
+            "    image: a",
+            "    args:",
+            "    - --port=1",
+            "    {{- toYaml .Values.more | indent 4 }}",
+        ),
+        "bad-indentation",
+        "+    {{- toYaml .Values.more | nindent 4 }}",
+    ),
+    "a map that is joined to a comment": (
+        "more: {size: big}\n",
+        data("  a: b", "  # further settings", "  {{- toYaml .Values.more | indent 2 }}"),
+        "bad-indentation",
+        "+  {{- toYaml .Values.more | nindent 2 }}",
+    ),
     "a false that merge replaces": ("worker:\n  cache: false\n", MERGING, "lost-in-merge", "mergeOverwrite"),
     "a merge that prefers the chart's map": (
         "more:\n  tier: gold\n",
