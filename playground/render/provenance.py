@@ -17,8 +17,8 @@ from playground.render.subcharts import scope_of
 from playground.values import MISSING, KeyPath, common_ending, is_within, value_at
 
 Line = tuple[Document, int]
-FIRST_PROBE_NUMBER = 61_001
-PROBE = re.compile(r"zq(\d+)qz|(?<![\da-f])(6[1-9]\d{3})(?![\da-f])", re.IGNORECASE)
+FIRST_PROBE_NUMBER, PROBE_STEP = 41_011, 13  # valid as ports, and apart, so that `add1` makes no neighbour of one
+PROBE = re.compile(r"zq(\d+)qz|(?<![\da-f])(\d{5,6})(?![\da-f])", re.IGNORECASE)
 KEY = re.compile(r"""[\s-]*["']?([^\s"']+?)["']?:(?:\s|$)""")
 
 
@@ -49,7 +49,7 @@ def probes_for(renderer: Renderer, values: Iterable[tuple[KeyPath, Any]]) -> dic
             word = f"zq{number}qz"
             probes[path] = re.sub(r"(?m)(?<=\S)$", word, value) if "\n" in value.strip() else word
         else:
-            probes[path] = type(value)(FIRST_PROBE_NUMBER + number)
+            probes[path] = type(value)(FIRST_PROBE_NUMBER + PROBE_STEP * number)
     return probes
 
 
@@ -138,5 +138,7 @@ def _probe(renderer: Renderer, doubtful: dict[Line, list[_Suspect]]) -> dict[Lin
 
 def arrived(text: str, probes: dict[KeyPath, Any]) -> list[KeyPath]:
     """The paths whose probes, numbered in order, stand in the text."""
-    numbers = {int(word or int(digits) - FIRST_PROBE_NUMBER) for word, digits in PROBE.findall(text)}
+    numbers = {
+        int(word) if word else (int(digits) - FIRST_PROBE_NUMBER) / PROBE_STEP for word, digits in PROBE.findall(text)
+    }
     return [path for number, path in enumerate(probes) if number in numbers]

@@ -76,7 +76,8 @@ def _homes(clues: Clues) -> Iterator[Home]:
     known = evaluation.renderer.outline.known_start
     strange = [setting.path for setting in clues.settings if known(setting.path) != setting.path]
     for path in list(dict.fromkeys(map(known, strange)))[:3]:
-        if isinstance(clues.written(path), dict) and path:
+        is_open = clues.default(path) == {} and not fault.failure  # the chart offers it for keys of any name
+        if isinstance(clues.written(path), dict) and path and not is_open:
             yield from (home for home in homes(evaluation, path) if home.score > SURE_HOME)
     # A value that is missing here may have been given under another name.
     wanted = _wanted(clues) if fault.kind in ("schema", "template-error", "invalid") else []

@@ -7,6 +7,7 @@ without it. It is usually misspelt, or one level too high or too low.
 from collections.abc import Iterator
 
 from playground.cluster.objection import Objection
+from playground.cluster.objects import mapping
 from playground.diagnosis import patches
 from playground.diagnosis.clues import Clues
 from playground.diagnosis.homes import likeness, nearest_names
@@ -14,7 +15,7 @@ from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.wishes import settings_arrive
 from playground.inputs.release import Rename
-from playground.values import KeyPath, dotted
+from playground.values import KeyPath, dotted, value_at
 
 MOST_TRIED = 4
 
@@ -75,7 +76,9 @@ def _targets(clues: Clues, objection: Objection, path: KeyPath) -> Iterator[KeyP
     yield from ((*path[:-1], each, name) for each in (begun or hosts if len(begun or hosts) == 1 else []))
     siblings = [each for each in evaluation.renderer.outline.keys if len(path) > 1 and each[:-1] == path[:-2]]
     near = nearest_names(str(path[-2]), (str(each[-1]) for each in siblings)) if len(path) > 1 else []
-    yield from ((*path[:-2], each, name) for each in near)
+    # Beside a key that was left empty, the likelier cause is the template's indentation.
+    if None not in mapping(value_at(objection.document.data, field[:-1])).values():
+        yield from ((*path[:-2], each, name) for each in near)
     yield from ((*path[:-1], each) for each in spellings if likeness(name, each) <= 0.8)
 
 

@@ -6,6 +6,13 @@ from tests.support.engine import faults, on_sample, spots
 from tests.support.overlays import ALIASED, EXTRA, FLAGS, SAMPLE_VALUES, data, defaults, pod
 
 MENDED = {
+    "a misplaced number beside one that the template adds to": (
+        "probe:\n  timeout: 7\nretries: 7\n",
+        data('  a: "{{ add1 .Values.probe.timeout }} {{ .Values.probe.retries }}"')
+        | defaults("probe: {timeout: 1, retries: 2}"),
+        "misplaced-key",
+        "probe:\n  timeout: 7\n  retries: 7\n",
+    ),
     "a misspelt section in a chart that works out a key": (
         "images:\n  tag: v2\n",
         data("  a: {{ index .Values (print `log` `Level`) }}"),

@@ -6,6 +6,13 @@ from tests.support.engine import faults, on_sample
 from tests.support.overlays import EXTRA, MERGING, OLD_INGRESS, SAMPLE_VALUES, data, defaults, pod
 
 PATCHED = {
+    "a map without toYaml that has a namesake elsewhere": (
+        "job:\n  resources: {limits: {memory: 1Gi}}\n",
+        pod("  initContainers:", "  - name: a", "    image: a", "    resources: {{ .Values.job.resources }}")
+        | defaults("job: {resources: {}}"),
+        "missing-to-yaml",
+        "toYaml",
+    ),
     "a list that is joined to the item above it": (
         "more: [--quiet, --fast]\n",
         pod(
