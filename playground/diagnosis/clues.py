@@ -164,6 +164,17 @@ class Clues:
         places = [*own_key] or [place for setting in settings[:3] for place in (setting.place, *setting.also)]
         return [replace(place, label=label or place.label) for place in places]
 
+    def fields_at(self, parent: KeyPath) -> tuple[str, ...]:
+        """Those that Kubernetes knows there, in the refused object."""
+        document = self.fault.objections[0].document
+        schema = self.evaluation.cluster.field_schema(document, parent, self.evaluation.crds) if document else None
+        return tuple(schema.properties) if schema else ()
+
+    def hosts_of(self, name: str) -> list[str]:
+        """The neighbours of the refused field that have a field of this name."""
+        objection = self.fault.objections[0]
+        return [each for each in objection.alternatives if name in self.fields_at((*objection.field[:-1], each))]
+
     def template_places(self) -> Iterator[Place]:
         """The lines that wrote the fault, and only then the includes that led to them."""
         if failure := self.fault.failure:

@@ -1,8 +1,10 @@
 """Where a key that the chart does not read may belong: under another spelling, another parent, or both."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from rapidfuzz.distance import OSA, LCSseq
@@ -14,7 +16,7 @@ from playground.render.outline import generalised
 from playground.render.reads import ANY, covers
 from playground.values import MISSING, KeyPath, Tree, is_within, leaves, up_to_list, value_at
 
-LEAST_LIKENESS, SAME_WORD, MOST_HOMES = 0.7, 0.9, 4
+LEAST_LIKENESS, SAME_WORD, MOST_HOMES, MOST_NAMESAKES = 0.7, 0.9, 4, 2
 SWITCHES = ("enabled", "create", "install", "deploy", "enable")
 IMAGE_SYNONYMS = (("repository", "name", "image"), ("tag", "version"))
 WRAPPERS = ("spec", "values")
@@ -66,6 +68,7 @@ def homes(evaluation: Evaluation, path: KeyPath) -> list[Home]:
         *_for_subtree(evaluation, path),
         *_under_key_above(evaluation, path),
         *_in_other_words(evaluation, path),
+        *_in_open_namesake(evaluation, path),
     ]
     ranked = sorted(found, key=lambda home: -home.score)
     return list({home.renames: home for home in ranked}.values())[:MOST_HOMES]
@@ -117,6 +120,13 @@ def _in_other_words(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
             yield Home((Rename(path, target),), 1.25)
 
 
+def _in_open_namesake(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
+    """An entry under a section with fixed keys, whose namesake further up is a map for entries of any name."""
+    for parent in ((*path[:length], path[-2]) for length in range(len(path) - 2)):
+        if value_at(default_values(evaluation.chart), parent) == {}:
+            yield Home((Rename(path, (*parent, path[-1])),), 1.2)
+
+
 def _for_subtree(evaluation: Evaluation, path: KeyPath, least: float = LEAST_LIKENESS) -> Iterator[Home]:
     yield from _for_key(evaluation, path, least)
     value = value_at(evaluation.release.values, path)
@@ -135,7 +145,8 @@ def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Ho
     if not isinstance(name, str):
         return
     value = value_at(values, path)
-    scores = {known: likeness(name, known) for known in {str(key[-1]) for key in outline.keys}}
+    namesakes = Counter(key[-1] for key in outline.keys)
+    scores = {str(known): likeness(name, str(known)) for known in namesakes}
     for key in outline.keys:
         if scores[str(key[-1])] < least or not (target := _concrete(key, path)) or target == path:
             continue
@@ -146,12 +157,25 @@ def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Ho
         if any(_is_taken(evaluation, each, path) for each in inner) or not _same_sort(value, default):
             continue
         fit = sum(_fit(evaluation, each) for each in inner) / len(inner)
-        parents = generalised(path[:-1]), generalised(target[:-1])
-        steps_apart = len(parents[0]) + len(parents[1]) - 2 * LCSseq.similarity(*parents)
-        unrelated = bool(set(parents[0]) - set(parents[1])) and bool(set(parents[1]) - set(parents[0]))
-        score = scores[str(key[-1])] + 0.5 * fit - 0.1 * steps_apart - 0.25 * unrelated
-        if score >= 0.95 and (scores[str(key[-1])] >= SAME_WORD or steps_apart <= 1):
-            yield Home((Rename(path, target),), score + _closeness(values, path, target))
+        steps_apart, unrelated = _distance(path[:-1], target[:-1])
+        spelling, closeness = scores[str(key[-1])], _closeness(values, path, target)
+        # Among many namesakes, one in a section that the user never mentioned is an arbitrary pick.
+        if unrelated and not closeness and namesakes[key[-1]] > MOST_NAMESAKES:
+            continue
+        score = spelling + 0.5 * fit - 0.1 * steps_apart - 0.25 * unrelated
+        most_steps = 0 if isinstance(value, bool) else 1  # elsewhere, a switch with a word more is another switch
+        if score >= 0.95 and (spelling >= SAME_WORD or steps_apart <= most_steps):
+            yield Home((Rename(path, target),), score + closeness)
+
+
+def _distance(written: KeyPath, known: KeyPath) -> tuple[float, bool]:
+    """The steps between two sections, and whether each has one that the other lacks. A similar name is half a step."""
+    own, other = generalised(written), generalised(known)
+    pairs = product([step for step in own if step not in other], [step for step in other if step not in own])
+    alike = {step: twin for step, twin in pairs if likeness(str(step), str(twin)) >= LEAST_LIKENESS}
+    own = tuple(alike.get(step, step) for step in own)
+    steps = len(own) + len(other) - 2 * LCSseq.similarity(own, other) + len(alike) / 2
+    return steps, bool(set(own) - set(other)) and bool(set(other) - set(own))
 
 
 def _is_taken(evaluation: Evaluation, target: KeyPath, path: KeyPath) -> bool:

@@ -35,10 +35,10 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
 
 def _homes(clues: Clues, path: KeyPath) -> Iterator[KeyPath]:
     evaluation, objection = clues.evaluation, clues.fault.objections[0]
-    assert objection.document
-    above = evaluation.cluster.field_schema(objection.document, objection.field[:-2], evaluation.crds)
-    if above and path[-1] in above.properties and len(path) > 2 and isinstance(path[-2], str):
+    if path[-1] in clues.fields_at(objection.field[:-2]) and len(path) > 2 and isinstance(path[-2], str):
         yield (*path[:-2], path[-1])
+    if clues.hosts_of(str(path[-1])):  # it may as well be indented too little
+        return
     for length in reversed(range(len(up_to_list(path[:-1])))):
         target = (*path[:length], path[-1])
         if target in evaluation.renderer.outline.readers and clues.written(target) is MISSING:

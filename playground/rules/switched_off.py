@@ -32,13 +32,17 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         yield Diagnosis(message, certain=True, places=clues.places_of(own, "switches it off"))
         return
     closed, conditions = closed_switches(evaluation, paths[0]), _conditions(clues)
+    # Where a value of the user's closes the condition, forcing it open with a third would switch on something else.
+    if not closed and (rivalry := next(_by_own_value(clues, conditions), None)):
+        yield rivalry
+        return
     options = [{switch: True} for switch in closed] + [{path: value} for path, value in _openings(clues, conditions)]
     options = list({tuple(option.items()): option for option in options}.values())
     together = {path: True for option in options for path, value in option.items() if value is True}
     for option in [*options[:MOST_TRIED], *([together] if len(together) > 1 else [])]:
         if all(clues.written(path) is MISSING for path in option):
             yield replace(_by_default(clues, option, conditions), certain=list(option) == closed and bool(conditions))
-    yield from _by_own_value(clues, conditions)
+    yield from _by_own_value(clues, conditions) if closed else ()
     if outside := next((use for use in conditions if _asks_cluster(clues, use)), None):
         yield Diagnosis(
             f"{idle(paths)} here, but may in your cluster.",

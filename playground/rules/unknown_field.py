@@ -55,23 +55,17 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
 def _targets(clues: Clues, objection: Objection, path: KeyPath) -> Iterator[KeyPath]:
     assert objection.document
     name, field, evaluation = str(path[-1]), objection.field, clues.evaluation
-
-    def fields_at(parent: KeyPath) -> tuple[str, ...]:
-        assert objection.document
-        schema = evaluation.cluster.field_schema(objection.document, parent, evaluation.crds)
-        return tuple(schema.properties) if schema else ()
-
     spellings = nearest_names(name, objection.alternatives)
     yield from ((*path[:-1], each) for each in spellings if likeness(name, each) > 0.8)
     inner = set(value) if isinstance(value := clues.written(path), dict) else set()
     if inner and inner <= set(objection.alternatives):
         yield path[:-1]  # the key is a level too many
-    if len(path) > 2 and isinstance(path[-2], str) and name in fields_at(field[:-2]):
+    if len(path) > 2 and isinstance(path[-2], str) and name in clues.fields_at(field[:-2]):
         yield (*path[:-2], name)
     # Of several that could take it, only one that the user has begun is a safe guess.
-    hosts = [each for each in objection.alternatives if name in fields_at((*field[:-1], each))]
+    hosts = clues.hosts_of(name)
     if len(hosts) > 1 and inner:
-        hosts = [each for each in hosts if inner <= set(fields_at((*field[:-1], each, name)))]
+        hosts = [each for each in hosts if inner <= set(clues.fields_at((*field[:-1], each, name)))]
     begun = [each for each in hosts if isinstance(clues.written((*path[:-1], each)), dict | None)]
     yield from ((*path[:-1], each, name) for each in (begun or hosts if len(begun or hosts) == 1 else []))
     siblings = [each for each in evaluation.renderer.outline.keys if len(path) > 1 and each[:-1] == path[:-2]]

@@ -18,6 +18,8 @@ from playground.render.defaults import default_places
 from playground.report import Severity
 from playground.values import MISSING, KeyPath, is_within, up_to_list
 
+MOST_NAMED_KEYS = 8
+
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
     useless = without_effect(evaluation)
@@ -70,6 +72,8 @@ def _cause(
     closed = closed_switches(evaluation, path)
     start = outline.known_start(path)
     passed_on = start != path and any(len(pattern) >= len(start) > 0 for pattern in outline.patterns_over(path))
+    # A section that is handed to a named template is not passed on: its keys are read by name.
+    passed_on = passed_on and sum(each[:-1] == start for each in outline.readers) <= MOST_NAMED_KEYS
     listed = up_to_list(path)
     if own := own_switch(evaluation, path):
         return (True, "info", own), listed if len(listed) >= len(own) else path

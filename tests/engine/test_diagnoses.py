@@ -143,3 +143,17 @@ def test_a_number_that_counts_objects_is_checked_in_full(engine):
     chart = {EXTRA: "{{- $count := int .Values.shards }}\n{{- range until $count }}\n---\n" + each + "{{- end }}\n"}
     report = engine.check(on_sample("shards: 3\n", chart))
     assert (report.status, report.findings) == ("complete", ())
+
+
+def test_a_condition_that_the_user_closed_is_not_forced_open_with_another_switch(engine):
+    chart = data("  a: x{{ if eq .Values.hpa.enabled .Values.keda.enabled }}{{ .Values.size }}{{ end }}")
+    chart |= defaults("hpa: {enabled: false}", "keda: {enabled: false}", "size: small")
+    (finding,) = faults(engine.check(on_sample("size: large\nhpa: {enabled: true}\n", chart)))
+    assert (finding.message, finding.fixes) == ("`size` changes nothing, because you also set `hpa.enabled`.", ())
+
+
+def test_a_key_is_not_moved_to_one_of_many_namesakes_in_other_sections(engine):
+    chart = data("  a: {{ .Values.web.size }}{{ .Values.job.size }}{{ .Values.cron.size }}{{ .Values.agent.mode }}")
+    chart |= defaults("web: {size: s}", "job: {size: s}", "cron: {size: s}", "agent: {mode: fast}")
+    (finding,) = faults(engine.check(on_sample("agent: {size: large}\n", chart)))
+    assert (finding.rule, finding.fixes) == ("unread-key", ())

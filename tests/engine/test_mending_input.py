@@ -2,10 +2,37 @@
 
 import pytest
 
-from tests.support.engine import faults, on_sample, spots
-from tests.support.overlays import ALIASED, EXTRA, FLAGS, SAMPLE_VALUES, data, defaults, pod
+from tests.support.engine import CONFIG_MAP, faults, on_sample, spots
+from tests.support.overlays import ALIASED, EXTRA, FLAGS, SAMPLE_VALUES, data, defaults, pod, subchart
 
 MENDED = {
+    "a key under a section that is named like its subchart": (
+        "nodeAgent:\n  memory: 1g\n",
+        subchart("metrics-node-agent", "memory: 64m\n", CONFIG_MAP + "  memory: {{ .Values.memory }}\n")
+        | subchart("cache", "memory: 64m\n", CONFIG_MAP.replace("settings", "b") + "  memory: {{ .Values.memory }}\n")
+        | defaults("nodeAgent: {enabled: true}"),
+        "misplaced-key",
+        "metrics-node-agent:\n  memory: 1g\n",
+    ),
+    "an entry under the namesake of an open map": (
+        "proxy:\n  tcp:\n    redis: 6379\n",
+        data("  a: {{ toJson .Values.tcp | quote }}", "  b: {{ .Values.proxy.tcp.mode }}")
+        | defaults("tcp: {}", "proxy: {tcp: {mode: fast}}"),
+        "misplaced-key",
+        "tcp:\n  redis: 6379\n",
+    ),
+    "a section one level too high that has a namesake further up": (
+        "claim:\n  resources:\n    requests: {storage: 1Gi}\n",
+        pod(
+            "  volumes:",
+            "  - name: a",
+            "    ephemeral:",
+            "      volumeClaimTemplate: {{- toYaml .Values.claim | nindent 8 }}",
+        )
+        | defaults("claim: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 2Gi}}}}"),
+        "unknown-field",
+        "claim:\n  spec:\n    resources:\n      requests: {storage: 1Gi}\n",
+    ),
     "a misplaced number beside one that the template adds to": (
         "probe:\n  timeout: 7\nretries: 7\n",
         data('  a: "{{ add1 .Values.probe.timeout }} {{ .Values.probe.retries }}"')

@@ -11,7 +11,7 @@ PATCHED = {
         pod("  initContainers:", "  - name: a", "    image: a", "    resources: {{ .Values.job.resources }}")
         | defaults("job: {resources: {}}"),
         "missing-to-yaml",
-        "toYaml",
+        "toJson",
     ),
     "a list that is joined to the item above it": (
         "more: [--quiet, --fast]\n",
