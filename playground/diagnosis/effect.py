@@ -1,5 +1,7 @@
 """Which of the user's settings change nothing. Signs of an effect are free; the lack of one is proved by rendering."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from playground.caches import Cache
@@ -21,7 +23,8 @@ from playground.render.variants import at_another_time, uses_chance
 from playground.values import KeyPath, Tree, is_within, merged, value_at, without
 
 OFF_SWITCHES = ("disabled", "disable")
-_chart_texts: Cache[str] = Cache(12)
+WORD = re.compile(r"[^\W_]+")
+_chart_words: Cache[set[str]] = Cache(12)
 
 
 def without_effect(evaluation: Evaluation) -> list[Setting]:
@@ -90,16 +93,16 @@ def _only_omits(use: Use) -> bool:
 
 
 def _not_in_output(evaluation: Evaluation, settings: list[Setting]) -> Iterator[Setting]:
-    """A text that only one setting holds, and the chart does not, can have come from nowhere else."""
+    """A word that only one setting holds, and the chart does not, can have come from nowhere else."""
     if not settings:
         return
-    output, outline = evaluation.objects.readable_text, evaluation.renderer.outline
-    chart_text = _chart_texts.get(evaluation.chart.digest, lambda: _own_text(outline))
-    chart_text += f"\n{evaluation.release.name}\n{evaluation.release.namespace}"
-    everything = "\n".join(text for setting in evaluation.release.settings for text in _texts(setting))
+    release, printed = evaluation.release, set(WORD.findall(evaluation.objects.readable_text))
+    charts = _chart_words.get(evaluation.chart.digest, lambda: _own_words(evaluation.renderer.outline))
+    texts = [release.name, release.namespace, *(text for setting in release.settings for text in _texts(setting))]
+    counts = Counter(WORD.findall("\n".join(texts)))
     for setting in settings:
-        telling = (text for text in _texts(setting) if len(text) > 2 and shows(output, text))
-        if not any(everything.count(text) == 1 and not shows(chart_text, text) for text in telling):
+        shown = (words for words in map(WORD.findall, _texts(setting)) if printed.issuperset(words))
+        if not any(len(word) > 2 and counts[word] == 1 and word not in charts for words in shown for word in words):
             yield setting
 
 
@@ -118,8 +121,9 @@ def _texts(setting: Setting) -> list[str]:
     return [str(setting.path[-1]), longest_line]
 
 
-def _own_text(outline: Outline) -> str:
-    return "\n".join([*(each.text for each in outline.templates.values()), go_text(default_values(outline.chart))])
+def _own_words(outline: Outline) -> set[str]:
+    texts = [*(each.text for each in outline.templates.values()), go_text(default_values(outline.chart))]
+    return set(WORD.findall("\n".join(texts)))
 
 
 def _read_unseen(outline: Outline, path: KeyPath) -> bool:

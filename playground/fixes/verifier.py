@@ -176,10 +176,12 @@ class Verifier:
 
     def _vanished(self, attempt: Attempt) -> Iterator[bool]:
         before, after = self.before.objects.readable_text, attempt.after.objects.readable_text
+        gone = "\n".join(set(before.split("\n")) - set(after.split("\n")))  # spares most settings a search of it all
         touched = [*attempt.touched, *self.fault.paths]
         # Switching a section off, as the user asked, rightly takes its settings out of the output.
         for setting in self.before.release.settings if self.fault.kind not in SWITCHING_OFF else ():
-            if isinstance(setting.value, str) and not any(overlaps(setting.path, path) for path in touched):
+            is_at_risk = isinstance(setting.value, str) and any(line in gone for line in setting.value.split("\n"))
+            if is_at_risk and not any(overlaps(setting.path, path) for path in touched):
                 yield not shows(after, setting.value) and shows(before, setting.value)
 
 
