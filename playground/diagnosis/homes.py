@@ -191,7 +191,7 @@ def _switches_the_same(values: Tree, path: KeyPath, target: KeyPath) -> bool:
     if len(path) > 1 and len(target) > 1 and likeness(str(path[-2]), str(target[-2])):
         return True
     is_begun = value_at(values, target[:-1]) is not MISSING
-    return is_begun and (is_within(path, target[:-1]) or is_within(target, path[:-1]))
+    return is_begun and (target[:-1] == path[:-2] or is_within(target, path[:-1]))
 
 
 def _closeness(values: Tree, path: KeyPath, target: KeyPath) -> float:

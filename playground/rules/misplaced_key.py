@@ -18,11 +18,14 @@ from playground.render.defaults import default_places
 from playground.values import MISSING, KeyPath, common_ending, is_within, overlaps
 
 DOTTED = re.compile(r"[A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*")
-MOST_HOMES, SURE_HOME = 6, 1.35
+MOST_HOMES, SURE_HOME, RIVALS_MARGIN = 6, 1.35, 0.15
 
 
 def explain(clues: Clues) -> Iterator[Diagnosis]:
     ranked = sorted(_homes(clues), key=lambda home: -home.score)[:MOST_HOMES]
+    # Where the right key brings a fault of its own to light, a far-fetched one must not win by being provable.
+    is_sure = bool(ranked) and clues.fault.kind == "no-effect" and _is_respelling(ranked[0])
+    ranked = [home for home in ranked if not is_sure or home.score > ranked[0].score - RIVALS_MARGIN]
     # Homes that are as likely as each other are all offered, since only the user can choose.
     for (_, paths), alike in groupby(ranked, lambda home: (round(home.score, 3), [each.path for each in home.renames])):
         options = [[rename.to for rename in home.renames] for home in alike]
@@ -34,9 +37,18 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
             _message(paths, options),
             "Helm accepts any key without a word, whether or not a template reads it.",
             [_candidate(paths, targets) for targets in options],
+            certain=is_sure and len(options) == 1,
             places=[*written, *filter(None, reads)],
             paths=paths,
         )
+
+
+def _is_respelling(home: Home) -> bool:
+    """Of the last key, or only of the dots between keys."""
+    return home.score >= SURE_HOME and all(
+        each.path[:-1] == each.to[:-1] or ".".join(map(str, each.path)) == ".".join(map(str, each.to))
+        for each in home.renames
+    )
 
 
 def _message(paths: list[KeyPath], options: list[list[KeyPath]]) -> str:

@@ -34,6 +34,8 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     outer = [path for path in outer if clues.default(path) or path in clues.named_by(clues.uses)]
     outer += [path for path in starts if clues.written(path) == [""]]
     outer += _inside(clues) if clues.fault.failure else []
+    # Items that Go printed may be maps where the template takes texts, or the entries of what should be one map.
+    outer += [path[:-1] for path in clues.fault.paths if clues.fault.kind == "go-formatted" and type(path[-1]) is int]
     for path in outer[:1] or [path for path in clues.subjects if _is_suspect(clues, path)][:MOST_SUBJECTS]:
         value, default = clues.written(path), clues.default(path)
         shapes = chain(_as_written(clues, path), _wrapped(clues, path), reshaped(str(path[-1]), value, default))

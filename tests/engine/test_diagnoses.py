@@ -157,3 +157,11 @@ def test_a_key_is_not_moved_to_one_of_many_namesakes_in_other_sections(engine):
     chart |= defaults("web: {size: s}", "job: {size: s}", "cron: {size: s}", "agent: {mode: fast}")
     (finding,) = faults(engine.check(on_sample("agent: {size: large}\n", chart)))
     assert (finding.rule, finding.fixes) == ("unread-key", ())
+
+
+def test_a_misspelt_key_is_named_even_if_the_right_one_would_fail(engine):
+    chart = data("  a: {{ .Values.web.size }}", '{{- if .Values.web.hooks.patch.size }}{{ fail "No." }}{{ end }}')
+    chart |= defaults("web: {size: s, hooks: {patch: {size: ''}}}")
+    (finding,) = faults(engine.check(on_sample("web: {hooks: {patchs: {size: large}}}\n", chart)))
+    assert finding.message == "The chart does not read `web.hooks.patchs`; it reads `web.hooks.patch`."
+    assert finding.fixes == ()

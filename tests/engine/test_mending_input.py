@@ -6,6 +6,13 @@ from tests.support.engine import CONFIG_MAP, faults, on_sample, spots
 from tests.support.overlays import ALIASED, EXTRA, FLAGS, SAMPLE_VALUES, data, defaults, pod, subchart
 
 MENDED = {
+    "maps in a list whose items the template wraps itself": (
+        "logins:\n  - name: registry\n",
+        pod("  imagePullSecrets:", "  {{- range .Values.logins }}", "  - name: {{ . }}", "  {{- end }}")
+        | defaults("logins: []"),
+        "wrong-shape",
+        "logins:\n  - registry\n",
+    ),
     "a key under a section that is named like its subchart": (
         "nodeAgent:\n  memory: 1g\n",
         subchart("metrics-node-agent", "memory: 64m\n", CONFIG_MAP + "  memory: {{ .Values.memory }}\n")
