@@ -179,26 +179,21 @@ def _places(clues: Clues, diagnosis: Diagnosis, paths: list[KeyPath]) -> tuple[P
         place for path in [*own, *(each for each in paths if each not in own)][:8] for place in clues.places_of(path)
     ]
     rendered = list(clues.rendered_places())
+    rendered[1:1] = [place for place in diagnosis.places if place.role == "rendered"]
+    causes = [place for place in diagnosis.places if place.role != "rendered"]
     # No template line is to blame for what we cannot check, and finding one would cost a render.
     templates = [] if diagnosis.unchecked and rendered else list(clues.template_places())
     blamed = {(place.file, place.line) for place in diagnosis.places if place.role == "template"}
     if clues.fault.broken and blamed:  # the other lines were only suspects
         chains = [chain for chain in clues.chains if any((place.file, place.line) in blamed for place in chain)]
         templates = [place for chain in chains for place in chain[1:]]
-    leading = list(_distinct([*diagnosis.places, *values]))
-    first = max(len(diagnosis.places), MOST_VALUE_PLACES)
-    around = [place for path in own[:2] for place in _around(clues, path)]
+    leading = list(_distinct([*causes, *values]))
+    first = max(len(causes), MOST_VALUE_PLACES)
+    entries = (each for path in own[:2] for each in clues.evaluation.settings_under(path)[:1] if each.path != path)
+    inside = [replace(entry.place, label="in this block") for entry in entries]
     rest = [*rendered[1:2], *templates[3:], *leading[first:]]
-    ordered = list(_distinct([*leading[:first], *templates[:3], *rendered[:1], *around, *rest]))
+    ordered = list(_distinct([*leading[:first], *templates[:3], *rendered[:1], *inside, *rest]))
     return tuple(_distinct([*ordered[:MOST_PLACES], *rendered]))
-
-
-def _around(clues: Clues, path: KeyPath) -> list[Place]:
-    """A block's first entry, or the key of the block that a single value is in."""
-    first = clues.evaluation.settings_under(path)[0]
-    if first.path != path:
-        return [replace(first.place, label="in this block")]
-    return [replace(place, label="under this key") for place in first.key_places[-2:-1]]
 
 
 def _distinct(places: Iterable[Place]) -> Iterator[Place]:
