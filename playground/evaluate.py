@@ -23,7 +23,7 @@ from playground.render.subcharts import Scope, scopes
 from playground.render.variants import without_schemas
 from playground.report import CHART_PREFIX
 from playground.request import CheckRequest, File
-from playground.tools.programs import KUBE_VERSIONS
+from playground.tools.programs import KUBE_VERSIONS, vendor_suffix
 from playground.values import KeyPath, Tree, merged, same, value_at
 
 METADATA = CHART_PREFIX + "Chart.yaml"
@@ -231,12 +231,13 @@ class Evaluation:
 
     def _target(self) -> Target:
         release = self.release
-        # Argo CD renders before it applies anything, and always as an install.
+        # Argo CD renders before it applies anything, always as an install, and with a plain version.
         argo = release.deployer.name == "argocd"
+        suffix = "" if argo else vendor_suffix(release.kube_version)
         apis = (*self.cluster.api_versions, *(() if argo else crd_api_versions(self.crds)))
         return replace(
             self.offline_target,
-            kube_version=rendered_kube_version(release.kube_version, self.cluster.version),
+            kube_version=rendered_kube_version(release.kube_version, self.cluster.version) + suffix,
             api_versions=apis,
             exact_apis=not argo,
             upgrade=self.is_upgrade and not argo,

@@ -22,6 +22,8 @@ from playground.tools import programs
 # Such a location leaves the version open, so that of a bug report still counts.
 IN_A_REPOSITORY = re.compile(r"(?:(?:https?|oci)://[^/]+(?:/[\w.~-]+)*|[\w-]+)/[a-z][a-z0-9-]*/?")
 # A fix is read back when it is written, and again when it is verified.
+# In these, `--kube-version` drops a suffix that an install would see. Each has a neighbour that keeps it.
+KEEPING_SUFFIX = {"3.19.0": "3.18.5", "4.0.5": "4.1.3"}
 _releases: Cache[tuple[Release, int]] = Cache(64 * limits.MIB, weigh=itemgetter(1))
 BYTES_PER_RELEASE, BYTES_PER_SETTING, BYTES_PER_CHARACTER = 100_000, 2_000, 10  # rough
 
@@ -75,7 +77,7 @@ def _read(request: CheckRequest, shipped: tuple[File, ...]) -> Release:
     deployers.note_assumptions(draft)
     return Release(
         draft.syntax,
-        _deployer(draft),
+        _deployer(draft, kube_version),
         name,
         namespace,
         kube_version,
@@ -115,9 +117,13 @@ def _chart(draft: Draft) -> ChartReference | None:
     return replace(draft.chart, version=request.version) if draft.chart and request.version else draft.chart
 
 
-def _deployer(draft: Draft) -> Deployer:
+def _deployer(draft: Draft, kube_version: str) -> Deployer:
     name, switches = deployers.deployer_name(draft), dict(draft.switches)
+    helm = deployers.helm_version(draft)
     if name != "argocd":
+        if helm in KEEPING_SUFFIX and programs.vendor_suffix(kube_version):
+            draft.assume(f"Helm {KEEPING_SUFFIX[helm]} renders, since {helm} cannot be told a version's suffix.")
+            helm = KEEPING_SUFFIX[helm]
         capable = name in ("helm4", "flux") and deployers.is_helm4(draft)
         switches["server_side"] = capable and switches.get("server_side", True)
-    return Deployer(name, deployers.helm_version(draft), **switches)
+    return Deployer(name, helm, **switches)

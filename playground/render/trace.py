@@ -24,7 +24,11 @@ class Piece:
     use: Use
     callers: tuple[Use, ...]  # innermost first
     start: int
-    text: str
+    text: str  # with the space that the template has after it
+
+    @property
+    def printed(self) -> str:
+        return self.text.strip()
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,7 @@ def _suspects(clues: Clues) -> dict[Use, tuple[Line, str]]:
             start = (document, max(number - origin.line + skipped, 1))
             own = [piece.use] if piece.use.token.prints else []
             for use in [*own, *piece.callers]:
-                if INDENT.search(use.token.body) or "\n" in piece.text.strip() or clues.fault.broken:
+                if INDENT.search(use.token.body) or "\n" in piece.printed or clues.fault.broken:
                     found.setdefault(use, (start, piece.text))
     return found
 

@@ -43,8 +43,11 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         origins = [origin for origin in clues.origins_of([line]) if origin.use.token.kind == "print"]
         text = line[0].lines[line[1] - 1]
         value_start = match.end() if (match := KEY.match(text)) else len(text) - len(text.lstrip(" -"))
-        origins = [origin for origin in origins if origin.end > value_start and "\n" not in origin.piece.text.strip()]
-        if origins and not ALREADY_SAFE & set(origins[-1].use.token.words):
+        origins = [origin for origin in origins if origin.end > value_start and "\n" not in origin.piece.printed]
+        # JSON is safe as a value, but for a map or a list it is no text.
+        is_json_text = origins and clues.fault.kind == "type" and origins[-1].piece.printed.startswith(("{", "["))
+        safe = ALREADY_SAFE - {"toJson"} if is_json_text else ALREADY_SAFE
+        if origins and not safe & set(origins[-1].use.token.words):
             yield _diagnosis(clues, line, origins, value_start)
     yield from _several_lines(clues)
     yield from _apostrophes(clues)
@@ -72,7 +75,7 @@ def _several_lines(clues: Clues) -> Iterator[Diagnosis]:
 
 def _apostrophes(clues: Clues) -> Iterator[Diagnosis]:
     for origin in clues.actions:
-        token, text = origin.use.token, origin.piece.text.strip()[1:-1]
+        token, text = origin.use.token, origin.piece.printed[1:-1]
         if "squote" in token.words and "'" in text:
             yield Diagnosis(
                 "The template's `squote` does not escape the apostrophe in this text.",
@@ -86,7 +89,7 @@ def _diagnosis(clues: Clues, line: Line, origins: list[Origin], value_start: int
     text = line[0].lines[line[1] - 1]
     printed = text[value_start:].strip()
     in_quotes = printed[:1] in "\"'" and origins[0].start > value_start
-    meant = origins[-1].piece.text if in_quotes else printed
+    meant = origins[-1].piece.printed if in_quotes else printed
     settings = [each for path in clues.feeders.get(line, ()) for each in clues.evaluation.settings_under(path)]
     wish = texts_arrive([meant], [line[0]])
     candidates = [*_workarounds(settings, printed, wish), *_patches(clues, origins, printed, wish)]
@@ -119,7 +122,7 @@ def _workarounds(settings: list[Setting], printed: str, wish: Wish) -> Iterator[
 
 def _patches(clues: Clues, origins: list[Origin], printed: str, wish: Wish) -> Iterator[Candidate]:
     first, last = origins[0].use.token, origins[-1].use.token
-    if origins[-1].piece.text.strip() == printed:
+    if origins[-1].piece.printed == printed:
         yield patches.patch("add `| quote`", last, f"{last.body} | quote", wish)
         return
     source = clues.evaluation.chart.file(last.file).text
@@ -130,8 +133,8 @@ def _patches(clues: Clues, origins: list[Origin], printed: str, wish: Wish) -> I
         yield patches.splice("let `quote` add the quotes", last.file, last.start - 1, last.end + 1, action, wish)
         return
     # Several parts make the value, so the quotes go around them all.
-    start = first.start - printed.find(origins[0].piece.text)
-    end = last.end + len(printed) - printed.rfind(origins[-1].piece.text) - len(origins[-1].piece.text)
+    start = first.start - printed.find(origins[0].piece.printed)
+    end = last.end + len(printed) - printed.rfind(origins[-1].piece.printed) - len(origins[-1].piece.printed)
     yield patches.splice("put quotes around the value", last.file, start, end, f'"{source[start:end]}"', wish)
 
 

@@ -81,7 +81,7 @@ def _corrections(text: str, said: str) -> Iterator[tuple[list[Any], str]]:
     if text.strip() in said and text != text.strip():
         yield [text.strip()], "The space around the value is a part of it."
     if text in said and (url := URL.fullmatch(text)):
-        yield [url[1]], "This is a host's name alone, without a scheme or a slash."
+        yield [url[1].lower()], "This is a host's name alone, without a scheme or a slash."
     elif text in said and (fit := _as_name(text, said)) != text:
         yield [fit], NAMES
 
@@ -101,7 +101,7 @@ def _encodings(clues: Clues) -> Iterator[Diagnosis]:
             for each in clues.settings[:1]
             if not each.sensitive
         ]
-        if "\n" not in origin.piece.text:
+        if "\n" not in origin.piece.printed:
             body = patches.converted(token, patches.commands(token)[0], "b64enc")
             candidates.append(patches.patch("encode it with `b64enc`", token, body))
         yield Diagnosis("A Secret's value is not in base64.", why, candidates, certain=True)

@@ -12,7 +12,7 @@ from playground.evaluate import Evaluation
 NAMES = (
     *("stray-character", "yaml-syntax", "hcl-syntax", "shell-syntax", "set-syntax", "provider-syntax"),
     *("values-not-a-map", "invalid-resource", "missing-input", "ignored-input"),
-    *("not-checked", "wrong-scope", "piped-template", "misplaced-dash"),
+    *("not-checked", "vendor-suffix", "wrong-scope", "piped-template", "misplaced-dash"),
     *("lost-setting", "value-not-literal", "list-gap", "unescaped-dots"),
     *("braces-in-value", "unevaluated-template", "wrong-format-verb", "misspelt-in-template", "dropped-hook"),
     *(

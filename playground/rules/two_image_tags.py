@@ -23,7 +23,7 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
     for setting in evaluation.choices:
         text = setting.value
         if isinstance(text, str) and TAGGED.fullmatch(text) and f"{text}:" in output:
-            image = re.compile(rf"""^[ -]*image: *["']?(\S*{re.escape(text)}:\w[\w.-]*)["']?$""", re.MULTILINE)
+            image = re.compile(rf"""^[ -]*image: *["']?(\S*{re.escape(text)}:\w[\w.-]*)["']?\r?$""", re.MULTILINE)
             found = [(each, match) for each in evaluation.render.documents for match in image.finditer(each.text)]
             if found:
                 lines = tuple((document, document.line_at(match.start())) for document, match in found)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from playground.diagnosis import patches
 from playground.diagnosis.clues import Clues
 from playground.diagnosis.rule import Diagnosis, Example, Rule, Wish
-from playground.diagnosis.wishes import settings_arrive
+from playground.diagnosis.wishes import every, settings_arrive
 from playground.render.gotemplate import Token
 from playground.values import value_at
 
@@ -25,17 +25,17 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         setting for path in clues.feeders.get(clues.lines[0], ()) for setting in clues.evaluation.settings_under(path)
     ]
     wish = settings_arrive(clues.evaluation, fed)
-    for origin in [each for each in clues.actions if each.use.token.kind == "print" and "\n" not in each.piece.text][
-        :2
-    ]:
-        printed, token = origin.piece.text.strip('"'), origin.use.token
+    printing = [each for each in clues.actions if each.use.token.kind == "print" and "\n" not in each.piece.printed]
+    for origin in printing[:2]:
+        printed, token = origin.piece.printed.strip('"'), origin.use.token
         filters = ['replace "+" "_"'] * ("+" in printed)
         if "@sha256:" in printed:  # a tag with its digest, as a version label
             yield _diagnosis(clues, token, ['splitList "@"', "first"], wish)
         filters += [f"trunc {len(printed) - len(text) + LONGEST}"] * (LONGEST < len(text) < len(printed) + LONGEST)
         filters += ['trimSuffix "-"'] * (len(text) > LONGEST or printed.endswith("-"))
         if filters:
-            yield _diagnosis(clues, token, filters, wish)
+            # The template cut the user's text on purpose.
+            yield _diagnosis(clues, token, filters, every() if "trunc" in token.words else wish)
 
 
 def _diagnosis(clues: Clues, token: Token, filters: list[str], wish: Wish) -> Diagnosis:

@@ -74,6 +74,12 @@ def nearest(wanted: str, available: tuple[str, ...], product: str) -> str:
     return min(reversed(same_major), key=lambda version: abs(int(version.split(".")[1]) - minor))
 
 
+def vendor_suffix(kube_version: str) -> str:
+    """Such as `-eks-7f9249a` or `+k3s1`."""
+    match = re.fullmatch(r"[vV]?\d+\.\d+\.\d+([-+][A-Za-z][\dA-Za-z-]*(?:\.[\dA-Za-z-]+)*)", kube_version.strip())
+    return match[1] if match else ""
+
+
 def _install(program: Program) -> None:
     name = f"{program.binary} {program.version}"
     try:

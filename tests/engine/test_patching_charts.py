@@ -6,6 +6,24 @@ from tests.support.engine import faults, on_sample
 from tests.support.overlays import EXTRA, MERGING, OLD_INGRESS, SAMPLE_VALUES, data, defaults, pod
 
 PATCHED = {
+    "a text of two parts, with more lines after it": (
+        "host: '*.example.com'\nport: 80\n",
+        data("  a: {{ .Values.host }}:{{ .Values.port }}", "  b: c"),
+        "missing-quote",
+        '+  a: "{{ .Values.host }}:{{ .Values.port }}"\n',
+    ),
+    "JSON where a text is needed": (
+        "settings: {size: 1}\n",
+        data("  settings.json: {{ toJson .Values.settings }}"),
+        "missing-quote",
+        "toJson .Values.settings | quote",
+    ),
+    "a cut name that ends in a hyphen": (
+        f"fullname: {'a' * 62}-b\n",
+        {EXTRA: "apiVersion: v1\nmetadata:\n  name: {{ .Values.fullname | trunc 63 }}\nkind: ServiceAccount\n"},
+        "unfit-name",
+        'trunc 63 | trimSuffix "-"',
+    ),
     "a map without toYaml that has a namesake elsewhere": (
         "job:\n  resources: {limits: {memory: 1Gi}}\n",
         pod("  initContainers:", "  - name: a", "    image: a", "    resources: {{ .Values.job.resources }}")
@@ -109,3 +127,24 @@ def test_a_charts_bug_gets_a_patch(engine, values, chart, rule, added):
     (finding,) = faults(engine.check(on_sample(values, chart)))
     assert (finding.rule, finding.culprit, finding.fixes[0].target) == (rule, "chart", "chart")
     assert added in finding.fixes[0].patch
+
+
+BUDGET = """\
+apiVersion: policy/{{ if semverCompare ">=1.21" .Capabilities.KubeVersion.Version }}v1{{ else }}v1beta1{{ end }}
+kind: PodDisruptionBudget
+metadata: {name: app}
+spec: {maxUnavailable: 1}
+"""
+
+
+@pytest.mark.parametrize("deployer", ["helm3", "helm4", "flux"])
+def test_a_comparison_that_fails_on_a_vendors_version_is_patched(engine, deployer):
+    request = on_sample("", {EXTRA: BUDGET}, kube_version="v1.34.1-gke.100", deployer=deployer)
+    (finding,) = faults(engine.check(request))
+    assert finding.rule == "vendor-suffix"
+    assert 'semverCompare ">=1.21-0"' in finding.fixes[0].patch
+
+
+@pytest.mark.parametrize(("deployer", "version"), [("argocd", "v1.34.1-gke.100"), ("helm3", "v1.34.1+k3s1")])
+def test_a_suffix_that_is_no_prerelease_to_the_chart_changes_nothing(engine, deployer, version):
+    assert faults(engine.check(on_sample("", {EXTRA: BUDGET}, kube_version=version, deployer=deployer))) == []

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -31,3 +32,16 @@ def test_a_rule_has_a_page_whose_example_shows_it(engine, name):
     assert bool(finding.fixes) == (name not in WITHOUT_FIX)
     for fix in finding.fixes:
         assert faults(engine.check(engine.applied(page.example, fix))) == []
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_a_rule_holds_in_templates_with_crlf_and_further_lines(engine, name):
+    example = guide(name).example
+    files = [
+        replace(file, text=f"{file.text}# end\n".replace("\n", "\r\n")) if "/templates/" in file.name else file
+        for file in example.chart_files
+    ]
+
+    (finding,) = engine.check(replace(example, chart_files=tuple(files))).findings
+
+    assert (finding.rule, bool(finding.fixes)) == (name, name not in WITHOUT_FIX)

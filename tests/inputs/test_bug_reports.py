@@ -97,7 +97,7 @@ def as_copied_from_a_browser(markdown):
 def test_inputs_are_told_from_defaults_output_and_workarounds(form):
     release = read(form(REPORT))
     assert lines(release) == {("ingress", "enabled"): 20, ("ingress", "tls"): 22}
-    assert (release.chart, release.kube_version) == (ChartReference("bitnami/web", version="4.2.1"), "1.25")
+    assert (release.chart, release.kube_version) == (ChartReference("bitnami/web", version="4.2.1"), "1.25.4-eks-1")
     assert (release.deployer.name, release.deployer.helm_version) == ("flux", "3.16.4")
     assert release.reported_error == "Error: INSTALLATION FAILED: cannot unmarshal bool"
 

@@ -9,7 +9,7 @@ from playground.request import DeployerName
 
 GAP = r"[\s:=*`\"'()>|?-]{0,40}"  # between a label and its answer, in Markdown too
 VERSION = r"v?(\d+\.\d+\.\d+(?:-[\w.]*\w)?)"
-KUBE = r"v?(1\.(?:1[6-9]|[2-9]\d))\b"
+KUBE = r"v?(1\.(?:1[6-9]|[2-9]\d)(?:\.\d+-(?:eks|gke)(?:[.-][\da-f]+)+)?)\b"  # a chart may trip over the suffix
 KUBERNETES = (
     rf"Server(?: Version)?{GAP}(?:version\.Info\{{.{{0,60}}?GitVersion:\")?{KUBE}",
     rf"\b(?:Kubernetes|k8s|kube|cluster)(?: (?:cluster|server))?(?: version)?{GAP}(?:[A-Za-z0-9]{{2,10}} )?{KUBE}",
