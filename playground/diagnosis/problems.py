@@ -21,6 +21,6 @@ def _explain(clues: Clues) -> Iterator[Diagnosis]:
             return True
         return same(value_at(after.release.values, problem.wish[0]), problem.wish[1])
 
-    candidates = [Candidate(repair.title, edits=repair.edits, wish=wish) for repair in problem.repairs]
+    candidates = [Candidate(each.title or "Write it as meant", edits=each.edits, wish=wish) for each in problem.repairs]
     paths = [problem.wish[0]] if problem.wish else []
     yield Diagnosis(problem.message, problem.explanation, candidates, certain=True, places=problem.places, paths=paths)

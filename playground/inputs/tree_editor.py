@@ -66,6 +66,8 @@ class TreeText:
             return self._replace(spot, self._spell(with_value(spot.node.value, path[len(spot.path) :], MISSING)))
         if len(spot.parent.entries or spot.parent.items) > 1:
             rest = self._drop(spot)
+            if len(rest.text) >= len(self.text):  # YAML also ends a line at characters such as U+0085
+                raise Unwritable
             return rest if spot.parent.items else rest.remove(path)
         if len(path) - 1 > self.floor:
             return self.remove(path[:-1])

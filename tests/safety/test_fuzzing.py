@@ -8,7 +8,7 @@ def test_damaged_text_crashes_no_parser():
 
 
 def test_a_damaged_check_ends_in_a_report(clusters):
-    assert list(crashes(fuzz_checks, range(40), Services(NoNetwork(), clusters))) == []
+    assert list(crashes(fuzz_checks, [*range(40), 1471, 2384], Services(NoNetwork(), clusters))) == []
 
 
 def test_no_generated_request_gets_a_500_or_crashes_a_job():
