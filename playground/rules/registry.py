@@ -10,44 +10,31 @@ from playground.diagnosis.rule import Diagnosis, Rule
 from playground.evaluate import Evaluation
 
 NAMES = (
+    # Input that cannot be read
     *("stray-character", "yaml-syntax", "hcl-syntax", "shell-syntax", "set-syntax", "provider-syntax"),
     *("values-not-a-map", "invalid-resource", "missing-input", "ignored-input"),
-    *("not-checked", "vendor-suffix", "wrong-scope", "piped-template", "misplaced-dash"),
-    *("lost-setting", "value-not-literal", "list-gap", "unescaped-dots"),
-    *("braces-in-value", "unevaluated-template", "wrong-format-verb", "misspelt-in-template", "dropped-hook"),
-    *(
-        "changed-by-typing",
-        "needless-quote",
-        "wrong-type",
-        "missing-quote",
-        "missing-condition",
-        "indented-too-far",
-        "misplaced-key",
-        "default-not-cleared",
-        "null-deletes-default",
-    ),
-    *("wrong-shape", "missing-to-yaml", "needless-to-yaml", "not-an-allowed-value", "outdated-fields", "unknown-field"),
-    *(
-        "empty-beside-entries",
-        "bad-indentation",
-        "trimmed-line-break",
-        "missing-separator",
-        "nil-pointer",
-        "nil-printed",
-    ),
-    *(
-        "default-items-lost",
-        "default-list-replaced",
-        "missing-field",
-        "dangling-reference",
-        "unfit-name",
-        "default-conflict",
-    ),
+    # Causes that another rule would mistake for its own
+    *("not-checked", "vendor-suffix", "wrong-scope", "piped-template", "misplaced-dash", "lost-setting"),
+    *("value-not-literal", "list-gap", "unescaped-dots", "braces-in-value", "unevaluated-template"),
+    *("wrong-format-verb", "misspelt-in-template", "dropped-hook"),
+    # Types, keys and shapes
+    *("changed-by-typing", "needless-quote", "wrong-type", "missing-quote", "missing-condition", "indented-too-far"),
+    *("misplaced-key", "default-not-cleared", "null-deletes-default", "wrong-shape", "missing-to-yaml"),
+    *("needless-to-yaml", "not-an-allowed-value", "outdated-fields", "unknown-field"),
+    # Templates that write broken YAML, or fail
+    *("empty-beside-entries", "bad-indentation", "trimmed-line-break", "missing-separator", "nil-pointer"),
+    *("nil-printed",),
+    # Merging with the defaults, and references
+    *("default-items-lost", "default-list-replaced", "missing-field", "dangling-reference", "unfit-name"),
+    *("default-conflict",),
+    # Settings without effect
     *("truthy-string", "swallowed-zero", "lost-in-merge", "unmatched-value", "switched-off", "unread-key"),
-    *("repeated-block", "duplicate-key", "duplicate-entry", "duplicate-object"),
-    *("removed-api", "unknown-kind", "immutable-field"),
-    *("object-deleted", "broken-yaml", "template-error", "schema-violation", "helm-refusal", "invalid-value"),
-    *("template-syntax", "two-image-tags", "release-too-large", "bad-request"),
+    # Repeats, APIs and upgrades
+    *("repeated-block", "duplicate-key", "duplicate-entry", "duplicate-object", "removed-api", "unknown-kind"),
+    *("immutable-field", "object-deleted"),
+    # What speaks for a fault when no cause is known
+    *("broken-yaml", "template-error", "schema-violation", "helm-refusal", "invalid-value", "template-syntax"),
+    *("two-image-tags", "release-too-large", "bad-request"),
 )
 MODULES = {name: import_module(f"playground.rules.{name.replace('-', '_')}") for name in NAMES}
 RULES: dict[str, Rule] = {name: module.RULE for name, module in MODULES.items()}
