@@ -9,7 +9,7 @@ FILE_NAME = ".helmignore"
 DEFAULT_RULE = "templates/.?*"
 CLASS_CHARACTER = r"(?:\\.|[^\\\]-])"
 CLASS_RANGE = re.compile(rf"({CLASS_CHARACTER})(?:-({CLASS_CHARACTER}))?")
-TOKEN = re.compile(rf"\[(\^?+)((?:{CLASS_CHARACTER}(?:-{CLASS_CHARACTER})?+)++)\]|\\.|.")
+TOKEN = re.compile(rf"\[(\^?+)((?>{CLASS_CHARACTER}(?>-{CLASS_CHARACTER})?+)++)\]|\\.|.")
 
 
 @dataclass(frozen=True)

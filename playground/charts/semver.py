@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from playground.errors import BadRequest
 
-LABELS = r"[0-9A-Za-z-]++(?:\.[0-9A-Za-z-]++)*+"
+LABELS = r"[0-9A-Za-z-]++(?>\.[0-9A-Za-z-]++)*+"
 SUFFIX = rf"(?:-({LABELS}))?(?:\+{LABELS})?"
 VERSION = re.compile(rf"v?([0-9]{{1,20}})(?:\.([0-9]{{1,20}}))?(?:\.([0-9]{{1,20}}))?{SUFFIX}")
 STRICT = re.compile(rf"(?:0|[1-9][0-9]*)(?:\.(?:0|[1-9][0-9]*)){{2}}{SUFFIX}")

@@ -9,7 +9,7 @@ from playground.inputs.excerpt import Excerpt
 Kind = Literal["values", "command", "terraform", "flux", "argocd", "manifest", "report"]
 
 FENCE = re.compile(r"^([ \t]*)(`{3,}|~{3,})[^`\n]*\n((?s:.*?))(?:^[ \t]*\2[`~]*[ \t]*$|(?<=:)```$|\Z)", re.MULTILINE)
-FIRST_LINE = re.compile(r"\A(?:\s|(?:#|//).*+|/\*(?s:.*?)\*/)*+(.*)")
+FIRST_LINE = re.compile(r"\A(?>\s|(?:#|//).*+|/\*(?s:.*?)\*/)*+(.*)")
 HCL_START = (
     r'(?:(?:resource|data|module|variable|output|provider|dynamic)\s+[\w"\u201c][^\n{:]*\{'
     r"|(?:terraform|locals|moved|import|set|set_list|set_sensitive|set_wo)\s*\{"

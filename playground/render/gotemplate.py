@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-STRING = r""""(?:\\.|[^"\\\n])*+"|`[^`]*+`|'(?:\\.|[^'\\\n])*+'"""
-ACTION = re.compile(rf"""\{{\{{(-\s)?\s*+(/\*.*?\*/\s*-?|(?:{STRING}|[^"`'}}]++|\}}(?!\}}))*+)\}}\}}""", re.DOTALL)
+STRING = r""""(?>\\.|[^"\\\n])*+"|`[^`]*+`|'(?>\\.|[^'\\\n])*+'"""
+ACTION = re.compile(rf"""\{{\{{(-\s)?\s*+(/\*.*?\*/\s*-?|(?>{STRING}|[^"`'}}]++|\}}(?!\}}))*+)\}}\}}""", re.DOTALL)
 WORD = re.compile(rf"{STRING}|:=|[()|,=]|[^\s()|,=:]+")
 ASSIGNMENT = re.compile(r"\$\w*(?:\s*,\s*\$\w*)?\s*:?=")
 OPENERS = ("if", "with", "range", "define", "block")

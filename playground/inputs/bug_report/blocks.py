@@ -77,7 +77,7 @@ def _unfenced(text: str, position: int, limit: int) -> Iterator[tuple[int, int]]
 
 def _hcl_end(text: str, start: int, limit: int) -> int:
     """Where the brackets balance, unless more blocks follow at once."""
-    depth, following = 0, re.compile(rf"(?:\s|#.*)*+{HCL_START}")
+    depth, following = 0, re.compile(rf"(?>\s|#.*)*+{HCL_START}")
     for token in HCL_TOKEN.finditer(text, start, limit):
         depth += (token[0] in ("{", "[", "(")) - (token[0] in ("}", "]", ")"))
         if token[0] == "\n\n":
@@ -93,7 +93,7 @@ def _key_start(line: re.Match[str], margin: str) -> int:
 
 def _yaml_end(text: str, start: int, limit: int, margin: str) -> int:
     line = re.compile(
-        rf"\n(?:[ \t]*(?:#.*|\.\.\.)?\n)*+{re.escape(margin)}(?:[ \t\u00a0]+\S|{KEY}|- |---$|%\{{)", re.MULTILINE
+        rf"\n(?>[ \t]*(?:#.*|\.\.\.)?\n)*+{re.escape(margin)}(?:[ \t\u00a0]+\S|{KEY}|- |---$|%\{{)", re.MULTILINE
     )
     end = line_end(text, start)
     while (match := line.match(text, end, limit)) and not NOT_A_KEY.match(text, _key_start(match, margin)):

@@ -129,7 +129,7 @@ class Shell:
         return pieces
 
     def _closing(self, quote: str, start: int) -> int:
-        inside = r"[^']*+" if quote == "'" else rf'(?:\\.|{EXPANSION.pattern}|[^"\\])*+'
+        inside = r"[^']*+" if quote == "'" else rf'(?>\\.|{EXPANSION.pattern}|[^"\\])*+'
         match = re.compile(inside + quote, re.DOTALL).match(self.text, start)
         # A quote that runs on over the next flag was not closed; an apostrophe in prose never is.
         if match and self.command.words[:1] and not re.search(r"\n\s*(?:--[a-z]|(?:\$ )?helm )", match[0]):

@@ -12,7 +12,7 @@ from playground.report import Edit
 from playground.request import File
 
 # A string may hold others, inside its interpolations.
-STRING = r'"(?:\\.|\$\{(?:"(?:\\.|[^"\\\n])*+"|[^"}\n])*+\}|[^"\\\n])*+"'
+STRING = r'"(?>\\.|\$\{(?>"(?>\\.|[^"\\\n])*+"|[^"}\n])*+\}|[^"\\\n])*+"'
 HEREDOC = r"<<-?(\w+)\n(?s:.*?)(?:^[ \t]*\1$|\Z)"
 TOKENS = re.compile(rf"(?:#|//).*|/\*(?s:.*?)(?:\*/|\Z)|{HEREDOC}|{STRING}|{stray.ANY.pattern}", re.MULTILINE)
 BACKSLASH = re.compile(r'\\(?:([nrt"\\]|u[\da-fA-F]{4}|U[\da-fA-F]{8})|)')

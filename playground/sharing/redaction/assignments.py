@@ -121,7 +121,7 @@ class Assignments:
             return None
         is_file = match["name"].endswith((".yaml", ".yml", ".json")) and BLOCK_SCALAR.match(text, start)
         below = extents.line_end(text, start)
-        has_keys = re.match(r"(?:\s|#.*)*+(?:- |\{\{|\S+:\s)", text[below : below + NEARBY])
+        has_keys = re.match(r"(?>\s|#.*)*+(?:- |\{\{|\S+:\s)", text[below : below + NEARBY])
         return extents.block_end(text, start, column) if is_file or (NOTHING.match(text, start) and has_keys) else None
 
     def _open_section(self, start: int, end: int, whole: bool) -> Iterator[Span]:

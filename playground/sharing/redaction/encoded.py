@@ -10,7 +10,7 @@ from playground.sharing.redaction.extents import Span
 CHARACTER = "[A-Za-z0-9+/]"
 # One token, or lines of it as `base64` and PEM wrap them.
 BASE64 = re.compile(
-    rf"(?<!{CHARACTER})(?:(?:{CHARACTER}{{60,76}}+\r?\n[ \t]*)++{CHARACTER}*+=*(?![:\w.-])|{CHARACTER}{{6,}}+=*)"
+    rf"(?<!{CHARACTER})(?:(?>{CHARACTER}{{60,76}}+\r?\n[ \t]*)++{CHARACTER}*+=*(?![:\w.-])|{CHARACTER}{{6,}}+=*)"
 )
 
 

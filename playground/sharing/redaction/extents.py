@@ -4,14 +4,14 @@ import re
 
 Span = tuple[int, int]
 
-STRING = r""""(?:\\.|[^"\\\n])*+"|'(?:''|[^'\n])*+'"""
+STRING = r""""(?>\\.|[^"\\\n])*+"|'(?>''|[^'\n])*+'"""
 QUOTED = re.compile(STRING)
 BRACKET = re.compile(rf"{STRING}|[\[\]{{}}()]")
 LINE = re.compile(r"\n([ \t\u00a0]*)([^\n]*)")
 COMMENT = re.compile(r"[ \t]+(?:#|//)[ \t]")
 HEREDOC = re.compile(r"""<<-?['"]?(\w+)['"]?[ \t\r]*\n""")
 # A shell's word, up to the next assignment of a `--set`, a URL's query or a flow map.
-WORD = re.compile(rf"""(?:{STRING}|\\.|(?![,&;][ ]?[\w.\[\]"-]{{1,80}}+(?:=|: )|[\]}}]+(?:[,\s]|$))[^\s`])*+""")
+WORD = re.compile(rf"""(?>{STRING}|\\.|(?![,&;][ ]?[\w.\[\]"-]{{1,80}}+(?:=|: )|[\]}}]+(?:[,\s]|$))[^\s`])*+""")
 
 
 def line_end(text: str, position: int) -> int:
