@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from playground import limits
-from playground.tools import keeper
+from playground.tools import keeper, syscalls
 from playground.tools.programs import ETCD, Program
 from playground.tools.sandbox import bubblewrap, jail_arguments
 
@@ -56,9 +56,10 @@ class ServerProcess:
         }
         (folder / socket_name(program.version)).unlink(missing_ok=True)
         # The log can quote users' objects, so it stays in memory and is read only after a failed start.
-        self._log = os.fdopen(os.memfd_create("log"), "a+b", buffering=0)
+        self._log = os.fdopen(syscalls.memory_file("log"), "a+b", buffering=0)
         self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", keeper.__file__],
+            [sys.executable, "-P", "-S", "-m", keeper.__name__],
+            env=os.environ | {"PYTHONPATH": str(Path(keeper.__file__).parents[2])},
             cwd=folder,
             stdin=subprocess.PIPE,
             stdout=self._log,

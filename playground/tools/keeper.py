@@ -2,11 +2,10 @@
 
 It joins that network and answers each visit to its Unix socket with a descriptor already connected to the server,
 so no traffic is relayed. It ends, and removes its socket, when either program or its parent ends.
-It runs as a script, and imports only the standard library so that it starts at once.
+It imports no third-party package, so that it starts at once.
 """
 
 import contextlib
-import ctypes
 import fcntl
 import json
 import os
@@ -19,6 +18,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+from playground.tools import syscalls
+
 ETCD_PORT, API_PORT = 2379, 6443
 NS_GET_USERNS = 0xB701
 POLL_SECONDS = 0.01
@@ -30,7 +31,7 @@ def main(plan: dict[str, Any]) -> None:
     signal.set_wakeup_fd(wake)
     signal.signal(signal.SIGTERM, lambda *_: None)  # an exception could strike between a start and its clean-up
     ends.register(signalled, select.POLLIN)
-    ends.register(os.pidfd_open(plan["parent"]), select.POLLIN)
+    ends.register(syscalls.open_process(plan["parent"]), select.POLLIN)
     with contextlib.ExitStack() as cleanup:
         cleanup.callback(Path(plan["socket"]).unlink, missing_ok=True)
         etcd_pid = start(plan["etcd"], {}, ends, cleanup)
@@ -46,30 +47,31 @@ def start(command: list[str], files: dict[str, str], ends: select.poll, cleanup:
     read_info, write_info = os.pipe()
     options, descriptors = ["--info-fd", str(write_info)], [write_info]
     for path, content in files.items():
-        descriptors.append(os.memfd_create("file"))
+        descriptors.append(syscalls.memory_file("file"))
         os.pwrite(descriptors[-1], content.encode(), 0)
         options += ["--file", str(descriptors[-1]), path]
     process = subprocess.Popen([command[0], *options, *command[1:]], pass_fds=descriptors, env={})
     cleanup.callback(process.wait)
-    ends.register(os.pidfd_open(process.pid), select.POLLIN)
+    ends.register(syscalls.open_process(process.pid), select.POLLIN)
     os.close(write_info)
     with os.fdopen(read_info) as info:
         pid = int(json.loads(info.read() or sys.exit(1))["child-pid"])
-    cleanup.callback(kill, os.pidfd_open(pid))
+    cleanup.callback(kill, syscalls.open_process(pid))
     return pid
 
 
 def kill(pidfd: int) -> None:
     with contextlib.suppress(ProcessLookupError):
-        signal.pidfd_send_signal(pidfd, signal.SIGKILL)
+        syscalls.kill_process(pidfd)
 
 
 def join_network(pid: int) -> None:
     network = os.open(f"/proc/{pid}/ns/net", os.O_RDONLY)
-    libc = ctypes.CDLL(None, use_errno=True)
     for namespace in (fcntl.ioctl(network, NS_GET_USERNS), network):
-        if libc.setns(namespace, 0):
-            sys.exit(f"bwrap: setns: {os.strerror(ctypes.get_errno())}")
+        try:
+            syscalls.join_namespace(namespace)
+        except OSError as error:
+            sys.exit(f"bwrap: setns: {error.strerror}")
 
 
 def connect(port: int) -> socket.socket:

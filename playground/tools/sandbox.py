@@ -16,6 +16,7 @@ from pathlib import Path
 
 from playground import limits
 from playground.errors import Unavailable
+from playground.tools import syscalls
 from playground.tools.programs import BUBBLEWRAP, Program
 from playground.tools.scratch import own_scratch_folder
 
@@ -63,7 +64,7 @@ class Job:
 
     def _start(self, program: Program, arguments: Sequence[str], options: list[str]) -> None:
         options += ["--ro-bind", str(self.folder), WORK, "--chdir", WORK, "--remount-ro", "/"]
-        self._stdout, self._stderr = os.memfd_create("stdout"), os.memfd_create("stderr")
+        self._stdout, self._stderr = syscalls.memory_file("stdout"), syscalls.memory_file("stderr")
         read_options, write_options = os.pipe()
         self._process = subprocess.Popen(
             [bubblewrap(), "--args", str(read_options), f"/bin/{program.binary}", *arguments],
@@ -129,7 +130,7 @@ class Job:
     def _wait(self, line: bytes) -> None:
         assert self._process.stdin
         # Popen.wait polls when it has a timeout, which would add milliseconds to every render.
-        with os.fdopen(os.pidfd_open(self._process.pid)) as exit_signal:
+        with os.fdopen(syscalls.open_process(self._process.pid)) as exit_signal:
             if line and self.alive:
                 os.write(self._process.stdin.fileno(), line)
             self._process.stdin.close()
