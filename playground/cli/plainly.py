@@ -20,7 +20,7 @@ def told_plainly() -> Iterator[None]:
 @contextmanager
 def using_database() -> Iterator[None]:
     import django
-    from django.db import Error, connections
+    from django.db import Error, connection, connections
 
     use_settings()
     django.setup()
@@ -31,6 +31,8 @@ def using_database() -> Iterator[None]:
         raise click.ClickException(f"The database cannot be used: {error}") from error
     finally:
         connections.close_all()
+        if connection.vendor == "postgresql":  # Python 3.13 cannot stop the pool's threads once it is exiting
+            connection.close_pool()  # type: ignore[attr-defined]
 
 
 def migrate() -> None:

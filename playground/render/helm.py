@@ -22,7 +22,7 @@ ERROR = re.compile(r"^Error: (.*?)(?=^helm\.go:\d+: |\Z)", re.MULTILINE | re.DOT
 FEWEST_FILES = 3
 
 _archives: Cache[bytes] = Cache(96 * limits.MIB, weigh=len)
-_renders: Cache["Render"] = Cache(48 * limits.MIB, weigh=lambda render: len(render.output) + 10_000)
+_renders: Cache["Render"] = Cache(48 * limits.MIB, weigh=lambda render: len(render.output) + 100_000)
 
 
 @dataclass(frozen=True)

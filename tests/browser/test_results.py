@@ -55,8 +55,9 @@ def test_definitions_start_folded(page, chart_repository):
     bench = Workbench(page, chart=chart_repository.add(gateway(files={"templates/crd.yaml": DEFINITION})))
     bench.paste("define: true\nreplicas: 2\n")
     expect(bench.line("replicas: 2")).to_be_visible()
+    bench.settle()
     expect(bench.line("group: example.com")).to_have_count(0)
-    page.get_by_text("routes.example.com").click()
+    page.locator("#diff .name", has_text="routes.example.com").click()
     expect(bench.line("group: example.com")).to_be_visible()
 
 

@@ -1,5 +1,6 @@
 """The real `chart-playground serve`, for API, command-line and browser tests."""
 
+import glob
 import json
 import os
 import socket
@@ -114,7 +115,8 @@ def is_running(pid):
 
 
 def _descendants(pid):
-    children = [int(child) for file in Path(f"/proc/{pid}/task").glob("*/children") for child in _read(file).split()]
+    files = glob.glob(f"/proc/{pid}/task/*/children")  # noqa: PTH207, as Path.glob fails if the process ends meanwhile
+    children = [int(child) for file in files for child in _read(file).split()]
     return children + [descendant for child in children for descendant in _descendants(child)]
 
 
