@@ -21,9 +21,9 @@ from playground.tools import programs
 
 # Such a location leaves the version open, so that of a bug report still counts.
 IN_A_REPOSITORY = re.compile(r"(?:(?:https?|oci)://[^/]+(?:/[\w.~-]+)*|[\w-]+)/[a-z][a-z0-9-]*/?")
-# A fix is read back when it is written, and again when it is verified.
 # In these, `--kube-version` drops a suffix that an install would see. Each has a neighbour that keeps it.
 KEEPING_SUFFIX = {"3.19.0": "3.18.5", "4.0.5": "4.1.3"}
+# A fix is read back when it is written, and again when it is verified.
 _releases: Cache[tuple[Release, int]] = Cache(64 * limits.MIB, weigh=itemgetter(1))
 BYTES_PER_RELEASE, BYTES_PER_SETTING, BYTES_PER_CHARACTER = 100_000, 2_000, 10  # rough
 

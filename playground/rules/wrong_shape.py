@@ -78,11 +78,10 @@ def _as_written(clues: Clues, path: KeyPath) -> Iterator[str]:
 
 def _wrapped(clues: Clues, path: KeyPath) -> Iterator[dict[str, Any]]:
     """Kubernetes wants a map around it, as `configMap: {name: x}` for `configMap: x`."""
-    value, evaluation = clues.written(path), clues.evaluation
+    value = clues.written(path)
     for objection in clues.fault.objections[:1] if clues.counterparts[:1] == [path] else ():
-        if objection.document and objection.expected == "object":
-            schema = evaluation.cluster.field_schema(objection.document, objection.field, evaluation.crds)
-            fields = list(schema.properties) if schema else []
+        if objection.expected == "object":
+            fields = clues.fields_at(objection.field)
             if isinstance(value, list) and len(fields) == 1:
                 yield {fields[0]: value}
             elif isinstance(value, str) and value.isprintable() and not set(value) & set(":="):
