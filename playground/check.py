@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from playground import caches
 from playground.diagnosis.baseline import baseline, start_baseline
 from playground.diagnosis.reproduction import reproduction
 from playground.errors import BadRequest, LimitExceeded, PlaygroundError
@@ -20,6 +21,7 @@ def check(request: CheckRequest, services: Services) -> Report:
 
 def stages(request: CheckRequest, services: Services) -> Iterator[Report]:
     """A report as each stage ends. The last has the stage `fixes`, whatever went wrong."""
+    caches.count_check()
     report = Report("incomplete")
     try:
         for report in _stages(Run(services).evaluate(request)):

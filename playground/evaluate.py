@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from playground import limits
 from playground.caches import Cache
 from playground.charts.chart import Chart
 from playground.charts.reference import ChartReference, ChartSource
@@ -30,7 +31,7 @@ METADATA = CHART_PREFIX + "Chart.yaml"
 NO_DEFAULTS = File(CHART_PREFIX + "values.yaml", "")
 SCRATCH_CHART = Chart({"Chart.yaml": b"apiVersion: v2\nname: scratch\nversion: 0.1.0\n"})
 _edited_charts: Cache[Chart] = Cache(16)
-_crds: Cache[tuple[Document, ...]] = Cache(16)
+_crds: Cache[list[tuple[str, str]]] = Cache(32 * limits.MIB, weigh=lambda crds: sum(len(text) for _, text in crds))
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,8 @@ class Evaluation:
             return ()
         values = merged(default_values(self.chart), self.release.values)
         enabled = tuple(scope for scope in scopes(self.chart) if scope.enabled(values))
-        return _crds.get((self.chart.digest, enabled), lambda: _read_crds(self.chart, enabled))
+        texts = _crds.get((self.chart.digest, enabled), lambda: _read_crds(self.chart, enabled))
+        return tuple(Document.of(source, text) for source, text in texts)
 
     @cached_property
     def untried_renderer(self) -> Renderer:
@@ -260,11 +262,11 @@ def _edited(chart: Chart, files: tuple[File, ...]) -> Chart:
     return chart.with_files(*files)
 
 
-def _read_crds(chart: Chart, enabled: tuple[Scope, ...]) -> tuple[Document, ...]:
-    return tuple(
-        each
+def _read_crds(chart: Chart, enabled: tuple[Scope, ...]) -> list[tuple[str, str]]:
+    return [
+        (scope.source + name.removeprefix(scope.folder), text)
         for scope in enabled
         for name in sorted(chart.files)
         if name.startswith(scope.folder + "crds/") and name.lower().endswith((".yaml", ".yml", ".json"))
-        for each in document.split(scope.source + name.removeprefix(scope.folder), chart.file(name).text)
-    )
+        for text in document.parts_of(chart.file(name).text)
+    ]

@@ -59,7 +59,7 @@ def _unknown_fields(subject: Subject, schema: Schema, submission: Submission) ->
 
 
 def _invalid(subject: Subject, definition: Definition, schema: Schema, stored: Any) -> list[Objection]:
-    found = violations(schema, stored, (definition.subject.document.text, definition.subject.at, subject.api_version))
+    found = violations(schema, stored, (definition.subject.document.digest, definition.subject.at, subject.api_version))
     if found is None:
         detail = "the schema of its CustomResourceDefinition could not be read"
         return [Objection("not-checked", f"{subject.kind} was not checked: {detail}", None, (), "tolerated", detail)]

@@ -2,28 +2,20 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from playground import limits
 from playground.caches import Cache
 from playground.cluster import hooks, kinds, record, repeats, services
 from playground.cluster.catalog import Catalog
 from playground.cluster.definitions import Definition, definitions_of
-from playground.cluster.objection import Objection, Submission
+from playground.cluster.objection import Objection, Submission, bytes_of
 from playground.cluster.objects import Subject, objects_in
 from playground.cluster.review import review
 from playground.manifests.document import Document
 
 FEWEST_AT_ONCE, REVIEWERS = 6, 3
-
-
-@dataclass(frozen=True)
-class Reviewed:
-    objections: list[Objection]
-    weight: int  # the key holds the document's text
-
-
-_reviews: Cache[Reviewed] = Cache(32 * limits.MIB, weigh=lambda reviewed: reviewed.weight)
+_reviews: Cache[list[Objection]] = Cache(16 * limits.MIB, weigh=bytes_of)
 
 
 def judge(catalog: Catalog, documents: Sequence[Document], submission: Submission) -> list[Objection]:
@@ -73,16 +65,12 @@ def _reviewed(
     way = catalog.api.version, replace(submission, release="", crds=())
 
     def key_of(subject: Subject, definition: Definition | None) -> Hashable:
-        defined_by = definition and (definition.subject.document.text, definition.subject.at)
-        return way, subject.document.text, subject.at, defined_by, subject.document in submission.crds
-
-    def make(subject: Subject, definition: Definition | None) -> Reviewed:
-        objections = review(catalog, subject, submission, definition)
-        text = subject.document.text if subject.at in ((), ("items", 0)) else ""  # a List's items share theirs
-        return Reviewed(objections, len(text) + 500 * (1 + len(objections)))
+        defined_by = definition and (definition.subject.document.digest, definition.subject.at)
+        return way, subject.document.digest, subject.at, defined_by, subject.document in submission.crds
 
     def get(pair: tuple[Subject, Definition | None]) -> list[Objection]:
-        return _reviews.get(key_of(*pair), lambda: make(*pair)).objections
+        subject, definition = pair
+        return _reviews.get(key_of(*pair), lambda: review(catalog, subject, submission, definition))
 
     if sum(key_of(*pair) not in _reviews for pair in subjects) < FEWEST_AT_ONCE:
         return list(map(get, subjects))

@@ -65,3 +65,8 @@ class Objection:
     # For `unknown-kind`: apiVersions if `field` is the apiVersion, the group's kinds if it is the kind.
     alternatives: tuple[str, ...] = ()
     modelled: bool = False
+
+
+def bytes_of(objections: list[Objection]) -> int:
+    """Roughly. An object's objections often share one message."""
+    return 500 * len(objections) + sum(map(len, {objection.message for objection in objections}))

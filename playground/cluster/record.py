@@ -7,21 +7,21 @@ from collections.abc import Sequence
 import msgspec
 
 from playground import limits
-from playground.caches import Cache
+from playground.caches import Cache, fingerprint
 from playground.cluster.objection import Objection, Submission
 from playground.manifests.document import Document
 
 SECRET_BYTES = limits.MIB
 GZIP_BYTES = SECRET_BYTES * 3 // 4
 MARGIN = 1.02  # Go's deflate and zlib's differ a little
-_packed: Cache[tuple[int, int]] = Cache(32 * limits.MIB, weigh=lambda sizes: sizes[0] + 200)
+_packed: Cache[int] = Cache(20_000)
 
 
 def too_large(documents: Sequence[Document], submission: Submission) -> list[Objection]:
     """A lower bound: the record also holds the chart's templates, its other files and the values."""
     own_crds = [crd for crd in submission.crds if "/charts/" not in crd.source]
-    parts = [(document.text, False) for document in documents] + [(crd.text, True) for crd in own_crds]
-    if not submission.by_helm or sum(len(text) for text, _ in parts) < GZIP_BYTES // 2:
+    parts = [(document, False) for document in documents] + [(crd, True) for crd in own_crds]
+    if not submission.by_helm or sum(len(document.text) for document, _ in parts) < GZIP_BYTES // 2:
         return []
     # Packed apart, documents are no smaller than together, and their sizes outlast an edit.
     if (
@@ -37,11 +37,12 @@ def too_large(documents: Sequence[Document], submission: Submission) -> list[Obj
     return [Objection("release-too-large", message, largest, detail=detail, modelled=True)]
 
 
-def _packed_size(parts: tuple[tuple[str, bool], ...], level: int) -> int:
-    def measure() -> tuple[int, int]:
+def _packed_size(parts: tuple[tuple[Document, bool], ...], level: int) -> int:
+    def measure() -> int:
         content = b"".join(
-            base64.b64encode(text.encode()) if is_file else msgspec.json.encode(text) for text, is_file in parts
+            base64.b64encode(each.text.encode()) if is_file else msgspec.json.encode(each.text)
+            for each, is_file in parts
         )
-        return len(content), len(zlib.compress(content, level))
+        return len(zlib.compress(content, level))
 
-    return _packed.get((parts, level), measure)[1]
+    return _packed.get(fingerprint([(each.digest, is_file) for each, is_file in parts], level), measure)

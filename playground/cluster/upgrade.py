@@ -20,7 +20,7 @@ from playground.cluster.definitions import definitions_in
 from playground.cluster.dryrun import NOT_A_PATH_SEGMENT, server_side_failure
 from playground.cluster.install import placed
 from playground.cluster.locate import locate
-from playground.cluster.objection import Objection, Submission
+from playground.cluster.objection import Objection, Submission, bytes_of
 from playground.cluster.objects import Subject, mapping, objects_in, text_at
 from playground.manifests.document import Document
 from playground.values import KeyPath, value_at, with_value
@@ -33,7 +33,7 @@ STORABLE = frozenset(
 )
 # The fields that may change, where the server blames the whole of `spec`.
 ALLOWED_CHANGES = re.compile(r"'(\w+)'|`spec\.(\w+)|except (\w+)")
-_verdicts: Cache[tuple[int, list[Objection]]] = Cache(8 * limits.MIB, weigh=lambda verdict: verdict[0])
+_verdicts: Cache[list[Objection]] = Cache(8 * limits.MIB, weigh=bytes_of)
 
 
 def judge(
@@ -62,17 +62,14 @@ def _released(documents: Sequence[Document], submission: Submission) -> dict[tup
 
 
 def _changes(catalog: Catalog, before: Subject, after: Subject, submission: Submission) -> list[Objection]:
-    def ask() -> tuple[int, list[Objection]]:
-        found = _refused(catalog, before, after, submission)
-        return len(before.document.text) + len(after.document.text) + 500, found
-
     if after.group_kind == services.SERVICE:
         changes = services.frozen_address(before, after)
         return [replace(each, message=_worded(each.message, after, True, submission)) for each in changes]
     if after.kind not in STORABLE or not catalog.resource(after):
         return []
-    texts = before.document.text, before.at, after.document.text, after.at
-    return _verdicts.get((catalog.api.version, replace(submission, crds=(), release=""), texts), ask)[1]
+    way = catalog.api.version, replace(submission, crds=(), release="")
+    key = way, before.document.digest, before.at, after.document.digest, after.at
+    return _verdicts.get(key, lambda: _refused(catalog, before, after, submission))
 
 
 def _refused(catalog: Catalog, before: Subject, after: Subject, submission: Submission) -> list[Objection]:

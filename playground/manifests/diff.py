@@ -19,8 +19,10 @@ CHECKSUM = re.compile(r"""\s*[^\s:]*(?:checksum|hash|sha\d*)[^\s:]*: ["']?[0-9a-
 
 # Given the earlier document, a line's index in it and the line that took its place: is the difference mere chance?
 IsRandom = Callable[[Document, int, str], bool]
-_changes: Cache[list[tuple[range, range]]] = Cache(2000)
-_hunks: Cache[tuple[Hunk, ...]] = Cache(limits.MIB // 4, weigh=lambda hunks: 1 + sum(len(h.lines) for h in hunks))
+_changes: Cache[list[tuple[range, range]]] = Cache(4 * limits.MIB, weigh=lambda stretches: 200 * len(stretches))
+_hunks: Cache[tuple[Hunk, ...]] = Cache(
+    32 * limits.MIB, weigh=lambda hunks: sum(250 + len(line.text) for hunk in hunks for line in hunk.lines)
+)
 
 
 def diff(
@@ -62,7 +64,7 @@ def _renamed(before: Objects, after: Objects) -> dict[str, str]:
 def _random_lines(old: Document, new: Document, is_random: IsRandom) -> dict[int, int]:
     """The index before, by the index after."""
     found = {}
-    for removed, added in _changes.get((old, new), lambda: changes(old.lines, new.lines)):
+    for removed, added in _changes.get((old.digest, new.digest), lambda: changes(old.lines, new.lines)):
         for before, after in _counterparts(old.lines, removed, new.lines, added).items():
             if is_random(old, before, new.lines[after]):
                 found[after] = before
@@ -79,7 +81,7 @@ def _object_hunks(
         stretches = changes(before, after)
         return tuple(_cut(list(_lines(before, after, stretches, random)), shown)) if stretches else ()
 
-    return _hunks.get((old, new, tuple(random), shown), make)
+    return _hunks.get((old and old.digest, new and new.digest, tuple(random), shown), make)
 
 
 def _lines(

@@ -6,12 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
+from weakref import WeakValueDictionary
 
 from playground import limits, yamltree
-from playground.caches import Cache
+from playground.caches import Cache, fingerprint
 from playground.values import KeyPath, value_at
 
-_documents: Cache["Document"] = Cache(12 * limits.MIB, weigh=lambda document: len(document.text) + 200)
+# Parsed, a document is 10 to 70 times its text. So only this cache keeps any, and the others use digests.
+_documents: Cache["Document"] = Cache(160 * limits.MIB, weigh=lambda document: _parsed_bytes(document.text))
+# A check with more documents than the cache holds still parses each of them once.
+_in_use: WeakValueDictionary[tuple[str, str], "Document"] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +25,12 @@ class Document:
 
     @staticmethod
     def of(source: str, text: str) -> "Document":
-        return _documents.get((source, text), lambda: Document(source, text))
+        key = source, text
+        return _documents.get(key, lambda: _in_use.setdefault(key, Document(source, text)))
+
+    @cached_property
+    def digest(self) -> bytes:
+        return fingerprint(self.text)
 
     @cached_property
     def _parsed(self) -> tuple[yamltree.Node, yamltree.YamlError | None]:
@@ -102,6 +111,11 @@ class Document:
         metadata = re.search(r"^metadata:.*\n((?:[ #].*\n|\n)*)", self.text + "\n", re.MULTILINE)
         matches = re.finditer(pattern, metadata[1] if metadata else "", re.MULTILINE)
         return [match[1] for match in sorted(matches, key=lambda match: len(match[0]) - len(match[0].lstrip()))]
+
+
+def _parsed_bytes(text: str) -> int:
+    """A rough measure, known before parsing: most of it is a node for each key, value and item."""
+    return 2000 + 4 * len(text) + 700 * (text.count(":") + text.count("- ")) + 150 * text.count(",")
 
 
 def split(source: str, text: str) -> list[Document]:

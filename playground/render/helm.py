@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from playground import limits
-from playground.caches import Cache
+from playground.caches import Cache, fingerprint
 from playground.charts.archive import pack
 from playground.charts.chart import Chart
 from playground.errors import BadRequest
@@ -22,7 +22,7 @@ ERROR = re.compile(r"^Error: (.*?)(?=^helm\.go:\d+: |\Z)", re.MULTILINE | re.DOT
 FEWEST_FILES = 3
 
 _archives: Cache[bytes] = Cache(96 * limits.MIB, weigh=len)
-_renders: Cache["Render"] = Cache(48 * limits.MIB, weigh=lambda render: len(render.output) + 100_000)
+_renders: Cache[tuple[str, str]] = Cache(48 * limits.MIB, weigh=lambda printed: sum(map(len, printed)))
 
 
 @dataclass(frozen=True)
@@ -76,19 +76,20 @@ class Render:
 
 
 def render(chart: Chart, target: Target, values: HelmValues) -> Render:
-    key = chart.digest, target, values
+    key = fingerprint(chart.digest, target, values)
     ahead.wait_for(key)
-    return _renders.get(key, lambda: _run(chart, target, values))
+    return Render(*_renders.get(key, lambda: _run(chart, target, values)))
 
 
 def start_render(chart: Chart, target: Target, values: HelmValues) -> None:
     """For a render that will be asked for, while the caller is busy with another."""
-    key = chart.digest, target, values
+    key = fingerprint(chart.digest, target, values)
     if key not in _renders:
         ahead.start(key, lambda: _renders.get(key, lambda: _run(chart, target, values)))
 
 
-def _run(chart: Chart, target: Target, values: HelmValues) -> Render:
+def _run(chart: Chart, target: Target, values: HelmValues) -> tuple[str, str]:
+    """The output and the error."""
     documents = values.documents + ("",) * (FEWEST_FILES - len(values.documents))
     files = {f"values-{number}.yaml": text.encode() for number, text in enumerate(documents, 1)}
     arguments = _arguments(target, list(files), values.flags)
@@ -97,9 +98,9 @@ def _run(chart: Chart, target: Target, values: HelmValues) -> Render:
     job = spares.take(spares.Command(programs.helm(target.helm_version), arguments))
     done = job.finish({spares.CHART_FILE: archive, **files})
     if done.status == 0:
-        return Render(done.stdout)
+        return done.stdout, ""
     error = ERROR.search(done.stderr)
-    return Render(done.stdout, error[1].strip() if error else done.stderr.strip()[-2000:])
+    return done.stdout, error[1].strip() if error else done.stderr.strip()[-2000:]
 
 
 def _arguments(target: Target, files: list[str], flags: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
