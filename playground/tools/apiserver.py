@@ -96,7 +96,7 @@ class ServerProcess:
 
 
 def _command(program: Program, options: list[str], flags: list[str]) -> list[str]:
-    jail = [*jail_arguments(program), *options, "--remount-ro", "/"]
+    jail = [*jail_arguments(program), *options, "--new-session", "--remount-ro", "/"]
     return [bubblewrap(), *jail, f"/bin/{program.binary}", *flags]
 
 

@@ -6,6 +6,7 @@ import re
 import resource
 import select
 import shutil
+import signal
 import subprocess
 import tempfile
 import zoneinfo
@@ -36,8 +37,11 @@ class Finished:
 
 
 def jail_arguments(*programs: Program) -> list[str]:
-    """bubblewrap's options for an empty world that holds these programs, in /bin."""
-    arguments = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--clearenv"]
+    """bubblewrap's options for an empty world that holds these programs, in /bin.
+
+    Start it in a session of its own, away from any terminal. `--new-session` would hide its child from `killpg`.
+    """
+    arguments = ["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--clearenv"]
     arguments += ["--hostname", "sandbox", "--setenv", "HOME", "/tmp", "--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp"]
     for program in programs:
         arguments += ["--ro-bind", str(program.path()), f"/bin/{program.binary}"]
@@ -73,6 +77,7 @@ class Job:
             stderr=self._stderr,
             pass_fds=[read_options],
             env={},
+            start_new_session=True,
         )
         os.close(read_options)
         # bubblewrap waits for its options, so the limits are in place before it starts anything.
@@ -80,6 +85,8 @@ class Job:
             (resource.RLIMIT_DATA, limits.RUN_MEMORY_BYTES.value),
             (resource.RLIMIT_FSIZE, limits.OUTPUT_BYTES.value + 1),
             (resource.RLIMIT_CORE, 0),
+            # Never met before the time limit. It ends a program whose worker was killed just as it started.
+            (resource.RLIMIT_CPU, (limits.RUN_SECONDS.value + 1) * (os.cpu_count() or 1)),
         ):
             resource.prlimit(self._process.pid, kind, (most, most))
         with os.fdopen(write_options, "wb") as pipe:
@@ -119,7 +126,8 @@ class Job:
         return Finished(status, stdout, stderr)
 
     def discard(self) -> None:
-        self._process.kill()
+        if self.alive:  # the group, since `--die-with-parent` takes hold only a few milliseconds after the start
+            os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
         assert self._process.stdin
         self._process.stdin.close()

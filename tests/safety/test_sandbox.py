@@ -3,6 +3,7 @@
 import base64
 import json
 import socket
+import time
 from uuid import uuid4
 
 import msgspec
@@ -10,8 +11,10 @@ import pytest
 
 from playground import limits
 from playground.request import CheckRequest
+from playground.tools import programs, sandbox
 from tests.safety import samples
 from tests.safety.samples import said, with_expression, with_files, with_template
+from tests.support.stack import eventually, processes_with
 from tests.web.samples import check_of
 
 CANARY = "canary-5d1e0c"
@@ -156,6 +159,15 @@ def test_a_runaway_ends_in_a_finding_that_names_its_limit(check, monkeypatch, bo
 def test_a_template_that_includes_itself_meets_helms_own_limit(check):
     report = check(with_template(samples.SELF_INCLUDING))
     assert (report["findings"][0]["severity"], "nested reference" in said(report)) == ("error", True)
+
+
+def test_a_sandbox_discarded_as_it_starts_leaves_no_process():
+    mark = uuid4().hex
+    for step in range(80):
+        job = sandbox.Job(programs.helm("3"), ["template", mark, "--values=-", "chart"], {}, {})
+        time.sleep(step / 10_000)
+        job.discard()
+    eventually(lambda: not processes_with(mark), seconds=10)
 
 
 def test_one_visitors_chart_does_not_change_anothers_verdict(check):

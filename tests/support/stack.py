@@ -114,6 +114,11 @@ def is_running(pid):
     return _read(f"/proc/{pid}/cmdline") != ""  # a zombie has none
 
 
+def processes_with(word):
+    """Orphans too."""
+    return [int(each.name) for each in Path("/proc").glob("[0-9]*") if word in _read(each / "cmdline")]
+
+
 def _descendants(pid):
     files = glob.glob(f"/proc/{pid}/task/*/children")  # noqa: PTH207, as Path.glob fails if the process ends meanwhile
     children = [int(child) for file in files for child in _read(file).split()]
