@@ -66,7 +66,7 @@ def value_reach(request: CheckRequest, services: Services, file: str, line: int)
         if any(_holds(place, file, line) for place in (setting.place, *setting.also, *setting.key_places))
     ]
     scalars = [setting for setting in settings if isinstance(setting.value, str | int | float)]
-    probes = provenance.probes_for(renderer, ((each.path, each.value) for each in scalars))
+    probes = provenance.probes_for(renderer, scalars)
     # Another value shows where it is printed; no value at all, what it switches on.
     trials = [renderer.changed(probes), without(renderer.values, [each.path for each in settings])] if settings else []
     places = {place: None for values in trials for place in _changed_lines(evaluation, renderer.probe(values))}

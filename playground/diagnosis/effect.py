@@ -44,7 +44,7 @@ def without_effect(evaluation: Evaluation) -> list[Setting]:
         return without(renderer.values, [each.path for each in group])
 
     def changed(group: Sequence[Setting]) -> Tree:
-        return renderer.changed(probes_for(renderer, ((each.path, each.value) for each in group)))
+        return renderer.changed(probes_for(renderer, group))
 
     def unnoticed(settings: list[Setting], alter: Callable[[Sequence[Setting]], Tree]) -> list[Setting]:
         return passing(
@@ -111,7 +111,7 @@ def _unprinted(renderer: Renderer, settings: list[Setting]) -> list[Setting]:
     probed = [setting for setting in settings if not isinstance(setting.value, bool)]
     if not probed:
         return settings
-    probes = probes_for(renderer, ((each.path, each.value) for each in probed))
+    probes = probes_for(renderer, probed)
     printed = arrived(decoded(renderer.probe(renderer.changed(probes)).output), probes)
     return [setting for setting in settings if setting.path not in printed]
 

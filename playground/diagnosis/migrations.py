@@ -23,7 +23,7 @@ def migrations(chart: Chart, document: Document) -> Iterator[Candidate]:
     """Parts of one patch. They hold only for the present API version of the document's kind."""
     file = file_of(chart, document.source)
     source = chart.file(file).text
-    end = patches.line_end(source)
+    end = patches.line_break(source)
     changes = MIGRATIONS.get(document.kind)
     for start, stop, lines in changes(document, source) if changes else ():
         yield patches.splice("", file, start, stop, "".join(line + end for line in lines))

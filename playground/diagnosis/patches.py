@@ -65,7 +65,7 @@ def patched(renderer: Renderer, candidate: Candidate) -> Renderer:
     return replace(renderer, chart=renderer.chart.with_files(*files))
 
 
-def line_start(text: str, number: int) -> int:
+def offset_of_line(text: str, number: int) -> int:
     return sum(len(line) + 1 for line in text.split("\n")[: number - 1])
 
 
@@ -91,5 +91,5 @@ def offset_of(origin: Origin, word: str) -> int | None:
     return token.body_start + len(token.body) - len(content) + found if found >= 0 else None
 
 
-def line_end(text: str) -> str:
+def line_break(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"

@@ -117,8 +117,8 @@ def _guards(clues: Clues, repeat: Repeat, wish: Wish) -> Iterator[Candidate]:
     source = clues.evaluation.chart.file(file).text
     steps = repeat.path[len(clues.scope.prefix) * (repeat.path[0] != "global") : -1]
     if origins[0].use.token.kind == "text" and all(str(step).isidentifier() for step in steps) and '"' not in str(name):
-        start = patches.line_start(source, place.line)
-        indent, end = " " * (place.column - 1), patches.line_end(source)
+        start = patches.offset_of_line(source, place.line)
+        indent, end = " " * (place.column - 1), patches.line_break(source)
         condition = f'{{{{- if not (hasKey (default dict $.Values.{".".join(map(str, steps))}) "{name}") }}}}'
         text = f"{indent}{condition}{end}{place.snippet}{end}{indent}{{{{- end }}}}"
         yield patches.splice(

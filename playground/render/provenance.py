@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from playground.manifests.align import likest, matching_line
 from playground.manifests.document import Document
@@ -22,9 +22,18 @@ PROBE = re.compile(r"zq(\d+)qz|(?<![\da-f])(\d{5,6})(?![\da-f])", re.IGNORECASE)
 KEY = re.compile(r"""[\s-]*["']?([^\s"']+?)["']?:(?:\s|$)""")
 
 
+class _Valued(Protocol):
+    @property
+    def path(self) -> KeyPath: ...
+
+    @property
+    def value(self) -> Any: ...
+
+
 @dataclass(frozen=True)
 class _Suspect:
     path: KeyPath
+    value: Any
     named: bool  # by an action on the line
     likeness: int  # how much of the field's path its own path repeats
     can_probe: bool
@@ -37,10 +46,10 @@ def feeders(renderer: Renderer, lines: Iterable[Line]) -> dict[Line, list[KeyPat
     return {line: confirmed.get(line) or _likeliest(renderer, found) for line, found in suspects.items()}
 
 
-def probes_for(renderer: Renderer, values: Iterable[tuple[KeyPath, Any]]) -> dict[KeyPath, Any]:
+def probes_for(renderer: Renderer, values: Iterable[_Valued]) -> dict[KeyPath, Any]:
     """For each, a value of the same type that occurs nowhere else, or the other boolean."""
     probes: dict[KeyPath, Any] = {}
-    for number, (path, value) in enumerate(dict(values).items()):
+    for number, (path, value) in enumerate({each.path: each.value for each in values}.items()):
         if isinstance(value, bool):
             probes[path] = not value
         elif isinstance(value, int | float) and renderer.outline.counts_rounds(path):
@@ -82,7 +91,7 @@ def _suspects(renderer: Renderer, document: Document, line: int) -> list[_Suspec
     }
     # A loop over a map may print its keys.
     found = [
-        _Suspect(item, True, 2, False)
+        _Suspect(item, None, True, 2, False)
         for item in sorted(items, key=str)
         if isinstance(item[-1], str) and shows(printed, item[-1])
     ]
@@ -97,7 +106,7 @@ def _suspects(renderer: Renderer, document: Document, line: int) -> list[_Suspec
         if by_value or by_key or (value and any(names_exactly(pattern, path) for pattern in direct)):
             named = any(covers(pattern, path) for pattern in patterns)
             likeness = common_ending(path, field) + by_value + by_key
-            found.append(_Suspect(path, named, likeness, by_value and not isinstance(value, bool)))
+            found.append(_Suspect(path, value, named, likeness, by_value and not isinstance(value, bool)))
     return found
 
 
@@ -126,10 +135,10 @@ def _likeliest(renderer: Renderer, suspects: Sequence[_Suspect]) -> list[KeyPath
 def _probe(renderer: Renderer, doubtful: dict[Line, list[_Suspect]]) -> dict[Line, list[KeyPath]]:
     everyone = [suspect for suspects in doubtful.values() for suspect in suspects if suspect.can_probe]
     likely = [each for each in everyone if each.named or value_at(renderer.values, each.path) is not MISSING]
-    telling = [each for each in everyone if len(str(renderer.leaves[each.path])) > 2 or each in likely]
+    telling = [each for each in everyone if len(str(each.value)) > 2 or each in likely]
     # A probe can break a template that parses its value, so fewer are tried next.
     for suspects in filter(None, (everyone, telling, likely)):
-        probes = probes_for(renderer, ((each.path, renderer.leaves[each.path]) for each in suspects))
+        probes = probes_for(renderer, suspects)
         render = renderer.probe(renderer.changed(probes))
         if render.has_output:
             return {line: arrived(decoded(counterpart(render, *line)), probes) for line in doubtful}

@@ -38,7 +38,7 @@ def _too_few(clues: Clues) -> Iterator[Diagnosis]:
         file = next((each for each in clues.evaluation.request.inputs if each.name == again.place.file), None)
         if not file or not again.place.snippet[: again.place.column - 1].isspace():
             continue
-        start = patches.line_start(file.text, again.place.line) + again.place.column - 1
+        start = patches.offset_of_line(file.text, again.place.line) + again.place.column - 1
         both = [lost.loser.value, again.value]
 
         def wish(after: Evaluation, both: list[object] = both) -> bool:

@@ -24,7 +24,7 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     for field, entry, node in chart.yaml(name).walk():
         if field[:1] == ("dependencies",) and field[2:] in (("name",), ("alias",)) and node.text == path[-2]:
             lead = file.text[patches.line_span(file.text, entry.start)[0] : entry.start]
-            gap = ", " if "{" in lead else patches.line_end(file.text) + " " * len(lead)
+            gap = ", " if "{" in lead else patches.line_break(file.text) + " " * len(lead)
             yield Diagnosis(
                 f"{key(path)} does not switch the subchart off: its dependency has no `condition`.",
                 "Helm installs every subchart, unless Chart.yaml names the value that decides.",

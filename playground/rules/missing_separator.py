@@ -36,8 +36,8 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
             place = places[0] if origin.use.token.kind == "text" else places[-1]
             file = place.file.partition("/")[2]
             source = clues.evaluation.chart.file(file).text
-            start = patches.line_start(source, place.line)
-            candidates.append(patches.splice("add `---`", file, start, start, "---" + patches.line_end(source)))
+            start = patches.offset_of_line(source, place.line)
+            candidates.append(patches.splice("add `---`", file, start, start, "---" + patches.line_break(source)))
         yield Diagnosis(
             f"The template writes {len(starts) + 1} objects with no `---` between them, so they are read as one.",
             "This is a bug in the chart. Where the repeated keys are accepted, only the last object is deployed.",

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from playground.diagnosis.clues import Clues
 from playground.diagnosis.faults import Fault, value_fault
-from playground.diagnosis.patches import line_span, line_start
+from playground.diagnosis.patches import line_span, offset_of_line
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.evaluate import Evaluation
@@ -33,7 +33,7 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
 def explain(clues: Clues) -> Iterator[Diagnosis]:
     for setting in (each for each in _wiping(clues.evaluation) if each.path in clues.fault.paths):
         (file,) = (each for each in clues.evaluation.request.inputs if each.name == setting.place.file)
-        edit = Edit(file.name, *line_span(file.text, line_start(file.text, setting.place.line)), "")
+        edit = Edit(file.name, *line_span(file.text, offset_of_line(file.text, setting.place.line)), "")
         candidate = Candidate(f"Remove the empty {key(setting.path)}", edits=(edit,))
         yield Diagnosis(clues.fault.message, "Only leaving the key out keeps the earlier values.", [candidate], True)
     for setting in _nulls(clues.evaluation):

@@ -118,7 +118,7 @@ def _by_own_value(clues: Clues, conditions: dict[Use, list[KeyPath]]) -> Iterato
     rivals = {path: use for use, paths in conditions.items() for path in paths if clues.written(path) is not MISSING}
     for rival, use in sorted(rivals.items(), key=lambda pair: not _is_off(clues, pair[0]))[:MOST_TRIED]:
         alone = renderer.with_values(without(renderer.values, [rival]))
-        scalars = ((each.path, each.value) for each in clues.settings if isinstance(each.value, str | int | float))
+        scalars = (each for each in clues.settings if isinstance(each.value, str | int | float))
         changes = probes_for(renderer, scalars)
         if not alone.true.error and not alone.same_output(alone.probe(alone.changed(changes))):
             places = [*clues.places_of(clues.fault.paths[0])[:2], *clues.places_of(rival, "switches it off")[:2]]

@@ -3,7 +3,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,6 +14,7 @@ from playground.cluster.rendezvous import Rendezvous
 from playground.errors import BadRequest, Unavailable
 from playground.tools import apiserver
 from tests.cluster.samples import HELM3, documents, manifest
+from tests.support.stack import eventually
 
 OWNER = """
 import sys, pathlib
@@ -31,13 +31,6 @@ def refuses_a_fresh_object(cluster):
     name = f"Bad_{uuid.uuid4()}"
     [found] = cluster.judge(documents(manifest("ConfigMap", metadata=f"name: {name}")), HELM3)
     return name in found.message
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
 
 
 def family(pid):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from playground.inputs.excerpt import line_end
 from playground.sharing.redaction import extents, names
 from playground.sharing.redaction.extents import QUOTED, Span
 
@@ -120,14 +121,14 @@ class Assignments:
         if column is None or match["sign"] != ":":
             return None
         is_file = match["name"].endswith((".yaml", ".yml", ".json")) and BLOCK_SCALAR.match(text, start)
-        below = extents.line_end(text, start)
+        below = line_end(text, start)
         has_keys = re.match(r"(?>\s|#.*)*+(?:- |\{\{|\S+:\s)", text[below : below + NEARBY])
         return extents.block_end(text, start, column) if is_file or (NOTHING.match(text, start) and has_keys) else None
 
     def _open_section(self, start: int, end: int, whole: bool) -> Iterator[Span]:
         if start >= max(self._section_until, self.secret_until):
             yield from (item.span(1) for item in BARE_ITEM.finditer(self.text, start, end) if self.text[start] == "[")
-            first = LIST_ITEM.match(self.text, extents.line_end(self.text, start) + 1, end)
+            first = LIST_ITEM.match(self.text, line_end(self.text, start) + 1, end)
             yield from (item.span(1) for item in LIST_ITEM.finditer(self.text, start, end) if first or whole)
         self._section_until = max(self._section_until, end)
         self.secret_until = max(self.secret_until, end if whole else 0)
@@ -158,11 +159,11 @@ class Assignments:
             yield start, end
 
     def _yaml_scalar(self, start: int, column: int) -> Span:
-        line_end, end = extents.line_end(self.text, start), extents.block_end(self.text, start, column)
+        below, end = line_end(self.text, start), extents.block_end(self.text, start, column)
         if BLOCK_SCALAR.match(self.text, start):
-            return line_end, end
+            return below, end
         # What follows at a deeper level is the rest of the text, unless it is a key that was indented by mistake.
-        continues = end > line_end and not re.match(r"\s*(?:[#-]|\S+:\s)", self.text[line_end : line_end + NEARBY])
+        continues = end > below and not re.match(r"\s*(?:[#-]|\S+:\s)", self.text[below : below + NEARBY])
         return start, end if continues else extents.rest_of_line(self.text, start)
 
     def _literals(self, start: int, end: int) -> Iterator[Span]:

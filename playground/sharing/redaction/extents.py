@@ -2,6 +2,8 @@
 
 import re
 
+from playground.inputs.excerpt import line_end
+
 Span = tuple[int, int]
 
 STRING = r""""(?>\\.|[^"\\\n])*+"|'(?>''|[^'\n])*+'"""
@@ -12,11 +14,6 @@ COMMENT = re.compile(r"[ \t]+(?:#|//)[ \t]")
 HEREDOC = re.compile(r"""<<-?['"]?(\w+)['"]?[ \t\r]*\n""")
 # A shell's word, up to the next assignment of a `--set`, a URL's query or a flow map.
 WORD = re.compile(rf"""(?>{STRING}|\\.|(?![,&;][ ]?[\w.\[\]"-]{{1,80}}+(?:=|: )|[\]}}]+(?:[,\s]|$))[^\s`])*+""")
-
-
-def line_end(text: str, position: int) -> int:
-    end = text.find("\n", position)
-    return len(text) if end < 0 else end
 
 
 def rest_of_line(text: str, start: int) -> int:

@@ -75,7 +75,7 @@ def _changing_secrets(renderer: Renderer, settings: list[Setting]) -> set[Settin
     settings = [each for each in settings if value_at(renderer.values, each.path) == each.value]
 
     def leave_them_alone(some: Sequence[Setting]) -> bool:
-        probes = probes_for(renderer, ((each.path, each.value) for each in some))
+        probes = probes_for(renderer, some)
         render = renderer.probe(renderer.changed(probes))
         if not render.has_output:
             return len(some) == 1
