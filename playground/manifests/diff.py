@@ -79,17 +79,24 @@ def _object_hunks(
         for after_index, before_index in random.items():
             before[before_index] = after[after_index]
         stretches = changes(before, after)
-        return tuple(_cut(list(_lines(before, after, stretches, random)), shown)) if stretches else ()
+        return tuple(_cut(list(_lines(before, after, stretches, random, shown)), shown)) if stretches else ()
 
     return _hunks.get((old and old.digest, new and new.digest, tuple(random), shown), make)
 
 
 def _lines(
-    before: Sequence[str], after: Sequence[str], stretches: list[tuple[range, range]], random: Mapping[int, int]
+    before: Sequence[str],
+    after: Sequence[str],
+    stretches: list[tuple[range, range]],
+    random: Mapping[int, int],
+    shown: frozenset[int],
 ) -> Iterator[DiffLine]:
-    position = 0
+    """Of the unchanged lines, only those that a hunk could hold, and one more to keep hunks apart."""
+    position, reach = 0, CONTEXT_LINES + 1
+    anchors = {edge for _, added in stretches for edge in (added.start, added.stop)} | {line - 1 for line in shown}
+    near = {index for anchor in anchors for index in range(anchor - reach, anchor + reach + 1)}
     for removed, added in [*stretches, (range(len(before), len(before)), range(len(after), len(after)))]:
-        for index in range(position, added.start):
+        for index in filter(near.__contains__, range(position, added.start)):
             number = index + removed.start - added.start + 1
             yield DiffLine("same", after[index], number, index + 1, noise="random" if index in random else "")
         pairs = _counterparts(before, removed, after, added)
