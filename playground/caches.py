@@ -60,9 +60,10 @@ class Cache(Generic[V]):
                 self._entries[key] = entry
             return self._use(entry)
 
-    def expire(self, now: float) -> None:
+    def expire(self, now: float) -> bool:
+        """Whether any entry was due."""
         with self._lock:
-            self._entries.expire(now)
+            return bool(self._entries.expire(now))
 
     def end_round(self) -> None:
         with self._lock, self._entries.timer:  # stops its clock
@@ -85,10 +86,14 @@ def count_check() -> None:
     if next(_checks) % CHECKS_PER_ROUND == 0:
         for cache in _caches:
             cache.end_round()
+        gc.collect()
 
 
 def spare_the_collector() -> None:
-    """By default it walks every module and cached document again and again while a large one is parsed."""
+    """By default it walks every module and cached document again and again while a large one is parsed.
+
+    It then hardly ever reaches old objects, so whatever drops entries runs it: a parsed paste has cycles.
+    """
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)
 
@@ -98,8 +103,8 @@ def clear_all() -> None:
 
 
 def _expire_all(now: float) -> None:
-    for cache in _caches:
-        cache.expire(now)
+    if sum(cache.expire(now) for cache in _caches):
+        gc.collect()
 
 
 @functools.cache

@@ -1,8 +1,11 @@
 import gc
 from uuid import uuid4
 
+import pytest
+
 from playground import caches
 from playground.caches import Cache
+from playground.inputs.excerpt import Excerpt
 from playground.manifests import document
 from playground.manifests.document import Document
 from playground.request import File
@@ -11,9 +14,15 @@ from tests.support.engine import CONFIG_MAP, faults, on_sample
 NOTE = {"templates/note.yaml": CONFIG_MAP + "  note: {{ .Values.note | quote }}\n"}
 
 
-def documents_holding(text):
-    gc.collect()
-    return sum(isinstance(each, Document) and text in each.text for each in gc.get_objects())
+@pytest.fixture(autouse=True)
+def no_collection_by_chance():
+    gc.disable()
+    yield
+    gc.enable()
+
+
+def holding(text, kind=Document):
+    return sum(type(each) is kind and text in each.text for each in gc.get_objects())
 
 
 def test_a_cache_drops_what_a_whole_round_did_not_use():
@@ -40,7 +49,16 @@ def test_endless_edits_hold_level_memory(engine, monkeypatch):
     mark = uuid4().hex
     for number in range(15):
         assert engine.check(on_sample(f"note: {mark}-{number}\n", NOTE)).diff
-    assert 3 <= documents_holding(mark) <= 6
+    assert 3 <= holding(mark) <= 6
+    assert 3 <= holding(mark, Excerpt) <= 6
+
+
+def test_an_expired_paste_leaves_an_idle_process(engine):
+    mark = uuid4().hex
+    engine.check(on_sample(f"note: {mark}\n", NOTE))
+    assert holding(mark, File)
+    caches.clear_all()
+    assert not holding(mark, File)
 
 
 def test_no_other_cache_keeps_a_parsed_document(engine):
@@ -48,9 +66,10 @@ def test_no_other_cache_keeps_a_parsed_document(engine):
     chart = NOTE | {"crds/note.yaml": CONFIG_MAP.replace("settings", f"crd-{mark}") + "  a: b\n"}
     installed = (File("old.yaml", f"note: old-{mark}\n"),)
     report = engine.check(on_sample(f"note: new-{mark}\nreplicas: many\n", chart, upgrade_from_values=installed))
-    assert report.diff and faults(report) and documents_holding(mark) >= 3
+    assert report.diff and faults(report) and holding(mark) >= 3
     document._documents.expire(float("inf"))
-    assert documents_holding(mark) == 0
+    gc.collect()
+    assert not holding(mark)
 
 
 def test_a_document_in_use_is_not_parsed_again_after_the_cache_drops_it():
