@@ -9,14 +9,13 @@ import statistics
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import cycle
-from pathlib import Path
 
 import click
 import httpx
 
+from benchmarks.footprint import megabytes
 from playground.tools.scratch import scratch_folder
 from tests.safety.samples import ENDLESS, GREEDY, with_expression, with_template
 from tests.support.stack import Stack, running_stack
@@ -102,13 +101,6 @@ async def watch(run: Run, stack: Stack) -> None:
         run.memory.append(await asyncio.to_thread(sum, map(megabytes, lasting)))
         run.load.append(os.getloadavg()[0])
         await asyncio.sleep(3)
-
-
-def megabytes(pid: int) -> int:
-    with suppress(OSError):
-        share = re.search(r"^Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.MULTILINE)
-        return int(share[1]) // 1024 if share else 0
-    return 0
 
 
 async def everyone(run: Run, stack: Stack, people: int) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.load import megabytes
+from benchmarks.footprint import megabytes
 from benchmarks.mutation.bench import Bench
 from benchmarks.speed.subjects import subject_of
 from playground.cli.local import in_process

@@ -14,6 +14,7 @@ from typing import Any
 import click
 import yaml
 
+from benchmarks.footprint import kibibytes
 from benchmarks.mutation.bench import Bench, dumped
 from benchmarks.speed.by_hand import Terminal, terminal
 from benchmarks.speed.page import paints
@@ -114,7 +115,7 @@ class Race:
         stack, file = self.stack, self.hand.folder / "values.yaml"
         same = subject.body(stack, dumped(subject.fresh_values()))
         link = stack.http.post("/api/v1/links", json={"check": same, "publish_chart": True}).json()["id"]
-        memory = sum(map(_proportional_kib, [stack.process.pid, *stack.processes()])) / 1024
+        memory = sum(map(kibibytes, [stack.process.pid, *stack.processes()])) / 1024
 
         def command(*options: str) -> None:
             file.write_text(dumped(subject.fresh_values()))
@@ -162,12 +163,6 @@ def _throughput(subject: Subject, scratch: Path) -> None:
 
             with ThreadPoolExecutor(CLIENTS) as pool:
                 row([processes, sum(pool.map(client, range(CLIENTS))) / THROUGHPUT_SECONDS])
-
-
-def _proportional_kib(pid: int) -> int:
-    """Memory that processes share is split between them."""
-    lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
-    return sum(int(line.split()[1]) for line in lines if line.startswith("Pss:"))
 
 
 if __name__ == "__main__":
