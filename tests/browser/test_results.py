@@ -105,6 +105,25 @@ def test_a_value_leads_to_the_lines_that_it_affects(example):
     expect(example.page.locator("#diff .selected .reached")).to_contain_text("replicas: 2")
 
 
+def test_a_cursor_move_is_forgotten_once_the_text_changes(bench):
+    page, asked = bench.page, []
+    bench.paste("replicas: 2\n")
+    expect(bench.line("replicas: 2")).to_be_visible()
+    page.clock.install(time=0)
+    page.clock.pause_at(60)  # so that the edit and its check both come before the page follows the move
+    page.on("request", lambda request: "value-reach" in request.url and asked.append(request.post_data_json["line"]))
+    bench.editor.press("ArrowUp")
+    page.keyboard.insert_text("image: nginx:2\n")
+    bench.button("Check").click()
+    expect(bench.line("nginx:2")).to_be_visible()
+    page.clock.run_for(1000)
+    page.clock.resume()
+    bench.settle()
+    bench.editor.press("End")
+    expect(bench.inspector).to_contain_text("replicas affects 1 line")
+    assert asked == [2]
+
+
 def test_the_keyboard_alone_traces_a_line(example):
     example.tab("Findings and diff").press("ArrowRight")
     example.page.get_by_role("group", name="Lines of Deployment/demo").focus()

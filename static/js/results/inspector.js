@@ -71,10 +71,15 @@ export async function traceLine(object, line) {
 }
 
 /** It follows the cursor, so a line that sets nothing or an input that does not render is passed over in silence. */
-export const followValue = debounced(async ({ group, name: file }, line) => {
+export function followValue({ group, name }, line) {
+  // Numbered before the pause: an edit made during it gives the line another meaning.
+  if (group === "inputs") showReach(++question, name, line);
+}
+
+const showReach = debounced(async (mine, file, line) => {
   const { report } = result.now;
-  if (group !== "inputs" || !isCurrent() || !(report.diff.length || report.unchanged.length)) return;
-  const mine = ++question;
+  if (mine !== question) return;
+  if (!isCurrent() || !(report.diff.length || report.unchanged.length)) return close();
   const { values, lines } = await ask("value-reach", { file, line }).catch(() => ({ values: [] }));
   if (mine !== question) return;
   if (!values.length) return close();
