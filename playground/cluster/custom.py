@@ -1,4 +1,4 @@
-"""A custom resource against its CRD. Storing the CRD would change other visitors' verdicts, so this is modelled."""
+"""A custom resource against its CRD. Storing the CRD would change other visitors' verdicts, so most is modelled."""
 
 import itertools
 from collections.abc import Iterator
@@ -6,29 +6,30 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from playground import limits
-from playground.cluster import faults
+from playground.cluster import faults, validations
+from playground.cluster.api import Api
 from playground.cluster.clientside import aggregate
 from playground.cluster.constraints import violations
 from playground.cluster.definitions import Definition
 from playground.cluster.dryrun import gvk, server_side_failure
 from playground.cluster.objection import Objection, Submission
-from playground.cluster.objects import Subject, mapping, sequence
+from playground.cluster.objects import Subject, mapping
 from playground.cluster.schema import Schema
-from playground.values import dotted
-
-CEL_SINCE = 25
 
 
-def objections(subject: Subject, definition: Definition, submission: Submission, minor: int) -> list[Objection]:
+def objections(api: Api, subject: Subject, definition: Definition, submission: Submission) -> list[Objection]:
     version, schema = definition.served[subject.api_version], definition.schema(subject.api_version)
-    found = list(_deprecation(subject, definition))
+    modelled, real = list(_deprecation(subject, definition)), []
     if schema:
         has_status = "status" in mapping(version["subresources"])
         data = {key: value for key, value in subject.data.items() if not (has_status and key == "status")}
         stored = Storage(definition.prunes, submission.server_side).stored(schema, data)
-        found += _unknown_fields(subject, schema, submission) if definition.prunes else ()
-        found += _invalid(subject, definition, schema, stored)
-        found += _unchecked_rules(schema, stored) if minor >= CEL_SINCE else ()
+        modelled += _unknown_fields(subject, schema, submission) if definition.prunes else ()
+        if invalid := _invalid(subject, definition, schema, stored):
+            modelled += invalid
+        elif definition.prunes:  # only such a schema may have a default, or a rule
+            real = _against_validations(api, subject, schema, stored)
+    found = [*(replace(objection, modelled=True) for objection in modelled), *real]
     if submission.server_side and submission.by_helm:
         namespace = (subject.namespace or submission.namespace) if definition.namespaced else ""
         found = [
@@ -37,7 +38,7 @@ def objections(subject: Subject, definition: Definition, submission: Submission,
             else each
             for each in found
         ]
-    return [replace(objection, modelled=True) for objection in found]
+    return found
 
 
 def _deprecation(subject: Subject, definition: Definition) -> Iterator[Objection]:
@@ -61,24 +62,26 @@ def _unknown_fields(subject: Subject, schema: Schema, submission: Submission) ->
 def _invalid(subject: Subject, definition: Definition, schema: Schema, stored: Any) -> list[Objection]:
     found = violations(schema, stored, (definition.subject.document.digest, definition.subject.at, subject.api_version))
     if found is None:
-        detail = "the schema of its CustomResourceDefinition could not be read"
-        return [Objection("not-checked", f"{subject.kind} was not checked: {detail}", None, (), "tolerated", detail)]
+        return [_not_checked(subject, "the schema of its CustomResourceDefinition could not be read")]
     found += (replace(repeat, message="") for repeat in faults.repeated_entries(schema, stored))
     causes = [f"{faults.server_path(each.field)}: {each.message or each.detail}" for each in found]
+    return _with_one_message(subject, found, causes)
+
+
+def _against_validations(api: Api, subject: Subject, schema: Schema, stored: Any) -> list[Objection]:
+    found = validations.refusals(api, schema, stored)
+    if found is None:
+        return [_not_checked(subject, "the server refuses the validation rules of its CustomResourceDefinition")]
+    return _with_one_message(subject, found, [each.message for each in found])
+
+
+def _with_one_message(subject: Subject, found: list[Objection], causes: list[str]) -> list[Objection]:
     message = f'{subject.kind}.{subject.group_kind[0]} "{subject.name}" is invalid: {aggregate(causes)}'
     return [replace(each, message=message) for each in found]
 
 
-def _unchecked_rules(schema: Schema, stored: Any) -> Iterator[Objection]:
-    ruled = [v.path for v in schema.walk(stored) if v.schema and _applies_on_create(v.schema)]
-    if ruled:
-        detail = f"the CEL rules on {', '.join(dotted(path) or 'the object' for path in ruled[:5])} were not checked"
-        yield Objection("not-checked", f"x-kubernetes-validations: {detail}", None, ruled[0], "tolerated", detail)
-
-
-def _applies_on_create(schema: Schema) -> bool:
-    rules = map(mapping, sequence(schema.rules.get("x-kubernetes-validations")))
-    return any("oldSelf" not in str(rule.get("rule")) or rule.get("optionalOldSelf") for rule in rules)
+def _not_checked(subject: Subject, detail: str) -> Objection:
+    return Objection("not-checked", f"{subject.kind} was not checked: {detail}", None, (), "tolerated", detail)
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,7 @@ class Objection:
     # For `unknown-kind`: apiVersions if `field` is the apiVersion, the group's kinds if it is the kind.
     alternatives: tuple[str, ...] = ()
     modelled: bool = False
+    joint: bool = False  # a rule on a whole map or list, which does not say what entry breaks it
 
 
 def bytes_of(objections: list[Objection]) -> int:

@@ -37,7 +37,7 @@ def review(
         return [replace(refusal, modelled=True) for refusal in refusals]
     return [
         *_metadata(catalog, subject, submission),
-        *custom.objections(subject, definition, submission, catalog.minor),
+        *custom.objections(catalog.api, subject, definition, submission),
     ]
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from playground.cluster.definitions import CRD, Definition, definitions_in
 from playground.cluster.install import placed
 from playground.cluster.objection import Objection, Submission
-from playground.cluster.objects import Subject, mapping, sequence
+from playground.cluster.objects import Subject, sequence
+from playground.cluster.validations import RULES, uses_old_value
 from playground.manifests.document import Document
 from playground.values import KeyPath, dotted, value_at
 
@@ -41,10 +42,7 @@ def _under_transition_rules(before: Subject, after: Subject, definition: Definit
         visit.path
         for visit in (schema.walk(after.data) if schema else ())
         if visit.schema and visit.value != value_at(before.data, visit.path)
-        if any(
-            "oldSelf" in str(mapping(rule).get("rule"))
-            for rule in sequence(visit.schema.rules.get("x-kubernetes-validations"))
-        )
+        if any(map(uses_old_value, sequence(visit.schema.rules.get(RULES))))
     ]
 
 

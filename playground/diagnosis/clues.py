@@ -42,7 +42,8 @@ class Clues:
         found += self.fault.lines[:MOST_LINES]
         for objection in self.fault.objections[:MOST_OBJECTS]:
             if document := objection.document:
-                entries = self.entries(document, objection.field, objection.others)
+                field, others = objection.field, objection.others
+                entries = self._breaking(document, field) if objection.joint else self.entries(document, field, others)
                 found += [line for entry in entries for line in self.lines_of(document, *entry)]
             if objection.twin:
                 found += self.lines_of(objection.twin, *objection.twin.root.nearest(objection.field)[1:])
@@ -53,6 +54,13 @@ class Clues:
         """The key and value of the field, and of each of its repeats, in written order."""
         paths = [*others, field or ("kind",)]
         return document.repeated_keys.get(field) or [document.root.nearest(path)[1:] for path in dict.fromkeys(paths)]
+
+    def _breaking(self, document: Document, field: KeyPath) -> list[tuple[Node, Node]]:
+        """The entries of a map that bear a culprit's name, or else its key alone."""
+        names = dict.fromkeys(step for path in self.culprits for step in path if isinstance(step, str))
+        inner = [(*field, name) for name in names if value_at(document.data, (*field, name)) is not MISSING]
+        key = self.entries(document, field)[0][0]
+        return [document.root.nearest(path)[1:] for path in inner] or [(key, key)]
 
     @staticmethod
     def lines_of(document: Document, key: Node, node: Node) -> list[Line]:
@@ -77,6 +85,8 @@ class Clues:
         """The values involved, the user's and the chart's."""
         if self.fault.paths or self.fault.problem:
             return list(self.fault.paths)
+        if any(objection.joint for objection in self.fault.objections):
+            return self.culprits
         if (failure := self.fault.failure) and not failure.raised and "nil pointer" not in failure.reason:
             named = self.named_by(failure.stack[:1])
             if 0 < len(named) <= 2:
@@ -205,7 +215,7 @@ class Clues:
                 entries = self.entries(objection.document, objection.field, objection.others)
                 for number, (key, node) in enumerate(entries):
                     label = ("again" if number else "first") if len(entries) > 1 else objection.outcome
-                    yield objects.place(objection.document, key.start, node.end, label)
+                    yield objects.place(objection.document, key.start, (key if objection.joint else node).end, label)
 
     def _main(self, line: Line) -> list[Origin]:
         origins = self.origins_of([line])

@@ -1,44 +1,9 @@
-import json
-from dataclasses import replace
-
 import pytest
 
 from playground.cluster import FieldSchema, crd_api_versions
 from playground.errors import LimitExceeded
-from tests.cluster.samples import ARGO, HELM3, HELM4, brief, documents, manifest
-
-FIELDS = {
-    "mode": {"type": "string", "default": "fast", "pattern": r"^(?i)[\w-.]+$"},
-    "size": {"type": "integer", "minimum": 0, "exclusiveMinimum": True},
-    "color": {"type": "string", "enum": ["red", "blue"]},
-    "port": {"x-kubernetes-int-or-string": True},
-    "note": {"type": "string", "nullable": True},
-    "extra": {"type": "object", "x-kubernetes-preserve-unknown-fields": True},
-    "ruled": {"type": "integer", "x-kubernetes-validations": [{"rule": "self > 1"}]},
-    "parts": {
-        "type": "array",
-        "items": {"type": "object", "required": ["id"], "properties": {"id": {"type": "string"}}},
-        "x-kubernetes-list-type": "map",
-        "x-kubernetes-list-map-keys": ["id"],
-    },
-}
-
-
-def definition(fields=FIELDS):
-    schema = {"type": "object", "properties": {"spec": {"type": "object", "required": ["mode"], "properties": fields}}}
-    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
-    names = {"kind": "Widget", "plural": "widgets"}
-    spec = {"group": "example.com", "scope": "Namespaced", "names": names, "versions": [version]}
-    body = f"spec: {json.dumps(spec)}"
-    return manifest("CustomResourceDefinition", body, "apiextensions.k8s.io/v1", "name: widgets.example.com")
-
-
-def widget(spec, api="example.com/v1", metadata="name: demo"):
-    return manifest("Widget", f"spec: {{{spec}}}", api, metadata)
-
-
-def shipping(submission=HELM3, fields=FIELDS):
-    return replace(submission, crds=tuple(documents(definition(fields))))
+from tests.cluster.definitions import FIELDS, definition, shipping, widget
+from tests.cluster.samples import ARGO, HELM4, brief, documents, manifest
 
 
 @pytest.mark.parametrize("spec", ["", "mode: A-b, port: 80", "port: http, note: null, size: null", "extra: {any: [1]}"])
@@ -57,7 +22,7 @@ def test_defaults_nulls_and_free_form_fields_pass(judge, spec):
         ("parts: [{id: a}, {}]", ("refused", "invalid", "spec.parts[1].id")),
         ("parts: [{id: a}, {id: a}]", ("refused", "duplicate-entry", "spec.parts[1]")),
         ("colour: red", ("ignored", "unknown-field", "spec.colour")),
-        ("ruled: 0", ("tolerated", "not-checked", "spec.ruled")),
+        ("ruled: 0", ("refused", "invalid", "spec.ruled")),
     ],
 )
 def test_a_resource_is_held_to_its_schema(judge, spec, expected):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from playground.request import File
+from tests.cluster.definitions import NUMBER, definition, record, ruled, widget
 from tests.support.engine import CONFIG_MAP, faults, on_sample, spots
 from tests.support.overlays import (
     EXTRA,
@@ -165,3 +166,17 @@ def test_a_misspelt_key_is_named_even_if_the_right_one_would_fail(engine):
     (finding,) = faults(engine.check(on_sample("web: {hooks: {patchs: {size: large}}}\n", chart)))
     assert finding.message == "The chart does not read `web.hooks.patchs`; it reads `web.hooks.patch`."
     assert finding.fixes == ()
+
+
+def test_a_rule_on_a_whole_object_blames_only_the_settings_that_break_it(engine):
+    fields = dict.fromkeys(("colour", "least", "most", "size"), NUMBER)
+    spec = ruled(record(**fields), {"rule": "self.least <= self.most", "message": "the range is empty"})
+    chart = {
+        "crds/widgets.yaml": definition(schema=record(spec=spec)),
+        "templates/widget.yaml": widget("").replace("spec: {}", "spec:\n")
+        + "".join(f"  {name}: {{{{ .Values.{name} | default 3 }}}}\n" for name in fields),
+    }
+    (finding,) = faults(engine.check(on_sample("colour: 1\nsize: 2\nleast: 4\n", chart)))
+    assert (finding.rule, finding.culprit) == ("invalid-value", "input")
+    assert [spot for spot in spots(finding) if spot.startswith("values.yaml")] == ["values.yaml:3"]
+    assert "chart/templates/widget.yaml:6" in spots(finding)
