@@ -35,6 +35,10 @@ class Answer:
         return self.status < 300
 
     @property
+    def names_unknown_field(self) -> bool:
+        return any(warning.startswith("unknown field") for warning in self.warnings)
+
+    @property
     def is_servers_fault(self) -> bool:
         """Server-side apply answers 500 to a mistyped field too."""
         if self.status == 500:

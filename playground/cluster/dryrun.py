@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from playground.cluster import faults, services
+from playground.cluster import accepted_schemas, faults, services
 from playground.cluster.api import Answer
 from playground.cluster.catalog import Catalog, Resource
 from playground.cluster.locate import locate
@@ -34,7 +34,11 @@ class DryRun:
 
     def objections(self) -> list[Objection]:
         data = self.subject.data
-        answer = self.send(data)
+        if (self.subject.api_version, self.subject.kind) == accepted_schemas.DEFINITION:
+            way = self.catalog.api.version, self._applies
+            answer = accepted_schemas.submit(self._as_submitted(data), way, self._submit)
+        else:
+            answer = self.send(data)
         if services.refuses_address(answer):
             answer = self.send(data := services.without_addresses(data))
         refusals = [] if answer.accepted or answer.body.get("reason") == "AlreadyExists" else self._refusals(answer)
@@ -57,10 +61,19 @@ class DryRun:
         """A name that cannot stand in a URL is left to a create, which refuses it in words."""
         return self.submission.server_side and not NOT_A_PATH_SEGMENT.search(self.subject.name)
 
+    @property
+    def _namespace_in_url(self) -> str:
+        return re.sub(r"[/%]|^\.", "_", self._namespace)  # still invalid, but fit for a URL
+
     def send(self, data: Any) -> Answer:
-        api, namespace = self.catalog.api, re.sub(r"[/%]|^\.", "_", self._namespace)  # still invalid, but fit for a URL
-        data = with_value(data, ("metadata", "namespace"), namespace if self.resource.namespaced else MISSING)
-        data = self._with_deployers_marks(data)
+        return self._submit(self._as_submitted(data))
+
+    def _as_submitted(self, data: Any) -> Any:
+        namespace = self._namespace_in_url if self.resource.namespaced else MISSING
+        return self._with_deployers_marks(with_value(data, ("metadata", "namespace"), namespace))
+
+    def _submit(self, data: Any) -> Answer:
+        api, namespace = self.catalog.api, self._namespace_in_url
         if self._applies:
             path = self.resource.path(namespace, self.subject.name)
             answer = api.send("PATCH", f"{path}?dryRun=All&fieldManager=helm&force=true", data, APPLY)
@@ -119,7 +132,7 @@ class DryRun:
         """The server's warnings are cut short when there are many, so they only tell us to look. Old ones give none."""
         undecoded = answer.status == 400 and bool(refusals) and not self._applies
         unwarned = not (self.submission.validates or self.catalog.validates_fields or self._applies)
-        if undecoded or unwarned or any(warning.startswith("unknown field") for warning in answer.warnings):
+        if undecoded or unwarned or answer.names_unknown_field:
             for visit in faults.unknown_fields(self._schema, self.subject.data):
                 yield faults.unknown_field(visit, f'unknown field "{faults.server_path(visit.path)}"', refused=False)
 
