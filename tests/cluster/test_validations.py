@@ -118,6 +118,6 @@ def test_a_rule_that_does_not_compile_is_the_definitions_fault(judge):
     ]
 
 
-def test_nothing_is_stored(judge, clusters):
+def test_a_rule_is_run_with_nothing_stored(judge, clusters):
     assert not judge(widget("ruled: 7"), by=shipping())
     assert clusters.get("1.34")._api.get(DEFINITIONS).body["items"] == []

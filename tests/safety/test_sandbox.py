@@ -10,10 +10,12 @@ import msgspec
 import pytest
 
 from playground import limits
+from playground.errors import Unavailable
 from playground.request import CheckRequest
 from playground.tools import programs, sandbox
 from tests.safety import samples
 from tests.safety.samples import said, with_expression, with_files, with_template
+from tests.support.repositories import chart_files
 from tests.support.stack import eventually, processes_with
 from tests.web.samples import check_of
 
@@ -168,6 +170,16 @@ def test_a_sandbox_discarded_as_it_starts_leaves_no_process():
         time.sleep(step / 10_000)
         job.discard()
     eventually(lambda: not processes_with(mark), seconds=10)
+
+
+def test_a_loop_that_nobody_waits_for_ends_by_itself(monkeypatch):
+    monkeypatch.setenv(limits.RUN_SECONDS.variable, "1")
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
+    files = chart_files(files={"templates/loop.yaml": samples.ENDLESS})
+    job = sandbox.Job(programs.helm("3"), ["template", "."], files, {})
+    eventually(lambda: not job.alive, seconds=60)
+    with pytest.raises(Unavailable, match="killed before it finished"):
+        job.finish({})
 
 
 def test_one_visitors_chart_does_not_change_anothers_verdict(check):
