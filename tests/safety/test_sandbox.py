@@ -2,6 +2,7 @@
 
 import base64
 import json
+import signal
 import socket
 import time
 from uuid import uuid4
@@ -10,7 +11,6 @@ import msgspec
 import pytest
 
 from playground import limits
-from playground.errors import Unavailable
 from playground.request import CheckRequest
 from playground.tools import programs, sandbox
 from tests.safety import samples
@@ -177,9 +177,11 @@ def test_a_loop_that_nobody_waits_for_ends_by_itself(monkeypatch):
     monkeypatch.setattr("os.cpu_count", lambda: 1)
     files = chart_files(files={"templates/loop.yaml": samples.ENDLESS})
     job = sandbox.Job(programs.helm("3"), ["template", "."], files, {})
-    eventually(lambda: not job.alive, seconds=60)
-    with pytest.raises(Unavailable, match="killed before it finished"):
-        job.finish({})
+    try:
+        eventually(lambda: not job.alive, seconds=60)
+    finally:
+        job.discard()
+    assert job._process.returncode == 128 + signal.SIGKILL
 
 
 def test_one_visitors_chart_does_not_change_anothers_verdict(check):
