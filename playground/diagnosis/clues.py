@@ -85,7 +85,7 @@ class Clues:
         """The values involved, the user's and the chart's."""
         if self.fault.paths or self.fault.problem:
             return list(self.fault.paths)
-        if any(objection.joint for objection in self.fault.objections):
+        if self.fault.is_joint:
             return self.culprits
         if (failure := self.fault.failure) and not failure.raised and "nil pointer" not in failure.reason:
             named = self.named_by(failure.stack[:1])
@@ -158,7 +158,7 @@ class Clues:
             step = reached(trial)
             return "gone" if step > self.fault.step or step == self.fault.step >= Step.YAML else "other"
 
-        if self.fault.severity == "info":
+        if self.fault.severity == "info" and not self.fault.is_joint:
             return []
         found = narrowing.culprits(values, after_removing)
         # A switch that merely turns the object on is the least of the causes.

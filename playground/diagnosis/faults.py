@@ -59,6 +59,11 @@ class Fault:
         return self.kind not in ("schema", "template-error") or bool(ABOUT_TYPE.search(self.message))
 
     @property
+    def is_joint(self) -> bool:
+        """Only taking values away tells which of them break such a rule."""
+        return any(objection.joint for objection in self.objections)
+
+    @property
     def documents(self) -> list[Document]:
         refused = (each.document for each in self.objections if each.document)
         return list(dict.fromkeys([*self.broken, *refused, *(document for document, _ in self.lines)]))

@@ -168,15 +168,17 @@ def test_a_misspelt_key_is_named_even_if_the_right_one_would_fail(engine):
     assert finding.fixes == ()
 
 
-def test_a_rule_on_a_whole_object_blames_only_the_settings_that_break_it(engine):
+@pytest.mark.parametrize(("annotations", "severity"), [("", "error"), ("helm.sh/hook: pre-upgrade", "info")])
+def test_a_rule_on_a_whole_object_blames_only_the_settings_that_break_it(engine, annotations, severity):
     fields = dict.fromkeys(("colour", "least", "most", "size"), NUMBER)
     spec = ruled(record(**fields), {"rule": "self.least <= self.most", "message": "the range is empty"})
+    resource = widget("", metadata=f"name: demo, annotations: {{{annotations}}}")
     chart = {
         "crds/widgets.yaml": definition(schema=record(spec=spec)),
-        "templates/widget.yaml": widget("").replace("spec: {}", "spec:\n")
+        "templates/widget.yaml": resource.replace("spec: {}", "spec:\n")
         + "".join(f"  {name}: {{{{ .Values.{name} | default 3 }}}}\n" for name in fields),
     }
-    (finding,) = faults(engine.check(on_sample("colour: 1\nsize: 2\nleast: 4\n", chart)))
-    assert (finding.rule, finding.culprit) == ("invalid-value", "input")
+    (finding,) = engine.check(on_sample("colour: 1\nsize: 2\nleast: 4\n", chart)).findings
+    assert (finding.rule, finding.culprit, finding.severity) == ("invalid-value", "input", severity)
     assert [spot for spot in spots(finding) if spot.startswith("values.yaml")] == ["values.yaml:3"]
     assert "chart/templates/widget.yaml:6" in spots(finding)
