@@ -8,8 +8,9 @@ import msgspec
 
 from playground.caches import Cache
 from playground.cluster.api import REQUEST_BYTES, Answer
+from playground.cluster.definitions import CRD
 
-DEFINITION = "apiextensions.k8s.io/v1", "CustomResourceDefinition"
+DEFINITION = "apiextensions.k8s.io/v1", CRD
 ANYTHING = {"schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}}
 _accepted: Cache[bool] = Cache(4096)
 

@@ -13,6 +13,7 @@ from typing import Any
 
 import msgspec
 
+from playground.cluster.objects import mapping
 from playground.cluster.rendezvous import Rendezvous
 from playground.errors import Unavailable
 from playground.tools.apiserver import TOKEN, socket_name
@@ -55,6 +56,12 @@ class Answer:
     @property
     def message(self) -> str:
         return str(self.body.get("message", ""))
+
+    @property
+    def causes(self) -> list[tuple[str, str]]:
+        """Each field of an invalid object, with what is wrong with it."""
+        causes = mapping(self.body.get("details")).get("causes", []) if self.status == 422 else []
+        return [(cause.get("field", ""), cause.get("message", "")) for cause in causes]
 
 
 class Connection(http.client.HTTPConnection):
@@ -117,6 +124,12 @@ class Api:
                 idle.clear()
                 self.rendezvous.summon(self.version)
         raise self.failure("it keeps closing the connection")
+
+    def verdict(self, answer: Answer, *mishaps: int) -> Answer:
+        """The answer, unless it or one of these statuses says nothing about the object."""
+        if answer.is_servers_fault or answer.status in mishaps:
+            raise self.failure(f"it answered {answer.status}")
+        return answer
 
     def failure(self, reason: str) -> Unavailable:
         return Unavailable(f"The API server of Kubernetes {self.version} failed: {reason}. Try again.")

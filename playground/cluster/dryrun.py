@@ -79,9 +79,7 @@ class DryRun:
             answer = api.send("PATCH", f"{path}?dryRun=All&fieldManager=helm&force=true", data, APPLY)
         else:
             answer = api.send("POST", f"{self.resource.path(namespace)}?dryRun=All", data)
-        if answer.is_servers_fault:
-            raise api.failure(f"it answered {answer.status}")
-        return answer
+        return api.verdict(answer)
 
     def _with_deployers_marks(self, data: Any) -> Any:
         if self.submission.by_helm:
@@ -95,9 +93,8 @@ class DryRun:
 
     def _refusals(self, answer: Answer) -> list[Objection]:
         message, data = self._worded(answer.message), self.subject.data
-        causes = mapping(answer.body.get("details")).get("causes")
-        if answer.status == 422 and causes:
-            found = [self._cause(cause, message) for cause in causes[:MOST_CAUSES]]
+        if causes := answer.causes:
+            found = [self._cause(field, detail, message) for field, detail in causes[:MOST_CAUSES]]
             return list({(objection.field, objection.detail): objection for objection in found}.values())
         found = faults.undecodable(self._schema, data)
         if self._applies and "typed patch object" in message:
@@ -107,9 +104,9 @@ class DryRun:
             found += faults.repeated_entries(self._schema, data) if "duplicate entries" in message else ()
         return [replace(fault, message=message) for fault in found] or [self._unexplained(answer, message)]
 
-    def _cause(self, cause: dict[str, str], message: str) -> Objection:
-        detail, data = cause.get("message", ""), self.subject.data
-        field = locate(data, cause.get("field", ""), detail)
+    def _cause(self, servers_field: str, detail: str, message: str) -> Objection:
+        data = self.subject.data
+        field = locate(data, servers_field, detail)
         if re.search("^Duplicate value|must be unique$", detail) and (others := _repeated(data, field)):
             return Objection("duplicate-entry", message, None, field, detail=detail, others=others)
         return Objection("invalid", message, None, field, detail=detail)

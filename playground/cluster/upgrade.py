@@ -108,9 +108,7 @@ def _stored(catalog: Catalog, resource: Resource, namespace: str, data: Any) -> 
     api = catalog.api
     with contextlib.suppress(OSError):
         api.rendezvous.stored_file(api.version).touch(exist_ok=False)
-    creation = api.send("POST", resource.path(namespace), data)
-    if creation.is_servers_fault or creation.status == 409:
-        raise api.failure(f"it answered {creation.status}")
+    creation = api.verdict(api.send("POST", resource.path(namespace), data), 409)
     try:
         yield creation
     finally:
@@ -132,10 +130,8 @@ def _isolated(data: Any, after: Subject, name: str) -> Any:
 
 
 def _causes(catalog: Catalog, answer: Answer) -> list[tuple[str, str]]:
-    if answer.is_servers_fault or answer.status == 404:  # a server that restarted has lost the old object
-        raise catalog.api.failure(f"it answered {answer.status}")
-    causes = mapping(answer.body.get("details")).get("causes", []) if answer.status == 422 else []
-    return [(cause.get("field", ""), cause.get("message", "")) for cause in causes if cause.get("field") != "patch"]
+    causes = catalog.api.verdict(answer, 404).causes  # a server that restarted has lost the old object
+    return [(field, detail) for field, detail in causes if field != "patch"]
 
 
 def _merge_patch(old: Any, new: Any) -> Any:

@@ -39,13 +39,10 @@ def refusals(api: Api, schema: Schema, stored: dict[str, Any]) -> list[Objection
     narrowed = narrowing.schema(schema, [resource], "")
     if not narrowing.needs_server:
         return []
-    answer = api.send("POST", DRY_RUN, _stand_in(narrowed | {"default": resource}))
-    if answer.is_servers_fault:
-        raise api.failure(f"it answered {answer.status}")
+    answer = api.verdict(api.send("POST", DRY_RUN, _stand_in(narrowed | {"default": resource})))
     if answer.accepted:
         return []
-    causes = mapping(answer.body.get("details")).get("causes", [])
-    own = sorted((field[1], cause["message"]) for cause in causes if (field := IN_DEFAULT.match(cause["field"])))
+    own = sorted((inner[1], words) for field, words in answer.causes if (inner := IN_DEFAULT.match(field)))
     if not own or any(": rule compile error: " in words for _, words in own):
         return None
     return [_refusal(stored, field, words) for field, words in own[:MOST_ERRORS]]

@@ -1,7 +1,6 @@
 """CEL rules and formats, against what a server says when it really holds the CRD."""
 
 import re
-import time
 from dataclasses import replace
 
 import pytest
@@ -12,6 +11,7 @@ from playground.cluster.rendezvous import Rendezvous
 from playground.tools import programs
 from tests.cluster.definitions import NUMBER, TEXT, definition, record, ruled, shipping, widget
 from tests.cluster.samples import HELM3, HELM4, brief, documents
+from tests.support.stack import eventually
 
 DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 RULES_SKIPPED = re.compile(r"\[(.*), <nil>: .*some validation rules were not checked.*")
@@ -80,9 +80,8 @@ def schema(**more):
 def stored_definition(api, crd):
     """Gives what the server has against a resource."""
     assert api.send("POST", DEFINITIONS, crd.data).message == ""
-    path, deadline = "/apis/example.com/v1/namespaces/apps/widgets", time.monotonic() + 60
-    while not api.send("GET", path).accepted and time.monotonic() < deadline:
-        time.sleep(0.05)
+    path = "/apis/example.com/v1/namespaces/apps/widgets"
+    eventually(lambda: api.send("GET", path).accepted)
     return lambda text: api.send("POST", f"{path}?dryRun=All", documents(text)[0].data).message
 
 
