@@ -10,12 +10,12 @@ from pathlib import Path
 
 import yaml
 
-from playground import caches
 from playground.charts.access import Access
 from playground.charts.archive import pack, unpack
 from playground.charts.reference import ChartReference
 from playground.charts.source import Charts
 from playground.charts.store import DiskStore
+from playground.common import caches
 from tests.support.repositories import ChartRepository, Reply, chart_files
 
 ENTRY = {

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import msgspec
 
-from playground import caches
 from playground.check import check
 from playground.cluster import Clusters, Supervisor
+from playground.common import caches
 from playground.evaluate import Services
 from playground.request import CheckRequest
 from playground.tools.scratch import scratch_folder

@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from playground import caches
+from playground.common import caches
+from playground.common.errors import BadRequest, LimitExceeded, PlaygroundError
 from playground.diagnosis.baseline import baseline, start_baseline
 from playground.diagnosis.reproduction import reproduction
-from playground.errors import BadRequest, LimitExceeded, PlaygroundError
 from playground.evaluate import Evaluation, Run, Services
 from playground.fixes.findings import Findings
 from playground.render.comparison import differences

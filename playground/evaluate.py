@@ -4,13 +4,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from playground import limits
-from playground.caches import Cache
 from playground.charts.chart import Chart
 from playground.charts.reference import ChartReference, ChartSource
 from playground.cluster import Cluster, Clusters, crd_api_versions
-from playground.cluster.objection import Objection, Submission
-from playground.errors import BadRequest, PlaygroundError
+from playground.cluster.violation import Objection, Submission
+from playground.common import limits
+from playground.common.caches import Cache
+from playground.common.errors import BadRequest, PlaygroundError
+from playground.common.values import KeyPath, Tree, merged, same, value_at
 from playground.inputs import read_release, read_with_chart
 from playground.inputs.release import Problem, Release, Setting
 from playground.manifests import document
@@ -25,7 +26,6 @@ from playground.render.variants import without_schemas
 from playground.report import CHART_PREFIX
 from playground.request import CheckRequest, File
 from playground.tools.programs import KUBE_VERSIONS, vendor_suffix
-from playground.values import KeyPath, Tree, merged, same, value_at
 
 METADATA = CHART_PREFIX + "Chart.yaml"
 NO_DEFAULTS = File(CHART_PREFIX + "values.yaml", "")

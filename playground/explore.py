@@ -5,21 +5,11 @@ import re
 from collections.abc import Iterator
 
 from playground import inputs
-from playground.errors import BadRequest
+from playground.common.errors import BadRequest
+from playground.common.text import place_at
+from playground.common.values import KeyPath, dotted, value_at, without
 from playground.evaluate import Evaluation, Run, Services
-from playground.manifests.align import changes, likest
-from playground.render import provenance
-from playground.render.defaults import default_nodes, default_values
-from playground.render.helm import Render
-from playground.render.outline import schema_keys
-from playground.render.printing import go_type
-from playground.render.reads import ANY
-from playground.render.subcharts import file_of, scopes
-from playground.report import CHART_PREFIX, Place
-from playground.request import CheckRequest
-from playground.text import place_at
-from playground.values import KeyPath, dotted, value_at, without
-from playground.views import (
+from playground.explore_results import (
     ChartContents,
     ChartKey,
     LineOrigin,
@@ -29,6 +19,16 @@ from playground.views import (
     ValueReach,
     ValueSource,
 )
+from playground.manifests.align import changes, likest
+from playground.render.defaults import default_nodes, default_values
+from playground.render.helm import Render
+from playground.render.printing import go_type
+from playground.render.sourcemap import provenance
+from playground.render.subcharts import file_of, scopes
+from playground.render.templates.outline import schema_keys
+from playground.render.templates.reads import ANY
+from playground.report import CHART_PREFIX, Place
+from playground.request import CheckRequest
 
 EDITABLE = re.compile(r"(?:charts/[^/]+/)*(?:templates/.*|Chart\.yaml|values\.yaml|values\.schema\.json)")
 LARGEST_EDITABLE_BYTES, MOST_LINES = 300_000, 500

@@ -15,11 +15,11 @@ from benchmarks.mutation.mutations import MUTATIONS, Draw, Mutant
 from benchmarks.mutation.wishes import Wish, granted, proposals
 from playground.check import check
 from playground.cli.local import in_process
+from playground.common.text import edit_files
+from playground.common.values import merged, without
 from playground.evaluate import Evaluation
 from playground.report import CHART_PREFIX, Finding
 from playground.request import CheckRequest
-from playground.text import edit_files
-from playground.values import merged, without
 
 MOST_FINDINGS, MOST_LOCATIONS, MOST_FIXES, NEIGHBOURS = 4, 8, 4, 3
 MARKS = ("found", "blamed", "fixed")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import yaml
 
+from playground.common.values import Tree, leaves, merged
 from playground.evaluate import Evaluation, Run, Services
 from playground.request import CheckRequest, File
-from playground.values import Tree, leaves, merged
 
 VALUES = "values.yaml"
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from benchmarks.mutation.bench import VALUES, Bench, dumped
 from benchmarks.mutation.wishes import Wish
-from playground import yamltree
-from playground.helmvalues import set_name
+from playground.common import yamltree
+from playground.common.helm_values import set_name
+from playground.common.values import MISSING, KeyPath, Tree, leaves, merged, value_at, with_value, without
 from playground.render.printing import go_text
 from playground.request import CheckRequest, File
-from playground.values import MISSING, KeyPath, Tree, leaves, merged, value_at, with_value, without
 
 
 @dataclass(frozen=True)

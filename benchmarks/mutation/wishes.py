@@ -8,8 +8,8 @@ from typing import Any
 import yaml
 
 from benchmarks.mutation.bench import Bench, deploys_alike, is_accepted
+from playground.common.values import KeyPath, Tree, leaves, merged, value_at, with_value, without
 from playground.render.defaults import default_values
-from playground.values import KeyPath, Tree, leaves, merged, value_at, with_value, without
 
 # What people put into a value that a chart leaves empty, by the end of its name.
 FILLINGS: dict[str, list[Any]] = {

@@ -21,7 +21,7 @@ from benchmarks.speed.page import paints
 from benchmarks.speed.subjects import Subject, as_terraform, long_values, subject_of
 from benchmarks.speed.timing import heading, medians, row
 from playground.cli.local import in_process
-from playground.values import Tree
+from playground.common.values import Tree
 from tests.support.stack import COMMAND, Stack, running_stack
 
 PARTS = ("verdict", "fixes", "doors", "page", "throughput")

@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.mutation.bench import dumped
 from benchmarks.speed.subjects import Subject
 from benchmarks.speed.timing import heading, row
-from playground.values import with_value
+from playground.common.values import with_value
 from tests.browser.workbench import Workbench
 from tests.support.browser import LAPTOP
 from tests.support.stack import Stack

@@ -10,8 +10,8 @@ from benchmarks.mutation.bench import VALUES, Bench, deploys_alike, dumped, is_a
 from benchmarks.mutation.wishes import granted, proposals
 from playground.charts.archive import pack
 from playground.charts.folder import read_folder
-from playground.helmvalues import set_name
-from playground.values import KeyPath, Tree, leaves, merged, with_value
+from playground.common.helm_values import set_name
+from playground.common.values import KeyPath, Tree, leaves, merged, with_value
 from tests.support.stack import Stack
 
 ANNOTATION = "example.com/edit"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from playground.charts import urls
-from playground.errors import BadRequest, Unavailable
+from playground.common.errors import BadRequest, Unavailable
 
 HOSTS_VARIABLE = "PLAYGROUND_ALLOWED_CHART_HOSTS"
 CREDENTIALS_VARIABLE = "PLAYGROUND_CHART_CREDENTIALS"

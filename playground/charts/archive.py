@@ -9,8 +9,8 @@ import zlib
 from collections.abc import Collection, Iterator, Mapping
 from itertools import chain, count
 
-from playground import limits
-from playground.errors import BadRequest
+from playground.common import limits
+from playground.common.errors import BadRequest
 
 Files = dict[str, bytes]
 

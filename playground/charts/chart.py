@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from playground import yamltree
+from playground.common import yamltree
 from playground.report import CHART_PREFIX
 from playground.request import File
 

@@ -11,11 +11,11 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpcore
 
-from playground import limits
 from playground.charts import addresses
 from playground.charts.access import HOSTS_VARIABLE, Access
 from playground.charts.urls import Origin
-from playground.errors import BadRequest
+from playground.common import limits
+from playground.common.errors import BadRequest
 
 CONNECT_SECONDS = 10
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from playground import limits, yamltree
 from playground.charts import semver
 from playground.charts.archive import Budget, Files, free_folder
 from playground.charts.chart import Chart
-from playground.errors import BadRequest, PlaygroundError
+from playground.common import limits, yamltree
+from playground.common.errors import BadRequest, PlaygroundError
 
 SUBCHART = re.compile(r"charts/[^/_.][^/]*/Chart\.yaml")
 BESIDE = "file://"

@@ -9,15 +9,15 @@ from enum import Enum
 
 import msgspec
 
-from playground import limits
-from playground.caches import Cache
 from playground.charts import network, urls
 from playground.charts.access import Access, Credential
 from playground.charts.archive import Files, unpack
 from playground.charts.failures import DigestMismatch, Unreachable
 from playground.charts.reference import FRESH_SECONDS
 from playground.charts.store import Store
-from playground.errors import Unavailable
+from playground.common import limits
+from playground.common.caches import Cache
+from playground.common.errors import Unavailable
 
 Request = Callable[[Mapping[str, str]], AbstractContextManager[network.Response]]
 

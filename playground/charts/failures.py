@@ -1,6 +1,6 @@
 """Failures that a second look, at a fresher index or another address, may mend."""
 
-from playground.errors import BadRequest, Unavailable
+from playground.common.errors import BadRequest, Unavailable
 
 SHOWN_CHOICES = 5
 

@@ -7,7 +7,7 @@ from typing import Protocol, Self
 
 from playground.charts import helmignore
 from playground.charts.archive import BLOCK, Budget, Files, unpack_subcharts
-from playground.errors import BadRequest
+from playground.common.errors import BadRequest
 
 DEPENDENCY_FILES = ("Chart.yaml", "requirements.yaml")
 

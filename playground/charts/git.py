@@ -13,7 +13,6 @@ from dulwich.client import AbstractHttpGitClient
 from dulwich.object_store import ObjectStoreGraphWalker
 from dulwich.objects import ObjectID
 
-from playground import limits
 from playground.charts import semver, urls
 from playground.charts.archive import pack
 from playground.charts.chart import Chart
@@ -22,7 +21,8 @@ from playground.charts.failures import NotFound, listed
 from playground.charts.folder import read_tree
 from playground.charts.gittree import GitPath, read_commit
 from playground.charts.locations import InGit
-from playground.errors import BadRequest, PlaygroundError, Unavailable
+from playground.common import limits
+from playground.common.errors import BadRequest, PlaygroundError, Unavailable
 
 COMMIT = re.compile(r"[0-9a-f]{40}")
 SHORT_COMMIT = re.compile(r"[0-9a-f]{7,39}")

@@ -12,8 +12,8 @@ from dulwich.object_format import SHA1
 from dulwich.objects import S_ISGITLINK, Commit, ObjectID, ShaFile, Tag, Tree
 from dulwich.pack import DELTA_TYPES, PackData, PackInflater, read_pack_header, unpack_object
 
-from playground import limits
-from playground.errors import BadRequest
+from playground.common import limits
+from playground.common.errors import BadRequest
 
 MOST_LINKS = 40  # as on Linux
 OBJECT_OVERHEAD_BYTES = 512

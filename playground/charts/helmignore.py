@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from playground.errors import BadRequest
+from playground.common.errors import BadRequest
 
 FILE_NAME = ".helmignore"
 DEFAULT_RULE = "templates/.?*"

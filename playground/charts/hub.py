@@ -6,14 +6,14 @@ from urllib.parse import quote, urlencode
 
 import msgspec
 
-from playground.caches import Cache
 from playground.charts import spelling
 from playground.charts.access import HUB_VARIABLE
 from playground.charts.downloads import Downloads, Freshness
 from playground.charts.failures import NotFound, Unreachable, listed
 from playground.charts.locations import InRegistry, InRepository, OnHub, in_registry
 from playground.charts.reference import SearchResult
-from playground.errors import BadRequest
+from playground.common.caches import Cache
+from playground.common.errors import BadRequest
 
 HELM_KIND, LARGEST_PAGE, LONGEST_QUERY = 0, 60, 200
 ADVICE = "Give the repository's URL and the chart's name, such as https://charts.example/stable/redis."

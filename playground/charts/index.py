@@ -7,9 +7,9 @@ import msgspec
 import yaml
 from yaml.events import Event, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent, SequenceStartEvent
 
-from playground import limits
 from playground.charts import semver
 from playground.charts.failures import NotFound
+from playground.common import limits
 
 # Each entry counts as at least this much of the index's limit, which bounds the memory that tiny ones can take.
 LEAST_ENTRY_BYTES = 200

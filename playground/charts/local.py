@@ -3,11 +3,11 @@
 from contextlib import suppress
 from pathlib import Path
 
-from playground import limits
 from playground.charts.archive import unpack
 from playground.charts.chart import Chart
 from playground.charts.folder import read_folder
-from playground.errors import BadRequest
+from playground.common import limits
+from playground.common.errors import BadRequest
 
 
 def holds_chart(path: Path) -> bool:

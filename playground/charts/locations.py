@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 
 from playground.charts import urls
 from playground.charts.wellknown import DOCKER_HUB
-from playground.errors import BadRequest
+from playground.common.errors import BadRequest
 
 OCI_TAG = re.compile(r"\w[\w.-]{0,127}", re.ASCII)
 OCI_DIGEST = re.compile(r"sha256:[0-9a-f]{64}")

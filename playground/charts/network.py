@@ -10,13 +10,13 @@ from typing import TypeVar
 import httpcore
 import msgspec
 
-from playground import limits
 from playground.charts import urls
 from playground.charts.access import CREDENTIALS_VARIABLE, Access
 from playground.charts.archive import GZIP_WINDOW
 from playground.charts.connection import Deadline, open_pool
 from playground.charts.failures import NotFound, Unreachable
-from playground.errors import BadRequest, Unavailable
+from playground.common import limits
+from playground.common.errors import BadRequest, Unavailable
 
 T = TypeVar("T")
 

@@ -8,13 +8,13 @@ from urllib.parse import urlencode
 
 import msgspec
 
-from playground import limits
 from playground.charts import addresses, network, semver, urls
 from playground.charts.chart import Chart
 from playground.charts.downloads import Downloads, Freshness, verified
 from playground.charts.failures import NotFound, Unreachable, unknown_version
 from playground.charts.locations import OCI_DIGEST, OCI_TAG, InRegistry
-from playground.errors import BadRequest
+from playground.common import limits
+from playground.common.errors import BadRequest
 
 MANIFEST_TYPES = "application/vnd.oci.image.manifest.v1+json, application/vnd.oci.image.index.v1+json"
 CHART_LAYERS = ("application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip")

@@ -10,7 +10,7 @@ from playground.charts.downloads import Downloads
 from playground.charts.locations import AtArchiveUrl, InGit, InRegistry, InRepository, OnHub, Versioned, WebAddress
 from playground.charts.reference import SearchResult
 from playground.charts.store import Store
-from playground.errors import BadRequest
+from playground.common.errors import BadRequest
 
 
 class Remote:

@@ -6,14 +6,14 @@ from functools import partial
 
 from rapidfuzz import fuzz, process
 
-from playground import limits
 from playground.charts import index, locations, network, registry, semver, urls
 from playground.charts.archive import Files, unpack
 from playground.charts.chart import Chart
 from playground.charts.downloads import Downloads, Freshness
 from playground.charts.failures import DigestMismatch, NotFound, listed, unknown_version
 from playground.charts.locations import InRepository
-from playground.errors import BadRequest, PlaygroundError
+from playground.common import limits
+from playground.common.errors import BadRequest, PlaygroundError
 
 NEAR_NAME_SCORE = 60
 

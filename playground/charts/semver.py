@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from playground.errors import BadRequest
+from playground.common.errors import BadRequest
 
 LABELS = r"[0-9A-Za-z-]++(?>\.[0-9A-Za-z-]++)*+"
 SUFFIX = rf"(?:-({LABELS}))?(?:\+{LABELS})?"

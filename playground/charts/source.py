@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from playground import limits
-from playground.caches import Cache
 from playground.charts import dependencies, local, spelling, uploads
 from playground.charts.access import Access
 from playground.charts.chart import Chart
 from playground.charts.locations import AtArchiveUrl, InGit, Location, OnDisk, Uploaded
 from playground.charts.reference import FRESH_SECONDS, ChartReference, SearchResult
 from playground.charts.store import Store
-from playground.errors import BadRequest
+from playground.common import limits
+from playground.common.caches import Cache
+from playground.common.errors import BadRequest
 
 if TYPE_CHECKING:
     from playground.charts.remote import Remote

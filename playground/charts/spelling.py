@@ -19,7 +19,7 @@ from playground.charts.locations import (
     WebAddress,
     in_registry,
 )
-from playground.errors import BadRequest
+from playground.common.errors import BadRequest
 
 UPLOAD_PREFIX = "upload:"
 LONGEST_REFERENCE = 4096

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
-from playground import limits
-from playground.errors import Unavailable
+from playground.common import limits
+from playground.common.errors import Unavailable
 
 EXPIRY = struct.Struct("d")
 ABANDONED_SECONDS = 600

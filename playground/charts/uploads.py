@@ -4,11 +4,11 @@ import re
 import secrets
 import time
 
-from playground import caches
 from playground.charts.archive import Files, unpack
 from playground.charts.spelling import UPLOAD_PREFIX
 from playground.charts.store import Store
-from playground.errors import BadRequest
+from playground.common import caches
+from playground.common.errors import BadRequest
 
 # What is made from an upload in its last moment stays in the caches, and must be gone within the hour too.
 UPLOAD_SECONDS = 3600 - caches.LIFETIME_SECONDS - 2 * caches.SWEEP_SECONDS

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 from urllib.parse import quote, urljoin, urlsplit
 
-from playground.errors import BadRequest
+from playground.common.errors import BadRequest
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 ALREADY_SAFE = "%/:?@!$&'()*+,;=[]~"

@@ -8,9 +8,9 @@ from typing import Any, NoReturn, Protocol
 import click
 import msgspec
 
-from playground import limits
 from playground.cli.options import read_request, request_options
-from playground.errors import BadRequest, LimitExceeded, PlaygroundError
+from playground.common import limits
+from playground.common.errors import BadRequest, LimitExceeded, PlaygroundError
 from playground.report import Finding, Report
 from playground.request import CheckRequest
 

@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 import click
 
-from playground import limits
 from playground.cli.install import offered_programs
-from playground.errors import PlaygroundError, Unavailable
-from playground.folders import data_dir, programs_dir
+from playground.common import limits
+from playground.common.errors import PlaygroundError, Unavailable
+from playground.common.paths import data_dir, programs_dir
 from playground.site import environment, use_settings
 from playground.tools import programs, sandbox
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from playground.cli.options import STDIN
-from playground.errors import Unavailable
+from playground.common.errors import Unavailable
+from playground.common.text import apply_edits
 from playground.report import CHART_PREFIX, Finding, Fix, Report
 from playground.request import CheckRequest, File
-from playground.text import apply_edits
 
 MOST_FIXES = 200
 SEVERITIES = ("error", "warning", "info")

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from playground import caches, contained
+from playground import error_boundary
 from playground.charts.access import Access
 from playground.charts.source import Charts
 from playground.charts.store import DiskStore
 from playground.cluster import Clusters, Supervisor
+from playground.common import caches
+from playground.common.paths import data_dir
 from playground.evaluate import Services
-from playground.folders import data_dir
 from playground.report import Report
 from playground.request import CheckRequest
 from playground.tools.scratch import scratch_folder
@@ -23,7 +24,7 @@ class Local:
     chart_folder: Path | None = None  # of the last check's chart, if it has one
 
     def check(self, request: CheckRequest) -> Report:
-        report = contained.check(request, self.services)
+        report = error_boundary.check(request, self.services)
         path = Path(report.setup.chart)
         self.chart_folder = path if path.is_absolute() and path.is_dir() else None
         return report

@@ -7,8 +7,8 @@ from typing import Any, TypeVar, get_args
 
 import click
 
-from playground import limits
-from playground.errors import BadRequest
+from playground.common import limits
+from playground.common.errors import BadRequest
 from playground.request import CheckRequest, DeployerName, File
 
 STDIN = "-"

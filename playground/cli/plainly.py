@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import click
 
-from playground.errors import PlaygroundError
+from playground.common.errors import PlaygroundError
 from playground.site import use_settings
 
 

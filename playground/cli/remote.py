@@ -10,11 +10,11 @@ from typing import TypeVar
 
 import msgspec
 
-from playground import limits
 from playground.charts import local
 from playground.charts.archive import pack
 from playground.charts.chart import Chart
-from playground.errors import BadRequest, PlaygroundError, Unavailable
+from playground.common import limits
+from playground.common.errors import BadRequest, PlaygroundError, Unavailable
 from playground.report import Place, Report
 from playground.request import CheckRequest
 

@@ -6,7 +6,7 @@ import click
 
 from playground.cli.options import read_request, request_options
 from playground.cli.remote import Remote
-from playground.errors import BadRequest, PlaygroundError
+from playground.common.errors import BadRequest, PlaygroundError
 
 Json = dict[str, Any]
 

@@ -4,8 +4,8 @@ import os
 
 import click
 
-from playground import limits
 from playground.cli.plainly import told_plainly
+from playground.common import limits
 from playground.site import use_settings
 
 port_option = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)

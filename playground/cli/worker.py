@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
-from playground import limits
 from playground.cli.plainly import told_plainly
+from playground.common import limits
 from playground.site import use_settings
 from playground.tools.children import Child, keep_running
 from playground.tools.scratch import scratch_folder

@@ -4,19 +4,20 @@ import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from playground.cluster import install, upgrade
-from playground.cluster.api import Api
-from playground.cluster.catalog import Catalog
-from playground.cluster.definitions import definitions_in
-from playground.cluster.dryrun import DryRun
-from playground.cluster.objection import Objection, Submission
-from playground.cluster.objects import objects_in
-from playground.cluster.rendezvous import Rendezvous
+from playground.cluster.crds.definitions import definitions_in
 from playground.cluster.schema import FieldSchema
+from playground.cluster.server.api import Api
+from playground.cluster.server.catalog import Catalog
+from playground.cluster.server.rendezvous import Rendezvous
+from playground.cluster.upgrade import updates
+from playground.cluster.validation import install
+from playground.cluster.validation.dryrun import DryRun
+from playground.cluster.violation import Objection, Submission
+from playground.common.values import MISSING, KeyPath, is_within, value_at, with_value
 from playground.manifests.document import Document
+from playground.manifests.kube_object import objects_in
 from playground.tools import programs
 from playground.tools.apiserver import socket_name
-from playground.values import MISSING, KeyPath, is_within, value_at, with_value
 
 
 class Cluster:
@@ -42,7 +43,7 @@ class Cluster:
     ) -> list[Objection]:
         """The changes that the server refuses to make to existing objects."""
         with self._api.in_use():
-            return upgrade.judge(self._catalog, old, new, submission, old_crds)
+            return updates.judge(self._catalog, old, new, submission, old_crds)
 
     def keeps(self, document: Document, path: KeyPath, submission: Submission) -> bool:
         """Whether the object is stored otherwise without this field. Many a 0 or false is what it would be anyway."""

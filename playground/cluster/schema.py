@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from playground.cluster.objects import mapping, sequence
-from playground.values import KeyPath
+from playground.common.values import KeyPath
+from playground.manifests.kube_object import mapping, sequence
 
 ENVELOPE = ("apiVersion", "kind", "metadata")
 JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}

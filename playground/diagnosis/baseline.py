@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from playground.caches import Cache
-from playground.diagnosis.narrowing import minimal_subset
+from playground.common.caches import Cache
+from playground.common.values import KeyPath, Tree, leaves, without
+from playground.diagnosis.bisect import minimal_subset
 from playground.diagnosis.phrases import keys
 from playground.evaluate import Evaluation
 from playground.render.renderer import Renderer
-from playground.values import KeyPath, Tree, leaves, without
 
 _needed: Cache[list[KeyPath]] = Cache(256)
 

@@ -4,23 +4,23 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from playground.caches import Cache
-from playground.diagnosis.homes import SWITCHES
-from playground.diagnosis.narrowing import passing
+from playground.common.caches import Cache
+from playground.common.values import KeyPath, Tree, is_within, merged, value_at, without
+from playground.diagnosis.bisect import passing
+from playground.diagnosis.key_suggestions import SWITCHES
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
 from playground.manifests.objects import decoded
 from playground.render.defaults import default_values
-from playground.render.outline import Outline
 from playground.render.printing import go_text, shows
-from playground.render.provenance import arrived, probes_for
-from playground.render.reads import Use, covers, names_exactly
 from playground.render.renderer import Renderer
+from playground.render.sourcemap.instrument import twin_chart
+from playground.render.sourcemap.provenance import arrived, probes_for
+from playground.render.sourcemap.trace import Piece
 from playground.render.subcharts import scopes
-from playground.render.trace import Piece
-from playground.render.twins import twin_chart
+from playground.render.templates.outline import Outline
+from playground.render.templates.reads import Use, covers, names_exactly
 from playground.render.variants import at_another_time, uses_chance
-from playground.values import KeyPath, Tree, is_within, merged, value_at, without
 
 OFF_SWITCHES = ("disabled", "disable")
 WORD = re.compile(r"[^\W_]+")

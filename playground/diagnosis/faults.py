@@ -5,16 +5,16 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
-from playground.cluster.objection import Objection
+from playground.cluster.violation import Objection
+from playground.common.values import KeyPath, dotted, value_at
 from playground.evaluate import Evaluation
 from playground.inputs.release import Problem
 from playground.manifests.document import Document
 from playground.render.failure import SCHEMA_HEADER, TemplateFailure, schema_breaches, template_failure
 from playground.render.helm import Render
-from playground.render.outline import generalised
-from playground.render.provenance import Line
+from playground.render.sourcemap.provenance import Line
+from playground.render.templates.outline import generalised
 from playground.report import Severity
-from playground.values import KeyPath, dotted, value_at
 
 ABOUT_TYPE = re.compile(
     r"\b(?:types?|list|map|array|string|object|number|integer|boolean|iterate|interface conversion)\b", re.IGNORECASE

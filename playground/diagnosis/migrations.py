@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 
 from playground.charts.chart import Chart
+from playground.common.values import leaves, value_at
 from playground.diagnosis import patches
 from playground.diagnosis.rule import Candidate
 from playground.manifests.document import Document
 from playground.render.subcharts import file_of
-from playground.values import leaves, value_at
 
 Change = tuple[int, int, list[str]]  # a span of whole lines, and the lines to put there
 NAME, PORT = (rf"^( +)service{field}: *(.+?)\r?\n" for field in ("Name", "Port"))

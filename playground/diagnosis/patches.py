@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+from playground.common.text import edit_files
 from playground.diagnosis.rule import Candidate, Wish
-from playground.render.gotemplate import STRING, WORD, Token
 from playground.render.renderer import Renderer
-from playground.render.trace import Origin
+from playground.render.sourcemap.trace import Origin
+from playground.render.templates.parser import STRING, WORD, Token
 from playground.report import CHART_PREFIX, Edit
-from playground.text import edit_files
 
 TITLE = "Patch the chart: "
 STRUCTURE = re.compile(rf"{STRING}|[()|]")

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from playground.values import KeyPath, dotted
+from playground.common.values import KeyPath, dotted
 
 LONGEST_VALUE, MOST_LISTED = 60, 3
 DEPLOYERS = {

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from playground.diagnosis.clues import Clues
+from playground.common.values import same, value_at
+from playground.diagnosis.context import Clues
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.evaluate import Evaluation
-from playground.values import same, value_at
 
 
 def reader_rule(kind: str, example: Example) -> Rule:

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from playground.cluster.objection import Objection
+from playground.cluster.violation import Objection
+from playground.common.values import MISSING, KeyPath, leaves, same, value_at
+from playground.common.yamltree import Node
 from playground.diagnosis import patches
-from playground.diagnosis.clues import MOST_OBJECTS, Clues
+from playground.diagnosis.context import MOST_OBJECTS, Clues
 from playground.diagnosis.phrases import key, keys
 from playground.diagnosis.rule import Candidate, Wish
 from playground.diagnosis.wishes import every, successors
@@ -14,8 +16,6 @@ from playground.evaluate import Evaluation
 from playground.inputs.release import Move, Put, Remove
 from playground.manifests.document import Document
 from playground.report import Severity
-from playground.values import MISSING, KeyPath, leaves, same, value_at
-from playground.yamltree import Node
 
 
 @dataclass(frozen=True)

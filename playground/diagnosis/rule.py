@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from playground.diagnosis.clues import Clues
+from playground.common.values import KeyPath
+from playground.diagnosis.context import Clues
 from playground.diagnosis.faults import Fault
 from playground.evaluate import Evaluation
 from playground.inputs.release import Move
 from playground.report import Culprit, Edit, Place, Severity
 from playground.request import DeployerName
-from playground.values import KeyPath
 
 Wish = Callable[[Evaluation], bool]
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import yaml
 
-from playground import yamltree
-from playground.helmvalues import as_document
+from playground.common import yamltree
+from playground.common.helm_values import as_document
+from playground.common.values import Int64, leaves
 from playground.inputs.release import Setting
 from playground.render.printing import go_text
-from playground.values import Int64, leaves
 
 ARGUMENTS = ("args", "arguments", "flags")
 PAIR = re.compile(r"([\w./-]+)[:=](?!//)(.+)")

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
+from playground.common.values import leaves
 from playground.diagnosis.rule import Wish
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
 from playground.manifests.document import Document
 from playground.manifests.objects import decoded
 from playground.render.printing import go_text, shows
-from playground.values import leaves
 
 
 def successors(after: Evaluation, document: Document) -> list[Document]:

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from rapidfuzz.distance import Postfix, Prefix
 
+from playground.common.text import edit_files
 from playground.diagnosis.rule import Candidate
 from playground.evaluate import Evaluation
 from playground.manifests.align import changes
 from playground.report import CHART_PREFIX, Edit
 from playground.request import File
-from playground.text import edit_files
 
 LINE = re.compile(r"[^\n]*\n|[^\n]+")
 MOST_SPELLINGS = 2

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from playground.diagnosis.clues import Clues
+from playground.common.errors import LimitExceeded
+from playground.common.values import KeyPath, dotted, overlaps
+from playground.diagnosis.context import Clues
 from playground.diagnosis.faults import Fault, Step, reached, refusals
 from playground.diagnosis.rule import Diagnosis
-from playground.errors import LimitExceeded
 from playground.evaluate import SCRATCH_CHART, Evaluation
 from playground.fixes.edits import changed_files, edits_between, git_diff
 from playground.fixes.hidden import as_hidden, with_errors_mended
@@ -18,7 +19,6 @@ from playground.render.helm import HelmValues, render
 from playground.render.variants import at_another_time, printing_values
 from playground.report import Finding, Fix, ObjectDiff, Place
 from playground.rules.registry import OWNERS, all_faults, silent_faults
-from playground.values import KeyPath, dotted, overlaps
 
 SEVERITIES = ("error", "warning", "info")
 MOST_PLACES, MOST_VALUE_PLACES, MOST_HIDDEN = 24, 4, 4

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from playground.common.text import place_of_line
 from playground.diagnosis.rule import Candidate
 from playground.evaluate import Evaluation
 from playground.fixes.edits import applied, changed_files
 from playground.manifests.align import matching_line
 from playground.report import Edit, Finding, Fix, Place
-from playground.text import place_of_line
 
 ADVICE = "This shows once the errors above are mended. Check again then, for a fix."
 

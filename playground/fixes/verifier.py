@@ -5,7 +5,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from playground.diagnosis.clues import Clues
+from playground.common.values import KeyPath, overlaps
+from playground.diagnosis.context import Clues
 from playground.diagnosis.faults import Fault, Step, reached, refusals
 from playground.diagnosis.rule import Candidate, Diagnosis
 from playground.diagnosis.wishes import successors
@@ -16,7 +17,6 @@ from playground.render.printing import shows
 from playground.render.subcharts import file_of
 from playground.report import CHART_PREFIX
 from playground.rules.registry import diagnoses, silent_faults
-from playground.values import KeyPath, overlaps
 
 SWITCHING_OFF = ("truthy-string", "swallowed-zero", "lost-in-merge")
 MOST_INPUT_FIXES, MOST_FOLLOWED, LONGEST_CHAIN, MOST_FOLLOW_UPS = 2, 4, 3, 4

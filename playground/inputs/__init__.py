@@ -1,8 +1,8 @@
 """One reader per syntax, to a release. Each also writes edits."""
 
+from playground.inputs.editing.spelling import yaml_file
 from playground.inputs.reader import read_release, read_with_chart
 from playground.inputs.release import Release
-from playground.inputs.spelling import yaml_file
 
 __all__ = ["plain_values", "read_release", "read_with_chart"]
 

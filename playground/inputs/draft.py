@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from playground.charts.reference import ChartReference
-from playground.errors import BadRequest
-from playground.inputs.excerpt import Excerpt, shared
+from playground.common.errors import BadRequest
+from playground.common.values import KeyPath
+from playground.inputs.editing.excerpt import Excerpt, shared
 from playground.inputs.release import Problem, Repair
 from playground.inputs.source import Source
 from playground.report import Assumption, Place
 from playground.request import CheckRequest, DeployerName, File
-from playground.values import KeyPath
 
 Syntax = Literal["values", "command", "terraform", "flux", "argocd"]
 Adder = Callable[[KeyPath, Any], Iterator[Repair]]

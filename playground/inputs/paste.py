@@ -4,13 +4,13 @@ from playground.inputs.bug_report import facts
 from playground.inputs.bug_report.reader import open_report
 from playground.inputs.command.reader import read_command
 from playground.inputs.draft import Draft
-from playground.inputs.excerpt import Excerpt, normalised
+from playground.inputs.editing.excerpt import Excerpt, normalised
 from playground.inputs.gitops.argocd import read_argocd
 from playground.inputs.gitops.flux import read_flux
 from playground.inputs.recognise import Kind, kind_of, unwrapped
 from playground.inputs.release import Problem
 from playground.inputs.terraform.reader import read_terraform
-from playground.inputs.values_file import read_values_files
+from playground.inputs.values.values_file import read_values_files
 
 # Which files go together, by the first one that is more than values.
 TOGETHER: dict[str, tuple[Kind, ...]] = {

@@ -4,15 +4,15 @@ import re
 from dataclasses import replace
 from operator import itemgetter
 
-from playground import helmvalues, limits
-from playground.caches import Cache
 from playground.charts.chart import Chart
 from playground.charts.reference import ChartReference
-from playground.errors import BadRequest
-from playground.inputs import deployers
+from playground.common import helm_values, limits
+from playground.common.caches import Cache
+from playground.common.errors import BadRequest
+from playground.inputs import deployer_choice
 from playground.inputs.draft import Draft
+from playground.inputs.editing.writer import Writer
 from playground.inputs.gitops.listed_files import fits
-from playground.inputs.moves import Writer
 from playground.inputs.paste import read_paste
 from playground.inputs.release import Deployer, Layer, Release
 from playground.inputs.stack import stack
@@ -53,8 +53,8 @@ def _validate(request: CheckRequest, shipped: tuple[File, ...]) -> None:
     limits.PASTE_BYTES.enforce(sum(len(text.encode(errors="replace")) for text in texts))
     if len({file.name for file in request.inputs}) < len(request.inputs):
         raise BadRequest("Two inputs have the same name. Give each its own.")
-    if request.deployer and request.deployer not in deployers.USUAL:
-        raise BadRequest(f"There is no deployer {request.deployer!r}. Choose from {', '.join(deployers.USUAL)}.")
+    if request.deployer and request.deployer not in deployer_choice.USUAL:
+        raise BadRequest(f"There is no deployer {request.deployer!r}. Choose from {', '.join(deployer_choice.USUAL)}.")
     if request.kube_version:
         programs.api_server(request.kube_version)
 
@@ -67,14 +67,14 @@ def _read(request: CheckRequest, shipped: tuple[File, ...]) -> Release:
     except RecursionError:
         raise limits.YAML_DEPTH.exceeded() from None
     documents, flags = draft.verbatim or (
-        [helmvalues.as_document(merged.values)],
-        helmvalues.integer_flags(merged.values),
+        [helm_values.as_document(merged.values)],
+        helm_values.integer_flags(merged.values),
     )
     name = _settle(draft, request.release or draft.name, "demo", "The release is taken to be named {}.")
     namespace = _settle(draft, request.namespace or draft.namespace, "default", "The namespace is taken to be {}.")
     newest = programs.KUBE_VERSIONS[-1].rpartition(".")[0]
     kube_version = _settle(draft, request.kube_version or draft.kube_version, newest, "Kubernetes is taken to be {}.")
-    deployers.note_assumptions(draft)
+    deployer_choice.note_assumptions(draft)
     return Release(
         draft.syntax,
         _deployer(draft, kube_version),
@@ -118,12 +118,12 @@ def _chart(draft: Draft) -> ChartReference | None:
 
 
 def _deployer(draft: Draft, kube_version: str) -> Deployer:
-    name, switches = deployers.deployer_name(draft), dict(draft.switches)
-    helm = deployers.helm_version(draft)
+    name, switches = deployer_choice.deployer_name(draft), dict(draft.switches)
+    helm = deployer_choice.helm_version(draft)
     if name != "argocd":
         if helm in KEEPING_SUFFIX and programs.vendor_suffix(kube_version):
             draft.assume(f"Helm {KEEPING_SUFFIX[helm]} renders, since {helm} cannot be told a version's suffix.")
             helm = KEEPING_SUFFIX[helm]
-        capable = name in ("helm4", "flux") and deployers.is_helm4(draft)
+        capable = name in ("helm4", "flux") and deployer_choice.is_helm4(draft)
         switches["server_side"] = capable and switches.get("server_side", True)
     return Deployer(name, helm, **switches)

@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
-from playground.inputs import yaml_repairs
-from playground.inputs.excerpt import Excerpt
+from playground.inputs.editing.excerpt import Excerpt
+from playground.inputs.values import yaml_repairs
 
 Kind = Literal["values", "command", "terraform", "flux", "argocd", "manifest", "report"]
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from playground.charts.reference import ChartReference
+from playground.common.values import KeyPath, Tree
 from playground.report import Assumption, Edit, Place, Severity
 from playground.request import DeployerName
-from playground.values import KeyPath, Tree
 
 
 @dataclass(frozen=True)

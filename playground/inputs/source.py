@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from playground.inputs.excerpt import Edits, Unwritable
+from playground.common.values import KeyPath, Tree, is_within
+from playground.common.yamltree import YamlError
+from playground.inputs.editing.excerpt import Edits, Unwritable
 from playground.inputs.release import Overridden, Problem, Repair, Reshaped, Setting
 from playground.report import Edit
-from playground.values import KeyPath, Tree, is_within
-from playground.yamltree import YamlError
 
 
 class Source(ABC):

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from playground.inputs.excerpt import Edits
+from playground.common.values import MISSING, KeyPath, Tree, is_within, leaves, value_at
+from playground.inputs.editing.excerpt import Edits
 from playground.inputs.release import Overridden, Setting
-from playground.inputs.set_source import SetSource
+from playground.inputs.set.source import SetSource
 from playground.inputs.source import Source, attempt
-from playground.values import MISSING, KeyPath, Tree, is_within, leaves, value_at
 
 IDENTITIES = ("name", "key")
 

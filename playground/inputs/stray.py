@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from playground.inputs.excerpt import Excerpt
+from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.release import Problem, Repair
 from playground.report import Severity
 

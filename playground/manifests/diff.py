@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from playground import limits
-from playground.caches import Cache
+from playground.common import limits
+from playground.common.caches import Cache
 from playground.manifests.align import changes
 from playground.manifests.document import Document
 from playground.manifests.objects import Objects

@@ -8,9 +8,9 @@ from itertools import accumulate
 from typing import Any
 from weakref import WeakValueDictionary
 
-from playground import limits, yamltree
-from playground.caches import Cache, fingerprint
-from playground.values import KeyPath, value_at
+from playground.common import limits, yamltree
+from playground.common.caches import Cache, fingerprint
+from playground.common.values import KeyPath, value_at
 
 # Parsed, a document is 10 to 70 times its text. So only this cache keeps any, and the others use digests.
 _documents: Cache["Document"] = Cache(160 * limits.MIB, weigh=lambda document: _parsed_bytes(document.text))

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from playground.common.text import place_at, place_of_line
 from playground.manifests.document import Document
 from playground.report import RENDERED_PREFIX, Place
 from playground.request import File
-from playground.text import place_at, place_of_line
 
 BASE64 = re.compile(r"""(?<=: )["']?((?:[A-Za-z0-9+/]{4})*[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]{2})["']?\s*$""", re.MULTILINE)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from playground.common.values import leaves
 from playground.manifests.diff import diff
 from playground.manifests.document import Document
 from playground.manifests.objects import Objects, decoded
@@ -9,7 +10,6 @@ from playground.render.printing import go_text, shows
 from playground.render.renderer import Renderer
 from playground.render.subcharts import file_of
 from playground.report import CHART_PREFIX, ObjectDiff
-from playground.values import leaves
 
 
 def differences(

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from playground.caches import Cache
 from playground.charts.chart import Chart
+from playground.common.caches import Cache
+from playground.common.text import place_at
+from playground.common.values import KeyPath, Tree, is_within, merged, with_value
+from playground.common.yamltree import Node
 from playground.render.subcharts import scopes
 from playground.report import Place
-from playground.text import place_at
-from playground.values import KeyPath, Tree, is_within, merged, with_value
-from playground.yamltree import Node
 
 _trees: Cache[Tree] = Cache(32)
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from playground.charts.chart import Chart
-from playground.render.outline import outline
-from playground.render.reads import Use
+from playground.common.values import KeyPath, Tree, value_at
 from playground.render.subcharts import Scope, file_of, scope_of, scopes
-from playground.values import KeyPath, Tree, value_at
+from playground.render.templates.outline import outline
+from playground.render.templates.reads import Use
 
 POSITION = re.compile(r"([^\s:(\"]+/templates/[^\s:\"]+):(\d+)(?::(\d+))?")
 EXPRESSION = re.compile(r"at <((?:(?!at <).)*?)>:\s+(?!.*at <)(.*)", re.DOTALL)

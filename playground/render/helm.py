@@ -4,15 +4,15 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from playground import limits
-from playground.caches import Cache, fingerprint
 from playground.charts.archive import pack
 from playground.charts.chart import Chart
-from playground.errors import BadRequest
+from playground.common import limits
+from playground.common.caches import Cache, fingerprint
+from playground.common.errors import BadRequest
 from playground.manifests import document
 from playground.manifests.document import Document
 from playground.manifests.objects import Objects, name_objects
-from playground.render import ahead, spares
+from playground.render import prefetch, process_pool
 from playground.render.capabilities import with_exact_apis
 from playground.tools import programs
 
@@ -77,7 +77,7 @@ class Render:
 
 def render(chart: Chart, target: Target, values: HelmValues) -> Render:
     key = fingerprint(chart.digest, target, values)
-    ahead.wait_for(key)
+    prefetch.wait_for(key)
     return Render(*_renders.get(key, lambda: _run(chart, target, values)))
 
 
@@ -85,7 +85,7 @@ def start_render(chart: Chart, target: Target, values: HelmValues) -> None:
     """For a render that will be asked for, while the caller is busy with another."""
     key = fingerprint(chart.digest, target, values)
     if key not in _renders:
-        ahead.start(key, lambda: _renders.get(key, lambda: _run(chart, target, values)))
+        prefetch.start(key, lambda: _renders.get(key, lambda: _run(chart, target, values)))
 
 
 def _run(chart: Chart, target: Target, values: HelmValues) -> tuple[str, str]:
@@ -95,8 +95,8 @@ def _run(chart: Chart, target: Target, values: HelmValues) -> tuple[str, str]:
     arguments = _arguments(target, list(files), values.flags)
     exact = len(target.api_versions) if target.exact_apis else 0
     archive = _archives.get((chart.digest, exact), lambda: pack(with_exact_apis(chart, exact), compress=False))
-    job = spares.take(spares.Command(programs.helm(target.helm_version), arguments))
-    done = job.finish({spares.CHART_FILE: archive, **files})
+    job = process_pool.take(process_pool.Command(programs.helm(target.helm_version), arguments))
+    done = job.finish({process_pool.CHART_FILE: archive, **files})
     if done.status == 0:
         return done.stdout, ""
     error = ERROR.search(done.stderr)
@@ -113,7 +113,7 @@ def _arguments(target: Target, files: list[str], flags: tuple[tuple[str, str], .
         *(f"--api-versions={api}" for api in target.api_versions),
         *(f"--values={name}" for name in ("-", *files)),
         *(f"{flag}={argument}" for flag, argument in flags),
-        *("--", target.release, f"./{spares.CHART_FILE}"),
+        *("--", target.release, f"./{process_pool.CHART_FILE}"),
     )
     if any("\0" in argument for argument in arguments):
         raise BadRequest("A name or a --set value holds a NUL character, which no command line can carry.")

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from playground.values import Int64
+from playground.common.values import Int64
 
 
 def go_text(value: Any) -> str:

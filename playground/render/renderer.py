@@ -8,18 +8,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from playground import limits
 from playground.charts.chart import Chart
-from playground.helmvalues import as_document, integer_flags
+from playground.common import limits
+from playground.common.helm_values import as_document, integer_flags
+from playground.common.values import MISSING, KeyPath, Tree, leaves, merged, up_to_list, value_at, with_value
 from playground.manifests.align import changes
 from playground.manifests.document import Document
 from playground.render import variants
 from playground.render.defaults import default_values
 from playground.render.helm import HelmValues, Render, Target, render, start_render
-from playground.render.outline import Outline, outline
-from playground.render.trace import Trace
-from playground.render.twins import twin_chart
-from playground.values import MISSING, KeyPath, Tree, leaves, merged, up_to_list, value_at, with_value
+from playground.render.sourcemap.instrument import twin_chart
+from playground.render.sourcemap.trace import Trace
+from playground.render.templates.outline import Outline, outline
 
 
 @dataclass

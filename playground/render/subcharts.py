@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from playground import limits
-from playground.caches import Cache
 from playground.charts.chart import Chart
-from playground.values import KeyPath, Tree, value_at
+from playground.common import limits
+from playground.common.caches import Cache
+from playground.common.values import KeyPath, Tree, value_at
 
 SUBCHART = re.compile(r"((?:charts/[^/]+/)*)(charts/[^/_.][^/]*/)Chart\.yaml")
 _scopes: Cache[list["Scope"]] = Cache(64)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from playground.caches import Cache
 from playground.charts.chart import Chart
-from playground.render.gotemplate import Token, tokens
+from playground.common.caches import Cache
+from playground.render.templates.parser import Token, tokens
 
 SCHEMA = "values.schema.json"
 VALUES_FIELD = "values: "

@@ -3,10 +3,10 @@
 from inspect import cleandoc
 from pathlib import Path
 
+from playground.explore_results import RuleGuide
 from playground.report import CHART_PREFIX
 from playground.request import CheckRequest, File
 from playground.rules.registry import MODULES, RULES
-from playground.views import RuleGuide
 
 SAMPLE = Path(__file__).with_name("sample")
 

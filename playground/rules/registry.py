@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from importlib import import_module
+from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from playground.diagnosis.clues import Clues
+from playground.diagnosis.context import Clues
 from playground.diagnosis.faults import Fault, refusals
 from playground.diagnosis.rule import Diagnosis, Rule
 from playground.evaluate import Evaluation
@@ -36,7 +37,8 @@ NAMES = (
     *("broken-yaml", "template-error", "schema-violation", "helm-refusal", "invalid-value", "template-syntax"),
     *("two-image-tags", "release-too-large", "bad-request"),
 )
-MODULES = {name: import_module(f"playground.rules.{name.replace('-', '_')}") for name in NAMES}
+FILES = {path.stem.replace("_", "-"): path for path in Path(__file__).parent.glob("*/[a-z]*.py")}
+MODULES = {name: import_module(f"playground.rules.{FILES[name].parent.name}.{FILES[name].stem}") for name in NAMES}
 RULES: dict[str, Rule] = {name: module.RULE for name, module in MODULES.items()}
 OWNERS = {kind: name for name, rule in RULES.items() for kind in rule.owns}
 

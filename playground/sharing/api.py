@@ -11,8 +11,8 @@ from django.shortcuts import get_object_or_404
 from ninja import Body, Path, Router
 from pydantic import ConfigDict, Field, with_config
 
-from playground import limits
-from playground.errors import BadRequest
+from playground.common import limits
+from playground.common.errors import BadRequest
 from playground.sharing import download, links, markdown, tasks
 from playground.sharing.freezing import Wish
 from playground.sharing.frozen import Shown, thaw

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from playground.caches import Cache
 from playground.charts.archive import unpack
 from playground.charts.chart import Chart
 from playground.charts.reference import ChartReference, ChartSource
-from playground.errors import BadRequest
+from playground.common.caches import Cache
+from playground.common.errors import BadRequest
 from playground.sharing.frozen import INSTALLED, MAIN, FrozenChart, thaw
 from playground.sharing.models import Archive, Link
 

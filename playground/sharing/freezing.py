@@ -10,7 +10,7 @@ from playground import check, explore
 from playground.charts.archive import pack
 from playground.charts.chart import Chart
 from playground.charts.reference import ChartReference, ChartSource
-from playground.errors import PlaygroundError
+from playground.common.errors import PlaygroundError
 from playground.evaluate import SCRATCH_CHART, Evaluation, Run, Services
 from playground.report import CHART_PREFIX, Finding, Report
 from playground.request import CheckRequest, File

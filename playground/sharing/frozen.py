@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from playground.errors import Unavailable
+from playground.common.errors import Unavailable
 
 FORMAT = 1
 Json = dict[str, Any]

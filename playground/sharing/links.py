@@ -10,7 +10,7 @@ from django.db.models.functions import Length
 from django.dispatch import Signal
 from django.http import HttpRequest
 
-from playground import limits
+from playground.common import limits
 from playground.sharing import markdown
 from playground.sharing.charts import reference_to
 from playground.sharing.frozen import INSTALLED, MAIN, Draft, Frozen, Json, thaw

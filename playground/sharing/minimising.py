@@ -5,18 +5,19 @@ import time
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 
-from playground import check, limits
+from playground import check
+from playground.common import limits
+from playground.common.errors import BadRequest, PlaygroundError
+from playground.common.text import edit_files
+from playground.common.values import dotted
+from playground.diagnosis.bisect import minimal_subset
 from playground.diagnosis.faults import Fault, refusals
-from playground.diagnosis.narrowing import minimal_subset
-from playground.errors import BadRequest, PlaygroundError
 from playground.evaluate import Evaluation, Run, Services
 from playground.inputs.release import Release, Remove
 from playground.inputs.source import tidied
 from playground.report import Edit, Finding, Report
 from playground.request import CheckRequest, File
 from playground.rules.registry import all_faults
-from playground.text import edit_files
-from playground.values import dotted
 
 Cut = tuple[Edit, ...]
 CLOSES = re.compile(r"\s*(?:[\]})]+,?|EO[A-Z]+|YAML)\s*")

@@ -13,7 +13,7 @@ from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
-from playground.errors import BadRequest
+from playground.common.errors import BadRequest
 
 # Uploads and sessions must not outlive their expiry, and `migrate` makes the other two.
 LEFT_OUT = ("web.Blob", "sessions.Session", "contenttypes.ContentType", "auth.Permission")

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from playground import limits
+from playground.common import limits
 from playground.web.problems import Problem
 
 Message = Mapping[str, Any]

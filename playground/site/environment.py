@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from playground.folders import data_dir
+from playground.common.paths import data_dir
 
 
 def listed(variable: str, default: str = "") -> list[str]:

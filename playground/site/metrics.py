@@ -14,7 +14,7 @@ from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily, Met
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from playground.errors import Unavailable
+from playground.common.errors import Unavailable
 from playground.sharing.models import Usage
 from playground.web import connections
 from playground.web.jobs import presence, tally

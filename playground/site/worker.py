@@ -14,7 +14,7 @@ import django
 from celery import signals
 from celery.exceptions import SecurityWarning
 
-from playground import caches, limits
+from playground.common import caches, limits
 from playground.site import use_settings
 
 BACKGROUND_NICENESS = 15

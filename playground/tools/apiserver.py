@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from playground import limits
+from playground.common import limits
 from playground.tools import keeper, syscalls
 from playground.tools.programs import ETCD, Program
 from playground.tools.sandbox import bubblewrap, jail_arguments

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from playground import limits
-from playground.errors import BadRequest, Unavailable
-from playground.folders import programs_dir
+from playground.common import limits
+from playground.common.errors import BadRequest, Unavailable
+from playground.common.paths import programs_dir
 
 log = logging.getLogger(__name__)
 

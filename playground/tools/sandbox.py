@@ -15,8 +15,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from playground import limits
-from playground.errors import Unavailable
+from playground.common import limits
+from playground.common.errors import Unavailable
 from playground.tools import syscalls
 from playground.tools.programs import BUBBLEWRAP, Program
 from playground.tools.scratch import own_scratch_folder

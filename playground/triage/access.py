@@ -13,8 +13,8 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from ninja.security import HttpBearer
 
-from playground import limits
-from playground.errors import PlaygroundError
+from playground.common import limits
+from playground.common.errors import PlaygroundError
 from playground.sharing.links import hashed
 from playground.triage.models import Token
 from playground.web import visitors

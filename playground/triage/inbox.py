@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import BaseModel, ConfigDict, Field
 
-from playground.errors import BadRequest
+from playground.common.errors import BadRequest
 from playground.triage.models import Event, Group, Repro, Status
 
 GROUPS_PER_PAGE, REPROS_PER_PAGE = 50, 20

@@ -6,8 +6,8 @@ from typing import TypeVar
 import msgspec
 from asgiref.sync import async_to_sync
 
-from playground import limits
-from playground.errors import BadRequest, PlaygroundError
+from playground.common import limits
+from playground.common.errors import BadRequest, PlaygroundError
 from playground.request import CheckRequest, File
 from playground.sharing import links
 from playground.sharing.freezing import Wish, freeze

@@ -4,17 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from playground import check, limits
+from playground import check
 from playground.charts import semver
 from playground.charts.reference import ChartReference
+from playground.common import limits
+from playground.common.errors import BadRequest, PlaygroundError
+from playground.common.values import dotted
 from playground.diagnosis.faults import Fault, reached
-from playground.errors import BadRequest, PlaygroundError
 from playground.evaluate import Run, Services
 from playground.report import Finding
 from playground.request import CheckRequest
 from playground.rules.registry import all_faults
 from playground.sharing.minimising import faults_behind
-from playground.values import dotted
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 from pydantic import ValidationError
 
-from playground.errors import BadRequest, PlaygroundError
+from playground.common.errors import BadRequest, PlaygroundError
 from playground.sharing import links
 from playground.sharing.frozen import thaw
 from playground.sharing.markdown import CULPRITS

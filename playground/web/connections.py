@@ -11,7 +11,7 @@ import redis.asyncio
 from django.conf import settings
 from kombu.exceptions import OperationalError
 
-from playground.errors import Unavailable
+from playground.common.errors import Unavailable
 
 OPTIONS: dict[str, Any] = {"protocol": 2, "socket_connect_timeout": 2, "socket_timeout": 10, "max_connections": 5000}
 

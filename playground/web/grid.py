@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from playground import contained
+from playground import error_boundary
 from playground.evaluate import Services
 from playground.report import Report
 from playground.request import CheckRequest, DeployerName
@@ -37,7 +37,7 @@ def cells(grid: Grid, request: CheckRequest, services: Services) -> Iterator[Cel
         for deployer in grid.deployers:
             # Each deployer brings its own Helm.
             here = replace(request, deployer=deployer, kube_version=kube_version, helm_version=None)
-            yield _cell(deployer, kube_version, contained.check(here, services))
+            yield _cell(deployer, kube_version, error_boundary.check(here, services))
 
 
 def _cell(deployer: DeployerName, kube_version: str, report: Report) -> Cell:

@@ -8,7 +8,7 @@ from asgiref.sync import sync_to_async
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, JsonResponse
 
-from playground.errors import PlaygroundError, Unavailable
+from playground.common.errors import PlaygroundError, Unavailable
 from playground.web import jobs, tasks
 from playground.web.jobs import presence
 from playground.web.visitors import Visitor

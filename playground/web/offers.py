@@ -6,7 +6,7 @@ from typing import get_args
 
 from django.conf import settings
 
-from playground.errors import BadRequest
+from playground.common.errors import BadRequest
 from playground.request import DeployerName
 from playground.tools.programs import HELM_VERSIONS, KUBE_VERSIONS, nearest
 

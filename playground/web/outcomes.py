@@ -8,7 +8,7 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from prometheus_client import Counter
 
-from playground.errors import PlaygroundError, Unavailable
+from playground.common.errors import PlaygroundError, Unavailable
 from playground.web.api.responses import problem_response
 from playground.web.problems import Problem
 from playground.web.store import DATABASE_DOWN

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from http import HTTPStatus
 
-from playground.errors import BadRequest, LimitExceeded, PlaygroundError
+from playground.common.errors import BadRequest, LimitExceeded, PlaygroundError
 from playground.report import Place
 
 

@@ -8,8 +8,8 @@ from django.db import Error, transaction
 from django.db.models import Sum
 from django.utils import timezone
 
-from playground import limits
-from playground.errors import Unavailable
+from playground.common import limits
+from playground.common.errors import Unavailable
 from playground.web.models import Blob
 
 USE_PRECISION = timedelta(minutes=10)  # so that most reads write nothing

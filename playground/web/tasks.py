@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import msgspec
 
-from playground import contained, explore, views
+from playground import error_boundary, explore, explore_results
 from playground.charts import uploads
 from playground.report import Report
 from playground.request import CheckRequest
@@ -20,7 +20,7 @@ REUSE_SECONDS = 60  # short, because "the newest version" and a git branch move
 
 @job_kind(CheckRequest)
 def check_in_stages(request: CheckRequest, job: Job) -> Report:
-    for report in contained.stages(request, services(job.signed_in)):
+    for report in error_boundary.stages(request, services(job.signed_in)):
         if report.stage != "fixes":
             job.publish("stage", report)
     return _reusable(report, request, job)
@@ -28,7 +28,7 @@ def check_in_stages(request: CheckRequest, job: Job) -> Report:
 
 @job_kind(CheckRequest)
 def check_to_verdict(request: CheckRequest, job: Job) -> Report:
-    for report in contained.stages(request, services(job.signed_in)):
+    for report in error_boundary.stages(request, services(job.signed_in)):
         if report.stage == "verdict":
             break
     return _reusable(report, request, job)
@@ -36,7 +36,7 @@ def check_to_verdict(request: CheckRequest, job: Job) -> Report:
 
 @job_kind(CheckRequest)
 def check_to_fixes(request: CheckRequest, job: Job) -> Report:
-    for report in contained.stages(request, services(job.signed_in)):
+    for report in error_boundary.stages(request, services(job.signed_in)):
         if report.stage == "verdict":
             job.publish("stage", None)  # nobody reads it, but it ends an abandoned check before its longest stage
     return _reusable(report, request, job)
@@ -68,27 +68,27 @@ def fill_grid(request: CheckRequest, job: Job) -> grid.Grid:
 
 
 @job_kind(AboutCheck)
-def rendered(about: AboutCheck, job: Job) -> views.Rendered:
+def rendered(about: AboutCheck, job: Job) -> explore_results.Rendered:
     return explore.rendered(about.check, services(job.signed_in))
 
 
 @job_kind(AboutRenderedLine)
-def line_origin(about: AboutRenderedLine, job: Job) -> views.LineOrigin:
+def line_origin(about: AboutRenderedLine, job: Job) -> explore_results.LineOrigin:
     return explore.line_origin(about.check, services(job.signed_in), about.object, about.line)
 
 
 @job_kind(AboutInputLine)
-def value_reach(about: AboutInputLine, job: Job) -> views.ValueReach:
+def value_reach(about: AboutInputLine, job: Job) -> explore_results.ValueReach:
     return explore.value_reach(about.check, services(job.signed_in), about.file, about.line)
 
 
 @job_kind(AboutCheck)
-def merged_values(about: AboutCheck, job: Job) -> list[views.MergedValue]:
+def merged_values(about: AboutCheck, job: Job) -> list[explore_results.MergedValue]:
     return explore.merged_values(about.check, services(job.signed_in))
 
 
 @job_kind(AboutCheck)
-def chart_contents(about: AboutCheck, job: Job) -> views.ChartContents:
+def chart_contents(about: AboutCheck, job: Job) -> explore_results.ChartContents:
     return explore.chart_contents(about.check, services(job.signed_in))
 
 

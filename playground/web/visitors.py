@@ -7,7 +7,7 @@ from http import HTTPStatus
 from django.conf import settings
 from django.http import HttpRequest
 
-from playground.limits import Limit
+from playground.common.limits import Limit
 from playground.web import connections
 from playground.web.problems import Problem, Refused
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playground.charts.archive import pack, unpack
-from playground.errors import BadRequest, LimitExceeded
+from playground.common.errors import BadRequest, LimitExceeded
 from tests.support.repositories import chart_files
 
 STEPS = st.text("abé _-.", min_size=1, max_size=70).filter(lambda step: step not in (".", ".."))

@@ -3,7 +3,7 @@ import pytest
 from playground.charts.access import Access, Credential
 from playground.charts.archive import pack
 from playground.charts.reference import ChartReference
-from playground.errors import BadRequest, Unavailable
+from playground.common.errors import BadRequest, Unavailable
 from tests.support.repositories import Reply, chart_files
 
 

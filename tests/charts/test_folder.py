@@ -6,7 +6,7 @@ import pytest
 
 from playground.charts.archive import pack, unpack
 from playground.charts.folder import read_folder
-from playground.errors import BadRequest
+from playground.common.errors import BadRequest
 from playground.tools import programs
 from tests.support.repositories import chart_files, write_files
 

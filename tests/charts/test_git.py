@@ -2,7 +2,7 @@ import pytest
 
 from playground.charts.access import Credential
 from playground.charts.reference import ChartReference
-from playground.errors import BadRequest, LimitExceeded, Unavailable
+from playground.common.errors import BadRequest, LimitExceeded, Unavailable
 from tests.support.repositories import Reply, chart_files
 
 

@@ -8,7 +8,7 @@ import pytest
 from playground.charts import addresses, connection
 from playground.charts.access import Access
 from playground.charts.archive import pack
-from playground.errors import BadRequest, Unavailable
+from playground.common.errors import BadRequest, Unavailable
 from tests.charts.certificates import self_signed
 from tests.support.repositories import ChartRepository, Reply, chart_files
 

@@ -1,7 +1,7 @@
 import pytest
 
 from playground.charts.reference import SearchResult
-from playground.errors import BadRequest, Unavailable
+from playground.common.errors import BadRequest, Unavailable
 from tests.support.repositories import chart_files
 
 

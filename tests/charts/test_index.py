@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playground.charts.index import Entry, Index, condense
-from playground.errors import BadRequest, LimitExceeded
+from playground.common.errors import BadRequest, LimitExceeded
 
 WORDS = st.sampled_from(["version", "urls", "entries", "digest", "a\n    version: 9.9.9\n", "😀\\ud83d", "~", ""])
 CLUTTER = st.recursive(WORDS, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(WORDS, inner, max_size=2))

@@ -5,7 +5,7 @@ import yaml
 
 from playground.charts.archive import pack
 from playground.charts.uploads import UPLOAD_SECONDS
-from playground.errors import BadRequest, LimitExceeded
+from playground.common.errors import BadRequest, LimitExceeded
 from tests.support.repositories import chart_files, write_files
 
 

@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.asymmetric import padding
 from playground.charts.access import Credential
 from playground.charts.archive import pack
 from playground.charts.reference import ChartReference
-from playground.errors import BadRequest, Unavailable
+from playground.common.errors import BadRequest, Unavailable
 from playground.tools import programs
 from tests.charts.certificates import self_signed
 from tests.support.repositories import Reply, WebServer, basic, chart_files

@@ -3,12 +3,12 @@ import time
 
 import pytest
 
-from playground import caches
 from playground.charts.archive import pack
 from playground.charts.reference import ChartReference
 from playground.charts.source import Charts
 from playground.charts.store import DiskStore
-from playground.errors import BadRequest, LimitExceeded, Unavailable
+from playground.common import caches
+from playground.common.errors import BadRequest, LimitExceeded, Unavailable
 from tests.support.repositories import Reply, chart_files
 
 

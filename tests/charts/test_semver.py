@@ -6,7 +6,7 @@ import pytest
 
 from playground.charts import semver
 from playground.charts.archive import pack
-from playground.errors import BadRequest
+from playground.common.errors import BadRequest
 from playground.tools import programs, sandbox
 from tests.support.repositories import chart_files
 

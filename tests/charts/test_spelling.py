@@ -15,7 +15,7 @@ from playground.charts.locations import (
     WebAddress,
 )
 from playground.charts.spelling import locate
-from playground.errors import BadRequest
+from playground.common.errors import BadRequest
 
 REPO, GITHUB, DIGEST = "https://repo.example/path", "https://github.com/org/repo", "sha256:" + "a" * 64
 BITNAMI = "https://charts.bitnami.com/bitnami"

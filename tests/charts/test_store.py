@@ -3,7 +3,7 @@ import os
 import pytest
 
 from playground.charts.store import DiskStore
-from playground.errors import Unavailable
+from playground.common.errors import Unavailable
 
 
 def test_another_process_reads_the_last_bytes_put(tmp_path):

@@ -1,7 +1,7 @@
 import pytest
 
 from playground.cli.fixing import fix_all
-from playground.errors import Unavailable
+from playground.common.errors import Unavailable
 from playground.report import Edit, Finding, Fix, Report
 from playground.request import CheckRequest, File
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from playground.cluster import Submission
+from playground.common.values import dotted
 from playground.manifests.document import split
-from playground.values import dotted
 
 HELM3 = Submission("helm", 3, False, "demo", "apps")
 HELM4 = Submission("helm", 4, True, "demo", "apps")

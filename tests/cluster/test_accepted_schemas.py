@@ -2,7 +2,7 @@ import secrets
 
 import pytest
 
-from playground.cluster.api import Connection
+from playground.cluster.server.api import Connection
 from tests.cluster.definitions import TEXT, definition
 from tests.cluster.samples import ARGO, HELM3, HELM4, brief
 

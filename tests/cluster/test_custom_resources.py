@@ -1,7 +1,7 @@
 import pytest
 
 from playground.cluster import FieldSchema, crd_api_versions
-from playground.errors import LimitExceeded
+from playground.common.errors import LimitExceeded
 from tests.cluster.definitions import FIELDS, definition, shipping, widget
 from tests.cluster.samples import ARGO, HELM4, brief, documents, manifest
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playground.cluster.faults import server_path
-from playground.cluster.locate import locate
-from playground.values import MISSING, leaves, value_at
+from playground.cluster.validation.locate import locate
+from playground.cluster.validation.schema_errors import server_path
+from playground.common.values import MISSING, leaves, value_at
 
 KEYS = st.sampled_from(["ka", "kb", "kc.io/name", "kd.yaml"])
 VALUES = st.recursive(st.just(1), lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner), max_leaves=6)

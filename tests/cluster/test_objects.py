@@ -1,7 +1,7 @@
 import pytest
 
 from playground.cluster import FieldSchema
-from playground.values import dotted
+from playground.common.values import dotted
 from tests.cluster.samples import (
     APP,
     ARGO,

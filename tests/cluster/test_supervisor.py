@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from playground.cluster import Clusters, Supervisor
-from playground.cluster.rendezvous import Rendezvous
-from playground.errors import BadRequest, Unavailable
+from playground.cluster.server.rendezvous import Rendezvous
+from playground.common.errors import BadRequest, Unavailable
 from playground.tools import apiserver
 from tests.cluster.samples import HELM3, documents, manifest
 from tests.support.stack import eventually

@@ -1,8 +1,8 @@
 import pytest
 
-from playground.cluster.api import Api
-from playground.cluster.rendezvous import Rendezvous
-from playground.values import dotted
+from playground.cluster.server.api import Api
+from playground.cluster.server.rendezvous import Rendezvous
+from playground.common.values import dotted
 from tests.cluster.definitions import FIELDS, definition, shipping, widget
 from tests.cluster.samples import ARGO, HELM3, HELM4, brief, documents, hook, manifest, service, workload
 

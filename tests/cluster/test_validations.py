@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from playground.cluster import Supervisor
-from playground.cluster.api import Api
-from playground.cluster.rendezvous import Rendezvous
+from playground.cluster.server.api import Api
+from playground.cluster.server.rendezvous import Rendezvous
 from playground.tools import programs
 from tests.cluster.definitions import NUMBER, TEXT, definition, record, ruled, shipping, widget
 from tests.cluster.samples import HELM3, HELM4, brief, documents

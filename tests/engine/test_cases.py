@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from playground.common.values import MISSING, value_at
 from playground.request import CheckRequest, File
-from playground.values import MISSING, value_at
 from tests.support.engine import faults
 
 CASES = {path.parent: yaml.safe_load(path.read_text()) for path in Path(__file__).parent.glob("cases/*/case.yaml")}

@@ -1,8 +1,9 @@
 import subprocess
 from dataclasses import replace
 
-from playground import caches, explore
+from playground import explore
 from playground.check import stages
+from playground.common import caches
 from playground.request import CheckRequest, File
 from playground.rules.guides import guide
 from tests.support.engine import CONFIG_MAP, faults, on_sample

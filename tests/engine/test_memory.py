@@ -3,9 +3,9 @@ from uuid import uuid4
 
 import pytest
 
-from playground import caches
-from playground.caches import Cache
-from playground.inputs.excerpt import Excerpt
+from playground.common import caches
+from playground.common.caches import Cache
+from playground.inputs.editing.excerpt import Excerpt
 from playground.manifests import document
 from playground.manifests.document import Document
 from playground.request import File

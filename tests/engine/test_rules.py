@@ -17,8 +17,8 @@ WITHOUT_FIX = {
 
 
 def test_every_rule_file_is_registered():
-    files = {path.stem.replace("_", "-") for path in Path(rules.__file__).parent.glob("[a-z]*.py")}
-    assert files - {"registry", "guides"} == set(RULES)
+    files = {path.stem.replace("_", "-") for path in Path(rules.__file__).parent.glob("*/[a-z]*.py")}
+    assert files == set(RULES)
 
 
 @pytest.mark.parametrize("name", RULES)

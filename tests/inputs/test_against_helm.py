@@ -6,11 +6,11 @@ import random
 
 import pytest
 
-from playground import helmvalues
+from playground.common import helm_values
+from playground.common.values import Int64, leaves
 from playground.inputs import plain_values
-from playground.inputs.set_grammar import SetError, SetParser
+from playground.inputs.set.grammar import SetError, SetParser
 from playground.tools import programs, sandbox
-from playground.values import Int64, leaves
 from tests.support.pastes import read
 
 CHART = {
@@ -93,7 +93,7 @@ def test_a_command_with_files_and_every_flag_gives_the_values_that_helm_computes
 
 def test_a_tree_reaches_helm_with_every_type_intact():
     tree = {"a.b": [Int64(5), {"c,=[": Int64(-(2**40))}, 7], "on": "yes", "odd": "\x7f\u2028😀\n", "<<": {"k": None}}
-    assert_helm_computes(tree, "3.19", [helmvalues.as_document(tree)], helmvalues.integer_flags(tree))
+    assert_helm_computes(tree, "3.19", [helm_values.as_document(tree)], helm_values.integer_flags(tree))
 
 
 def test_plain_values_give_helm_what_the_paste_did():

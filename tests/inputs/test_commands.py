@@ -1,7 +1,7 @@
 import pytest
 
 from playground.charts.reference import ChartReference
-from playground.errors import BadRequest, LimitExceeded
+from playground.common.errors import BadRequest, LimitExceeded
 from playground.inputs.release import Put, Remove, Rename
 from tests.support.pastes import edited, lines, moved, read, repaired
 

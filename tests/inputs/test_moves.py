@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playground.inputs.moves import same
+from playground.common.values import MISSING, is_within, leaves, value_at, with_value
+from playground.inputs.editing.writer import same
 from playground.inputs.release import Put, Remove, Rename
 from playground.tools import programs, sandbox
-from playground.values import MISSING, is_within, leaves, value_at, with_value
 from tests.support.pastes import edited, json_values, keys, read, seeded
 
 BLOCK = """\

@@ -5,8 +5,8 @@ import textwrap
 
 import pytest
 
+from playground.common.text import edit_files
 from playground.inputs.release import Put
-from playground.text import edit_files
 from tests.support.pastes import edited, lines, read, request_of
 
 PASTES = {

@@ -1,6 +1,6 @@
 import pytest
 
-from playground.errors import BadRequest, LimitExceeded
+from playground.common.errors import BadRequest, LimitExceeded
 from playground.inputs import plain_values
 from playground.inputs.release import Put, Remove, Rename
 from tests.support.pastes import edited, lines, moved, read, repaired

@@ -1,12 +1,12 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from playground.common.text import apply_edits
 from playground.fixes.edits import edits_between
 from playground.manifests.diff import diff
 from playground.manifests.document import Document
 from playground.manifests.objects import name_objects
 from playground.request import File
-from playground.text import apply_edits
 
 LINES = st.lists(st.sampled_from(["a: 1", "a: 2", "b: 1", "c: 3", "d: é", "# note"]), max_size=20)
 TEXTS = st.text("ab\r\n😀", max_size=30)

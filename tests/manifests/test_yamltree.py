@@ -3,8 +3,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playground import yamltree
-from playground.errors import LimitExceeded
+from playground.common import yamltree
+from playground.common.errors import LimitExceeded
 
 WORDS = st.text("abé😀 #:'\"\n-", max_size=8)
 TREES = st.recursive(WORDS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=3))

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from playground import yamltree
 from playground.charts.chart import Chart
+from playground.common import yamltree
 from playground.render.helm import HelmValues, Target, render
 from playground.render.printing import go_text
 from playground.render.renderer import Budget, Renderer

@@ -13,14 +13,14 @@ from playground.charts import helmignore, index, semver, spelling
 from playground.charts.chart import Chart
 from playground.check import check
 from playground.cluster import Clusters, Supervisor
-from playground.errors import PlaygroundError
+from playground.common.errors import PlaygroundError
+from playground.common.text import edit_files
 from playground.evaluate import SCRATCH_CHART, Services
 from playground.inputs import read_release
 from playground.manifests import document
-from playground.render.twins import twin_chart
+from playground.render.sourcemap.instrument import twin_chart
 from playground.request import DeployerName, File
 from playground.rules.guides import guides
-from playground.text import edit_files
 from playground.tools.scratch import scratch_folder
 from playground.web.pages.examples import EXAMPLES
 

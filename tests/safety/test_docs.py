@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from playground import limits
+from playground.common import limits
 
 ROOT = Path(__file__).parents[2]
 

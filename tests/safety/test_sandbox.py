@@ -10,7 +10,7 @@ from uuid import uuid4
 import msgspec
 import pytest
 
-from playground import limits
+from playground.common import limits
 from playground.request import CheckRequest
 from playground.tools import programs, sandbox
 from tests.safety import samples

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playground import yamltree
+from playground.common import yamltree
 from playground.sharing.redaction.stand_ins import StandIns
 from playground.sharing.redaction.vault import Vault
 

@@ -6,10 +6,10 @@ from playground.charts.access import Access
 from playground.charts.source import Charts
 from playground.charts.store import DiskStore
 from playground.check import check
+from playground.common.text import edit_files
 from playground.evaluate import Run, Services
 from playground.request import CheckRequest, File
 from playground.rules.guides import guide
-from playground.text import edit_files
 
 CONFIG_MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\ndata:\n"
 

@@ -3,9 +3,9 @@
 from hypothesis import settings
 from hypothesis import strategies as st
 
+from playground.common.text import edit_files
 from playground.inputs import read_release
 from playground.request import CheckRequest, File
-from playground.text import edit_files
 
 seeded = settings(derandomize=True, deadline=None, max_examples=30, database=None)
 keys = st.sampled_from(["a", "b", "c", "on", "x.io/y", "two words", "1", "k,=[]"])

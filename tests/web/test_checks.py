@@ -2,8 +2,8 @@ import time
 
 import pytest
 
+from playground.common.text import apply_edits
 from playground.report import Edit
-from playground.text import apply_edits
 from tests.support.stack import events_of, eventually
 from tests.web.samples import ARCHIVE, REFUSED, check_of, held_chart, outcome, start
 

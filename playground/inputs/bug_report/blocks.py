@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from playground.inputs.excerpt import Excerpt, line_end
+from playground.inputs.editing.excerpt import Excerpt, line_end
 from playground.inputs.recognise import FENCE, HCL_START, HELM_COMMAND, Kind, kind_of
 from playground.inputs.terraform.syntax_errors import HEREDOC, STRING
 

@@ -2,14 +2,14 @@
 
 import re
 
-from playground.inputs import yaml_repairs
 from playground.inputs.bug_report import facts
 from playground.inputs.bug_report.blocks import Block, find_blocks
 from playground.inputs.bug_report.steps import add_step_values
 from playground.inputs.draft import Draft
-from playground.inputs.excerpt import Excerpt
+from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.recognise import SET_FLAG, YAML_START, Kind
 from playground.inputs.release import Problem
+from playground.inputs.values import yaml_repairs
 
 REPLY = re.compile(r"^(?:\[[\w -]+\]|\S+ (?:commented|replied)\b.*|\*\*@?[\w-]+\*\* commented.*)$", re.MULTILINE)
 PAGE_HEAD = re.compile(r" opened this issue\b.*(?:\n.{0,80}){0,20}?\n\S+ commented\b")

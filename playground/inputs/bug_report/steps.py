@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from playground import yamltree
-from playground.helmvalues import as_document
-from playground.inputs import values_file
+from playground.common import yamltree
+from playground.common.helm_values import as_document
+from playground.common.values import with_value
 from playground.inputs.draft import Draft
-from playground.inputs.excerpt import Excerpt
-from playground.values import with_value
+from playground.inputs.editing.excerpt import Excerpt
+from playground.inputs.values import values_file
 
 STEPS = re.compile(r"(?:steps? to|how to|steps will) reproduce|^\W{0,9}to reproduce", re.IGNORECASE | re.MULTILINE)
 NEXT_SECTION = re.compile(

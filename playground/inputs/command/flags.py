@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from playground.inputs.command.words import Piece, Word, spelt
-from playground.inputs.excerpt import Excerpt
+from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.release import Problem, Repair
 
 SHORT = {"-f": "--values", "-n": "--namespace", "-i": "--install", "-g": "--generate-name", "-o": "--output"}

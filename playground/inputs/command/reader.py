@@ -6,14 +6,15 @@ from contextlib import suppress
 from functools import partial
 
 from playground.charts.reference import ChartReference
-from playground.inputs import deployers, placeholders, stray, values_file
+from playground.inputs import deployer_choice, stray
 from playground.inputs.command.flags import Arguments, Flag
 from playground.inputs.command.set_flags import TYPING, VALUES_FILE, FileFlag, SetFlag, add_flag
 from playground.inputs.command.shell import Command, Shell, stray_offsets
 from playground.inputs.command.words import Word, spelt
 from playground.inputs.draft import Draft
-from playground.inputs.excerpt import Excerpt
+from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.release import Problem, Repair
+from playground.inputs.values import placeholders, values_file
 
 VERBS = ("install", "upgrade", "template")
 HELM = re.compile(r"(?:.*[/.])?helm\d?(?:\.exe)?")
@@ -155,7 +156,9 @@ def _read_chart(draft: Draft, arguments: Arguments, chart: Word) -> None:
 
 def _read_values(draft: Draft, command: Command, arguments: Arguments, commands: list[Command]) -> None:
     flags = [flag for name in TYPING for flag in arguments.flags if flag.name == name]
-    objects = [flag for flag in flags if flag.name == "--set-json" and _is_object(flag) and deployers.is_helm4(draft)]
+    objects = [
+        flag for flag in flags if flag.name == "--set-json" and _is_object(flag) and deployer_choice.is_helm4(draft)
+    ]
     sources = [
         FileFlag(arguments, flag, draft) if flag.name == "--set-file" else SetFlag(arguments, flag)
         for flag in flags

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from playground import yamltree
-from playground.helmvalues import as_json, set_name
-from playground.inputs import set_grammar
+from playground.common import yamltree
+from playground.common.helm_values import as_json, set_name
+from playground.common.values import KeyPath, Tree, leaves
 from playground.inputs.command import words
 from playground.inputs.command.flags import Arguments, Flag
 from playground.inputs.draft import Draft
-from playground.inputs.excerpt import Edits, Excerpt, Swap, Unwritable, margin_at, starts_line
+from playground.inputs.editing.excerpt import Edits, Excerpt, Swap, Unwritable, margin_at, starts_line
 from playground.inputs.release import Repair, Reshaped
-from playground.inputs.set_grammar import Assignment, SetError, Typing
-from playground.inputs.set_source import SetSource
+from playground.inputs.set import grammar
+from playground.inputs.set.grammar import Assignment, SetError, Typing
+from playground.inputs.set.source import SetSource
 from playground.inputs.source import attempt
 from playground.report import Edit, Place
-from playground.values import KeyPath, Tree, leaves
 
 # The weakest first.
 TYPING: dict[str, Typing] = {
@@ -101,7 +101,7 @@ class SetFlag(SetSource):
         swaps = [(each.start, each.value_start - 1, set_name(path)) for each, path in renames]
         if self.typing == "literal" and any("\\" in name for _, _, name in swaps):  # its names have no escapes
             start = renames[0][0].value_start
-            value = start, len(self.text), set_grammar.escaped(self.text[start:])
+            value = start, len(self.text), grammar.escaped(self.text[start:])
             return self._renamed("--set-string") + self._change([*swaps, value])
         return self._change(swaps)
 
@@ -138,7 +138,7 @@ class SetFlag(SetSource):
     def _value_swaps(self, assignment: Assignment, text: str) -> list[Swap]:
         """Escapes go in one by one, so that the variables between them stay."""
         start, old = assignment.value_start, self.text[assignment.value_start : assignment.end]
-        if text != set_grammar.escaped(old):
+        if text != grammar.escaped(old):
             return [(start, assignment.end, text)]
         return [(start + match.start(), start + match.start(), "\\") for match in re.finditer(r"[\\,]|^\{", old)]
 
@@ -157,8 +157,8 @@ class FileFlag(SetFlag):
         with suppress(SetError):
             self.parser().parse_into({})  # claims its files, before the rest are taken for values
 
-    def parser(self) -> set_grammar.SetParser:
-        return set_grammar.SetParser(self.text, "string", read=self._read)
+    def parser(self) -> grammar.SetParser:
+        return grammar.SetParser(self.text, "string", read=self._read)
 
     def _read(self, path: str) -> str:
         file = self.draft.open(path, self.script.place(self.word.start, self.word.end), "example")
@@ -178,7 +178,7 @@ def flag_for(value: Any, current: str = "--set") -> tuple[str, str]:
     """The flag that can carry a value, the current one if possible, and the value's text for it."""
     if current == "--set-literal" and isinstance(value, str):
         return current, value
-    if current == "--set-json" or not (spelt := set_grammar.spelt(value)):
+    if current == "--set-json" or not (spelt := grammar.spelt(value)):
         return "--set-json", as_json(value)
     text, as_string = spelt
     return "--set-string" if as_string or (current == "--set-string" and isinstance(value, str)) else "--set", text

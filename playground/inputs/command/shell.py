@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from playground.inputs import placeholders, stray
+from playground.inputs import stray
 from playground.inputs.command.words import Piece, Word
 from playground.inputs.draft import Draft
-from playground.inputs.excerpt import Excerpt, line_end
+from playground.inputs.editing.excerpt import Excerpt, line_end
 from playground.inputs.release import Problem, Repair
+from playground.inputs.values import placeholders
 
 PROMPT = r"[ \t]*(?:(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[^\n$#%]{0,200}[$#%]|PS [^\n>]{0,200}>|[$%>\u276f\u279c])[ \t]+)?"
 LINE_START = re.compile(PROMPT)

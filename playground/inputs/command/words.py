@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from playground.inputs.excerpt import Swap, Unwritable, narrowed
+from playground.inputs.editing.excerpt import Swap, Unwritable, narrowed
 
 SAFE = {"": re.compile(r"[\w@%+=:,./-]*"), '"': re.compile(r'[^"$`\\!]*'), "'": re.compile(r"[^']*")}
 # A guess is a stand-in. An accident is a dollar sign that seems to have been meant as text.

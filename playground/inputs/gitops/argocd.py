@@ -8,9 +8,11 @@ from operator import methodcaller
 from typing import Any
 
 from playground.charts.reference import ChartReference
-from playground.inputs import placeholders, set_grammar, values_file
+from playground.common.values import KeyPath, leaves
+from playground.common.yamltree import parse
 from playground.inputs.draft import Draft
-from playground.inputs.excerpt import Edits, Excerpt, Unwritable
+from playground.inputs.editing.excerpt import Edits, Excerpt, Unwritable
+from playground.inputs.editing.tree_editor import TreeText
 from playground.inputs.gitops import parameters
 from playground.inputs.gitops.listed_files import ListedFiles
 from playground.inputs.gitops.manifests import (
@@ -24,11 +26,10 @@ from playground.inputs.gitops.manifests import (
 )
 from playground.inputs.gitops.parameters import Parameter
 from playground.inputs.release import Problem, Repair
+from playground.inputs.set import grammar
 from playground.inputs.source import attempt
-from playground.inputs.tree_editor import TreeText
-from playground.inputs.tree_source import Document
-from playground.values import KeyPath, leaves
-from playground.yamltree import parse
+from playground.inputs.values import placeholders, values_file
+from playground.inputs.values.tree_source import Document
 
 FIELDS = """
     apiVersions fileParameters ignoreMissingValueFiles kubeVersion namespace parameters passCredentials releaseName
@@ -191,7 +192,7 @@ class Application:
         self.draft.sources += sorted(found, key=lambda parameter: parameter.typing == "string")
         for path in (self.helm("fileParameters", i) for i in range(document.count(*self.helm("fileParameters")))):
             file = self.draft.open(document.string(*path, "path"), document.place(*path), "example")
-            source = Parameter(document, path, set_grammar.escaped(file if isinstance(file, str) else file.text), True)
+            source = Parameter(document, path, grammar.escaped(file if isinstance(file, str) else file.text), True)
             source.guessed = isinstance(file, str)
             self.draft.sources.append(source)
 

@@ -4,15 +4,15 @@ import hashlib
 from dataclasses import dataclass
 
 from playground.charts.reference import ChartReference
-from playground.inputs import placeholders, values_file
+from playground.common.values import KeyPath
 from playground.inputs.draft import Draft
-from playground.inputs.excerpt import Excerpt
+from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.gitops.listed_files import ListedFiles
 from playground.inputs.gitops.manifests import add_tree, known, note_misplaced, note_no_release, read_manifests
 from playground.inputs.gitops.values_from import add_values_from
 from playground.inputs.release import Problem
-from playground.inputs.tree_source import Document
-from playground.values import KeyPath
+from playground.inputs.values import placeholders, values_file
+from playground.inputs.values.tree_source import Document
 
 FIELDS = """
     chart chartRef commonMetadata dependsOn driftDetection healthCheckExprs install interval kubeConfig maxHistory

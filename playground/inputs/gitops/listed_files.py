@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from playground.inputs import placeholders, values_file
+from playground.common.values import KeyPath
 from playground.inputs.draft import Draft, likeness
-from playground.inputs.excerpt import Excerpt, normalised
-from playground.inputs.tree_source import Document
+from playground.inputs.editing.excerpt import Excerpt, normalised
+from playground.inputs.values import placeholders, values_file
+from playground.inputs.values.tree_source import Document
 from playground.report import CHART_PREFIX
-from playground.values import KeyPath
 
 DEFAULTS = "values.yaml"
 OTHER_SOURCE = re.compile(r"^\$[\w-]+/")

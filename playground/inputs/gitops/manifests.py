@@ -5,13 +5,13 @@ import re
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from playground.inputs import values_file
+from playground.common.values import KeyPath, dotted, is_within, leaves
 from playground.inputs.draft import Draft
-from playground.inputs.excerpt import Edits, Excerpt
+from playground.inputs.editing.excerpt import Edits, Excerpt
 from playground.inputs.release import Problem, Repair
 from playground.inputs.source import attempt
-from playground.inputs.tree_source import Document, TreeSource
-from playground.values import KeyPath, dotted, is_within, leaves
+from playground.inputs.values import values_file
+from playground.inputs.values.tree_source import Document, TreeSource
 
 
 def read_manifests(draft: Draft, files: list[Excerpt], placeholder: re.Pattern[str]) -> list[Document]:

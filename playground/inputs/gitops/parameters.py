@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from playground.helmvalues import set_name
-from playground.inputs import set_grammar
-from playground.inputs.excerpt import Edits
+from playground.common.helm_values import set_name
+from playground.common.values import KeyPath, Tree
+from playground.inputs.editing.excerpt import Edits
+from playground.inputs.editing.tree_editor import TreeText
 from playground.inputs.release import Repair, Reshaped
-from playground.inputs.set_grammar import Assignment, SetError
-from playground.inputs.set_source import SetSource
+from playground.inputs.set import grammar
+from playground.inputs.set.grammar import Assignment, SetError
+from playground.inputs.set.source import SetSource
 from playground.inputs.source import attempt
-from playground.inputs.tree_editor import TreeText
-from playground.inputs.tree_source import Document
+from playground.inputs.values.tree_source import Document
 from playground.report import Place
-from playground.values import KeyPath, Tree
 
 VARIABLE = re.compile(r"\$(?:\{([^}]*)\}|([*#$@!?\d-]|[A-Za-z_]\w*))", re.ASCII)
 BUILD_VARIABLE = re.compile(r"ARGOCD_\w+|KUBE_(?:API_)?VERSIONS?")
@@ -83,7 +83,7 @@ def as_flag_value(written: str, variables: dict[str, str]) -> str:
 
 
 def parameter_fields(path: KeyPath, value: Any) -> dict[str, Any] | None:
-    if not (spelt := set_grammar.spelt(value)):
+    if not (spelt := grammar.spelt(value)):
         return None
     text = spelt[0] if isinstance(value, list) else re.sub(r"(?<!\\)\\,", ",", spelt[0])
     return {"name": set_name(path), "value": text.replace("$", "$$")} | ({"forceString": True} if spelt[1] else {})

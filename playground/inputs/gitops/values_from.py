@@ -5,17 +5,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from playground.helmvalues import as_json, set_name
-from playground.inputs import deployers, set_grammar, values_file
+from playground.common.helm_values import as_json, set_name
+from playground.common.values import MISSING, KeyPath, value_at
+from playground.inputs import deployer_choice
 from playground.inputs.draft import Draft
-from playground.inputs.excerpt import Edits, Excerpt, Unwritable
+from playground.inputs.editing.excerpt import Edits, Excerpt, Unwritable
 from playground.inputs.release import Problem, Repair
-from playground.inputs.set_grammar import Assignment, SetError
-from playground.inputs.set_source import SetSource
+from playground.inputs.set import grammar
+from playground.inputs.set.grammar import Assignment, SetError
+from playground.inputs.set.source import SetSource
 from playground.inputs.source import Source, attempt
-from playground.inputs.tree_source import Document, TreeSource
+from playground.inputs.values import values_file
+from playground.inputs.values.tree_source import Document, TreeSource
 from playground.report import Place
-from playground.values import MISSING, KeyPath, value_at
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def add_values_from(
 def _beats_inline(draft: Draft, source: "TargetPath", seen: set[str | int]) -> bool:
     """Since Flux 2.4 it is set in a tree that can share parts with the inline values, which are then merged again."""
     path, inline = source.target, source.reference.release.get("spec", "values")
-    if deployers.numbers(deployers.deployer_version(draft)) < (2, 4) or len(path) < 2:
+    if deployer_choice.numbers(deployer_choice.deployer_version(draft)) < (2, 4) or len(path) < 2:
         return False
     in_list = (isinstance(step, int) and value_at(inline, path[:at]) for at, step in enumerate(path, 1))
     return path[0] not in seen or any(item not in (False, MISSING) for item in in_list)
@@ -133,10 +135,10 @@ class TargetPath(SetSource):
         self.literal = reference.release.get(*reference.path, "literal") is True
         quoted = len(content) > 1 and content[0] == content[-1] and content[0] in "'\""
         text = as_json(content) if self.literal else content.strip(content[0]) if quoted else content
-        typing: set_grammar.Typing = "json" if self.literal else "string" if quoted else "auto"
+        typing: grammar.Typing = "json" if self.literal else "string" if quoted else "auto"
         super().__init__(reference.label, f"{reference.get('targetPath')}={text}", typing)
         self.sensitive = reference.get("kind") == "Secret"
-        self.target = set_grammar.path_of(reference.get("targetPath"))
+        self.target = grammar.path_of(reference.get("targetPath"))
 
     def places(self, assignment: Assignment) -> tuple[Place, ...]:
         holder, data = self.reference.holder, self.reference.data
@@ -151,7 +153,7 @@ class TargetPath(SetSource):
         return self.reference.refusal(str(error))
 
     def write_value(self, assignment: Assignment, value: Any) -> Iterator[Repair]:
-        holder, data, spelt = self.reference.holder, self.reference.data, set_grammar.spelt(value)
+        holder, data, spelt = self.reference.holder, self.reference.data, grammar.spelt(value)
         if not holder or not data or not spelt or self.reference.content() is None:
             return
         text = str(value) if self.literal else f"'{spelt[0]}'" if spelt[1] or spelt[0][:1] in ("'", '"') else spelt[0]

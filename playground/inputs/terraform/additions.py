@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from playground.helmvalues import set_name
-from playground.inputs import set_grammar
-from playground.inputs.excerpt import Edits, Unwritable, shifted
+from playground.common.helm_values import set_name
+from playground.common.values import KeyPath, leaves, with_value
+from playground.inputs.editing.excerpt import Edits, Unwritable, shifted
 from playground.inputs.release import Repair
+from playground.inputs.set import grammar
 from playground.inputs.source import attempt
 from playground.inputs.terraform import writing
 from playground.inputs.terraform.targets import SETS, Target
 from playground.inputs.terraform.writing import HCL
-from playground.values import KeyPath, leaves, with_value
 
 AS_VALUES = "use `values` with `yamlencode`"
 
@@ -55,7 +55,7 @@ class Additions:
         return writing.with_item(existing, separator.join(map(_spread if spread else HCL.inline, entries)))
 
     def _fields(self, path: KeyPath, value: Any) -> dict[str, str]:
-        spelt = set_grammar.spelt(value)
+        spelt = grammar.spelt(value)
         if not spelt or (spelt[1] and self.target.drops_type):
             raise Unwritable
         return {"name": set_name(path), "value": spelt[0]} | ({"type": "string"} if spelt[1] else {})

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterator
 
-from playground.inputs.excerpt import Edits
+from playground.inputs.editing.excerpt import Edits
 from playground.inputs.release import Problem, Repair
 from playground.inputs.terraform import hcl, writing
 from playground.inputs.terraform.hcl import Attribute, Body

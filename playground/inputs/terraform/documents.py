@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from playground import yamltree
-from playground.helmvalues import as_json
-from playground.inputs import placeholders, values_file, yaml_repairs
-from playground.inputs.excerpt import Excerpt
+from playground.common import yamltree
+from playground.common.helm_values import as_json
+from playground.common.values import without
+from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.release import Problem, Repair
 from playground.inputs.terraform import hcl, interpolations
 from playground.inputs.terraform.entries import list_parts, results
@@ -19,8 +19,8 @@ from playground.inputs.terraform.objects import ObjectSource
 from playground.inputs.terraform.scope import Needs
 from playground.inputs.terraform.templates import Template
 from playground.inputs.terraform.writing import wrapped
-from playground.inputs.tree_source import Document, TreeSource
-from playground.values import without
+from playground.inputs.values import placeholders, values_file, yaml_repairs
+from playground.inputs.values.tree_source import Document, TreeSource
 
 PATH = re.compile(r"[^\s:]+\.(?:ya?ml|json|tpl|tftpl|tmpl)")
 LITERAL = re.compile(placeholders.ANGLED)  # `file` fills in no `${}`

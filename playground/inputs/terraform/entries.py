@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from playground.common.values import MISSING
 from playground.inputs.terraform import hcl
 from playground.inputs.terraform.evaluation import Answer, Evaluation
 from playground.inputs.terraform.hcl import Body, Expr
 from playground.inputs.terraform.scope import FILE_FUNCTIONS, name_of
 from playground.inputs.terraform.targets import Target
-from playground.values import MISSING
 
 FIELDS = ("name", "path", "value", "type")
 

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from playground.inputs.excerpt import Excerpt, Swap
+from playground.common.values import MISSING
+from playground.inputs.editing.excerpt import Excerpt, Swap
 from playground.inputs.terraform import interpolations, tofu
 from playground.inputs.terraform.hcl import Expr, Span
 from playground.inputs.terraform.literals import CLOSE, NUMBERED, OPEN, Computed, Literals, is_marked
 from playground.inputs.terraform.scope import FILE_FUNCTIONS, Scope
 from playground.inputs.terraform.writing import HCL
-from playground.values import MISSING
 
 
 @dataclass

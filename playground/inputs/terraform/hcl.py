@@ -10,7 +10,7 @@ from typing import Any, Literal
 import tree_sitter
 import tree_sitter_hcl
 
-from playground.inputs.excerpt import Excerpt, line_start
+from playground.inputs.editing.excerpt import Excerpt, line_start
 from playground.report import Place
 
 LANGUAGE = tree_sitter.Language(tree_sitter_hcl.language())

@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterator
 
-from playground.inputs.excerpt import Edits, Excerpt, in_comment_line
+from playground.inputs.editing.excerpt import Edits, Excerpt, in_comment_line
 from playground.inputs.release import Problem, Repair
 from playground.inputs.terraform import hcl, writing
 from playground.inputs.terraform.hcl import Expr, Span

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from playground import limits
+from playground.common import limits
 from playground.inputs.terraform import hcl
 from playground.inputs.terraform.hcl import Expr, Hole
 from playground.inputs.terraform.scope import Scope

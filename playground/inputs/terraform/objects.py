@@ -5,18 +5,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from playground import yamltree
-from playground.helmvalues import as_json
-from playground.inputs.excerpt import Edits
+from playground.common import yamltree
+from playground.common.helm_values import as_json
+from playground.common.values import KeyPath, is_within, value_at
+from playground.common.yamltree import Node
+from playground.inputs.editing.excerpt import Edits
 from playground.inputs.release import Repair, Reshaped, Setting
 from playground.inputs.terraform import tracing
 from playground.inputs.terraform.hcl import Expr
 from playground.inputs.terraform.numbers import respelt_number
 from playground.inputs.terraform.scope import Scope
 from playground.inputs.terraform.writing import HCL, wrapped
-from playground.inputs.tree_source import Document, Trail, TreeSource
-from playground.values import KeyPath, is_within, value_at
-from playground.yamltree import Node
+from playground.inputs.values.tree_source import Document, Trail, TreeSource
 
 
 class ObjectSource(TreeSource):

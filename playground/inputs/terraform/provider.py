@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from playground.inputs.deployers import numbers
+from playground.inputs.deployer_choice import numbers
 from playground.inputs.draft import Draft
-from playground.inputs.excerpt import Edits, margin_at, shifted, swapped
+from playground.inputs.editing.excerpt import Edits, margin_at, shifted, swapped
 from playground.inputs.release import Problem, Repair
 from playground.inputs.terraform import hcl
 from playground.inputs.terraform.arguments import not_a_list, unknown_arguments

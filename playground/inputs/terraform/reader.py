@@ -3,9 +3,8 @@
 from typing import Any
 
 from playground.charts.reference import ChartReference
-from playground.inputs import values_file
 from playground.inputs.draft import Draft
-from playground.inputs.excerpt import Excerpt
+from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.recognise import LOOSE_ENTRIES
 from playground.inputs.release import Problem
 from playground.inputs.terraform import hcl
@@ -21,6 +20,7 @@ from playground.inputs.terraform.sets import add_sets
 from playground.inputs.terraform.syntax_errors import syntax_problem
 from playground.inputs.terraform.targets import ADDON_MODULE, RELEASE_MODULE, SETS, Target, find_targets
 from playground.inputs.terraform.writing import scalar
+from playground.inputs.values import values_file
 
 OPTIONS = ("name", "namespace", "chart", "repository", "version", "devel")
 SWITCHES = {"disable_webhooks": "run_hooks", "skip_crds": "install_crds", "disable_openapi_validation": "validates"}

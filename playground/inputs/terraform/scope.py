@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from playground.inputs.draft import Draft
-from playground.inputs.excerpt import Excerpt
+from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.terraform import hcl
 from playground.inputs.terraform.hcl import Body, Expr
 from playground.inputs.terraform.modules import Call

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
-from playground.helmvalues import as_json, set_name
-from playground.inputs import set_grammar
-from playground.inputs.excerpt import Edits, Unwritable, narrowed
-from playground.inputs.moves import same
+from playground.common.helm_values import as_json, set_name
+from playground.common.values import KeyPath, Tree, dotted, merged
+from playground.inputs.editing.excerpt import Edits, Unwritable, narrowed
+from playground.inputs.editing.writer import same
 from playground.inputs.release import Problem, Repair, Reshaped, Setting
-from playground.inputs.set_grammar import Assignment, SetError
-from playground.inputs.set_source import SetSource
+from playground.inputs.set import grammar
+from playground.inputs.set.grammar import Assignment, SetError
+from playground.inputs.set.source import SetSource
 from playground.inputs.source import attempt
 from playground.inputs.terraform import hcl, writing
 from playground.inputs.terraform.additions import AS_VALUES, Additions
@@ -23,9 +24,8 @@ from playground.inputs.terraform.numbers import respelt_number
 from playground.inputs.terraform.scope import Needs, Scope
 from playground.inputs.terraform.strings import rewordings
 from playground.inputs.terraform.targets import SETS
-from playground.inputs.tree_source import merged_owners
+from playground.inputs.values.tree_source import merged_owners
 from playground.report import Place
-from playground.values import KeyPath, Tree, dotted, merged
 
 ORDER = f"Whatever their order in the file, the provider applies `values` first, then `{'`, then `'.join(SETS)}`."
 HASH_ORDER = " Version 2 applies the `set` blocks in the order of a hash of their content."
@@ -93,7 +93,7 @@ class SetEntry(SetSource):
     def _items(self) -> list[Any]:
         """Of a `set_list`, as they were meant."""
         items = (as_text(item) for item in self.entry.fields["value"] if item is not None)
-        return [set_grammar.typed(re.sub(r"\\([,}])", r"\1", item)) for item in items]
+        return [grammar.typed(re.sub(r"\\([,}])", r"\1", item)) for item in items]
 
     def places(self, assignment: Assignment) -> tuple[Place, ...]:
         behind = (root for needs in self._needs(self.value_field) for root in needs.exprs[1:])
@@ -186,14 +186,14 @@ class SetEntry(SetSource):
         yield from rewordings(expr, self.key, new)
 
     def _in_place(self, value: Any) -> Iterator[Repair]:
-        spelt = set_grammar.spelt(value)
+        spelt = grammar.spelt(value)
         if not spelt or not self.value_field:
             return
         expr, (text, as_string) = self.value_field.expr, spelt
         if self.entry.kind == "set_list":
             is_written_out = all(each.kind in ("tuple", "literal") for each in expr.walk())
             if isinstance(value, list) and not as_string and is_written_out:
-                items = [set_grammar.escaped(as_text(item), "}") for item in value if item is not None]
+                items = [grammar.escaped(as_text(item), "}") for item in value if item is not None]
                 yield Repair("", (writing.replacement(expr, writing.HCL.inline(items)),))
             return
         is_text = all(isinstance(item, str) for item in (value if isinstance(value, list) else [value]))
@@ -204,9 +204,7 @@ class SetEntry(SetSource):
         if text == self.value:
             yield from [Repair(how, retyping)] if retyping else []
             return
-        escaping = text == set_grammar.escaped(self.value.replace("\\,", ",")) or text == set_grammar.escaped(
-            self.value
-        )
+        escaping = text == grammar.escaped(self.value.replace("\\,", ",")) or text == grammar.escaped(self.value)
         for edits in self._new_texts(expr, text, escaping):
             yield Repair(_escape_title(text) if escaping else how, edits + retyping)
 

@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from playground import yamltree
-from playground.helmvalues import as_json, set_name
-from playground.inputs import placeholders
-from playground.inputs.excerpt import margin_at, shifted
+from playground.common import yamltree
+from playground.common.helm_values import as_json, set_name
+from playground.inputs.editing.excerpt import margin_at, shifted
 from playground.inputs.release import Problem, Repair
-from playground.inputs.set_grammar import Assignment, path_of
+from playground.inputs.set.grammar import Assignment, path_of
 from playground.inputs.source import attempt
 from playground.inputs.terraform import writing
 from playground.inputs.terraform.additions import AS_VALUES
 from playground.inputs.terraform.entries import Entry
 from playground.inputs.terraform.hcl import Body, as_text
 from playground.inputs.terraform.set_entry import Context, SetEntry
+from playground.inputs.values import placeholders
 
 TYPES = {2: ("", "auto", "string"), 3: ("auto", "string", "literal")}
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from playground.inputs.excerpt import Edits, Unwritable, narrowed
+from playground.inputs.editing.excerpt import Edits, Unwritable, narrowed
 from playground.inputs.terraform import hcl
 from playground.inputs.terraform.hcl import Expr
 from playground.inputs.terraform.writing import in_quotes, replacement, scalar, wrapped

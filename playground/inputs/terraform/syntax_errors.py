@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from playground.inputs import stray
-from playground.inputs.excerpt import Excerpt, line_end, swapped
+from playground.inputs.editing.excerpt import Excerpt, line_end, swapped
 from playground.inputs.release import Problem, Repair
 from playground.inputs.terraform import hcl, tofu
 from playground.report import Edit

@@ -8,20 +8,20 @@ from itertools import islice
 
 from rapidfuzz import process
 
-from playground import yamltree
-from playground.inputs import placeholders, values_file, yaml_repairs
-from playground.inputs.excerpt import Excerpt, column, line_end, margin_at, starts_line
+from playground.common import yamltree
+from playground.common.values import KeyPath
+from playground.common.yamltree import Node
+from playground.inputs.editing.excerpt import Excerpt, column, line_end, margin_at, starts_line
 from playground.inputs.release import Problem, Repair, Reshaped, Setting
 from playground.inputs.terraform.hcl import ESCAPE, Expr, Hole, unescaped
 from playground.inputs.terraform.literals import CLOSE, NUMBERED, OPEN, heredoc_margin
 from playground.inputs.terraform.numbers import respelt_number
 from playground.inputs.terraform.scope import Needs, Scope
 from playground.inputs.terraform.writing import as_template_text, in_quotes, replacement, wrapped
-from playground.inputs.tree_source import Document, TreeSource
-from playground.inputs.values_file import Wording
+from playground.inputs.values import placeholders, values_file, yaml_repairs
+from playground.inputs.values.tree_source import Document, TreeSource
+from playground.inputs.values.values_file import Wording
 from playground.report import Place
-from playground.values import KeyPath
-from playground.yamltree import Node
 
 RESULT = re.compile(f"{OPEN}(\\d+){NUMBERED}(.*?){CLOSE}", re.DOTALL)
 

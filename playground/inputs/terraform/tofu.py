@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from playground.caches import Cache
-from playground.errors import Unavailable
+from playground.common.caches import Cache
+from playground.common.errors import Unavailable
+from playground.common.limits import MIB
 from playground.inputs.terraform.hcl import number
-from playground.limits import MIB
 from playground.tools import programs, sandbox
 
 MAIN = "main.tf"

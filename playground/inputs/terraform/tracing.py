@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from playground.common.values import KeyPath, value_at
 from playground.inputs.terraform.hcl import Expr, as_text
 from playground.inputs.terraform.scope import Scope
-from playground.values import KeyPath, value_at
 
 PASSING_ON = ("merge", "concat", "tomap", "tolist", "try", "coalesce", "coalescelist", "distinct", "sensitive")
 MOST_DEPTH, MOST_FORMS = 12, 32

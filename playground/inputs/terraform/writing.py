@@ -4,15 +4,15 @@ import json
 import re
 from typing import Any
 
-from playground.inputs import brackets
-from playground.inputs.excerpt import Edits, Excerpt, Unwritable, line_end, margin_at, starts_line
-from playground.inputs.spelling import Notation
+from playground.common.values import KeyPath
+from playground.common.yamltree import Node, key_name
+from playground.inputs.editing import brackets
+from playground.inputs.editing.excerpt import Edits, Excerpt, Unwritable, line_end, margin_at, starts_line
+from playground.inputs.editing.spelling import Notation
 from playground.inputs.terraform import hcl
 from playground.inputs.terraform.hcl import Body, Expr, Span
 from playground.report import Edit
 from playground.request import File
-from playground.values import KeyPath
-from playground.yamltree import Node, key_name
 
 IDENTIFIER = re.compile(r"(?!(?:for|null|true|false)$)[A-Za-z_][A-Za-z0-9_-]*")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from playground.charts import uploads
 from playground.charts.chart import Chart
-from playground.errors import PlaygroundError
+from playground.common.errors import PlaygroundError
 from playground.evaluate import Evaluation, Run, Services
 from playground.request import CheckRequest, File
 from playground.sharing.frozen import Masked

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from playground.inputs.excerpt import line_end
+from playground.inputs.editing.excerpt import line_end
 from playground.sharing.redaction import extents, names
 from playground.sharing.redaction.extents import QUOTED, Span
 

@@ -2,7 +2,7 @@
 
 import re
 
-from playground.inputs.excerpt import line_end
+from playground.inputs.editing.excerpt import line_end
 
 Span = tuple[int, int]
 

@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 
 from playground.charts.chart import Chart
-from playground.diagnosis.narrowing import passing
-from playground.errors import BadRequest, LimitExceeded
+from playground.common.errors import BadRequest, LimitExceeded
+from playground.common.values import KeyPath, value_at
+from playground.diagnosis.bisect import passing
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
 from playground.manifests.document import Document
 from playground.manifests.objects import decoded
 from playground.render.defaults import default_values
 from playground.render.helm import Render
-from playground.render.outline import outline
 from playground.render.printing import shows
-from playground.render.provenance import probes_for
-from playground.render.reads import ANY, Use, covers
 from playground.render.renderer import Renderer
+from playground.render.sourcemap.provenance import probes_for
 from playground.render.subcharts import scopes
-from playground.values import KeyPath, value_at
+from playground.render.templates.outline import outline
+from playground.render.templates.reads import ANY, Use, covers
 
 SECRET_DATA = re.compile(
     r"^kind: *[\"']?Secret\b(?s:(?!^---).)*?(^(?:data|stringData):(?s:.*?))(?=^---|^kind:|^metadata:|\Z)", re.MULTILINE

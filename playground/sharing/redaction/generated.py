@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from playground.evaluate import Evaluation
+from playground.explore_results import Rendered
 from playground.report import RENDERED_PREFIX, DiffLine, Finding, Hunk, ObjectDiff, Place, Report
-from playground.views import Rendered
 
 GENERATED = "(generated at random)"
 KEY = re.compile(r"[ \t-]*(?:[^\s:]+: +)?")

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from playground.errors import PlaygroundError
+from playground.common.errors import PlaygroundError
+from playground.common.values import value_at
 from playground.evaluate import Evaluation
 from playground.inputs.release import Release, Setting
-from playground.render.reads import ANY
+from playground.render.templates.reads import ANY
 from playground.report import Place
 from playground.request import File
 from playground.sharing.redaction import flow, names
 from playground.sharing.redaction.encoded import decoded_texts
 from playground.sharing.redaction.extents import QUOTED, Span
 from playground.sharing.redaction.vault import BY_NAME, Vault
-from playground.values import value_at
 
 MARKED, FLOWS = "it is marked sensitive", "it reaches a Secret"
 

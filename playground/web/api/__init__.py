@@ -8,7 +8,7 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 from ninja.parser import Parser
 
-from playground.errors import PlaygroundError
+from playground.common.errors import PlaygroundError
 from playground.web.api.responses import problem_response
 from playground.web.problems import Problem
 

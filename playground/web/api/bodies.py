@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 from pydantic import ConfigDict, Field, with_config
 
-from playground import limits
+from playground.common import limits
 from playground.request import CheckRequest
 
 Editor = Annotated[str, Field(max_length=64, description="A request replaces the last of its kind with this name.")]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from django.http import HttpRequest, HttpResponse
 from ninja import Router
 
-from playground import limits
 from playground.charts.source import SearchResult
+from playground.common import limits
 from playground.web import engine, visitors
 from playground.web.api.responses import answers, json_response
 

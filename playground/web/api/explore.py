@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from ninja import Body, Router
 
-from playground import views
+from playground import explore_results
 from playground.web import jobs, tasks
 from playground.web.api.bodies import Editor, enforce_limits
 from playground.web.api.responses import answers, json_response
@@ -23,10 +23,10 @@ def _route(name: str, kind: jobs.JobKind[Any], question: Any, result: object, su
         return json_response(await jobs.answer(job_id))
 
 
-_route("rendered", tasks.rendered, AboutCheck, views.Rendered, "The full manifests and NOTES")
-_route("line-origin", tasks.line_origin, AboutRenderedLine, views.LineOrigin, "What wrote a rendered line")
-_route("value-reach", tasks.value_reach, AboutInputLine, views.ValueReach, "The lines that a value affects")
-_route("merged-values", tasks.merged_values, AboutCheck, list[views.MergedValue], "The merged values")
-_route("chart-contents", tasks.chart_contents, AboutCheck, views.ChartContents, "The chart's keys and files")
+_route("rendered", tasks.rendered, AboutCheck, explore_results.Rendered, "The full manifests and NOTES")
+_route("line-origin", tasks.line_origin, AboutRenderedLine, explore_results.LineOrigin, "What wrote a rendered line")
+_route("value-reach", tasks.value_reach, AboutInputLine, explore_results.ValueReach, "The lines that a value affects")
+_route("merged-values", tasks.merged_values, AboutCheck, list[explore_results.MergedValue], "The merged values")
+_route("chart-contents", tasks.chart_contents, AboutCheck, explore_results.ChartContents, "The chart's keys and files")
 _route("chart-versions", tasks.chart_versions, AboutCheck, list[str], "The chart's versions, newest first")
 _route("plain-values", tasks.plain_values, AboutCheck, str, "The input as a plain values file")

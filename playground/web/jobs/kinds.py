@@ -12,8 +12,8 @@ from typing import Generic, TypeVar
 import msgspec
 from celery import shared_task
 
-from playground import limits
-from playground.errors import Unavailable
+from playground.common import limits
+from playground.common.errors import Unavailable
 from playground.web import connections, visitors
 from playground.web.jobs import ledger
 from playground.web.jobs.running import Job

@@ -8,7 +8,8 @@ from typing import Any
 
 import msgspec
 
-from playground import contained, limits
+from playground import error_boundary
+from playground.common import limits
 from playground.web import connections
 from playground.web.jobs import ledger, presence, tally
 from playground.web.problems import Problem
@@ -61,7 +62,7 @@ class Job:
             ledger.call(connections.blocking(), "finish", self.id, presence.NAME, 0)
         except Exception as error:
             self.outcome = "failed"
-            self._send("error", Problem.of(contained.explained(error)), "finish", presence.NAME, 0)
+            self._send("error", Problem.of(error_boundary.explained(error)), "finish", presence.NAME, 0)
         finally:
             signal.alarm(0)
         tally.record(self.kind, self.outcome, time.monotonic() - started)

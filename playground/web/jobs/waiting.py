@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
-from playground import limits
-from playground.errors import PlaygroundError
+from playground.common import limits
+from playground.common.errors import PlaygroundError
 from playground.web import connections
 from playground.web.jobs import ledger
 from playground.web.jobs.kinds import abandon

@@ -6,10 +6,10 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 from markdown_it import MarkdownIt
 
+from playground.explore_results import RuleGuide
 from playground.request import CheckRequest
 from playground.rules.guides import guide, guides
 from playground.rules.registry import RULES
-from playground.views import RuleGuide
 from playground.web.pages.examples import EXAMPLES
 
 MARKDOWN = MarkdownIt("commonmark", {"html": False})

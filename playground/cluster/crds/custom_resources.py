@@ -1,0 +1,113 @@
+"""A custom resource against its CRD. Storing the CRD would change other visitors' verdicts, so most is modelled."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from playground.cluster.crds import cel
+from playground.cluster.crds.constraints import violations
+from playground.cluster.crds.definitions import Definition
+from playground.cluster.schema import Schema
+from playground.cluster.server.api import Api
+from playground.cluster.validation import schema_errors
+from playground.cluster.validation.clientside import aggregate
+from playground.cluster.validation.dryrun import gvk, server_side_failure
+from playground.cluster.violation import Objection, Submission
+from playground.common import limits
+from playground.manifests.kube_object import Subject, mapping
+
+
+def objections(api: Api, subject: Subject, definition: Definition, submission: Submission) -> list[Objection]:
+    version, schema = definition.served[subject.api_version], definition.schema(subject.api_version)
+    modelled, real = list(_deprecation(subject, definition)), []
+    if schema:
+        has_status = "status" in mapping(version["subresources"])
+        data = {key: value for key, value in subject.data.items() if not (has_status and key == "status")}
+        stored = Storage(definition.prunes, submission.server_side).stored(schema, data)
+        modelled += _unknown_fields(subject, schema, submission) if definition.prunes else ()
+        if invalid := _invalid(subject, definition, schema, stored):
+            modelled += invalid
+        elif definition.prunes:  # only such a schema may have a default, or a rule
+            real = _against_validations(api, subject, schema, stored)
+    found = [*(replace(objection, modelled=True) for objection in modelled), *real]
+    if submission.server_side and submission.by_helm:
+        namespace = (subject.namespace or submission.namespace) if definition.namespaced else ""
+        found = [
+            replace(each, message=server_side_failure(subject, namespace, each.message))
+            if each.outcome == "refused"
+            else each
+            for each in found
+        ]
+    return found
+
+
+def _deprecation(subject: Subject, definition: Definition) -> Iterator[Objection]:
+    version = definition.served[subject.api_version]
+    if version.get("deprecated"):
+        message = str(version.get("deprecationWarning") or f"{subject.api_version} {subject.kind} is deprecated")
+        current = tuple(name for name, other in definition.served.items() if not other.get("deprecated"))
+        yield Objection("deprecated", message, None, ("apiVersion",), "tolerated", message, alternatives=current)
+
+
+def _unknown_fields(subject: Subject, schema: Schema, submission: Submission) -> Iterator[Objection]:
+    for visit in schema_errors.unknown_fields(schema, subject.data):
+        path = schema_errors.server_path(visit.path)
+        message = f'unknown field "{path}"'
+        if submission.server_side:
+            name = f"{subject.namespace or submission.namespace}/{subject.name}; {gvk(subject)}"
+            message = f"failed to create typed patch object ({name}): .{path}: field not declared in schema"
+        yield schema_errors.unknown_field(visit, message, refused=submission.server_side)
+
+
+def _invalid(subject: Subject, definition: Definition, schema: Schema, stored: Any) -> list[Objection]:
+    found = violations(schema, stored, (definition.subject.document.digest, definition.subject.at, subject.api_version))
+    if found is None:
+        return [_not_checked(subject, "the schema of its CustomResourceDefinition could not be read")]
+    found += (replace(repeat, message="") for repeat in schema_errors.repeated_entries(schema, stored))
+    causes = [f"{schema_errors.server_path(each.field)}: {each.message or each.detail}" for each in found]
+    return _with_one_message(subject, found, causes)
+
+
+def _against_validations(api: Api, subject: Subject, schema: Schema, stored: Any) -> list[Objection]:
+    found = cel.refusals(api, schema, stored)
+    if found is None:
+        return [_not_checked(subject, "the server refuses the validation rules of its CustomResourceDefinition")]
+    return _with_one_message(subject, found, [each.message for each in found])
+
+
+def _with_one_message(subject: Subject, found: list[Objection], causes: list[str]) -> list[Objection]:
+    message = f'{subject.kind}.{subject.group_kind[0]} "{subject.name}" is invalid: {aggregate(causes)}'
+    return [replace(each, message=message) for each in found]
+
+
+def _not_checked(subject: Subject, detail: str) -> Objection:
+    return Objection("not-checked", f"{subject.kind} was not checked: {detail}", None, (), "tolerated", detail)
+
+
+@dataclass(frozen=True)
+class Storage:
+    """Prunes unknown fields and unwanted nulls, and fills in defaults, as the server does before it validates."""
+
+    prunes: bool
+    keeps_nulls: bool  # server-side apply does
+    objects_made: Iterator[int] = field(default_factory=itertools.count)
+
+    def stored(self, schema: Schema, value: Any) -> Any:
+        limits.YAML_ALIAS_NODES.enforce(next(self.objects_made))  # defaults can nest as aliases do
+        if isinstance(value, list) and schema.type == "array" and (items := schema.child(0)):
+            return [self.stored(items, item) for item in value]
+        if isinstance(value, dict) and schema.type == "object":
+            return dict(self._entries(schema, value))
+        return value
+
+    def _entries(self, schema: Schema, value: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+        for key in {**value, **schema.properties}:
+            if not (child := schema.child(key)):
+                yield from () if self.prunes else [(key, value[key])]
+            elif value.get(key) is not None or (key in value and child.rules.get("nullable")):
+                yield key, self.stored(child, value[key])
+            elif child.rules.get("default") is not None:
+                yield key, self.stored(child, child.rules["default"])
+            elif key in value and self.keeps_nulls:
+                yield key, None

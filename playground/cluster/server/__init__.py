@@ -1,0 +1,1 @@
+"""Starting API servers, and talking to them."""

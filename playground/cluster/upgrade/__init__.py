@@ -1,0 +1,1 @@
+"""The verdict on changing objects that exist."""

@@ -1,0 +1,143 @@
+"""What Helm and kubectl do to an object, and refuse, before the server sees it."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from playground.cluster.schema import Schema, Visit, json_type
+from playground.cluster.validation import schema_errors
+from playground.cluster.validation.repeats import is_post_rendered
+from playground.cluster.violation import Objection, Submission
+from playground.common import yamltree
+from playground.common.values import KeyPath, leaves
+from playground.manifests.kube_object import Subject, mapping
+
+BUILD_FAILED = "unable to build kubernetes objects from release manifest: "
+INVALID_DATA = 'error validating "": error validating data: '
+GO_TYPES = {"boolean": "bool", "integer": "number"}
+DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def prefix(submission: Submission) -> str:
+    return BUILD_FAILED if submission.by_helm else ""
+
+
+def as_sent(subject: Subject, submission: Submission) -> Any:
+    if isinstance(subject.data, dict) and is_post_rendered(subject.document, submission):
+        node = subject.document.root.find(subject.at)
+        return subject.data | _retyped_by_kustomize(node) if node else subject.data
+    if submission.deployer == "argocd" and not submission.server_side:
+        return _without_nulls(subject.data)
+    return subject.data
+
+
+def malformed(data: Any, submission: Submission) -> list[Objection]:
+    """What keeps a client from reading the object at all."""
+    if not isinstance(data, dict):
+        problem = f"{prefix(submission)}{INVALID_DATA}invalid object to validate"
+        return [Objection("malformed", problem, None, detail=f"expected an object, got {json_type(data)}")]
+    if absent := [key for key in ("apiVersion", "kind") if not (isinstance(data.get(key), str) and data[key])]:
+        details = [f"{key} isn't string type" if data.get(key) else f"{key} not set" for key in absent]
+        problem = prefix(submission) + INVALID_DATA + aggregate(details)
+        return [Objection("malformed", problem, None, (absent[0],), detail=", ".join(details))]
+    if data["kind"] == "List":  # one that has a list of items was taken apart
+        problem = f"{prefix(submission)}{INVALID_DATA}invalid object to validate"
+        return [schema_errors.wrong_type(("items",), data.get("items"), "array", problem)]
+    return list(_mistyped_metadata(data.get("metadata"), submission))
+
+
+def not_finite(data: Any) -> list[Objection]:
+    problem = "error converting YAML to JSON: json: unsupported value: "
+    return [
+        schema_errors.wrong_type(
+            path, value, "string", problem + {"inf": "+Inf", "-inf": "-Inf"}.get(str(value), "NaN")
+        )
+        for path, value in leaves(data)
+        if isinstance(value, float) and not math.isfinite(value)
+    ]
+
+
+def validate(schema: Schema, data: dict[str, Any], submission: Submission) -> list[Objection]:
+    """The OpenAPI validation of clients. It is laxer than the server about types: any scalar passes for a string."""
+    found = [fault for visit in schema.walk(data) for fault in _violations(visit, data["kind"])]
+    message = prefix(submission) + INVALID_DATA + aggregate([fault.message for fault in found])
+    return [replace(fault, message=message) for fault in found]
+
+
+def _violations(visit: Visit, kind: str) -> Iterator[Objection]:
+    schema, value, path = visit.schema, visit.value, visit.path
+
+    def at(place: KeyPath) -> str:
+        return f"ValidationError({schema_errors.server_path((kind, *place))})"
+
+    if value is None:
+        if schema and schema.rules and path[-1] not in visit.parent.properties:
+            problem = f'unknown object type "nil" in {schema_errors.server_path((kind, *path))}'
+            in_list = f"{at(path[:-1])}: " if isinstance(path[-1], int) else ""
+            yield schema_errors.wrong_type(path, value, schema.type or "string", in_list + problem)
+    elif not schema:
+        yield schema_errors.unknown_field(
+            visit, f'{at(path[:-1])}: unknown field "{path[-1]}" in {visit.parent.name}', refused=True
+        )
+    elif mismatch := _mismatch(value, schema):
+        problem = f"{at(path)}: invalid type for {schema.name}: {mismatch}"
+        yield schema_errors.wrong_type(path, value, schema.type or "string", problem)
+    elif isinstance(value, dict):
+        for name in (name for name in schema.required if value.get(name) is None):
+            problem = f'{at(path)}: missing required field "{name}" in {schema.name}'
+            yield Objection("invalid", problem, None, (*path, name), detail="Required value")
+
+
+def _mismatch(value: Any, schema: Schema) -> str:
+    actual, expected = json_type(value), schema.rules.get("type")
+    scalars = {"string": ("string", "integer", "number", "boolean"), "integer": ("integer", "number")}
+    if not expected or actual in scalars.get("integer" if expected == "number" else str(expected), (expected,)):
+        return ""
+    return f'got "{actual}", expected "{expected}"'.replace('"object"', '"map"')
+
+
+def aggregate(problems: list[str]) -> str:
+    return problems[0] if len(problems) == 1 else f"[{', '.join(problems[:20])}]"
+
+
+def _mistyped_metadata(metadata: Any, submission: Submission) -> Iterator[Objection]:
+    fields: list[tuple[KeyPath, Any, str]] = [((), metadata, "object")]
+    fields += [((key,), mapping(metadata).get(key), "string") for key in ("name", "generateName", "namespace")]
+    for key in ("labels", "annotations"):
+        entries = mapping(metadata).get(key)
+        fields += [((key,), entries, "object"), *(((key, k), v, "string") for k, v in mapping(entries).items())]
+    for path, value, expected in fields:
+        if value is not None and (actual := json_type(value)) != expected:
+            field = f"ObjectMeta.metadata.{path[0]}" if path else "metadataOnlyObject.metadata"
+            go_type = "string" if expected == "string" else "map[string]string" if path else "v1.ObjectMeta"
+            problem = (
+                f"json: cannot unmarshal {GO_TYPES.get(actual, actual)} into Go struct field {field} of type {go_type}"
+            )
+            yield schema_errors.wrong_type(
+                ("metadata", *path), value, expected, f'{prefix(submission)}unable to decode "": {problem}'
+            )
+
+
+def _retyped_by_kustomize(node: yamltree.Node) -> Any:
+    """Its parser knows only `true` and `false` as booleans, and writes a date out as a time."""
+    if node.kind == "map":
+        return {
+            _kustomize_key(key, name): _retyped_by_kustomize(child) for name, (key, child) in node.members().items()
+        }
+    if node.kind == "list":
+        return [_retyped_by_kustomize(item) for item in node.items]
+    if isinstance(node.value, bool) and node.text.lower() not in ("true", "false"):
+        return node.text
+    return f"{node.text}T00:00:00Z" if not node.style and DATE.fullmatch(node.text) else node.value
+
+
+def _kustomize_key(key: yamltree.Node, name: str) -> str:
+    return key.text if isinstance(key.value, bool) else name
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(child) for key, child in value.items() if child is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value

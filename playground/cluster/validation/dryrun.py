@@ -1,0 +1,181 @@
+"""Submits an object of a built-in kind as a dry run, and reads the server's answer."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
+
+from playground.cluster.crds import accepted_schemas
+from playground.cluster.schema import Schema
+from playground.cluster.server.api import Answer
+from playground.cluster.server.catalog import Catalog, Resource
+from playground.cluster.validation import schema_errors, services
+from playground.cluster.validation.locate import locate
+from playground.cluster.validation.warnings import dropped_fields, read_warnings
+from playground.cluster.violation import Objection, Submission
+from playground.common.values import MISSING, KeyPath, value_at, with_value
+from playground.manifests.kube_object import Subject, mapping, text_at
+
+APPLY = "application/apply-patch+yaml"
+NOT_A_PATH_SEGMENT = re.compile(r"[/%]|^\.{0,2}$")
+APPLY_CAUSE = re.compile(r"(?:: |\n +)\.(?P<field>\w\S*): (?:element (?P<index>\d+): )?(?P<detail>.*)")
+MOST_CAUSES = 200
+ANNOTATION_BYTES = 256 * 1024
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+@dataclass(frozen=True)
+class DryRun:
+    catalog: Catalog
+    resource: Resource
+    subject: Subject
+    submission: Submission
+
+    def objections(self) -> list[Objection]:
+        data = self.subject.data
+        if (self.subject.api_version, self.subject.kind) == accepted_schemas.DEFINITION:
+            way = self.catalog.api.version, self._applies
+            answer = accepted_schemas.submit(self._as_submitted(data), way, self._submit)
+        else:
+            answer = self.send(data)
+        if services.refuses_address(answer):
+            answer = self.send(data := services.without_addresses(data))
+        refusals = [] if answer.accepted or answer.body.get("reason") == "AlreadyExists" else self._refusals(answer)
+        found = [*refusals, *self._unknown_fields(answer, refusals), *self._repeats(refusals)]
+        found += read_warnings(answer, self.subject, self.catalog)
+        if answer.status == 201 and self.subject.kind != "CustomResourceDefinition":
+            found += dropped_fields(data, answer.body, {objection.field for objection in found}, self.catalog)
+        return [*found, *services.allocation_faults(self.subject, found)]
+
+    @property
+    def _schema(self) -> Schema:
+        return self.catalog.schema(self.subject) or Schema({})
+
+    @property
+    def _namespace(self) -> str:
+        return self.subject.namespace or self.submission.namespace
+
+    @property
+    def _applies(self) -> bool:
+        """A name that cannot stand in a URL is left to a create, which refuses it in words."""
+        return self.submission.server_side and not NOT_A_PATH_SEGMENT.search(self.subject.name)
+
+    @property
+    def _namespace_in_url(self) -> str:
+        return re.sub(r"[/%]|^\.", "_", self._namespace)  # still invalid, but fit for a URL
+
+    def send(self, data: Any) -> Answer:
+        return self._submit(self._as_submitted(data))
+
+    def _as_submitted(self, data: Any) -> Any:
+        namespace = self._namespace_in_url if self.resource.namespaced else MISSING
+        return self._with_deployers_marks(with_value(data, ("metadata", "namespace"), namespace))
+
+    def _submit(self, data: Any) -> Answer:
+        api, namespace = self.catalog.api, self._namespace_in_url
+        if self._applies:
+            path = self.resource.path(namespace, self.subject.name)
+            answer = api.send("PATCH", f"{path}?dryRun=All&fieldManager=helm&force=true", data, APPLY)
+        else:
+            answer = api.send("POST", f"{self.resource.path(namespace)}?dryRun=All", data)
+        return api.verdict(answer)
+
+    def _with_deployers_marks(self, data: Any) -> Any:
+        if self.submission.by_helm:
+            label = ("metadata", "labels", "app.kubernetes.io/managed-by")
+            overwritten = not self.subject.document.hooks and value_at(data, label) is not MISSING
+            return with_value(data, label, "Helm") if overwritten else data
+        keeps_copy = not (self.submission.server_side or self.submission.replaces)
+        if keeps_copy and len(copy := msgspec.json.encode(data)) > ANNOTATION_BYTES // 2:
+            return with_value(data, ("metadata", "annotations", LAST_APPLIED), copy.decode())
+        return data
+
+    def _refusals(self, answer: Answer) -> list[Objection]:
+        message, data = self._worded(answer.message), self.subject.data
+        if causes := answer.causes:
+            found = [self._cause(field, detail, message) for field, detail in causes[:MOST_CAUSES]]
+            return list({(objection.field, objection.detail): objection for objection in found}.values())
+        found = schema_errors.undecodable(self._schema, data)
+        if self._applies and "typed patch object" in message:
+            found += [
+                schema_errors.unknown_field(visit, "", refused=True)
+                for visit in schema_errors.unknown_fields(self._schema, data)
+            ]
+            found += schema_errors.repeated_entries(self._schema, data) if "duplicate entries" in message else ()
+        return [replace(fault, message=message) for fault in found] or [self._unexplained(answer, message)]
+
+    def _cause(self, servers_field: str, detail: str, message: str) -> Objection:
+        data = self.subject.data
+        field = locate(data, servers_field, detail)
+        if re.search("^Duplicate value|must be unique$", detail) and (others := _repeated(data, field)):
+            return Objection("duplicate-entry", message, None, field, detail=detail, others=others)
+        return Objection("invalid", message, None, field, detail=detail)
+
+    def _unexplained(self, answer: Answer, message: str) -> Objection:
+        if named := APPLY_CAUSE.search(answer.message):
+            field = locate(self.subject.data, named["field"] + (f"[{named['index']}]" if named["index"] else ""))
+            return Objection("invalid", message, None, field, detail=named["detail"])
+        servers_own = re.search(r"\b(resourceVersion|uid|managedFields)\b", answer.message)
+        return Objection(
+            "invalid", message, None, ("metadata", servers_own[1]) if servers_own else (), detail=answer.message
+        )
+
+    def _worded(self, message: str) -> str:
+        if not (self._applies and self.submission.by_helm):
+            return message
+        return server_side_failure(self.subject, self._namespace if self.resource.namespaced else "", message)
+
+    def _unknown_fields(self, answer: Answer, refusals: list[Objection]) -> Iterator[Objection]:
+        """The server's warnings are cut short when there are many, so they only tell us to look. Old ones give none."""
+        undecoded = answer.status == 400 and bool(refusals) and not self._applies
+        unwarned = not (self.submission.validates or self.catalog.validates_fields or self._applies)
+        if undecoded or unwarned or answer.names_unknown_field:
+            for visit in schema_errors.unknown_fields(self._schema, self.subject.data):
+                yield schema_errors.unknown_field(
+                    visit, f'unknown field "{schema_errors.server_path(visit.path)}"', refused=False
+                )
+
+    def _repeats(self, refusals: list[Objection]) -> Iterator[Objection]:
+        if not self._applies and schema_errors.may_repeat_entries(self.subject.data):
+            refused = {objection.field[:-1] for objection in refusals} | {objection.field for objection in refusals}
+            for repeat in schema_errors.repeated_entries(self._schema, self.subject.data):
+                if repeat.field not in refused:
+                    yield replace(repeat, outcome="tolerated", modelled=True)
+
+
+def server_side_failure(subject: Subject, namespace: str, message: str) -> str:
+    return f"server-side apply failed for object {namespace}/{subject.name} {gvk(subject)}: {message}"
+
+
+def gvk(subject: Subject) -> str:
+    return f"{'' if '/' in subject.api_version else '/'}{subject.api_version}, Kind={subject.kind}"
+
+
+def nameless(subject: Subject, submission: Submission) -> list[Objection]:
+    """Only a hook that is created, and not applied, can do with a `generateName`."""
+    is_hook = subject.document.hooks or subject.annotation("argocd.argoproj.io/hook")
+    generated = text_at(subject.data, "metadata", "generateName") and is_hook and not submission.by_helm
+    if subject.name or generated:
+        return []
+    problem = "resource name may not be empty"
+    if submission.by_helm and not is_hook:
+        resource = f'{subject.kind} "" in namespace "{subject.namespace or submission.namespace}"'
+        unable = "unable" if submission.helm_major >= 4 else "Unable"
+        problem = (
+            f"{unable} to continue with install: could not get information about the resource {resource}: {problem}"
+        )
+    return [Objection("malformed", problem, None, ("metadata", "name"), detail="resource name may not be empty")]
+
+
+def _repeated(data: Any, field: KeyPath) -> tuple[KeyPath, ...]:
+    """The earlier entries of the innermost list that have the same value at this field."""
+    depth = max((depth for depth, step in enumerate(field) if isinstance(step, int)), default=None)
+    if depth is None:
+        return ()
+    earlier = [(*field[:depth], index, *field[depth + 1 :]) for index in range(int(field[depth]))]
+    value = value_at(data, field)
+    if isinstance(value, dict):
+        return tuple(path for path in earlier if mapping(value_at(data, path)).get("port") == value.get("port"))
+    return tuple(path for path in earlier if value_at(data, path) == value)

@@ -1,0 +1,73 @@
+"""What a deployer or an API server has to say against the rendered objects."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from playground.common.values import KeyPath
+from playground.manifests.document import Document
+
+Kind = Literal[
+    "malformed",  # not an object: no apiVersion, kind or name
+    "type",
+    "unknown-field",
+    "invalid",
+    "duplicate-key",
+    "duplicate-entry",
+    "duplicate-object",
+    "removed-api",
+    "unknown-kind",
+    "deprecated",
+    "unknown-hook",
+    "immutable",
+    "release-too-large",
+    "not-checked",
+]
+Outcome = Literal["refused", "ignored", "tolerated"]
+
+
+@dataclass(frozen=True)
+class Submission:
+    """How the objects reach the API server."""
+
+    deployer: Literal["helm", "flux", "argocd"]  # the Terraform provider is Helm
+    helm_major: int
+    server_side: bool
+    release: str
+    namespace: str
+    run_hooks: bool = True
+    crds: tuple[Document, ...] = ()  # from the crds/ folders, installed first
+    validates: bool = True  # the client checks objects against the OpenAPI schema
+    replaces: bool = False  # Argo CD creates objects instead of applying them
+
+    @property
+    def by_helm(self) -> bool:
+        """Argo CD only renders with Helm, and applies the objects itself."""
+        return self.deployer != "argocd"
+
+
+@dataclass(frozen=True)
+class Objection:
+    """One thing wrong with one object. An object with three wrong fields gives three."""
+
+    kind: Kind
+    message: str  # the real tool's words, whole
+    document: Document | None
+    # Into the document, list indexes included. It may name a field that is missing.
+    field: KeyPath = ()
+    # `refused`: the deployment fails. `ignored`: it succeeds, and this field or object is lost.
+    # `tolerated`: it succeeds here, though another deployer or version would refuse, or the hook fires later.
+    outcome: Outcome = "refused"
+    detail: str = ""  # the part of the message about this field, without the field's name
+    others: tuple[KeyPath, ...] = ()  # the entries that `field` repeats
+    twin: Document | None = None  # the earlier copy of a repeated object
+    expected: str = ""  # for `type`: string, integer, number, boolean, array or object
+    # Served apiVersions for `removed-api` and `deprecated`; the sibling fields that exist for `unknown-field`.
+    # For `unknown-kind`: apiVersions if `field` is the apiVersion, the group's kinds if it is the kind.
+    alternatives: tuple[str, ...] = ()
+    modelled: bool = False
+    joint: bool = False  # a rule on a whole map or list, which does not say what entry breaks it
+
+
+def bytes_of(objections: list[Objection]) -> int:
+    """Roughly. An object's objections often share one message."""
+    return 500 * len(objections) + sum(map(len, {objection.message for objection in objections}))

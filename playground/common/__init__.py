@@ -1,0 +1,1 @@
+"""What every layer uses: value trees, YAML, text, errors, limits, caches and paths."""

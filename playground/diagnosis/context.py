@@ -1,0 +1,233 @@
+"""The lines and values behind one fault. Each is looked for only when a rule asks."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from playground.common.text import place_of_line
+from playground.common.values import MISSING, KeyPath, common_ending, is_within, leaves, overlaps, value_at, without
+from playground.common.yamltree import Node
+from playground.diagnosis import bisect
+from playground.diagnosis.faults import Fault, Step, reached, refusals
+from playground.evaluate import Evaluation
+from playground.inputs.release import Setting
+from playground.manifests.document import Document
+from playground.render.defaults import default_places, default_values
+from playground.render.sourcemap import provenance
+from playground.render.sourcemap.provenance import Line
+from playground.render.sourcemap.trace import Origin
+from playground.render.subcharts import Scope, scope_of
+from playground.render.templates.reads import Use, covers
+from playground.report import Place
+
+MOST_LINES, MOST_OBJECTS = 16, 12
+
+
+@dataclass(frozen=True, eq=False)
+class Clues:
+    evaluation: Evaluation
+    fault: Fault
+
+    def written(self, path: KeyPath) -> Any:
+        return value_at(self.evaluation.release.values, path)
+
+    def default(self, path: KeyPath) -> Any:
+        return value_at(default_values(self.evaluation.chart), path)
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """The rendered lines that the fault is about, the likeliest first."""
+        found = [(document, line) for document in self.fault.broken[:MOST_OBJECTS] for line in _broken_lines(document)]
+        found += self.fault.lines[:MOST_LINES]
+        for objection in self.fault.objections[:MOST_OBJECTS]:
+            if document := objection.document:
+                field, others = objection.field, objection.others
+                entries = self._breaking(document, field) if objection.joint else self.entries(document, field, others)
+                found += [line for entry in entries for line in self.lines_of(document, *entry)]
+            if objection.twin:
+                found += self.lines_of(objection.twin, *objection.twin.root.nearest(objection.field)[1:])
+        return list(dict.fromkeys(found))
+
+    @staticmethod
+    def entries(document: Document, field: KeyPath, others: Iterable[KeyPath] = ()) -> list[tuple[Node, Node]]:
+        """The key and value of the field, and of each of its repeats, in written order."""
+        paths = [*others, field or ("kind",)]
+        return document.repeated_keys.get(field) or [document.root.nearest(path)[1:] for path in dict.fromkeys(paths)]
+
+    def _breaking(self, document: Document, field: KeyPath) -> list[tuple[Node, Node]]:
+        """The entries of a map that bear a culprit's name, or else its key alone."""
+        names = dict.fromkeys(step for path in self.culprits for step in path if isinstance(step, str))
+        inner = [(*field, name) for name in names if value_at(document.data, (*field, name)) is not MISSING]
+        key = self.entries(document, field)[0][0]
+        return [document.root.nearest(path)[1:] for path in inner] or [(key, key)]
+
+    @staticmethod
+    def lines_of(document: Document, key: Node, node: Node) -> list[Line]:
+        return [(document, line) for line in document.lines_of(key, node)[:MOST_LINES] if line <= len(document.lines)]
+
+    def origins_of(self, lines: Iterable[Line]) -> list[Origin]:
+        trace = self.evaluation.renderer.trace
+        return [origin for line in lines for origin in trace.origins(*line)] if trace else []
+
+    @cached_property
+    def actions(self) -> list[Origin]:
+        """Each action that printed into the fault's lines, once; within a line, the last first."""
+        origins = [origin for line in self.lines for origin in reversed(self.origins_of([line]))]
+        return list({each.use: each for each in reversed(origins) if each.use.token.kind != "text"}.values())[::-1]
+
+    @cached_property
+    def feeders(self) -> dict[Line, list[KeyPath]]:
+        return provenance.feeders(self.evaluation.renderer, self.lines)
+
+    @cached_property
+    def paths(self) -> list[KeyPath]:
+        """The values involved, the user's and the chart's."""
+        if self.fault.paths or self.fault.problem:
+            return list(self.fault.paths)
+        if self.fault.is_joint:
+            return self.culprits
+        if (failure := self.fault.failure) and not failure.raised and "nil pointer" not in failure.reason:
+            named = self.named_by(failure.stack[:1])
+            if 0 < len(named) <= 2:
+                return named
+        fed = list(dict.fromkeys(path for paths in self.feeders.values() for path in paths))
+        return fed if any(self.evaluation.settings_under(path) for path in fed) else [*self.culprits, *fed]
+
+    @cached_property
+    def settings(self) -> list[Setting]:
+        return list(dict.fromkeys(each for path in self.paths for each in self.evaluation.settings_under(path)))
+
+    @cached_property
+    def subjects(self) -> list[KeyPath]:
+        """The user's values, whole, that could have the wrong type or shape: from the field's own value outwards."""
+        own = [path for path in self.paths if self.written(path) is not MISSING]
+        named = self.named_by(self.uses)
+        around = [path for path in named if not own or any(overlaps(path, each) for each in own)]
+        parents = [path[:-1] for path in own if len(path) > 1 and not self.fault.paths]
+        return list(dict.fromkeys([*self.counterparts, *around, *own, *parents]))
+
+    @cached_property
+    def counterparts(self) -> list[KeyPath]:
+        """The user's values that became the refused fields."""
+        found = (self.counterpart(each.document, each.field) for each in self.fault.objections if each.document)
+        return [path for path in dict.fromkeys(found) if path and self.written(path) is not MISSING]
+
+    def counterpart(self, document: Document, field: KeyPath) -> KeyPath | None:
+        for (own, line), paths in self.feeders.items():
+            leaf = document.fields_by_line.get(line, ())
+            depth = len(leaf) - len(field)
+            if own is document and is_within(leaf, field):
+                for path in paths:
+                    is_leaf = not isinstance(value_at(document.data, leaf), dict | list) or common_ending(path, leaf)
+                    if is_leaf and len(path) > depth and common_ending(path, leaf) >= depth:
+                        return path[: len(path) - depth]
+        return None
+
+    @property
+    def scope(self) -> Scope:
+        source = self.fault.documents[0].source if self.fault.documents else ""
+        return self.fault.failure.scope if self.fault.failure else scope_of(self.evaluation.chart, source)
+
+    @property
+    def uses(self) -> list[Use]:
+        """The actions at the fault."""
+        return list(self.fault.failure.stack) if self.fault.failure else [origin.use for origin in self.actions]
+
+    def named_by(self, uses: Iterable[Use]) -> list[KeyPath]:
+        """The user's values that these actions name."""
+        patterns = [self.scope.from_top(pattern) for use in uses for pattern in sorted(use.reads) if pattern]
+        written = [path for path, _ in leaves(self.evaluation.release.values)]
+        return list(dict.fromkeys(path[: len(each)] for each in patterns for path in written if covers(each, path)))
+
+    @cached_property
+    def triggers(self) -> list[Setting]:
+        """The user's settings that switched on the template lines at the fault."""
+        named = self.named_by(guard for use in self.uses for guard in reversed(use.guards))
+        return [setting for setting in self.evaluation.release.settings if setting.path in named]
+
+    @cached_property
+    def culprits(self) -> list[KeyPath]:
+        """The user's values without which the fault is gone."""
+        values = self.evaluation.release.values
+
+        def after_removing(paths: list[KeyPath]) -> bisect.Result:
+            trial = self.evaluation.with_values(without(values, paths))
+            if any(self.fault.symptoms[0] in fault.symptoms for fault in refusals(trial)):
+                return "same"
+            step = reached(trial)
+            return "gone" if step > self.fault.step or step == self.fault.step >= Step.YAML else "other"
+
+        if self.fault.severity == "info" and not self.fault.is_joint:
+            return []
+        found = bisect.culprits(values, after_removing)
+        # A switch that merely turns the object on is the least of the causes.
+        return sorted(found, key=lambda path: isinstance(self.written(path), bool))
+
+    def places_of(self, path: KeyPath, label: str = "") -> list[Place]:
+        """Where the user wrote the value or, if they did not, the chart's default."""
+        settings = self.evaluation.settings_under(path)
+        if not settings:
+            return list(default_places(self.evaluation.chart, path, label or "the chart's default"))[:1]
+        first = settings[0]
+        own_key = first.key_places[len(path) - 1 : len(path)] if first.path != path else ()
+        places = [*own_key] or [place for setting in settings[:3] for place in (setting.place, *setting.also)]
+        return [replace(place, label=label or place.label) for place in places]
+
+    def fields_at(self, parent: KeyPath) -> tuple[str, ...]:
+        """Those that Kubernetes knows there, in the refused object."""
+        document = self.fault.objections[0].document
+        schema = self.evaluation.cluster.field_schema(document, parent, self.evaluation.crds) if document else None
+        return tuple(schema.properties) if schema else ()
+
+    def hosts_of(self, name: str) -> list[str]:
+        """The neighbours of the refused field that have a field of this name."""
+        objection = self.fault.objections[0]
+        return [each for each in objection.alternatives if name in self.fields_at((*objection.field[:-1], each))]
+
+    def template_places(self) -> Iterator[Place]:
+        """The lines that wrote the fault, and only then the includes that led to them."""
+        if failure := self.fault.failure:
+            outline = self.evaluation.renderer.outline
+            if not failure.stack:
+                yield place_of_line(self.evaluation.chart.file(failure.file), failure.line, "template", "fails here")
+            for depth, use in enumerate(failure.stack):
+                yield outline.place(use, "included here" if depth else "fails here")
+        else:
+            yield from (chain[0] for chain in self.chains)
+            yield from (place for chain in self.chains for place in chain[1:])
+
+    @cached_property
+    def chains(self) -> list[list[Place]]:
+        """For each of the fault's lines: the template line that wrote it, then the includes that led there."""
+        if not (self.lines and (trace := self.evaluation.renderer.trace)):
+            return []
+        return [trace.places(origins[-1], "writes it") for line in self.lines if (origins := self._main(line))]
+
+    def rendered_places(self) -> Iterator[Place]:
+        objects = self.evaluation.objects
+        for document in self.fault.broken:
+            yield objects.place_of_line(document, _broken_lines(document)[0], "not valid YAML")
+        for line in self.fault.lines:
+            yield objects.place_of_line(*line, "comes out as")
+        for objection in self.fault.objections:
+            if objection.document:
+                entries = self.entries(objection.document, objection.field, objection.others)
+                for number, (key, node) in enumerate(entries):
+                    label = ("again" if number else "first") if len(entries) > 1 else objection.outcome
+                    yield objects.place(objection.document, key.start, (key if objection.joint else node).end, label)
+
+    def _main(self, line: Line) -> list[Origin]:
+        origins = self.origins_of([line])
+        return [origin for origin in origins if origin.use.token.kind != "text"] or origins
+
+
+def _broken_lines(document: Document) -> list[int]:
+    """The parser often gives up one line after the damage."""
+    if not document.error:
+        return [1]
+    line = min(document.line_at(document.error.offset), len(document.lines))
+    before = next((number for number in range(line - 1, 0, -1) if document.lines[number - 1].strip()), line)
+    opened = document.line_at(document.error.context_offset)
+    in_scalar = "expected key" not in str(document.error) and "expected '-'" not in str(document.error)
+    return list(dict.fromkeys([*([opened] if in_scalar and opened < line else []), line, before]))

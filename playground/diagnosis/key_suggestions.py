@@ -1,0 +1,246 @@
+"""Where a key that the chart does not read may belong: under another spelling, another parent, or both."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from rapidfuzz.distance import OSA, LCSseq
+
+from playground.common.values import MISSING, KeyPath, Tree, is_within, leaves, up_to_list, value_at
+from playground.evaluate import Evaluation
+from playground.inputs.release import Rename
+from playground.render.defaults import default_values
+from playground.render.templates.outline import generalised
+from playground.render.templates.reads import ANY, covers
+
+LEAST_LIKENESS, SAME_WORD, MOST_HOMES, MOST_NAMESAKES = 0.7, 0.9, 4, 2
+SWITCHES = ("enabled", "create", "install", "deploy", "enable")
+IMAGE_SYNONYMS = (("repository", "name", "image"), ("tag", "version"))
+WRAPPERS = ("spec", "values")
+WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+
+
+@dataclass(frozen=True)
+class Home:
+    renames: tuple[Rename, ...]
+    score: float
+
+
+def words(name: str) -> list[str]:
+    return [word.lower() for word in WORD.findall(name)]
+
+
+def likeness(written: str, known: str) -> float:
+    """From 0 to 1. Letter case and separators count least, then slips of the finger, then initials or a word more."""
+    if written == known:
+        return 1
+    own, other = words(written), words(known)
+    one, two = "".join(own), "".join(other)
+    if not one or not two:
+        return 0
+    slips = OSA.distance(one, two)
+    if slips <= (len(two) > 2) + (len(two) > 6) + (len(two) > 14):
+        return 0.98 - 0.06 * slips
+    stems, known_stems = ({word.removesuffix("s") for word in each} for each in (own, other))
+    if stems <= known_stems or known_stems <= stems:
+        return 0.82 - 0.05 * len(stems ^ known_stems)
+    if (
+        len(one) > 2
+        and len(two) > 2
+        and any(short == "".join(word[0] for word in long) for short, long in ((one, other), (two, own)))
+    ):
+        return 0.85
+    return 0.72 if min(len(one), len(two)) > 3 and (two.startswith(one) or one.startswith(two)) else 0
+
+
+def nearest_names(written: str, known: Iterable[str]) -> list[str]:
+    scored = sorted(((likeness(written, name), name) for name in known if name != written), key=lambda pair: -pair[0])
+    return [name for score, name in scored if score >= LEAST_LIKENESS]
+
+
+def homes(evaluation: Evaluation, path: KeyPath) -> list[Home]:
+    """The likeliest first."""
+    found = [
+        *_respelt_with_dots(evaluation, path),
+        *_for_subtree(evaluation, path),
+        *_under_key_above(evaluation, path),
+        *_in_other_words(evaluation, path),
+        *_in_open_namesake(evaluation, path),
+    ]
+    ranked = sorted(found, key=lambda home: -home.score)
+    return list({home.renames: home for home in ranked}.values())[:MOST_HOMES]
+
+
+def unknown_keys(evaluation: Evaluation) -> list[KeyPath]:
+    """The user's keys that the chart names nowhere, each cut after its first unknown step."""
+    outline = evaluation.renderer.outline
+    paths = (setting.path for setting in evaluation.release.settings if not (setting.anchored or setting.stand_in))
+    return list(dict.fromkeys(path[: len(start) + 1] for path in paths if (start := outline.known_start(path)) != path))
+
+
+def written_lists(evaluation: Evaluation) -> list[KeyPath]:
+    """The user's outermost lists that have items."""
+    paths = (setting.path for setting in evaluation.release.settings)
+    return list(dict.fromkeys(start for path in paths if (start := up_to_list(path)) != path))
+
+
+def _under_key_above(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
+    """Lines that are not indented far enough leave the key above them empty, or cut its map short."""
+    values, outline = evaluation.release.values, evaluation.renderer.outline
+    siblings = value_at(values, path[:-1])
+    if not isinstance(siblings, dict):
+        return
+    earlier = [(*path[:-1], name) for name in list(siblings)[: list(siblings).index(path[-1])]]
+    above = next((each for each in reversed(earlier) if outline.known_start(each) == each), None)
+    if above and above in outline.readers and isinstance(value_at(default_values(evaluation.chart), above), dict):
+        is_empty = any(not each.written and each.value is None for each in evaluation.settings_under(above))
+        is_label = bool(re.search("[./]|^[A-Z_]+$", str(path[-1]))) and isinstance(value_at(values, above), dict)
+        if is_empty or is_label:
+            yield Home((Rename(path, (*above, path[-1])),), 1.3)
+
+
+def _in_other_words(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
+    """A key under another chart's word for it, or a section that only one of this chart's could be."""
+    outline, values = evaluation.renderer.outline, evaluation.release.values
+    value, defaults = value_at(values, path), default_values(evaluation.chart)
+    is_in_image = len(path) > 1 and "image" in words(str(path[-2]))
+    names = [name for group in (SWITCHES, *IMAGE_SYNONYMS * is_in_image) if path[-1] in group for name in group]
+    if isinstance(value, dict) and len(value) > 1 and isinstance(siblings := value_at(defaults, path[:-1]), dict):
+        alike = [name for name, inner in siblings.items() if isinstance(inner, dict) and set(value) <= set(inner)]
+        names = alike if len(alike) == 1 else []
+    for target in ((*path[:-1], name) for name in names):
+        if (
+            target in outline.keys
+            and value_at(values, target) is MISSING
+            and _same_sort(value, value_at(defaults, target))
+        ):
+            yield Home((Rename(path, target),), 1.25)
+
+
+def _in_open_namesake(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
+    """An entry under a section with fixed keys, whose namesake further up is a map for entries of any name."""
+    for parent in ((*path[:length], path[-2]) for length in range(len(path) - 2)):
+        if value_at(default_values(evaluation.chart), parent) == {}:
+            yield Home((Rename(path, (*parent, path[-1])),), 1.2)
+
+
+def _for_subtree(evaluation: Evaluation, path: KeyPath, least: float = LEAST_LIKENESS) -> Iterator[Home]:
+    yield from _for_key(evaluation, path, least)
+    value = value_at(evaluation.release.values, path)
+    if isinstance(value, dict) and 0 < len(value) <= 12 and len(path) < 8:
+        # The key itself may be a level too many, with each child at home somewhere else.
+        least = LEAST_LIKENESS if str(path[-1]).lower() in (*WRAPPERS, evaluation.chart.name) else SAME_WORD
+        options = (_for_subtree(evaluation, (*path, key), least) for key in value)
+        best = [max(homes, key=lambda home: home.score, default=None) for homes in options]
+        if len(placed := [home for home in best if home]) == len(best):
+            renames = tuple(rename for home in placed for rename in home.renames)
+            yield Home(renames, sum(home.score for home in placed) / len(placed) - 0.05)
+
+
+def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Home]:
+    outline, values, name = evaluation.renderer.outline, evaluation.release.values, path[-1]
+    if not isinstance(name, str):
+        return
+    value = value_at(values, path)
+    namesakes = Counter(key[-1] for key in outline.keys)
+    scores = {str(known): likeness(name, str(known)) for known in namesakes}
+    for key in outline.keys:
+        if scores[str(key[-1])] < least or not (target := _concrete(key, path)) or target == path:
+            continue
+        if name in SWITCHES and not _switches_the_same(values, path, target):
+            continue
+        default = value_at(default_values(evaluation.chart), target)
+        inner = [(*target, *rest) for rest, _ in leaves(value)] or [target]
+        if any(_is_taken(evaluation, each, path) for each in inner) or not _same_sort(value, default):
+            continue
+        fit = sum(_fit(evaluation, each) for each in inner) / len(inner)
+        steps_apart, unrelated = _distance(path[:-1], target[:-1])
+        spelling, closeness = scores[str(key[-1])], _closeness(values, path, target)
+        # Among many namesakes, one in a section that the user never mentioned is an arbitrary pick.
+        if unrelated and not closeness and namesakes[key[-1]] > MOST_NAMESAKES:
+            continue
+        score = spelling + 0.5 * fit - 0.1 * steps_apart - 0.25 * unrelated
+        most_steps = 0 if isinstance(value, bool) else 1  # elsewhere, a switch with a word more is another switch
+        if score >= 0.95 and (spelling >= SAME_WORD or steps_apart <= most_steps):
+            yield Home((Rename(path, target),), score + closeness)
+
+
+def _distance(written: KeyPath, known: KeyPath) -> tuple[float, bool]:
+    """The steps between two sections, and whether each has one that the other lacks. A similar name is half a step."""
+    own, other = generalised(written), generalised(known)
+    pairs = product([step for step in own if step not in other], [step for step in other if step not in own])
+    alike = {step: twin for step, twin in pairs if likeness(str(step), str(twin)) >= LEAST_LIKENESS}
+    own = tuple(alike.get(step, step) for step in own)
+    steps = len(own) + len(other) - 2 * LCSseq.similarity(own, other) + len(alike) / 2
+    return steps, bool(set(own) - set(other)) and bool(set(other) - set(own))
+
+
+def _is_taken(evaluation: Evaluation, target: KeyPath, path: KeyPath) -> bool:
+    """A later file may well mean to override an earlier one's value."""
+    if value_at(evaluation.release.values, target) is MISSING:
+        return False
+    layer = min((each.layer for each in evaluation.settings_under(path)), default=0)
+    return target[:-1] != path[:-1] or any(each.layer >= layer for each in evaluation.settings_under(target))
+
+
+def _switches_the_same(values: Tree, path: KeyPath, target: KeyPath) -> bool:
+    """`enabled` means nothing without its section, and any other would switch something else."""
+    if len(path) > 1 and len(target) > 1 and likeness(str(path[-2]), str(target[-2])):
+        return True
+    is_begun = value_at(values, target[:-1]) is not MISSING
+    return is_begun and (target[:-1] == path[:-2] or is_within(target, path[:-1]))
+
+
+def _closeness(values: Tree, path: KeyPath, target: KeyPath) -> float:
+    """A section that the user has begun is a likelier home, and the one just above the key the likeliest."""
+    new_parents = [target[:length] for length in range(1, len(target)) if not is_within(path, target[:length])]
+    begun = [parent for parent in new_parents if value_at(values, parent) is not MISSING]
+    siblings = list(value_at(values, path[:-1]))
+    above = (*path[:-1], siblings[siblings.index(path[-1]) - 1])
+    return 0.04 * len(begun) + 0.03 * (above in begun)
+
+
+def _fit(evaluation: Evaluation, path: KeyPath) -> float:
+    """1 for a key that the chart knows, less for one inside a value that it may pass on whole."""
+    outline = evaluation.renderer.outline
+    start = outline.known_start(path)
+    if start == path:
+        return 1
+    default = value_at(default_values(evaluation.chart), start)
+    passed_on = any(len(pattern) == len(start) and covers(pattern, start) for pattern in outline.readers)
+    return 0.85 if passed_on or default in ({}, [], None) else 0
+
+
+def _concrete(pattern: KeyPath, like: KeyPath) -> KeyPath | None:
+    """The pattern with each wildcard filled in from the path, if they agree that far."""
+    if ANY not in pattern:
+        return pattern
+    last = max(depth for depth, step in enumerate(pattern) if step == ANY) + 1
+    return (*like[:last], *pattern[last:]) if last < len(like) and covers(pattern[:last], like) else None
+
+
+def _same_sort(value: Any, default: Any) -> bool:
+    if default is MISSING or default is None or value is None:
+        return True
+    if isinstance(value, dict | list) or isinstance(default, dict | list):
+        return isinstance(value, dict | list) and (type(value) is type(default) or default in ({}, []))
+    return isinstance(value, bool) == isinstance(default, bool) or isinstance(default, str) or isinstance(value, str)
+
+
+def _respelt_with_dots(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
+    """In a values file `image.tag` and `imageTag` are one key; in a `--set` name, `kubernetes.io/os` is two."""
+    outline, name = evaluation.renderer.outline, str(path[-1])
+    if "." in name and len(outline.known_start(split := (*path[:-1], *name.split(".")))) >= len(path):
+        yield Home((Rename(path, split),), 2)
+    for cut in (match.start() for match in WORD.finditer(name) if match.start()):
+        halves = (name[:cut].rstrip("_-"), name[cut].lower() + name[cut + 1 :])
+        if generalised(split := (*path[:-1], *halves)) in outline.keys:
+            yield Home((Rename(path, split),), 1.45)
+    for setting in evaluation.release.settings:
+        for end in range(len(path) + 1, len(setting.path) + 1) if is_within(setting.path, path) else ():
+            joined = (*path[:-1], ".".join(map(str, setting.path[len(path) - 1 : end])))
+            if generalised(joined) in outline.keys:
+                yield Home((Rename(setting.path[:end], joined),), 2)

@@ -1,0 +1,1 @@
+"""Writes a value edit in the user's own syntax and layout."""

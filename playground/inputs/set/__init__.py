@@ -1,0 +1,1 @@
+"""Values written in the `--set` grammar."""

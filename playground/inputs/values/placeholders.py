@@ -1,0 +1,40 @@
+"""Text with holes. Each becomes one character, so that the text around it can be parsed and edited."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from playground.inputs.editing.excerpt import Excerpt
+
+FIRST = 0xF0000  # a private-use plane
+HOLE = re.compile("[\U000f0000-\U000ffffd]")
+ANGLED = r"(?<![\w?<])<[A-Za-z][\w .-]{0,60}>"
+BRACED = r"(?<!\$)\$\{[A-Za-z_][\w.\[\]\"-]{0,200}(?::?[-=][^{}\n]{0,200})?\}"
+PLACEHOLDER = re.compile(f"{ANGLED}|{BRACED}")
+IN_HEREDOC = re.compile(rf"{PLACEHOLDER.pattern}|\$[A-Z_][A-Z0-9_]*\b")
+
+
+def hole(index: int) -> str:
+    return chr(FIRST + index % 0xFFFE)
+
+
+def with_holes(excerpt: Excerpt, spans: Sequence[tuple[int, int]], comments: Iterable[int] = ()) -> Excerpt:
+    """`comments` are the indexes of the spans that YAML should not see at all."""
+    hidden = set(comments)
+    originals = {hole(index): excerpt.text[start:end] for index, (start, end) in enumerate(spans)}
+    swaps = [(*span, "#" * (index in hidden) + hole(index)) for index, span in enumerate(spans)]
+
+    def restore(match: re.Match[str]) -> str:
+        prefix = "" if ord(match[2]) - FIRST in hidden else match[1]
+        return prefix + originals.get(match[2], match[2])
+
+    return excerpt.cut(0, len(excerpt.text), swaps, lambda text: re.sub(f"(#?)({HOLE.pattern})", restore, text))
+
+
+def holes_in(text: str) -> list[int]:
+    return [ord(character) - FIRST for character in HOLE.findall(text)]
+
+
+def default_of(placeholder: str) -> str | None:
+    """Of `${NAME:-default}`."""
+    match = re.fullmatch(r"\$\{\w+(?::[-=]|=)(.*)\}", placeholder)
+    return match[1] if match else None

@@ -1,0 +1,1 @@
+"""Which template line wrote each rendered line, and which values fed it."""

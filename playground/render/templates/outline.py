@@ -1,0 +1,147 @@
+"""What a whole chart's templates name and call, and every key that the chart knows."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+from playground.charts.chart import Chart
+from playground.common.caches import Cache
+from playground.common.text import place_at
+from playground.common.values import KeyPath, is_within, leaves
+from playground.render.defaults import default_values
+from playground.render.subcharts import Scope, scopes
+from playground.render.templates import reads
+from playground.render.templates.reads import ANY, Template, Use
+from playground.report import Place
+
+DEEPEST_SCHEMA = 8
+COUNTING = frozenset({"until", "untilStep", "seq"})
+_outlines: Cache["Outline"] = Cache(12)
+
+
+class Outline:
+    def __init__(self, chart: Chart) -> None:
+        self.chart = chart
+        folders = tuple({scope.folder + "templates/" for scope in scopes(chart)})
+        self.templates: dict[str, Template] = {
+            name: reads.template(name, content)
+            for name, content in sorted(chart.files.items())
+            if name.startswith(folders)
+        }
+        self._lookups: dict[str, list[Use]] = {}
+        self.defines: dict[str, list[Use]] = defaultdict(list)
+        self.callers: dict[str, list[Use]] = defaultdict(list)
+        for use in (use for template in self.templates.values() for use in template.uses):
+            if use.define is not None:
+                self.defines[use.define].append(use)
+            for name in use.token.includes:
+                self.callers[name].append(use)
+
+    def with_callees(self, uses: Iterable[Use]) -> list[Use]:
+        """These, and the actions of every named template that they may reach."""
+        reached, seen = list(uses), set()
+        for use in reached:
+            for name in use.token.includes:
+                if name not in seen:
+                    seen.add(name)
+                    reached += self.defines.get(name, ())
+        return reached
+
+    def lookups_from(self, file: str) -> list[Use]:
+        if file not in self._lookups:
+            own = [use for use in self.templates[file].uses if use.define is None] if file in self.templates else []
+            self._lookups[file] = [use for use in self.with_callees(own) if "lookup" in use.token.words]
+        return self._lookups[file]
+
+    def guards_of(self, uses: Iterable[Use]) -> list[Use]:
+        """The conditions around these, and around the calls that lead to them."""
+        reached, seen = list(uses), set()
+        for use in reached:
+            if use.define and use.define not in seen:
+                seen.add(use.define)
+                reached += self.callers.get(use.define, ())
+        return list(dict.fromkeys(guard for use in reached for guard in reversed(use.guards)))
+
+    @cached_property
+    def readers(self) -> dict[KeyPath, list[tuple[Scope, Use]]]:
+        """By the pattern, from the top chart's values, that the action names."""
+        found: dict[KeyPath, list[tuple[Scope, Use]]] = defaultdict(list)
+        for scope in scopes(self.chart):
+            own = (self.templates[name] for name in self.templates if name.startswith(scope.folder + "templates/"))
+            for use in dict.fromkeys(self.with_callees(use for template in own for use in template.uses)):
+                for pattern in sorted(use.reads):
+                    found[scope.from_top(pattern)].append((scope, use))
+        return found
+
+    def patterns_over(self, path: KeyPath) -> list[KeyPath]:
+        """Those named by some action that are the path or one of its parents."""
+        return [pattern for pattern in self.readers if pattern and reads.covers(pattern, path)]
+
+    def readers_of(self, path: KeyPath) -> list[tuple[Scope, Use]]:
+        """The actions that name the value itself or, failing that, its nearest parent."""
+        patterns = self.patterns_over(path)
+        longest = max(map(len, patterns), default=0)
+        return [reader for pattern in patterns if len(pattern) == longest for reader in self.readers[pattern]]
+
+    def counts_rounds(self, path: KeyPath) -> bool:
+        """Whether a template may loop as many times as this value says."""
+        return any(reads.covers(pattern, path) for pattern in self._round_counts)
+
+    @cached_property
+    def _round_counts(self) -> list[KeyPath]:
+        return [
+            pattern
+            for pattern, readers in self.readers.items()
+            if pattern and any(COUNTING.intersection(use.token.words) for _, use in readers)
+        ]
+
+    @cached_property
+    def keys(self) -> dict[KeyPath, None]:
+        """Every pattern in the defaults, the templates, the schemas or a subchart's condition, and their parents."""
+        paths = [generalised(path) for path, _ in leaves(default_values(self.chart))]
+        paths += self.readers
+        for scope in scopes(self.chart):
+            paths += [*scope.switches, *(scope.from_top(path) for path, _ in schema_keys(self.chart, scope))]
+        return {path[:length]: None for path in paths for length in range(1, len(path) + 1)}
+
+    def known_start(self, path: KeyPath) -> KeyPath:
+        """The longest start of the path that the chart knows."""
+        matches: list[KeyPath] = [()]
+        for depth, step in enumerate(path):
+            matches = [key for start in matches for own in {step, ANY} if (key := (*start, own)) in self.keys]
+            if not matches:
+                return path[:depth]
+        return path
+
+    def names(self, path: KeyPath) -> bool:
+        """Knows it, and not merely by taking some key of `.Values` whose name it works out."""
+        prefix = max((scope.prefix for scope in scopes(self.chart) if is_within(path[:-1], scope.prefix)), key=len)
+        return self.known_start(path) == path and path[: len(prefix) + 1] in self.keys
+
+    def place(self, use: Use, label: str = "") -> Place:
+        return place_at(self.chart.file(use.token.file), use.token.start, use.token.end, "template", label)
+
+
+def outline(chart: Chart) -> Outline:
+    return _outlines.get(chart.digest, lambda: Outline(chart))
+
+
+def generalised(path: KeyPath) -> KeyPath:
+    return tuple(ANY if isinstance(step, int) else step for step in path)
+
+
+def schema_keys(chart: Chart, scope: Scope) -> Iterator[tuple[KeyPath, dict[str, Any]]]:
+    try:
+        schema = json.loads(chart.files.get(scope.folder + "values.schema.json", b"{}"))
+    except (ValueError, RecursionError):
+        return
+    pending: list[tuple[KeyPath, Any]] = [((), schema)]
+    for path, part in pending:
+        if isinstance(part, dict) and len(path) <= DEEPEST_SCHEMA:
+            yield path, part
+            properties = part.get("properties")
+            if isinstance(properties, dict):
+                pending += [((*path, name), child) for name, child in properties.items()]
+            pending.append(((*path, ANY), part.get("items")))

@@ -1,0 +1,1 @@
+"""Surprises in how values merge with the chart's defaults."""

@@ -1,0 +1,115 @@
+"""An attempt to clear a default does not work.
+
+`{}` merges with the chart's map and so changes nothing: only `null` deletes. A null with no default behind it is not
+deleted either, and reaches the output as a key. Before Helm 3.17.1, a null cannot delete a subchart's default.
+"""
+
+from collections.abc import Iterator
+
+from playground.common.values import MISSING, KeyPath, is_within, overlaps, value_at
+from playground.diagnosis import patches
+from playground.diagnosis.context import Clues
+from playground.diagnosis.faults import Fault, value_fault
+from playground.diagnosis.phrases import key
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.evaluate import Evaluation
+from playground.inputs import read_release
+from playground.inputs.release import Put, Remove, Setting
+from playground.render.defaults import default_places, default_values
+from playground.render.sourcemap.provenance import Line
+from playground.render.subcharts import scopes
+from playground.report import Place
+from playground.request import CheckRequest
+
+TEXT_MAPS = ("labels", "annotations", "data", "nodeSelector", "matchLabels")
+
+
+def detect(evaluation: Evaluation) -> Iterator[Fault]:
+    renderer = evaluation.renderer
+    for setting in evaluation.choices:
+        default = value_at(default_values(evaluation.chart), setting.path)
+        if setting.value == {} and isinstance(default, dict) and default:
+            cleared = renderer.probe(renderer.changed({setting.path: None}))
+            if not cleared.error and not renderer.same_output(cleared):
+                yield value_fault("default-not-cleared", f"`{{}}` does not clear {key(setting.path)}.", setting.path)
+        elif setting.value is None:
+            yield from _of_null(evaluation, setting)
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    if clues.fault.kind != "default-not-cleared":
+        for path in (
+            setting.path for setting in clues.evaluation.release.settings if _survives(clues.evaluation, setting)
+        ):
+            if any(overlaps(path[:-1], each) for each in clues.paths):
+                yield _null_ignored(clues, path)
+        return
+    path = clues.fault.paths[0]
+    if clues.written(path) == {}:
+        why = "Your map is merged with the chart's, and an empty one adds nothing. Only null deletes."
+        candidates = [Candidate(f"Set {key(path)} to null", (Put(path, None),))]
+        yield Diagnosis(clues.fault.message, why, candidates, certain=True, places=_places(clues, path))
+    elif clues.default(path) is MISSING:
+        why = "A null deletes a default. With none behind it, it stays, and Kubernetes stores the key with empty text."
+        yield Diagnosis(clues.fault.message, why, [Candidate(f"Remove {key(path)}", (Remove(path),))], True)
+    else:
+        yield _null_ignored(clues, path)
+
+
+def _null_ignored(clues: Clues, path: KeyPath) -> Diagnosis:
+    own_values = read_release(CheckRequest((clues.evaluation.chart.file("values.yaml"),)))
+    title = f"{patches.TITLE}move the null to its own values.yaml"
+    return Diagnosis(
+        f"Your null does not delete the default of {key(path)}.",
+        f"Helm {clues.evaluation.release.deployer.helm_version} does not let a user's null reach a subchart's default.",
+        [Candidate(title, (Remove(path),), repair.edits) for repair in own_values.write(Put(path, None))[:1]],
+        certain=True,
+        culprit="deployer",
+        places=_places(clues, path),
+        paths=[path, *clues.paths],
+        advice="Move to a deployer with Helm 3.17.1 or later, or give the key a value that does no harm.",
+    )
+
+
+def _places(clues: Clues, path: KeyPath) -> list[Place]:
+    return [*clues.places_of(path), *list(default_places(clues.evaluation.chart, path, "stays"))[:1]]
+
+
+def _survives(evaluation: Evaluation, setting: Setting) -> bool:
+    in_subchart = any(scope.prefix and is_within(setting.path[:-1], scope.prefix) for scope in scopes(evaluation.chart))
+    return (
+        setting.value is None
+        and in_subchart
+        and value_at(evaluation.renderer.merged, setting.path) not in (MISSING, None)
+    )
+
+
+def _of_null(evaluation: Evaluation, setting: Setting) -> Iterator[Fault]:
+    path = setting.path
+    if lines := tuple(_null_keys(evaluation, str(path[-1]))):
+        yield value_fault(
+            "default-not-cleared", f"{key(path)} is not deleted: it comes out as null.", path, lines=lines
+        )
+    elif _survives(evaluation, setting):
+        yield value_fault("default-not-cleared", f"The null does not delete the default of {key(path)}.", path)
+
+
+def _null_keys(evaluation: Evaluation, name: str) -> Iterator[Line]:
+    for document in evaluation.render.documents:
+        for line, field in document.fields_by_line.items() if f"{name}: null" in document.text else ():
+            if (
+                field[-1] == name
+                and len(field) > 1
+                and field[-2] in TEXT_MAPS
+                and value_at(document.data, field) is None
+            ):
+                yield document, line
+
+
+RULE = Rule(
+    explain,
+    Example("securityContext: {}\n"),
+    owns=("default-not-cleared",),
+    explains=("invalid", "schema"),
+    detect=detect,
+)

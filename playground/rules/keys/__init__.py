@@ -1,0 +1,1 @@
+"""Keys that are misspelt, misplaced or without effect."""

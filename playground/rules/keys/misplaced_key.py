@@ -1,0 +1,133 @@
+"""A key is misspelt, or sits under the wrong parent.
+
+Helm accepts any key, so a slip in spelling, letter case or indentation is silent. A subchart's values belong under its
+name or alias. Keys also move between a chart's versions.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from playground.common.values import MISSING, KeyPath, common_ending, is_within, overlaps
+from playground.diagnosis.context import Clues
+from playground.diagnosis.effect import closed_switches
+from playground.diagnosis.key_suggestions import Home, homes, unknown_keys
+from playground.diagnosis.phrases import keys
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.inputs.release import Rename
+from playground.render.defaults import default_places
+
+DOTTED = re.compile(r"[A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*")
+MOST_HOMES, SURE_HOME, RIVALS_MARGIN = 6, 1.35, 0.15
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    ranked = sorted(_homes(clues), key=lambda home: -home.score)[:MOST_HOMES]
+    # Where the right key brings a fault of its own to light, a far-fetched one must not win by being provable.
+    is_sure = bool(ranked) and clues.fault.kind == "no-effect" and _is_respelling(ranked[0])
+    ranked = [home for home in ranked if not is_sure or home.score > ranked[0].score - RIVALS_MARGIN]
+    # Homes that are as likely as each other are all offered, since only the user can choose.
+    for (_, paths), alike in groupby(ranked, lambda home: (round(home.score, 3), [each.path for each in home.renames])):
+        options = [[rename.to for rename in home.renames] for home in alike]
+        reads = [
+            next(default_places(clues.evaluation.chart, each[0], "the chart reads this"), None) for each in options
+        ]
+        written = [place for path in paths[:3] for place in clues.places_of(path, "never read")[:2]]
+        yield Diagnosis(
+            _message(paths, options),
+            "Helm accepts any key without a word, whether or not a template reads it.",
+            [_candidate(paths, targets) for targets in options],
+            certain=is_sure and len(options) == 1,
+            places=[*written, *filter(None, reads)],
+            paths=paths,
+        )
+
+
+def _is_respelling(home: Home) -> bool:
+    """Of the last key, or only of the dots between keys."""
+    return home.score >= SURE_HOME and all(
+        each.path[:-1] == each.to[:-1] or ".".join(map(str, each.path)) == ".".join(map(str, each.to))
+        for each in home.renames
+    )
+
+
+def _message(paths: list[KeyPath], options: list[list[KeyPath]]) -> str:
+    if "." in (name := str(paths[0][-1])) and "." not in str((target := options[0][0])[-1]):
+        return f"`{name}` is one key with a dot in it here; the chart reads `{target[-1]}` under {keys([target[:-1]])}."
+    return f"The chart does not read {keys(paths)}; it reads {', or '.join(map(keys, options))}."
+
+
+def _candidate(paths: list[KeyPath], targets: list[KeyPath]) -> Candidate:
+    renames = tuple(map(Rename, paths, targets))
+    if str(paths[0][-1]).split(".")[1:] == list(targets[0][len(paths[0]) :]) != []:
+        return Candidate(f"Nest `{paths[0][-1]}`", renames)
+    verb = "Rename" if all(rename.path[:-1] == rename.to[:-1] for rename in renames) else "Move"
+    return Candidate(f"{verb} {keys(paths)} to {keys(targets)}", renames)
+
+
+def _homes(clues: Clues) -> Iterator[Home]:
+    evaluation, fault = clues.evaluation, clues.fault
+    if fault.kind == "no-effect":
+        outline, path = evaluation.renderer.outline, fault.paths[0]
+        if not (outline.names(path) and outline.readers_of(path)):
+            yield from (home for home in homes(evaluation, path) if _covers(home, clues))
+        elif not closed_switches(evaluation, path):
+            inner = [
+                home for each in unknown_keys(evaluation) if is_within(each, path) for home in homes(evaluation, each)
+            ]
+            yield from (home for home in inner if is_within(home.renames[0].to, path))
+        return
+    if fault.kind == "schema" and clues.written(fault.paths[0]) is not MISSING:
+        unknown = [path for path in unknown_keys(evaluation) if is_within(fault.paths[0], path)]
+        refused = [fault.paths[0]] if "dditional propert" in fault.message else []
+        yield from (home for path in dict.fromkeys([*unknown, *refused]) for home in homes(evaluation, path))
+        return
+    if fault.failure and fault.failure.raised:
+        yield from _named_in_message(clues, fault.failure.reason)
+    # A section that the chart cannot use here may be just right for its namesake elsewhere.
+    known = evaluation.renderer.outline.known_start
+    strange = [setting.path for setting in clues.settings if known(setting.path) != setting.path]
+    for path in list(dict.fromkeys(map(known, strange)))[:3]:
+        is_open = clues.default(path) == {} and not fault.failure  # the chart offers it for keys of any name
+        if isinstance(clues.written(path), dict) and path and not is_open:
+            yield from (home for home in homes(evaluation, path) if home.score > SURE_HOME)
+    # A value that is missing here may have been given under another name.
+    wanted = _wanted(clues) if fault.kind in ("schema", "template-error", "invalid") else []
+    idle = [path for path in unknown_keys(evaluation) if not any(overlaps(path, each) for each in _at_work(clues))]
+    for path in idle[:20] if wanted else ():
+        yield from (home for home in homes(evaluation, path) if any(_supplies(home, each) for each in wanted))
+
+
+def _at_work(clues: Clues) -> list[KeyPath]:
+    return clues.paths if clues.fault.objections else []
+
+
+def _covers(home: Home, clues: Clues) -> bool:
+    return all(any(overlaps(rename.path, path) for rename in home.renames) for path in clues.fault.paths)
+
+
+def _wanted(clues: Clues) -> list[KeyPath]:
+    guards = [guard for use in clues.uses for guard in use.guards[-1:]]
+    named = [clues.scope.from_top(pattern) for use in [*clues.uses, *guards] for pattern in use.reads if pattern]
+    return [*named, *clues.fault.paths, *(objection.field for objection in clues.fault.objections)]
+
+
+def _supplies(home: Home, wanted: KeyPath) -> bool:
+    return any(overlaps(rename.to, wanted) or common_ending(rename.to, wanted) for rename in home.renames)
+
+
+def _named_in_message(clues: Clues, message: str) -> Iterator[Home]:
+    """Charts refuse a key that has moved with a message that names both places."""
+    paths = [tuple(word.removeprefix("Values.").split(".")) for word in DOTTED.findall(message)]
+    known = clues.evaluation.renderer.outline.known_start
+    for old in (path for path in paths if any(is_within(culprit, path) for culprit in clues.paths)):
+        news = [path for path in paths if clues.written(path) is MISSING and known(path) == path]
+        if re.search("renamed|moved|instead|replaced|deprecated|removed|no longer", message):
+            yield from (Home((Rename(old, new),), 2) for new in news if not overlaps(old, new))
+
+
+RULE = Rule(
+    explain,
+    Example("replicas: 3\n"),
+    explains=("no-effect", "schema", "template-error", "invalid", "type", "broken-yaml", "go-formatted"),
+)

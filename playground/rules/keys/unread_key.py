@@ -1,0 +1,87 @@
+"""A setting changes nothing.
+
+The chart was rendered without the setting, and again with another value, and the output was the same both times. The
+key may be from another chart, or from another version of this one.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from playground.common.values import MISSING, KeyPath, is_within, up_to_list
+from playground.diagnosis.context import Clues
+from playground.diagnosis.effect import closed_switches, own_switch, without_effect
+from playground.diagnosis.faults import Fault, Step
+from playground.diagnosis.phrases import idle, keys
+from playground.diagnosis.rule import Diagnosis, Example, Rule
+from playground.evaluate import Evaluation
+from playground.inputs.release import Setting
+from playground.render.defaults import default_places
+from playground.report import Severity
+
+MOST_NAMED_KEYS = 8
+
+
+def detect(evaluation: Evaluation) -> Iterator[Fault]:
+    useless = without_effect(evaluation)
+    # A null or an empty value asks for nothing, so it goes wherever its neighbours go.
+    asking = {setting.path for setting in evaluation.release.settings if setting.value not in (None, "", [], {})}
+    active = asking - {setting.path for setting in useless}
+    active_parents = {path[:length] for path in active for length in range(len(path) + 1)}
+    groups: dict[tuple[bool, Severity, KeyPath], list[tuple[KeyPath, Setting]]] = {}
+    for setting in useless:
+        cause, path = _cause(evaluation, setting, active_parents)
+        groups.setdefault(cause, []).append((path, setting))
+    # An unknown key comes first: it may be the misspelt switch of the others.
+    for (_, severity, _), members in sorted(groups.items(), key=lambda group: group[0][0]):
+        paths = tuple(dict.fromkeys(path for path, _ in members))
+        symptoms = tuple(("no-effect", setting.path) for _, setting in members)
+        yield Fault("no-effect", severity, f"{idle(paths)}.", symptoms, Step.OBJECTS, paths=paths)
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    outline, path = clues.evaluation.renderer.outline, clues.fault.paths[0]
+    known = outline.names(path) and outline.readers_of(path)
+    # Globals are shared between charts on purpose, so some are always for another.
+    shared = is_within(path, ("global",)) and not known
+    documented = clues.default(path) is not MISSING and not known
+    if documented:
+        message = f"The chart's values.yaml has {keys(clues.fault.paths)}, but no template reads it."
+    else:
+        message = clues.fault.message if known else f"The chart does not read {keys(clues.fault.paths)}."
+    yield Diagnosis(
+        message,
+        "Rendered without it, and with another value in its place, the output is the same.",
+        certain=True,
+        culprit="chart" if documented else "input",
+        places=[
+            *clues.places_of(path)[:2],
+            *(setting.place for setting in clues.settings[:2]),
+            *(outline.place(use, "would read it") for _, use in (known or [])[:2]),
+            *islice(default_places(clues.evaluation.chart, path, "offered here"), documented),
+        ],
+        advice="Look up the key in this version's values.yaml, or remove it if you no longer need it.",
+        severity="info" if shared else None,
+    )
+
+
+def _cause(
+    evaluation: Evaluation, setting: Setting, active: set[KeyPath]
+) -> tuple[tuple[bool, Severity, KeyPath], KeyPath]:
+    """What groups it with others, and the key to name: the highest unknown one with nothing at work under it."""
+    outline, path = evaluation.renderer.outline, setting.path
+    closed = closed_switches(evaluation, path)
+    start = outline.known_start(path)
+    passed_on = start != path and any(len(pattern) >= len(start) > 0 for pattern in outline.patterns_over(path))
+    # A section that is handed to a named template is not passed on: its keys are read by name.
+    passed_on = passed_on and sum(each[:-1] == start for each in outline.readers) <= MOST_NAMED_KEYS
+    listed = up_to_list(path)
+    if own := own_switch(evaluation, path):
+        return (True, "info", own), listed if len(listed) >= len(own) else path
+    if start != path and not (passed_on and (closed or start not in active)):
+        unit = next(path[:length] for length in range(len(start) + 1, len(path) + 1) if path[:length] not in active)
+        return (False, "warning", unit), unit
+    unit = start if passed_on else listed if listed not in active else path
+    return (True, "warning", closed[0] if closed else unit), unit
+
+
+RULE = Rule(explain, Example("persistence:\n  size: 20Gi\n"), owns=("no-effect",), detect=detect)

@@ -1,0 +1,1 @@
+"""Objects that Kubernetes or the deployer refuses, drops or cannot check."""

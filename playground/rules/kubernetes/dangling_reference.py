@@ -1,0 +1,61 @@
+"""One part of an object names another that is not there, such as a mount without its volume.
+
+The API server checks these names within one object. A name that is nearly one of those defined is a slip; otherwise the
+missing part has to be added.
+"""
+
+import re
+from collections.abc import Iterator
+
+from playground.common.values import leaves
+from playground.diagnosis import patches
+from playground.diagnosis.context import Clues
+from playground.diagnosis.key_suggestions import nearest_names
+from playground.diagnosis.phrases import keys
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.inputs.release import Put
+
+NOT_FOUND = re.compile(r'Not found: "([^"]+)"')
+DEFINING = ("volumes", "volumeClaimTemplates")
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    objection = clues.fault.objections[0]
+    if not (objection.document and "volumeMounts" in objection.field and (match := NOT_FOUND.search(objection.detail))):
+        return
+    name, place = match[1], clues.evaluation.objects.name_of(objection.document)
+    named = [(path, value) for path, value in leaves(objection.document.data) if path[-1] == "name"]
+    mounted = {value for path, value in named if "volumeMounts" in path}
+    volumes = [
+        str(value) for path, value in named if set(DEFINING) & {*path[-3:-2], *path[-4:-3] * ("metadata" in path[-2:])}
+    ]
+    near = nearest_names(name, (volume for volume in volumes if volume not in mounted))[:1]
+    own = [setting.path for setting in clues.settings if setting.value == name]
+    candidates = [Candidate(f"Write `{each}`", tuple(Put(path, each) for path in own)) for each in near if own]
+    for origin in clues.origins_of(clues.lines[:1])[-1:] if not own else ():
+        if (start := patches.offset_of(origin, name)) is not None:
+            file = origin.use.token.file
+            candidates += [patches.splice(f"write `{each}`", file, start, start + len(name), each) for each in near]
+    defined = f"Its volumes are {keys([(each,) for each in volumes])}." if volumes else "It has no volumes at all."
+    yield Diagnosis(
+        f"{f'Your {keys(own)}' if own else 'The template'} mounts `{name}`, but {place} has no volume of that name.",
+        defined,
+        candidates,
+        certain=True,
+        culprit="input" if own else "chart",
+        advice=f"Add a volume `{name}`: only you can know what it holds.",
+    )
+
+
+RULE = Rule(
+    explain,
+    Example(
+        "mount: cert\n",
+        chart={
+            "templates/pod.yaml": "apiVersion: v1\nkind: Pod\nmetadata:\n  name: job\nspec:\n"
+            "  volumes: [{name: certs, emptyDir: {}}]\n  containers:\n    - name: job\n      image: job\n"
+            "      volumeMounts:\n        - name: {{ .Values.mount }}\n          mountPath: /certs\n"
+        },
+    ),
+    explains=("invalid",),
+)

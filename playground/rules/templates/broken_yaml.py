@@ -1,0 +1,23 @@
+"""A template's output is not valid YAML.
+
+Helm's line number counts the rendered text, which it does not show. Here the broken line is shown with the template
+line that wrote it and the values that fed it.
+"""
+
+from collections.abc import Iterator
+
+from playground.diagnosis.context import Clues
+from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    yield Diagnosis(
+        clues.fault.message,
+        "Templates only paste text together; Helm parses the result afterwards.",
+        certain=True,
+        culprit="input" if any(clues.feeders.values()) and clues.settings else "chart",
+        advice="Compare the rendered line with the template line that wrote it, and with the shape of the value.",
+    )
+
+
+RULE = Rule(explain, Example("replicaCount: 2\n", chart=config_map("  ports: [80, 443")), owns=("broken-yaml",))

@@ -1,0 +1,40 @@
+"""Helm refuses the release before it renders anything.
+
+The chart may need another Kubernetes version, lack a dependency or be a library, the release's name may be invalid, or
+a subchart's key may hold something other than a map.
+"""
+
+from collections.abc import Iterator
+
+from playground.common.text import place_at
+from playground.diagnosis.context import Clues
+from playground.diagnosis.rule import Diagnosis, Example, Rule
+from playground.report import Culprit
+
+METADATA_KEYS = ("kubeVersion", "dependencies", "apiVersion", "version", "type", "name")
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    evaluation, said = clues.evaluation, clues.fault.tool_message
+    if "release name" in said:
+        places = list(filter(None, [evaluation.release.name_place]))
+        advice = "A release's name has at most 53 characters: lower-case letters, digits, dots and hyphens."
+        yield Diagnosis(clues.fault.message, certain=True, places=places, paths=[], advice=advice)
+    elif clues.settings:
+        yield Diagnosis(clues.fault.message, certain=True)
+    else:
+        members = evaluation.chart.yaml("Chart.yaml").members()
+        named = [members[name] for name in METADATA_KEYS if name in said and name in members][:1]
+        places = [place_at(evaluation.chart.file("Chart.yaml"), key.start, node.end, "template") for key, node in named]
+        culprit: Culprit = "kubernetes" if "kubeVersion" in said else "chart"
+        yield Diagnosis(clues.fault.message, certain=True, culprit=culprit, places=places)
+
+
+RULE = Rule(
+    explain,
+    Example(
+        "replicaCount: 2\n",
+        chart={"Chart.yaml": 'apiVersion: v2\nname: sample\nversion: 1.0.0\nkubeVersion: "<1.25.0"\n'},
+    ),
+    owns=("helm-refusal",),
+)

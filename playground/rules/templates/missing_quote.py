@@ -1,0 +1,160 @@
+"""The template prints a text without quotes, so YAML reads it again.
+
+Your quotes are gone by the time a template prints the value. Printed bare, `"true"` turns into a boolean,
+`*.example.com` into an alias, and all that follows ` #` into a comment. The template needs `| quote`.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+
+from playground.common.values import leaves, value_at
+from playground.diagnosis import patches
+from playground.diagnosis.context import Clues
+from playground.diagnosis.faults import Fault, value_fault
+from playground.diagnosis.phrases import key
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, Wish, config_map
+from playground.diagnosis.wishes import every, texts_arrive
+from playground.evaluate import Evaluation
+from playground.inputs.release import Put, Setting
+from playground.manifests.document import Document
+from playground.render.sourcemap.provenance import KEY, Line
+from playground.render.sourcemap.trace import Origin
+
+WINDOWS_PATH = re.compile(r'^[A-Za-z]:(?:\\[^\\"]+)+$')  # other backslashes may be escapes on purpose
+MISREAD = re.compile(rf" #|^[#&!]|{WINDOWS_PATH.pattern}")
+ALREADY_SAFE = {"quote", "squote", "toYaml", "toJson", "nindent", "indent"}
+
+
+def detect(evaluation: Evaluation) -> Iterator[Fault]:
+    """The silent case: the line still parses, to less than was written."""
+    for setting in evaluation.choices:
+        text = setting.value
+        if isinstance(text, str) and MISREAD.search(text):
+            lines = tuple(_cut_lines(evaluation, text)) if "\n" not in text and text in evaluation.render.output else ()
+            if lines:
+                yield value_fault("missing-quote", f"Part of {key(setting.path)} is lost.", setting.path, lines=lines)
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    if clues.fault.kind == "type" and clues.fault.objections[0].expected != "string":
+        return
+    for line in clues.lines[:2]:
+        origins = [origin for origin in clues.origins_of([line]) if origin.use.token.kind == "print"]
+        text = line[0].lines[line[1] - 1]
+        value_start = match.end() if (match := KEY.match(text)) else len(text) - len(text.lstrip(" -"))
+        origins = [origin for origin in origins if origin.end > value_start and "\n" not in origin.piece.printed]
+        # JSON is safe as a value, but for a map or a list it is no text.
+        is_json_text = origins and clues.fault.kind == "type" and origins[-1].piece.printed.startswith(("{", "["))
+        safe = ALREADY_SAFE - {"toJson"} if is_json_text else ALREADY_SAFE
+        if origins and not safe & set(origins[-1].use.token.words):
+            yield _diagnosis(clues, line, origins, value_start)
+    yield from _several_lines(clues)
+    yield from _apostrophes(clues)
+    if clues.fault.kind == "missing-quote":
+        yield Diagnosis(clues.fault.message, "The template prints it bare.", certain=True, culprit="chart")
+
+
+def _several_lines(clues: Clues) -> Iterator[Diagnosis]:
+    for origin in clues.actions:
+        token, text = origin.use.token, origin.piece.text
+        settings = [
+            each
+            for each in clues.evaluation.release.settings
+            if each.written.strip() == text.strip() and "\n" in text.strip()
+        ]
+        if settings and clues.evaluation.chart.file(token.file).text[: token.start].endswith(": "):
+            yield Diagnosis(
+                f"The template prints the several lines of {key(settings[0].path)} without `quote`.",
+                "Only the first of them stays with its key; YAML reads the others as keys of their own.",
+                [patches.patch("add `| quote`", token, f"{token.body} | quote", texts_arrive([settings[0].written]))],
+                culprit="chart",
+                paths=[settings[0].path],
+            )
+
+
+def _apostrophes(clues: Clues) -> Iterator[Diagnosis]:
+    for origin in clues.actions:
+        token, text = origin.use.token, origin.piece.printed[1:-1]
+        if "squote" in token.words and "'" in text:
+            yield Diagnosis(
+                "The template's `squote` does not escape the apostrophe in this text.",
+                "YAML takes the apostrophe for the end of the text. `quote` escapes whatever needs it.",
+                [patches.patch("use `quote`", token, token.body.replace("squote", "quote"), texts_arrive([text]))],
+                culprit="chart",
+            )
+
+
+def _diagnosis(clues: Clues, line: Line, origins: list[Origin], value_start: int) -> Diagnosis:
+    text = line[0].lines[line[1] - 1]
+    printed = text[value_start:].strip()
+    in_quotes = printed[:1] in "\"'" and origins[0].start > value_start
+    meant = origins[-1].piece.printed if in_quotes else printed
+    settings = [each for path in clues.feeders.get(line, ()) for each in clues.evaluation.settings_under(path)]
+    wish = texts_arrive([meant], [line[0]])
+    candidates = [*_workarounds(settings, printed, wish), *_patches(clues, origins, printed, wish)]
+    subject = key(settings[0].path) if settings else "a text"
+    trace = clues.evaluation.renderer.trace
+    assert trace
+    return Diagnosis(
+        f"The template prints {subject} without `quote`, so YAML does not read it as the text that it is.",
+        "Quotes in your values are gone when a template prints the value; it has to add its own.",
+        candidates,
+        certain=clues.fault.kind == "missing-quote",
+        culprit="chart",
+        places=[*(setting.place for setting in settings[:2]), *trace.places(origins[-1], "no quote")[:1]],
+        paths=[setting.path for setting in settings],
+    )
+
+
+def _workarounds(settings: list[Setting], printed: str, wish: Wish) -> Iterator[Candidate]:
+    for setting in settings[:1]:
+        if setting.written == printed and not setting.sensitive:
+            quoted = json.dumps(printed, ensure_ascii=False)
+
+            def nowhere_doubled(after: Evaluation, quoted: str = quoted) -> bool:
+                values = (value for each in after.render.documents for _, value in leaves(each.data))
+                return not any(isinstance(value, str) and quoted in value for value in values)
+
+            title = f"Until the chart is mended, put quotes inside {key(setting.path)}"
+            yield Candidate(title, (Put(setting.path, quoted),), wish=every(wish, nowhere_doubled))
+
+
+def _patches(clues: Clues, origins: list[Origin], printed: str, wish: Wish) -> Iterator[Candidate]:
+    first, last = origins[0].use.token, origins[-1].use.token
+    if origins[-1].piece.printed == printed:
+        yield patches.patch("add `| quote`", last, f"{last.body} | quote", wish)
+        return
+    source = clues.evaluation.chart.file(last.file).text
+    if first.file != last.file:
+        return
+    if source[last.start - 1 : last.start] == source[last.end : last.end + 1] in ('"', "'"):
+        action = f"{{{{ {last.body} | quote }}}}"
+        yield patches.splice("let `quote` add the quotes", last.file, last.start - 1, last.end + 1, action, wish)
+        return
+    # Several parts make the value, so the quotes go around them all.
+    start = first.start - printed.find(origins[0].piece.printed)
+    end = last.end + len(printed) - printed.rfind(origins[-1].piece.printed) - len(origins[-1].piece.printed)
+    yield patches.splice("put quotes around the value", last.file, start, end, f'"{source[start:end]}"', wish)
+
+
+def _cut_lines(evaluation: Evaluation, text: str) -> Iterator[tuple[Document, int]]:
+    for document in evaluation.render.documents:
+        for number, line in enumerate(document.lines, 1) if text in document.text else ():
+            if line.rstrip().endswith((text, f'"{text}"')) and (field := document.fields_by_line.get(number)):
+                node = document.root.find(field)
+                if (
+                    node
+                    and (not node.style or WINDOWS_PATH.match(text))
+                    and text not in str(value_at(document.data, field))
+                ):
+                    yield document, number
+
+
+RULE = Rule(
+    explain,
+    Example('host: "*.example.com"\n', chart=config_map("  host: {{ .Values.host }}")),
+    owns=("missing-quote",),
+    explains=("type", "broken-yaml"),
+    detect=detect,
+)

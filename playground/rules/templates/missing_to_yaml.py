@@ -1,0 +1,120 @@
+"""The template prints a list or a map without `toYaml`.
+
+Go then prints it in its own way: `[a b]`, which YAML reads as a list of one text, or `map[a:1]`. The template needs
+`toYaml` or `toJson`.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from playground.common.helm_values import as_json
+from playground.common.values import KeyPath, overlaps, value_at
+from playground.diagnosis import patches
+from playground.diagnosis.context import Clues
+from playground.diagnosis.faults import Fault, value_fault
+from playground.diagnosis.phrases import key, kind_of
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
+from playground.diagnosis.wishes import settings_arrive
+from playground.evaluate import Evaluation
+from playground.inputs.release import Put
+from playground.render.failure import TemplateFailure
+from playground.render.printing import go_text
+from playground.render.sourcemap import provenance
+
+
+def detect(evaluation: Evaluation) -> Iterator[Fault]:
+    for path, printed in _printed_by_go(evaluation).items():
+        lines = tuple(
+            (document, number)
+            for document in evaluation.render.documents
+            if printed in document.text
+            for number, line in enumerate(document.lines, 1)
+            if printed in line and not line.lstrip().startswith("#")
+        )
+        # Two values may be equal, and only one of them printed so.
+        fed = [each for paths in provenance.feeders(evaluation.renderer, lines[:4]).values() for each in paths]
+        is_own = lines and (not fed or any(overlaps(each, path) for each in fed))
+        if is_own and not _is_joined(evaluation, lines[0], printed):
+            yield value_fault("go-formatted", f"{key(path)} comes out in Go's notation.", path, lines=lines)
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    evaluation = clues.evaluation
+    if clues.fault.failure:
+        yield from _refused_by_function(clues, clues.fault.failure)
+        return
+    for path, printed in _printed_by_go(evaluation).items():
+        origin = next((origin for origin in clues.actions if printed in origin.piece.text), None)
+        if not origin and path not in clues.fault.paths:
+            continue
+        wish = settings_arrive(evaluation, evaluation.settings_under(path), clues.fault.documents)
+        candidates = []
+        if isinstance(clues.default(path), str):
+            as_text = Put(path, as_json(clues.written(path)))
+            candidates.append(Candidate(f"Give {key(path)} as JSON text", (as_text,), wish=wish))
+        for expression in list(origin.use.names)[:1] or ["."] if origin else ():
+            assert origin
+            token = origin.use.token
+            function = "toYaml" if {"indent", "nindent"} & set(token.words) else "toJson"
+            body = patches.converted(token, expression, function).replace(f"{function} | toString", function)
+            candidates.append(patches.patch(f"print it with `{function}`", token, body, wish))
+        yield Diagnosis(
+            f"{key(path)} is {kind_of(clues.written(path))}, and the template prints it as `{printed[:80]}`.",
+            "Without toYaml or toJson, Go prints a list or map in a notation of its own, which is not YAML.",
+            candidates,
+            certain=True,
+            culprit="input" if isinstance(clues.default(path), str) else "chart",
+            paths=[path],
+        )
+
+
+def _refused_by_function(clues: Clues, failure: TemplateFailure) -> Iterator[Diagnosis]:
+    for use in failure.stack[:1] if re.search(r"expected string; got (?:map|\[\])", failure.reason) else ():
+        for expression, path in zip(use.names, clues.named_by([use]), strict=False):
+            wish = settings_arrive(clues.evaluation, clues.evaluation.settings_under(path))
+            body = patches.converted(use.token, expression, "toYaml")
+            yield Diagnosis(
+                f"{key(path)} is {kind_of(clues.written(path))}, which the template treats as text.",
+                "A list or map has to pass through toYaml before it can be indented, quoted or evaluated.",
+                [patches.patch("print it with `toYaml`", use.token, body, wish)],
+                culprit="chart",
+                paths=[path],
+            )
+
+
+def _printed_by_go(evaluation: Evaluation) -> dict[KeyPath, str]:
+    values, output = evaluation.release.values, evaluation.render.output
+    parents = {each.path[:length]: None for each in evaluation.release.settings for length in range(1, len(each.path))}
+    found: dict[KeyPath, str] = {}
+    for path in parents:
+        value = value_at(values, path)
+        if _is_ambiguous(value) or any(path[:length] in found for length in range(len(path))):
+            continue
+        if isinstance(value, list) or "map[" in output:
+            whole = value if isinstance(value, list) else value_at(evaluation.renderer.merged, path)
+            if (printed := go_text(whole)) in output and isinstance(whole, dict | list):
+                found[path] = printed
+    return found
+
+
+def _is_joined(evaluation: Evaluation, line: provenance.Line, printed: str) -> bool:
+    """The template itself writes the brackets."""
+    origins = trace.origins(*line) if (trace := evaluation.renderer.trace) else []
+    return bool(origins) and not any(printed in origin.piece.text for origin in origins)
+
+
+def _is_ambiguous(value: Any) -> bool:
+    """Go prints a list of one scalar just as YAML would."""
+    return isinstance(value, list) and len(value) < 2 and not any(isinstance(item, dict) for item in value)
+
+
+RULE = Rule(
+    explain,
+    Example(
+        "origins:\n  - a.example.com\n  - b.example.com\n", chart=config_map("  origins: {{ .Values.origins | quote }}")
+    ),
+    owns=("go-formatted",),
+    explains=("type", "invalid", "broken-yaml", "template-error"),
+    detect=detect,
+)

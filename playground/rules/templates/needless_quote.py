@@ -1,0 +1,51 @@
+"""The template quotes a value where Kubernetes needs a number or a boolean.
+
+`replicas: {{ .Values.replicas | quote }}` is text, however the value is written.
+"""
+
+from collections.abc import Iterator
+
+from playground.common.values import dotted, value_at
+from playground.diagnosis import patches
+from playground.diagnosis.context import Clues
+from playground.diagnosis.rule import Diagnosis, Example, Rule
+from playground.diagnosis.wishes import settings_arrive
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    objection = clues.fault.objections[0]
+    if not objection.document or not isinstance(value_at(objection.document.data, objection.field), str):
+        return
+    if objection.expected in ("string", "array", "object"):
+        return
+    name = clues.evaluation.objects.name_of(objection.document)
+    wish = settings_arrive(clues.evaluation, clues.settings, clues.fault.documents)
+    for origin in clues.actions[:1]:
+        token, source = origin.use.token, clues.evaluation.chart.file(origin.use.token.file).text
+        steps = [step.removeprefix("quote ") for step in patches.commands(token) if step not in ("quote", "squote")]
+        if source[token.start - 1 : token.start] == source[token.end : token.end + 1] in ('"', "'"):
+            action = source[token.start : token.end]
+            candidate = patches.splice("remove the quotes", token.file, token.start - 1, token.end + 1, action, wish)
+        elif steps != patches.commands(token):
+            candidate = patches.patch("remove `quote`", token, " | ".join(steps), wish)
+        else:
+            continue
+        yield Diagnosis(
+            f"The template quotes `{dotted(objection.field)}` of {name}, which must not be text.",
+            "This is a bug in the chart: no way of writing the value can undo the template's quotes.",
+            [candidate],
+            culprit="chart",
+        )
+
+
+RULE = Rule(
+    explain,
+    Example(
+        "locked: true\n",
+        chart={
+            "templates/settings.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\n"
+            "immutable: {{ .Values.locked | quote }}\n"
+        },
+    ),
+    explains=("type", "invalid"),
+)

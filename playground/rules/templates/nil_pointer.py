@@ -1,0 +1,88 @@
+"""A template reads a field of something that is not there.
+
+`.tls.enabled` fails when there is no `tls`. Give the missing block, if only as `{}`, or have the template ask with
+`(.tls).enabled`, which gives nothing instead of failing.
+"""
+
+import re
+from collections.abc import Iterator
+
+from playground.common.values import MISSING, KeyPath, value_at
+from playground.diagnosis import patches
+from playground.diagnosis.context import Clues
+from playground.diagnosis.phrases import key, keys
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
+from playground.inputs.release import Put
+from playground.render.templates.reads import ANY
+
+NIL = re.compile(r"nil pointer evaluating .*\.(\w+)")
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    failure = clues.fault.failure
+    if not (failure and failure.stack and (match := NIL.search(failure.reason))):
+        return
+    use, expression, field = failure.stack[0], failure.expression, match[1]
+    parent, _, rest = expression.rpartition(f".{field}")
+    tail = len(rest.split("."))
+    missing = [
+        path
+        for pattern in use.names.get(expression, ())
+        for path in _instances(clues.evaluation.renderer.merged, clues.scope.from_top(pattern)[:-tail])
+    ]
+    # Leaving a block out is harmless only where the template merely asks; a value that it prints is really needed.
+    optional = use.token.kind in ("if", "else", "with", "range") or "default" in use.token.words
+    candidates = []
+    if optional and missing:
+        own = clues.evaluation.renderer.changed({path: {} for path in missing})
+        moves = tuple(
+            Put(start, value_at(own, start)) for start in dict.fromkeys(_writable(clues, each) for each in missing)
+        )
+        candidates.append(Candidate(f"Add an empty {keys(missing)}", moves))
+    if optional and parent:
+        body = use.token.body.replace(expression, f"({parent}).{field}{rest}")
+        candidates.append(patches.patch("allow the block to be missing", use.token, body))
+    subject = key(missing[0]) if missing else f"`{parent}`"
+    owners = [path[:-1] for path in missing if len(path) > 1 and clues.written(path[:-1]) is not MISSING]
+    yield Diagnosis(
+        f"The template reads `{expression}`, but {subject} is not set.",
+        "A field of a missing block is an error in a template, not an empty value.",
+        candidates,
+        certain=True,
+        culprit="chart" if optional else "input",
+        paths=owners or None,
+        advice=f"Set {subject}, with its `{field}`.",
+    )
+
+
+def _instances(values: object, pattern: KeyPath, done: KeyPath = ()) -> Iterator[KeyPath]:
+    """The paths that match the pattern and have no value."""
+    node = value_at(values, done)
+    if len(done) == len(pattern):
+        yield from [done] if done and node in (MISSING, None) else []
+    elif pattern[len(done)] != ANY:
+        yield from _instances(values, pattern, (*done, pattern[len(done)]))
+    else:
+        steps = node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ()
+        for step in steps:
+            yield from _instances(values, pattern, (*done, step))
+
+
+def _writable(clues: Clues, path: KeyPath) -> KeyPath:
+    """A default list has to be written out whole."""
+    lists = (path[:depth] for depth, step in enumerate(path) if isinstance(step, int))
+    return next((start for start in lists if clues.written(start) is MISSING), path)
+
+
+RULE = Rule(
+    explain,
+    Example(
+        "zones:\n  - name: north\n",
+        chart=config_map(
+            "  {{- range .Values.zones }}",
+            "  {{ .name }}: {{ if .tls.enabled }}https{{ else }}http{{ end }}",
+            "  {{- end }}",
+        ),
+    ),
+    explains=("template-error",),
+)

@@ -1,0 +1,67 @@
+"""A value is missing, and the template prints Go's word for that: `<nil>` or `%!s(<nil>)`.
+
+The chart does not insist on the value, so it deploys with this text in its place.
+"""
+
+from collections.abc import Iterator
+
+from playground.common.values import MISSING, KeyPath, value_at
+from playground.diagnosis.context import Clues
+from playground.diagnosis.faults import Fault, value_fault
+from playground.diagnosis.phrases import keys
+from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
+from playground.evaluate import Evaluation
+from playground.render.templates.reads import ANY
+
+NIL = "<nil>"
+MOST_LINES = 20
+
+
+def detect(evaluation: Evaluation) -> Iterator[Fault]:
+    lines = [
+        (document, number)
+        for document in evaluation.render.documents
+        if NIL in document.text and document.kind != "CustomResourceDefinition"
+        for number, line in enumerate(document.lines, 1)
+        if NIL in line and not line.lstrip().startswith("#")
+    ]
+    for line in lines[:MOST_LINES]:
+        clues = Clues(evaluation, value_fault("nil-printed", "", lines=(line,)))
+        # What the chart prints so with its own defaults is not the user's doing.
+        if (missing := _missing(clues)) and (clues.triggers or any(map(evaluation.settings_under, missing))):
+            yield value_fault("nil-printed", _message(missing), *missing, lines=(line,))
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    if missing := _missing(clues):
+        yield Diagnosis(
+            _message(missing),
+            "The template does not check that the value is there.",
+            certain=True,
+            paths=[*missing, *(setting.path for setting in clues.triggers)],
+            advice=f"Set {keys(missing)}: only you can know its value.",
+        )
+
+
+def _missing(clues: Clues) -> list[KeyPath]:
+    uses = [origin.use for origin in clues.actions if NIL in origin.piece.text]
+    named = [clues.scope.from_top(each) for use in uses for each in sorted(use.reads) if each and ANY not in each]
+    return [
+        path for path in dict.fromkeys(named) if value_at(clues.evaluation.renderer.merged, path) in (MISSING, None)
+    ]
+
+
+def _message(missing: list[KeyPath]) -> str:
+    return f"{keys(missing)} has no value, and comes out as `{NIL}`."
+
+
+RULE = Rule(
+    explain,
+    Example(
+        "database: true\n",
+        chart=config_map("  {{- if .Values.database }}", '  url: {{ printf "db://%s" .Values.host }}', "  {{- end }}"),
+    ),
+    owns=("nil-printed",),
+    explains=("invalid",),
+    detect=detect,
+)

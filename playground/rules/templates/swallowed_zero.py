@@ -1,0 +1,140 @@
+"""A `0` or `false` is taken for "not set".
+
+`default`, `if` and `with` treat both as empty. So `replicas | default 1` cannot give 0, and a field behind an `if` is
+left out, which gives it Kubernetes' default instead.
+"""
+
+import re
+from collections.abc import Iterator
+
+from playground.common.values import MISSING, KeyPath, same, value_at
+from playground.diagnosis import patches
+from playground.diagnosis.context import Clues
+from playground.diagnosis.faults import Fault, value_fault
+from playground.diagnosis.phrases import key
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, Wish
+from playground.diagnosis.wishes import successors
+from playground.evaluate import Evaluation
+from playground.inputs.release import Put, Setting
+from playground.manifests.align import changes
+from playground.manifests.document import Document
+from playground.render.defaults import default_values
+from playground.render.printing import go_text
+from playground.render.subcharts import Scope
+from playground.render.templates.parser import STRING
+from playground.render.templates.reads import Use, names_exactly
+
+OPERAND = rf"{STRING}|\([^()]*\)|[^\s()|]+"
+Field = tuple[Document, KeyPath]
+
+
+def detect(evaluation: Evaluation) -> Iterator[Fault]:
+    for setting in evaluation.choices:
+        is_zero = isinstance(setting.value, int | float) and not setting.value
+        if is_zero and (_lost_fields(evaluation, setting) or _overruled(evaluation, setting)):
+            message = f"{key(setting.path)} is {go_text(setting.value)}, which the template takes for not set."
+            yield value_fault("swallowed-zero", message, setting.path)
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    evaluation, setting = clues.evaluation, clues.settings[0]
+    text, fields = go_text(setting.value), _lost_fields(evaluation, setting)
+    swallowers = _swallowers(evaluation, setting) if fields else _overruled(evaluation, setting)
+    wish = _stands(fields, text)
+    title = f"Until the chart is mended, give {key(setting.path)} as text"
+    as_text = [Candidate(title, (Put(setting.path, text),), wish=wish)] if fields else []
+    yield Diagnosis(
+        clues.fault.message,
+        "To `default`, `if` and `with`, 0 and false are as empty as a missing value.",
+        [*as_text, *(candidate for use, name in swallowers[:2] for candidate in _patches(use, name, wish))],
+        certain=True,
+        culprit="chart",
+        places=[setting.place, *(evaluation.renderer.outline.place(use, "swallows it") for use, _ in swallowers[:3])],
+    )
+
+
+def _swallowers(evaluation: Evaluation, setting: Setting) -> list[tuple[Use, str]]:
+    """Each action that tests the value for emptiness on the way to printing it, with its name for the value."""
+    found = {}
+    for scope, use in evaluation.renderer.outline.readers_of(setting.path):
+        for each in (use, *use.guards) if use.token.kind in ("print", "assign") else ():
+            tests = each is not use or {"default", "coalesce", "or"} & set(use.token.words)
+            if tests and (name := _name_in(scope, each, setting.path)) and _name_in(scope, use, setting.path):
+                found[each] = name
+    return list(found.items())
+
+
+def _name_in(scope: Scope, use: Use, path: KeyPath) -> str | None:
+    names = (
+        name for name, meaning in use.names.items() if any(names_exactly(scope.from_top(p), path) for p in meaning)
+    )
+    return next(names, None)
+
+
+def _lost_fields(evaluation: Evaluation, setting: Setting) -> list[Field]:
+    """As text the value is not empty, so rendering that shows where it would have gone."""
+    renderer, text = evaluation.renderer, go_text(setting.value)
+    default = value_at(default_values(evaluation.chart), setting.path)
+    is_default = same(default, setting.value)
+    if not _swallowers(evaluation, setting):
+        return []
+    probe = renderer.probe(renderer.changed({setting.path: text}))
+    if probe.error or len(probe.documents) != len(renderer.true.documents):
+        return []
+    # An `else` may write another field in its place. That is meant if the 0 clears a default or has a neighbour.
+    neighbours = [each for each in evaluation.settings_under(setting.path[:-1]) if not isinstance(each.value, bool)]
+    fields, added = [], (0, 1) if default in (MISSING, None, "") and neighbours == [setting] else (1,)
+    for own, other in zip(renderer.true.documents, probe.documents, strict=True):
+        for old, new in changes(own.lines, other.lines) if own.text != other.text else ():
+            for field in filter(None, (other.field_at(index + 1) for index in new)):
+                now, wanted = value_at(own.data, field), go_text(value_at(other.data, field))
+                replaced = len(old) == len(new) and now is not MISSING and go_text(now) != wanted and text in wanted
+                left_out = now is MISSING and wanted == text and not is_default and len(new) - len(old) in added
+                if (replaced and now not in (None, "")) or (
+                    left_out and evaluation.cluster.keeps(other, field, evaluation.submission)
+                ):
+                    fields.append((own, field))
+    return fields
+
+
+def _stands(fields: list[Field], text: str) -> Wish:
+    return lambda after: all(
+        any(text in go_text(value_at(each.data, field)) for each in successors(after, document))
+        for document, field in fields
+    )
+
+
+def _overruled(evaluation: Evaluation, setting: Setting) -> list[tuple[Use, str]]:
+    """Conditions that give the value a default, and would decide otherwise if they kept it."""
+    renderer, found = evaluation.renderer, []
+    for scope, use in renderer.outline.readers_of(setting.path):
+        name = _name_in(scope, use, setting.path)
+        if name and use.token.kind in ("if", "else", "assign") and (body := _keeping_zero(use.token.body, name)):
+            mended = patches.patched(renderer, patches.patch("", use.token, body))
+            if not renderer.same_output(mended.true):
+                found.append((use, name))
+    return found
+
+
+def _patches(use: Use, name: str, wish: Wish) -> Iterator[Candidate]:
+    token = use.token
+    if body := _keeping_zero(token.body, name):
+        yield patches.patch("use the default for a missing value alone", token, body, wish)
+    elif token.kind == "if":
+        is_set = f'not (kindIs "invalid" {name})'
+        body = token.body.replace(name, is_set if token.words[1:] == [name] else f"({is_set})")
+        yield patches.patch("test for a missing value alone", token, body, wish)
+    elif token.kind == "with" and token.words[1:] == [name]:
+        yield patches.patch("test for a missing value alone", token, f'range without (list {name}) nil ""', wish)
+
+
+def _keeping_zero(body: str, name: str) -> str:
+    value = rf"(?<![\w.$]){re.escape(name)}(?![\w.])"
+    match = re.search(rf"{value}\s*\|\s*default\s+({OPERAND})|\bdefault\s+({OPERAND})\s+{value}", body)
+    match = match or re.search(rf"\b(?:or|coalesce)\s+{value}\s+(true|\d+)(?=\s*(?:[|)]|$))", body)
+    if not match or (fallback := match[match.lastindex or 0]) in ("false", "0", '""'):
+        return ""
+    return f'{body[: match.start()]}ternary {fallback} {name} (kindIs "invalid" {name}){body[match.end() :]}'
+
+
+RULE = Rule(explain, Example("replicaCount: 0\n"), owns=("swallowed-zero",), detect=detect)

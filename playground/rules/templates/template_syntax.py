@@ -1,0 +1,75 @@
+"""A template does not parse.
+
+A block may lack its `end`, a function may be misspelt, or a key with a hyphen may be read with a dot, which takes only
+letters, digits and underscores.
+"""
+
+import re
+from collections.abc import Iterator
+
+from playground.diagnosis import patches
+from playground.diagnosis.context import Clues
+from playground.diagnosis.key_suggestions import SAME_WORD, likeness
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
+from playground.render.templates.reads import Template, Use
+
+UNDEFINED = re.compile(r'function "(\w+)" not defined')
+HYPHENATED = re.compile(r'(?<![\w"/.-])(\$\w*|)((?:\.\w+)*?)((?:\.\w+(?:-\w+)+)(?:\.[\w-]+)*)')
+COMMON = (
+    *("toYaml", "fromYaml", "toJson", "toString", "nindent", "indent", "quote"),
+    *("default", "include", "required", "printf", "b64enc", "trimSuffix", "trunc"),
+)
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    failure, outline = clues.fault.failure, clues.evaluation.renderer.outline
+    assert failure
+    template = outline.templates.get(failure.file, Template("", []))
+    unclosed = _unclosed(template) if "unexpected EOF" in failure.reason else None
+    reason = f"its `{unclosed.token.kind}` has no `end`." if unclosed else failure.reason
+    yield Diagnosis(
+        f"The template does not parse: {reason}",
+        candidates=list(_candidates(template, failure.reason)),
+        certain=True,
+        culprit="chart",
+        places=[outline.place(unclosed, "never ends")] if unclosed else [],
+        paths=[],
+    )
+
+
+def _candidates(template: Template, reason: str) -> Iterator[Candidate]:
+    tokens = [use.token for use in template.uses if use.token.words]
+    if match := UNDEFINED.search(reason):
+        slip = re.compile(rf'(?<![\w.$"]){match[1]}\b')
+        for name in [each for each in COMMON if likeness(match[1], each) >= SAME_WORD]:
+            parts = [patches.patch("", each, slip.sub(name, each.body)) for each in tokens if match[1] in each.words]
+            yield patches.together(f"write `{name}`", parts)
+    elif "bad character U+002D" in reason:
+        parts = [patches.patch("", each, HYPHENATED.sub(_indexed, each.body)) for each in tokens if "-" in each.body]
+        yield patches.together("read the key with `index`", parts)
+
+
+def _indexed(match: re.Match[str]) -> str:
+    steps = " ".join(f'"{step}"' for step in match[3].split(".")[1:])
+    return f"(index {match[1] + match[2] or '.'} {steps})"
+
+
+def _unclosed(template: Template) -> Use | None:
+    """The first block whose `end` stands further left than it does or, failing that, the one left open."""
+
+    def column(use: Use) -> int:
+        return use.token.start - patches.line_span(template.text, use.token.start)[0]
+
+    blocks: list[Use] = []
+    for use in template.uses:
+        blocks = [guard for guard in use.guards if guard.token.kind != "else"]
+        if use.token.kind == "end" and blocks and column(use) < column(opener := blocks.pop()):
+            return opener
+    return blocks[-1] if blocks else None
+
+
+RULE = Rule(
+    explain,
+    Example("replicaCount: 2\n", chart=config_map("  image: {{ toYAML .Values.image | quote }}")),
+    owns=("template-syntax",),
+)

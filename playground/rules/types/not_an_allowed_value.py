@@ -1,0 +1,114 @@
+"""A value is nearly one of those that are allowed.
+
+Kubernetes' enumerations and units are case-sensitive: `Always`, `ClusterIP`, `512Mi`. Names must be in lower case, and
+a Secret's `data` in base64.
+"""
+
+import base64
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from playground.common.values import MISSING, Int64
+from playground.diagnosis import patches
+from playground.diagnosis.context import Clues
+from playground.diagnosis.key_suggestions import likeness
+from playground.diagnosis.phrases import key, literal
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.inputs.release import Put, Rename
+
+CHOICES = re.compile(r"(?:supported values|one of(?: the following)?|must be|valid values(?: are)?):? (.*)", re.DOTALL)
+NAMES = "Kubernetes takes only lower-case letters, digits and hyphens in such names."
+URL = re.compile(r"https?://([^/:]+)/?")
+SECONDS = {"m": 60, "h": 3600}
+ADDRESS = re.compile(r"[\d.]+|[\da-fA-F]*:[\da-fA-F:]+")
+QUANTITY = re.compile(r"([\d.]+)\s*([kmgt])(i?)b?", re.IGNORECASE)
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    said = clues.fault.message + clues.fault.tool_message * (clues.fault.kind != "schema")
+    for path in [path for path in clues.paths if clues.written(path) is not MISSING][:4]:
+        text, name = clues.written(path), str(path[-1])
+        if type(text) in (str, int, Int64) and not any(
+            each.sensitive for each in clues.evaluation.settings_under(path)
+        ):
+            for values, why in [*_numbers(clues, str(text)), *_corrections(str(text), said)]:
+                candidates = [Candidate(f"Write {literal(value)}", (Put(path, value),)) for value in values]
+                message = f"{key(path)} is {literal(text)}, which is not allowed; {literal(values[0])} is."
+                yield Diagnosis(message, why, candidates, paths=[path])
+        if name in clues.fault.message.partition("Invalid value")[2] and (fit := _as_name(name, said)) != name:
+            candidate = Candidate(f"Rename the key to `{fit}`", (Rename(path, (*path[:-1], fit)),))
+            message = f"The key `{name}` becomes part of a name, where it is not allowed; `{fit}` is."
+            yield Diagnosis(message, NAMES, [candidate], paths=[path])
+    if "base64" in said:
+        yield from _encodings(clues)
+
+
+def _numbers(clues: Clues, text: str) -> Iterator[tuple[list[Any], str]]:
+    for objection in clues.fault.objections[:1]:
+        name = str(objection.field[-1]) if objection.field else ""
+        match = re.fullmatch(r"(\d+) ?([smh%])", text) if objection.expected == "integer" else None
+        if name in ("mode", "defaultMode") and re.fullmatch("0?[0-7]{3}", text):
+            yield [int(text, 8)], f"A file mode is a number: octal {text} is {int(text, 8)}."
+        elif match and (match[2] == "%" or name.endswith("Seconds")):
+            yield [int(match[1]) * SECONDS.get(match[2], 1)], "This field takes a bare number, without a unit."
+
+
+def _corrections(text: str, said: str) -> Iterator[tuple[list[Any], str]]:
+    choices = re.findall(r"""["']([^"'\s]+)["']""", match[1]) if (match := CHOICES.search(said)) else []
+    for choice in [choice for choice in dict.fromkeys(choices) if 0.85 < likeness(text, choice) < 1][:2]:
+        yield [choice], "Only exact spellings are accepted, letter case included."
+    if ("quantit" in said or "fractional byte" in said) and (match := QUANTITY.fullmatch(text.strip())):
+        binary, decimal = f"{match[1]}{match[2].upper()}i", match[1] + match[2].upper().replace("K", "k")
+        units = (
+            "The units are Ki, Mi, Gi and Ti for powers of 1024, or k, M, G and T for powers of 1000. There is no B."
+        )
+        yield [binary] if match[3] else [binary, decimal], units
+    if "must be an absolute path" in said and text in said:
+        yield [f"/{text}"], "A path starts with a slash."
+    if "CIDR" in said and text in said and ADDRESS.fullmatch(text):
+        yield [f"{text}/{128 if ':' in text else 32}"], "A range needs its length, even a range of one address."
+    if text == "Exists" and "value must be empty" in said:
+        yield ["Equal"], "`Exists` takes any value, so it cannot be given one."
+    if text in said and ("should match" in said or "match pattern" in said):
+        # The tool that has the pattern judges these, so no chart's pattern runs here.
+        spellings = [
+            text.lower(),
+            text.upper(),
+            *([f"{text}B", text.removesuffix("B")] * bool(QUANTITY.fullmatch(text))),
+        ]
+        yield from (([each], "It must match a pattern.") for each in dict.fromkeys(spellings) if each != text)
+    if text.strip() in said and text != text.strip():
+        yield [text.strip()], "The space around the value is a part of it."
+    if text in said and (url := URL.fullmatch(text)):
+        yield [url[1].lower()], "This is a host's name alone, without a scheme or a slash."
+    elif text in said and (fit := _as_name(text, said)) != text:
+        yield [fit], NAMES
+
+
+def _as_name(text: str, said: str) -> str:
+    if not re.search(r"lower ?case|alpha-numeric characters \(a-z", said):
+        return text
+    return re.sub(r"[_ ]+|(?<=[a-z])(?=[A-Z])", "-", text).lower() if "." not in text else text.lower()
+
+
+def _encodings(clues: Clues) -> Iterator[Diagnosis]:
+    why = "Every value under a Secret's `data` must be in base64."
+    for origin in clues.actions[:1]:
+        token = origin.use.token
+        candidates = [
+            Candidate(f"Encode {key(each.path)}", (Put(each.path, base64.b64encode(each.written.encode()).decode()),))
+            for each in clues.settings[:1]
+            if not each.sensitive
+        ]
+        if "\n" not in origin.piece.printed:
+            body = patches.converted(token, patches.commands(token)[0], "b64enc")
+            candidates.append(patches.patch("encode it with `b64enc`", token, body))
+        yield Diagnosis("A Secret's value is not in base64.", why, candidates, certain=True)
+
+
+RULE = Rule(
+    explain,
+    Example("image:\n  pullPolicy: always\n"),
+    explains=("invalid", "schema", "type", "template-error"),
+)

@@ -1,0 +1,53 @@
+"""An image has two tags, because the repository has one and the template adds another.
+
+The API server accepts any text as an image. The pod then fails with `InvalidImageName`.
+"""
+
+import re
+from collections.abc import Iterator
+
+from playground.common.values import MISSING
+from playground.diagnosis.context import Clues
+from playground.diagnosis.faults import Fault, value_fault
+from playground.diagnosis.phrases import key
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.diagnosis.wishes import texts_arrive
+from playground.evaluate import Evaluation
+from playground.inputs.release import Put
+
+TAGGED = re.compile(r"([\w.:/-]+):(\w[\w.-]*)")
+
+
+def detect(evaluation: Evaluation) -> Iterator[Fault]:
+    output = evaluation.render.output
+    for setting in evaluation.choices:
+        text = setting.value
+        if isinstance(text, str) and TAGGED.fullmatch(text) and f"{text}:" in output:
+            image = re.compile(rf"""^[ -]*image: *["']?(\S*{re.escape(text)}:\w[\w.-]*)["']?\r?$""", re.MULTILINE)
+            found = [(each, match) for each in evaluation.render.documents for match in image.finditer(each.text)]
+            if found:
+                lines = tuple((document, document.line_at(match.start())) for document, match in found)
+                message = f"{key(setting.path)} has a tag, and the template adds another: `{found[0][1][1]}`."
+                yield value_fault("two-image-tags", message, setting.path, lines=lines)
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    path = clues.fault.paths[0]
+    text, tag_path = clues.written(path), (*path[:-1], "tag")
+    repository, _, tag = text.rpartition(":")
+    moves = (Put(path, repository), *([Put(tag_path, tag)] if clues.written(tag_path) is MISSING else []))
+    yield Diagnosis(
+        clues.fault.message,
+        "That is no valid image, so the pod cannot start.",
+        [Candidate(f"Give the tag in {key(tag_path)}", moves, wish=texts_arrive([text]))],
+        certain=True,
+        advice="Give the repository and the tag apart.",
+    )
+
+
+RULE = Rule(
+    explain,
+    Example("image:\n  repository: registry.example.com/other:v3\n"),
+    owns=("two-image-tags",),
+    detect=detect,
+)

@@ -1,0 +1,104 @@
+"""A value holds `{{ }}` that is meant for Helm, and the chart prints it as it is.
+
+A values file is not a template. Braces in a value are evaluated only where the chart passes it through `tpl`.
+"""
+
+import re
+from collections.abc import Iterator
+
+from playground.common.values import merged, value_at
+from playground.diagnosis import patches
+from playground.diagnosis.context import Clues
+from playground.diagnosis.faults import Fault, value_fault
+from playground.diagnosis.phrases import key, literal
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.evaluate import Evaluation
+from playground.inputs.release import Put, Setting
+from playground.render.defaults import default_values
+from playground.render.printing import go_text
+
+ACTION = re.compile(r'\{\{-? *(?:\$?\.([\w.]+)|(?:include|template) "([^"]+)" [.$]) *-?\}\}')
+
+
+def detect(evaluation: Evaluation) -> Iterator[Fault]:
+    for setting in evaluation.choices:
+        if action := _helms_own(evaluation, setting):
+            lines = tuple(
+                (document, number)
+                for document in evaluation.render.documents
+                # A custom resource may carry values for another release.
+                if action in document.text and "." not in document.api_version.replace("networking.k8s.io", "")
+                for number, line in enumerate(document.lines, 1)
+                if action in line
+            )
+            if lines and _arrives(evaluation, setting):
+                yield value_fault("unevaluated-template", _message(setting, action), setting.path, lines=lines)
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    for setting in clues.settings:
+        action = "" if setting.stand_in else _helms_own(clues.evaluation, setting)
+        if not action or not any(action in document.lines[line - 1] for document, line in clues.lines):
+            continue
+
+        def wish(after: Evaluation, action: str = action) -> bool:
+            return action not in after.render.output
+
+        text = ACTION.sub(lambda match: _meaning(clues.evaluation, match) or match[0], setting.value)
+        candidates = [Candidate(f"Write {literal(text)}", (Put(setting.path, text),), wish=wish)] * (
+            not setting.sensitive
+        )
+        for token in [origin.use.token for origin in clues.actions if action in origin.piece.text][:1]:
+            first, *rest = patches.commands(token)
+            body = " | ".join(
+                [f"tpl ({first}) $", *rest] if rest[:1] != ["toYaml"] else [f"tpl (toYaml {first}) $", *rest[1:]]
+            )
+            candidates.append(patches.patch("pass it through `tpl`", token, body, wish))
+        yield Diagnosis(
+            _message(setting, action),
+            "A values file is not a template, and the chart does not pass this value through `tpl`.",
+            candidates,
+            certain=True,
+            paths=[setting.path],
+            advice="Write the text itself.",
+        )
+
+
+def _helms_own(evaluation: Evaluation, setting: Setting) -> str:
+    """An action that only this release could evaluate. A text of several lines may be a file for another program."""
+    if not isinstance(setting.value, str) or "{{" not in setting.value or "\n" in setting.value.strip():
+        return ""
+    defines = evaluation.renderer.outline.defines
+    matches = ACTION.finditer(setting.value)
+    return next((match[0] for match in matches if match[2] in defines or _meaning(evaluation, match)), "")
+
+
+def _meaning(evaluation: Evaluation, match: re.Match[str]) -> str:
+    release, chart = evaluation.release, evaluation.chart
+    top = {
+        "Release": {"Name": release.name, "Namespace": release.namespace},
+        "Chart": {"Name": chart.name, "Version": chart.version},
+        "Values": merged(default_values(chart), release.values),
+    }
+    value = value_at(top, tuple((match[1] or "").split(".")))
+    return go_text(value) if isinstance(value, str | int | float) else ""
+
+
+def _arrives(evaluation: Evaluation, setting: Setting) -> bool:
+    """Another value may hold the same action, and be the one that is printed."""
+    renderer = evaluation.renderer
+    probe = renderer.probe(renderer.changed({setting.path: ACTION.sub("x", setting.value)}))
+    return probe.output.count("{{") < renderer.true.output.count("{{")
+
+
+def _message(setting: Setting, action: str) -> str:
+    return f"`{action}` in {key(setting.path)} is not evaluated: it is deployed as it is written."
+
+
+RULE = Rule(
+    explain,
+    Example('podAnnotations:\n  release: "{{ .Release.Name }}"\n'),
+    owns=("unevaluated-template",),
+    explains=("invalid",),
+    detect=detect,
+)

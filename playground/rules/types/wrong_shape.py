@@ -1,0 +1,137 @@
+"""A value is a map where the chart needs a list, a list where it needs a map, or a single value where it needs either.
+
+Charts differ: one takes environment variables as a map, the next as a list of `name` and `value`. Helm merges whatever
+it is given, so the mistake shows only later, as broken YAML, a template's error or a refused field.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+from playground.common.values import MISSING, KeyPath, is_within, leaves
+from playground.diagnosis.context import Clues
+from playground.diagnosis.key_suggestions import written_lists
+from playground.diagnosis.phrases import key, keys, kind_of
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.diagnosis.shapes import reshaped
+from playground.diagnosis.wishes import texts_arrive
+from playground.inputs.release import Put
+from playground.render.defaults import default_places
+from playground.render.printing import go_text
+
+MAIN_FIELDS = ("name", "secretName", "claimName", "path", "type")
+MOST_SUBJECTS, MOST_SHAPES = 3, 4
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    if not clues.fault.may_be_about_type:
+        return
+    starts = dict.fromkeys(path[:length] for path in clues.subjects for length in range(1, len(path)))
+    # Nothing inside a value of the wrong shape can be judged.
+    outer = [path for path in starts if type(clues.default(path)) in {dict, list} - {type(clues.written(path))}]
+    outer = [path for path in outer if clues.default(path) or path in clues.named_by(clues.uses)]
+    outer += [path for path in starts if clues.written(path) == [""]]
+    outer += _inside(clues) if clues.fault.failure else []
+    # Items that Go printed may be maps where the template takes texts, or the entries of what should be one map.
+    outer += [path[:-1] for path in clues.fault.paths if clues.fault.kind == "go-formatted" and type(path[-1]) is int]
+    for path in outer[:1] or [path for path in clues.subjects if _is_suspect(clues, path)][:MOST_SUBJECTS]:
+        value, default = clues.written(path), clues.default(path)
+        shapes = chain(_as_written(clues, path), _wrapped(clues, path), reshaped(str(path[-1]), value, default))
+        for shape in islice((each for each in shapes if _could_suit(clues, path, each)), MOST_SHAPES):
+            texts = [item for _, item in leaves({"": shape}) if isinstance(item, str) and "\n" not in item]
+            wanted = _described(shape)
+            yield Diagnosis(
+                f"{key(path)} is {_described(value)}, but the chart needs {wanted}.",
+                "Helm lets your value take the default's place whatever its shape; the template is written for one.",
+                [Candidate(f"Rewrite {key(path)} as {wanted}", (Put(path, shape),), wish=texts_arrive(texts))],
+                paths=[path],
+            )
+        if isinstance(value, bool) and isinstance(default, dict | list) and clues.fault.failure:
+            yield Diagnosis(
+                f"{key(path)} is a boolean, but the chart needs {kind_of(default)}.",
+                "In this chart it is no switch.",
+                certain=True,
+                places=[*clues.places_of(path), *islice(default_places(clues.evaluation.chart, path), 1)],
+                paths=[path],
+                advice="Write it in the shape that the chart's values.yaml shows.",
+            )
+
+
+def _inside(clues: Clues) -> list[KeyPath]:
+    """The action may name only a section, and stop at a list in it where the default is a map."""
+    lists = (path for path in written_lists(clues.evaluation) if isinstance(clues.default(path), dict))
+    is_about_list = clues.fault.failure and "got []" in clues.fault.failure.reason
+    return [path for path in lists if is_about_list and any(is_within(path, each) for each in clues.paths)]
+
+
+def _as_written(clues: Clues, path: KeyPath) -> Iterator[str]:
+    """JSON that only lacks its quotes, where text is needed."""
+    needs_text = any(objection.expected == "string" for objection in clues.fault.objections)
+    for place in clues.places_of(path)[:1] if needs_text else ():
+        text = place.snippet[place.end_column - 1 :].lstrip("\"': ").rstrip()
+        with suppress(ValueError):
+            if isinstance(parsed := json.loads(text), dict | list) and parsed == clues.written(path):
+                yield text
+
+
+def _wrapped(clues: Clues, path: KeyPath) -> Iterator[dict[str, Any]]:
+    """Kubernetes wants a map around it, as `configMap: {name: x}` for `configMap: x`."""
+    value = clues.written(path)
+    for objection in clues.fault.objections[:1] if clues.counterparts[:1] == [path] else ():
+        if objection.expected == "object":
+            fields = clues.fields_at(objection.field)
+            if isinstance(value, list) and len(fields) == 1:
+                yield {fields[0]: value}
+            elif isinstance(value, str) and value.isprintable() and not set(value) & set(":="):
+                yield from [{name: value} for name in MAIN_FIELDS if name in fields][:1]
+
+
+def _described(value: Any) -> str:
+    if not isinstance(value, list):
+        return kind_of(value)
+    if value in ([], [""]):
+        return "a list of one empty string, which is how --set reads `{}`" if value else "an empty list"
+    if isinstance(value[0], dict):
+        return f"a list of maps with {keys([(name,) for name in value[0]])}"
+    return f"a list of {kind_of(value[0]).removeprefix('a ')}s"
+
+
+def _is_suspect(clues: Clues, path: KeyPath) -> bool:
+    value, default = clues.written(path), clues.default(path)
+    if default is MISSING or default is None:
+        # With no default to go by, a list or map that Go printed in its own way is the template's fault.
+        printed_by_go = isinstance(value, dict | list) and any(
+            go_text(value) in each.piece.text for each in clues.actions
+        )
+        # A text is never the wrong shape for YAML's syntax, and only a list's items can be the wrong kind of map.
+        could_be = {"broken-yaml": dict | list, "unknown-field": list}.get(clues.fault.kind, object)
+        return (
+            isinstance(value, could_be) and not printed_by_go and (path in clues.counterparts or _is_whole(clues, path))
+        )
+    return _shape(value) != _shape(default) or (default == [] and isinstance(value, list))
+
+
+def _could_suit(clues: Clues, path: KeyPath, shape: Any) -> bool:
+    expected = clues.fault.objections[0].expected if path in clues.counterparts else ""
+    if isinstance(path[-1], int) and isinstance(shape, list):
+        return False  # a list inside a list only makes up for a dash that the template lacks
+    return isinstance(shape, {"array": list, "object": dict, "string": str}.get(expected, object))
+
+
+def _is_whole(clues: Clues, path: KeyPath) -> bool:
+    return path in clues.fault.paths or path in clues.named_by(clues.uses)
+
+
+def _shape(value: Any) -> Any:
+    if isinstance(value, list):
+        return "list of maps" if value and isinstance(value[0], dict) else "list"
+    return "map" if isinstance(value, dict) else "scalar"
+
+
+RULE = Rule(
+    explain,
+    Example("extraEnv:\n  REGION: north\n  TIER: gold\n"),
+    explains=("type", "schema", "template-error", "broken-yaml", "unknown-field", "go-formatted", "helm-refusal"),
+)

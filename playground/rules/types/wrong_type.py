@@ -1,0 +1,110 @@
+"""A value has the wrong type: a boolean or number where text is needed, or the reverse.
+
+YAML makes `true` and `8080` a boolean and a number unless they are quoted. `--set` and Terraform's `set` guess in the
+same way, and there quotes change nothing: the value needs `--set-string`, or `type = "string"`.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from playground.common.values import dotted, value_at
+from playground.diagnosis import patches
+from playground.diagnosis.context import Clues
+from playground.diagnosis.phrases import key, keys, kind_of, literal
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.diagnosis.shapes import retyped
+from playground.diagnosis.wishes import settings_arrive
+from playground.inputs.release import Put, Setting
+
+TYPES: dict[str, Any] = {"string": str, "boolean": bool, "integer": int, "number": int | float}
+CONVERSIONS = {"string": "toString", "int": "int", "int64": "int64", "float64": "float64"}
+MOST_TRIED = 3
+
+
+def explain(clues: Clues) -> Iterator[Diagnosis]:
+    fault = clues.fault
+    expected = TYPES.get(fault.objections[0].expected, ()) if fault.kind == "type" else object
+    if fault.kind == "type" and not fault.objections[0].expected:
+        expected = object
+    others = {each: value for each in clues.settings for value in retyped(each) if isinstance(value, expected)}
+    # One value may feed several objects, and several values the same wrong field of each.
+    groups = [list(others)] if fault.objections else [[setting] for setting in others][:MOST_TRIED]
+    for settings in filter(None, groups) if _is_about_type(clues) else ():
+        wish = settings_arrive(clues.evaluation, settings, fault.documents)
+        paths, first = [setting.path for setting in settings], settings[0]
+        moves = tuple(Put(setting.path, others[setting]) for setting in settings)
+        candidates = [Candidate(f"Make {keys(paths)} {kind_of(others[first])}", moves, wish=wish), *_conversions(clues)]
+        if (
+            fault.failure
+            and re.search("expected int|incompatible types", fault.failure.reason)
+            and type(first.value) is int
+        ):
+            why = "Helm holds every number from a values file as a float, which no way of writing it can change."
+            message = f"The template treats {key(first.path)} as an integer without converting it."
+            yield Diagnosis(message, why, candidates[1:], culprit="chart", paths=paths)
+        message = f"{key(first.path)} is {kind_of(first.value)}, but {_needer(clues)} needs {kind_of(others[first])}."
+        yield Diagnosis(message, _why(first), candidates, certain=fault.kind == "type", paths=paths)
+    if fault.kind == "type":
+        yield _unexplained(clues)
+
+
+def _is_about_type(clues: Clues) -> bool:
+    return len(clues.settings) == 1 if clues.fault.kind == "invalid" else clues.fault.may_be_about_type
+
+
+def _needer(clues: Clues) -> str:
+    if objection := next(iter(clues.fault.objections), None):
+        assert objection.document
+        return f"`{dotted(objection.field)}` of {clues.evaluation.objects.name_of(objection.document)}"
+    return "the template" if clues.fault.failure else "the chart's schema"
+
+
+def _why(setting: Setting) -> str:
+    if isinstance(setting.value, str):
+        return f"Quotes, --set-string and a string type all make {literal(setting.value)} text, whatever it looks like."
+    if setting.assigned:
+        return (
+            f"A set value is typed by its look, so {setting.written} becomes {kind_of(setting.value)}. Quotes in HCL, "
+            "YAML or a shell are gone before Helm sees it."
+        )
+    return f"Without quotes, YAML reads {setting.written} as {kind_of(setting.value)}."
+
+
+def _conversions(clues: Clues) -> Iterator[Candidate]:
+    failure = clues.fault.failure
+    if not failure or not failure.stack:
+        return
+    wanted = (
+        "int" if "incompatible types" in failure.reason else failure.reason.partition("expected ")[2].partition(";")[0]
+    )
+    use = failure.stack[0]
+    for expression in use.names if (function := CONVERSIONS.get(wanted)) else ():
+        body = patches.converted(use.token, expression, function or "")
+        yield patches.patch(f"convert the value with `{function}`", use.token, body)
+
+
+def _unexplained(clues: Clues) -> Diagnosis:
+    objection = clues.fault.objections[0]
+    assert objection.document
+    found = kind_of(value_at(objection.document.data, objection.field))
+    wanted = f"of type {objection.expected}" if objection.expected else "of another type"
+    own = clues.counterparts[:1]
+    return Diagnosis(
+        f"{keys(own)} is {found}, but {_needer(clues)} must be {wanted}."
+        if own
+        else f"{_needer(clues)} is {found}, but must be {wanted}.",
+        "Kubernetes converts nothing: each field takes exactly one type.",
+        certain=True,
+        culprit="input" if clues.settings else "chart",
+        paths=clues.counterparts or None,
+        advice=f"Give this field a value {wanted}.",
+    )
+
+
+RULE = Rule(
+    explain,
+    Example("extraEnv:\n  - name: PORT\n    value: 8080\n"),
+    owns=("type",),
+    explains=("schema", "template-error", "invalid"),
+)
