@@ -10,7 +10,7 @@ import click
 
 from benchmarks.footprint import megabytes
 from benchmarks.mutation.bench import Bench
-from benchmarks.speed.subjects import subject_of
+from benchmarks.speed.subjects import object_of
 from playground.cli.local import in_process
 
 READINGS = 4
@@ -19,7 +19,7 @@ READINGS = 4
 def readings(chart: Path, edits: int) -> list[int]:
     with in_process() as local:
         bench, found = Bench(local.services, chart), []
-        subject = subject_of(bench)
+        subject = object_of(bench)
         for _ in range(READINGS):
             for _ in range(edits // READINGS):
                 assert local.check(bench.request(subject.fresh_values())).diff

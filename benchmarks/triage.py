@@ -50,7 +50,7 @@ def _fill(repros: int, groups: int) -> None:
 
     call_command("migrate", verbosity=0)
     chance, now, frozen = random.Random(1), timezone.now(), (SAVED / "link.json").read_text()
-    homes = [1 if number < repros // 10 else number % groups + 1 for number in range(repros)]
+    suggestions = [1 if number < repros // 10 else number % groups + 1 for number in range(repros)]
 
     def group(number: int) -> Group:
         words = " ".join(f"word{chance.randrange(5000)}" for _ in range(40))
@@ -72,7 +72,8 @@ def _fill(repros: int, groups: int) -> None:
         Group.objects.bulk_create(map(group, range(groups)), BATCH)
         Link.objects.bulk_create((Link(f"{number:016}", frozen=frozen) for number in range(repros)), BATCH)
         rows = (
-            Repro(f"{n:016}", home, now - timedelta(seconds=n), False, f"1.{n % 40}.0") for n, home in enumerate(homes)
+            Repro(f"{n:016}", suggestion, now - timedelta(seconds=n), False, f"1.{n % 40}.0")
+            for n, suggestion in enumerate(suggestions)
         )
         Repro.objects.bulk_create(rows, BATCH)
     connection.cursor().execute("ANALYZE")

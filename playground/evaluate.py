@@ -7,7 +7,7 @@ from functools import cached_property
 from playground.charts.chart import Chart
 from playground.charts.reference import ChartReference, ChartSource
 from playground.cluster import Cluster, Clusters, crd_api_versions
-from playground.cluster.violation import Objection, Submission
+from playground.cluster.violation import Submission, Violation
 from playground.common import limits
 from playground.common.caches import Cache
 from playground.common.errors import BadRequest, PlaygroundError
@@ -117,7 +117,7 @@ class Evaluation:
         return tuple(Document.of(source, text) for source, text in texts)
 
     @cached_property
-    def untried_renderer(self) -> Renderer:
+    def renderer_with_schemas(self) -> Renderer:
         release = self.release
         chart = self.chart if release.deployer.check_schema else without_schemas(self.chart)
         given = HelmValues(release.documents, release.flags)
@@ -125,8 +125,8 @@ class Evaluation:
 
     @cached_property
     def renderer(self) -> Renderer:
-        renderer = self.untried_renderer
-        error = renderer.true.error
+        renderer = self.renderer_with_schemas
+        error = renderer.actual.error
         if error.startswith(SCHEMA_HEADER) and UNREACHABLE_SCHEMA.search(error):
             return replace(renderer, chart=without_schemas(renderer.chart))
         return renderer
@@ -137,7 +137,7 @@ class Evaluation:
 
     @property
     def render(self) -> Render:
-        return Render("", "The input could not be read.") if self.input_errors else self.renderer.true
+        return Render("", "The input could not be read.") if self.input_errors else self.renderer.actual
 
     @property
     def objects(self) -> Objects:
@@ -159,7 +159,7 @@ class Evaluation:
         )
 
     @cached_property
-    def objections(self) -> list[Objection]:
+    def violations(self) -> list[Violation]:
         if self.render.error:
             return []
         found = self.cluster.judge(self.render.documents, self.submission)

@@ -53,7 +53,7 @@ def line_origin(request: CheckRequest, services: Services, object: str, line: in
     trace = evaluation.renderer.trace
     origins = trace.origins(document, line) if trace else []
     main = [origin for origin in origins if origin.use.token.kind != "text"] or origins
-    paths = provenance.feeders(evaluation.renderer, [(document, line)])[document, line]
+    paths = provenance.source_values(evaluation.renderer, [(document, line)])[document, line]
     return LineOrigin(tuple(trace.places(main[-1])) if trace and main else (), tuple(_described(evaluation, paths)))
 
 

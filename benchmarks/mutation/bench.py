@@ -40,7 +40,7 @@ class Bench:
 
 
 def is_accepted(evaluation: Evaluation) -> bool:
-    return not evaluation.render.error and all(each.outcome == "tolerated" for each in evaluation.objections)
+    return not evaluation.render.error and all(each.outcome == "tolerated" for each in evaluation.violations)
 
 
 def deploys_alike(correct: Evaluation, other: Evaluation) -> bool:

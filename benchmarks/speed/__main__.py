@@ -18,7 +18,7 @@ from benchmarks.footprint import kibibytes
 from benchmarks.mutation.bench import Bench, dumped
 from benchmarks.speed.by_hand import Terminal, terminal
 from benchmarks.speed.page import paints
-from benchmarks.speed.subjects import Subject, as_terraform, long_values, subject_of
+from benchmarks.speed.subjects import KubeObject, as_terraform, long_values, object_of
 from benchmarks.speed.timing import heading, medians, row
 from playground.cli.local import in_process
 from playground.common.values import Tree
@@ -40,7 +40,7 @@ def main(folder: Path, runs: int, cases: Path | None, long_chart: str, parts: tu
     folder = folder.absolute()
     with in_process() as local:
         benches = {path.parent.name: Bench(local.services, path.parent) for path in sorted(folder.glob("*/Chart.yaml"))}
-        subjects = {name: subject_of(bench) for name, bench in benches.items()}
+        subjects = {name: object_of(bench) for name, bench in benches.items()}
         long = long_values(benches[long_chart], LONG_FILE_LINES) if long_chart else {}
     smallest = min(subjects.values(), key=lambda each: sum(file.stat().st_size for file in each.chart.rglob("*")))
     with tempfile.TemporaryDirectory() as scratch:
@@ -75,15 +75,15 @@ class Race:
         response = self.stack.http.post("/api/v1/checks", params={"wait": wait}, json=body)
         assert response.status_code == 200 and b'"status":"failed"' not in response.content[:30], response.text[:500]
 
-    def edit(self, subject: Subject, wait: str = "verdict", base: Tree | None = None) -> None:
+    def edit(self, subject: KubeObject, wait: str = "verdict", base: Tree | None = None) -> None:
         self.post(subject.body(self.stack, dumped(subject.fresh_values(base))), wait)
 
-    def verdicts(self, subjects: list[Subject]) -> None:
+    def verdicts(self, subjects: list[KubeObject]) -> None:
         heading("Edit to diff and verdict", "chart", "one render", "by hand", "playground", "times faster")
         gains = [self._verdict(subject) for subject in subjects]
         row(["geometric mean", "", "", "", f"{statistics.geometric_mean(gains):.1f}"])
 
-    def case(self, file: Path, subjects: dict[str, Subject]) -> None:
+    def case(self, file: Path, subjects: dict[str, KubeObject]) -> None:
         case = yaml.safe_load(file.read_text())
         subject = subjects[case["real_chart"]]
         inputs = [{"name": name, "text": file.with_name(name).read_text()} for name in case["inputs"]]
@@ -102,7 +102,7 @@ class Race:
         render, *product = medians(self.runs // 2, lambda: self.hand.render(subject.chart, values), edit, first_check)
         row([file.parent.name, render, max(10 * render, 1000.0), *product])
 
-    def long_file(self, subject: Subject, values: Tree) -> None:
+    def long_file(self, subject: KubeObject, values: Tree) -> None:
         render, product = medians(
             self.runs // 2,
             lambda: self.hand.render(subject.chart, dumped(subject.fresh_values(values))),
@@ -111,7 +111,7 @@ class Race:
         lines = dumped(values).count("\n")
         row([f"{lines} correct lines on {subject.chart.name}", render, max(10 * render, 1000.0), product, ""])
 
-    def doors(self, subject: Subject) -> None:
+    def doors(self, subject: KubeObject) -> None:
         stack, file = self.stack, self.hand.folder / "values.yaml"
         same = subject.body(stack, dumped(subject.fresh_values()))
         link = stack.http.post("/api/v1/links", json={"check": same, "publish_chart": True}).json()["id"]
@@ -139,7 +139,7 @@ class Race:
         row(["`check` alone", *medians(3, command)])
         click.echo(f"\nIdle with one API server: {memory:.0f} MB")
 
-    def _verdict(self, subject: Subject) -> float:
+    def _verdict(self, subject: KubeObject) -> float:
         render, hand, product = medians(
             self.runs,
             lambda: self.hand.render(subject.chart, dumped(subject.fresh_values())),
@@ -150,7 +150,7 @@ class Race:
         return hand / product
 
 
-def _throughput(subject: Subject, scratch: Path) -> None:
+def _throughput(subject: KubeObject, scratch: Path) -> None:
     heading(f"Checks a second on {subject.chart.name}, {os.cpu_count()} cores", "worker processes", "checks a second")
     for processes in (1, 2):
         with running_stack(Path(tempfile.mkdtemp(dir=scratch)), "serve", f"--processes={processes}") as stack:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from playwright.sync_api import sync_playwright
 
 from benchmarks.mutation.bench import dumped
-from benchmarks.speed.subjects import Subject
+from benchmarks.speed.subjects import KubeObject
 from benchmarks.speed.timing import heading, row
 from playground.common.values import with_value
 from tests.browser.workbench import Workbench
@@ -37,7 +37,7 @@ window.watch = (id) => {
 """
 
 
-def paints(stack: Stack, subjects: list[Subject], runs: int) -> None:
+def paints(stack: Stack, subjects: list[KubeObject], runs: int) -> None:
     heading("Answer to paint", "chart", "findings and diff", "all manifests")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -52,7 +52,7 @@ def paints(stack: Stack, subjects: list[Subject], runs: int) -> None:
     row(["KB of compressed JavaScript", sum(len(gzip.compress(script)) for script in scripts) / 1000, ""])
 
 
-def _one_edit(bench: Workbench, subject: Subject) -> tuple[float, float]:
+def _one_edit(bench: Workbench, subject: KubeObject) -> tuple[float, float]:
     def timed(element: str, action: Callable[[], None]) -> float:
         bench.page.locator("#result-pane[data-state=settled]").wait_for()
         bench.page.evaluate("watch", element)

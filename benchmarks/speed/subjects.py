@@ -19,7 +19,7 @@ _edits = count(1)
 
 
 @dataclass
-class Subject:
+class KubeObject:
     chart: Path
     needed: Tree
     path: KeyPath  # an annotation that reaches the output
@@ -34,14 +34,14 @@ class Subject:
         return {"chart": self.references[stack.url], "inputs": [{"name": name, "text": text}]}
 
 
-def subject_of(bench: Bench) -> Subject:
+def object_of(bench: Bench) -> KubeObject:
     plain = bench.evaluate(bench.request({}))
     paths = dict.fromkeys(wish.path for wish in proposals(bench) if str(wish.path[-1]).lower().endswith("annotations"))
     # A pod's annotation is what people edit, and it changes a whole workload for the API server to judge.
     for path in sorted(paths, key=lambda path: (path[-1] != "podAnnotations", len(path))):
         edited = bench.evaluate(bench.request(with_value({}, (*path, ANNOTATION), "edit")))
         if is_accepted(edited) and not deploys_alike(plain, edited):
-            return Subject(bench.chart, bench.needed, (*path, ANNOTATION))
+            return KubeObject(bench.chart, bench.needed, (*path, ANNOTATION))
     raise ValueError(f"No value of {bench.chart.name} adds an annotation.")
 
 

@@ -4,6 +4,6 @@ from playground.cluster.client import Cluster, Clusters
 from playground.cluster.crds.definitions import crd_api_versions
 from playground.cluster.schema import FieldSchema
 from playground.cluster.server.supervisor import Supervisor
-from playground.cluster.violation import Objection, Submission
+from playground.cluster.violation import Submission, Violation
 
-__all__ = ["Cluster", "Clusters", "FieldSchema", "Objection", "Submission", "Supervisor", "crd_api_versions"]
+__all__ = ["Cluster", "Clusters", "FieldSchema", "Submission", "Supervisor", "Violation", "crd_api_versions"]

@@ -12,7 +12,7 @@ from playground.cluster.server.rendezvous import Rendezvous
 from playground.cluster.upgrade import updates
 from playground.cluster.validation import install
 from playground.cluster.validation.dryrun import DryRun
-from playground.cluster.violation import Objection, Submission
+from playground.cluster.violation import Submission, Violation
 from playground.common.values import MISSING, KeyPath, is_within, value_at, with_value
 from playground.manifests.document import Document
 from playground.manifests.kube_object import objects_in
@@ -29,7 +29,7 @@ class Cluster:
         self._catalog = Catalog(api)
         self.api_versions = self._catalog.api_versions
 
-    def judge(self, documents: Sequence[Document], submission: Submission) -> list[Objection]:
+    def judge(self, documents: Sequence[Document], submission: Submission) -> list[Violation]:
         """What stands against a first install, in the order of the documents."""
         with self._api.in_use():
             return install.judge(self._catalog, documents, submission)
@@ -40,31 +40,31 @@ class Cluster:
         new: Sequence[Document],
         submission: Submission,
         old_crds: Sequence[Document] = (),
-    ) -> list[Objection]:
+    ) -> list[Violation]:
         """The changes that the server refuses to make to existing objects."""
         with self._api.in_use():
             return updates.judge(self._catalog, old, new, submission, old_crds)
 
     def keeps(self, document: Document, path: KeyPath, submission: Submission) -> bool:
         """Whether the object is stored otherwise without this field. Many a 0 or false is what it would be anyway."""
-        subject = next(iter(objects_in([document])), None)
-        resource = subject and not subject.at and self._catalog.resource(subject)
-        if not (subject and resource):
+        obj = next(iter(objects_in([document])), None)
+        resource = obj and not obj.at and self._catalog.resource(obj)
+        if not (obj and resource):
             return False
-        run = DryRun(self._catalog, resource, subject, submission)
+        run = DryRun(self._catalog, resource, obj, submission)
         with self._api.in_use():
-            given, omitted = (run.send(data) for data in (subject.data, with_value(subject.data, path, MISSING)))
+            given, omitted = (run.send(data) for data in (obj.data, with_value(obj.data, path, MISSING)))
         return given.accepted and value_at(given.body, path) != value_at(omitted.body, path)
 
     def field_schema(self, document: Document, path: KeyPath, crds: Sequence[Document] = ()) -> FieldSchema | None:
         """None where the kind or the field is unknown, or anything is allowed."""
-        subject = next((found for found in objects_in([document]) if is_within(path, found.at)), None)
-        if not subject:
+        obj = next((found for found in objects_in([document]) if is_within(path, found.at)), None)
+        if not obj:
             return None
-        definition = definitions_in(crds).get(subject.group_kind)
+        definition = definitions_in(crds).get(obj.group_kind)
         with self._api.in_use():
-            schema = definition.schema(subject.api_version) if definition else self._catalog.schema(subject)
-        return schema.describe(path[len(subject.at) :]) if schema else None
+            schema = definition.schema(obj.api_version) if definition else self._catalog.schema(obj)
+        return schema.describe(path[len(obj.at) :]) if schema else None
 
 
 class Clusters:

@@ -46,7 +46,7 @@ class Submission:
 
 
 @dataclass(frozen=True)
-class Objection:
+class Violation:
     """One thing wrong with one object. An object with three wrong fields gives three."""
 
     kind: Kind
@@ -68,6 +68,6 @@ class Objection:
     joint: bool = False  # a rule on a whole map or list, which does not say what entry breaks it
 
 
-def bytes_of(objections: list[Objection]) -> int:
-    """Roughly. An object's objections often share one message."""
-    return 500 * len(objections) + sum(map(len, {objection.message for objection in objections}))
+def bytes_of(violations: list[Violation]) -> int:
+    """Roughly. An object's violations often share one message."""
+    return 500 * len(violations) + sum(map(len, {violation.message for violation in violations}))

@@ -1,1 +1,1 @@
-"""What every rule works with: faults, the clues to their causes, and general moves that may mend them."""
+"""What every rule works with: faults, their context, and the ways of mending that rules share."""

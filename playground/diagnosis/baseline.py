@@ -20,7 +20,7 @@ class Baseline:
 
 def start_baseline(evaluation: Evaluation) -> None:
     if evaluation.request.compare_values is None and not evaluation.is_upgrade:
-        evaluation.untried_renderer.with_values({}).start_true()
+        evaluation.renderer_with_schemas.with_values({}).start_actual()
 
 
 def baseline(evaluation: Evaluation) -> Baseline:
@@ -41,7 +41,7 @@ def baseline(evaluation: Evaluation) -> Baseline:
 
 def _defaults(renderer: Renderer, yours: str) -> Baseline:
     plain = renderer.with_values({})
-    if plain.true.has_output:
+    if plain.actual.has_output:
         return Baseline(plain, f"The chart's defaults, compared with {yours}.")
     paths = [path for path, _ in leaves(renderer.values)]
 
@@ -49,10 +49,10 @@ def _defaults(renderer: Renderer, yours: str) -> Baseline:
         return without(renderer.values, set(paths) - set(kept))
 
     def renders(kept: list[KeyPath]) -> bool:
-        return renderer.with_values(only(kept)).true.has_output
+        return renderer.with_values(only(kept)).actual.has_output
 
     # Those that the chart's complaint names are tried first, and an edit seldom changes which are needed.
-    paths.sort(key=lambda path: str(path[-1]) not in plain.true.error)
+    paths.sort(key=lambda path: str(path[-1]) not in plain.actual.error)
     needed = _needed.get((renderer.chart.digest, renderer.target), lambda: minimal_subset(paths, renders))
     if not (set(needed) <= set(paths) and renders(needed)):
         needed = minimal_subset(paths, renders)

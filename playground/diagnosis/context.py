@@ -25,7 +25,7 @@ MOST_LINES, MOST_OBJECTS = 16, 12
 
 
 @dataclass(frozen=True, eq=False)
-class Clues:
+class DiagnosisContext:
     evaluation: Evaluation
     fault: Fault
 
@@ -40,13 +40,13 @@ class Clues:
         """The rendered lines that the fault is about, the likeliest first."""
         found = [(document, line) for document in self.fault.broken[:MOST_OBJECTS] for line in _broken_lines(document)]
         found += self.fault.lines[:MOST_LINES]
-        for objection in self.fault.objections[:MOST_OBJECTS]:
-            if document := objection.document:
-                field, others = objection.field, objection.others
-                entries = self._breaking(document, field) if objection.joint else self.entries(document, field, others)
+        for violation in self.fault.violations[:MOST_OBJECTS]:
+            if document := violation.document:
+                field, others = violation.field, violation.others
+                entries = self._breaking(document, field) if violation.joint else self.entries(document, field, others)
                 found += [line for entry in entries for line in self.lines_of(document, *entry)]
-            if objection.twin:
-                found += self.lines_of(objection.twin, *objection.twin.root.nearest(objection.field)[1:])
+            if violation.twin:
+                found += self.lines_of(violation.twin, *violation.twin.root.nearest(violation.field)[1:])
         return list(dict.fromkeys(found))
 
     @staticmethod
@@ -77,8 +77,8 @@ class Clues:
         return list({each.use: each for each in reversed(origins) if each.use.token.kind != "text"}.values())[::-1]
 
     @cached_property
-    def feeders(self) -> dict[Line, list[KeyPath]]:
-        return provenance.feeders(self.evaluation.renderer, self.lines)
+    def source_values(self) -> dict[Line, list[KeyPath]]:
+        return provenance.source_values(self.evaluation.renderer, self.lines)
 
     @cached_property
     def paths(self) -> list[KeyPath]:
@@ -91,7 +91,7 @@ class Clues:
             named = self.named_by(failure.stack[:1])
             if 0 < len(named) <= 2:
                 return named
-        fed = list(dict.fromkeys(path for paths in self.feeders.values() for path in paths))
+        fed = list(dict.fromkeys(path for paths in self.source_values.values() for path in paths))
         return fed if any(self.evaluation.settings_under(path) for path in fed) else [*self.culprits, *fed]
 
     @cached_property
@@ -110,11 +110,11 @@ class Clues:
     @cached_property
     def counterparts(self) -> list[KeyPath]:
         """The user's values that became the refused fields."""
-        found = (self.counterpart(each.document, each.field) for each in self.fault.objections if each.document)
+        found = (self.counterpart(each.document, each.field) for each in self.fault.violations if each.document)
         return [path for path in dict.fromkeys(found) if path and self.written(path) is not MISSING]
 
     def counterpart(self, document: Document, field: KeyPath) -> KeyPath | None:
-        for (own, line), paths in self.feeders.items():
+        for (own, line), paths in self.source_values.items():
             leaf = document.fields_by_line.get(line, ())
             depth = len(leaf) - len(field)
             if own is document and is_within(leaf, field):
@@ -176,14 +176,14 @@ class Clues:
 
     def fields_at(self, parent: KeyPath) -> tuple[str, ...]:
         """Those that Kubernetes knows there, in the refused object."""
-        document = self.fault.objections[0].document
+        document = self.fault.violations[0].document
         schema = self.evaluation.cluster.field_schema(document, parent, self.evaluation.crds) if document else None
         return tuple(schema.properties) if schema else ()
 
     def hosts_of(self, name: str) -> list[str]:
         """The neighbours of the refused field that have a field of this name."""
-        objection = self.fault.objections[0]
-        return [each for each in objection.alternatives if name in self.fields_at((*objection.field[:-1], each))]
+        violation = self.fault.violations[0]
+        return [each for each in violation.alternatives if name in self.fields_at((*violation.field[:-1], each))]
 
     def template_places(self) -> Iterator[Place]:
         """The lines that wrote the fault, and only then the includes that led to them."""
@@ -210,12 +210,12 @@ class Clues:
             yield objects.place_of_line(document, _broken_lines(document)[0], "not valid YAML")
         for line in self.fault.lines:
             yield objects.place_of_line(*line, "comes out as")
-        for objection in self.fault.objections:
-            if objection.document:
-                entries = self.entries(objection.document, objection.field, objection.others)
+        for violation in self.fault.violations:
+            if violation.document:
+                entries = self.entries(violation.document, violation.field, violation.others)
                 for number, (key, node) in enumerate(entries):
-                    label = ("again" if number else "first") if len(entries) > 1 else objection.outcome
-                    yield objects.place(objection.document, key.start, (key if objection.joint else node).end, label)
+                    label = ("again" if number else "first") if len(entries) > 1 else violation.outcome
+                    yield objects.place(violation.document, key.start, (key if violation.joint else node).end, label)
 
     def _main(self, line: Line) -> list[Origin]:
         origins = self.origins_of([line])

@@ -14,7 +14,7 @@ from playground.manifests.objects import decoded
 from playground.render.defaults import default_values
 from playground.render.printing import go_text, shows
 from playground.render.renderer import Renderer
-from playground.render.sourcemap.instrument import twin_chart
+from playground.render.sourcemap.instrument import instrumented_chart
 from playground.render.sourcemap.provenance import arrived, probes_for
 from playground.render.sourcemap.trace import Piece
 from playground.render.subcharts import scopes
@@ -34,7 +34,7 @@ def without_effect(evaluation: Evaluation) -> list[Setting]:
     suspects = list(_not_in_output(evaluation, suspects))
     suspects = [setting for setting in suspects if not _read_unseen(renderer.outline, setting.path)]
     if any(isinstance(setting.value, bool) for setting in suspects):  # no probe will clear these
-        renderer.start_variants(twin_chart)
+        renderer.start_variants(instrumented_chart)
     suspects = _unprinted(renderer, suspects)
     if suspects and renderer.trace:
         ran = _actions_that_ran(evaluation)

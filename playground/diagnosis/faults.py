@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
-from playground.cluster.violation import Objection
+from playground.cluster.violation import Violation
 from playground.common.values import KeyPath, dotted, value_at
 from playground.evaluate import Evaluation
 from playground.inputs.release import Problem
@@ -51,7 +51,7 @@ class Fault:
     failure: TemplateFailure | None = None
     lines: tuple[Line, ...] = ()  # the rendered lines that are known to show it
     broken: tuple[Document, ...] = ()
-    objections: tuple[Objection, ...] = ()
+    violations: tuple[Violation, ...] = ()
 
     @property
     def may_be_about_type(self) -> bool:
@@ -61,11 +61,11 @@ class Fault:
     @property
     def is_joint(self) -> bool:
         """Only taking values away tells which of them break such a rule."""
-        return any(objection.joint for objection in self.objections)
+        return any(violation.joint for violation in self.violations)
 
     @property
     def documents(self) -> list[Document]:
-        refused = (each.document for each in self.objections if each.document)
+        refused = (each.document for each in self.violations if each.document)
         return list(dict.fromkeys([*self.broken, *refused, *(document for document, _ in self.lines)]))
 
 
@@ -80,7 +80,7 @@ def refusals(evaluation: Evaluation) -> list[Fault]:
     faults = [_of_problem(problem) for problem in evaluation.release.problems]
     if evaluation.input_errors:
         return faults
-    return [*faults, *_of_helm(evaluation), *_of_objections(evaluation, evaluation.objections, Step.OBJECTS)]
+    return [*faults, *_of_helm(evaluation), *_of_violations(evaluation, evaluation.violations, Step.OBJECTS)]
 
 
 def reached(evaluation: Evaluation) -> Step:
@@ -98,7 +98,7 @@ def _of_helm(evaluation: Evaluation) -> Iterator[Fault]:
     if not error:
         return
     if render.broken_yaml:
-        faults = [*_of_broken_yaml(evaluation)] or [*_of_objections(evaluation, _unreadable_heads(render), Step.YAML)]
+        faults = [*_of_broken_yaml(evaluation)] or [*_of_violations(evaluation, _unreadable_heads(render), Step.YAML)]
     elif error.startswith(SCHEMA_HEADER):
         faults = list(_of_schema(evaluation))
     elif failure := template_failure(evaluation.chart, error):
@@ -144,46 +144,46 @@ def _of_schema(evaluation: Evaluation) -> Iterator[Fault]:
         yield Fault("schema", "error", message, (("schema", path),), Step.SCHEMA, error, paths=(path,))
 
 
-def _unreadable_heads(render: Render) -> Iterator[Objection]:
+def _unreadable_heads(render: Render) -> Iterator[Violation]:
     """To sort objects and find hooks, Helm itself decodes each one's kind, name and annotations as text."""
     for document in render.documents:
         annotations = value_at(document.data, ANNOTATIONS)
         texts = [(*ANNOTATIONS, name) for name in annotations] if isinstance(annotations, dict) else []
         for field in [("apiVersion",), ("kind",), ("metadata", "name"), *texts]:
             if isinstance(value_at(document.data, field), dict | list):
-                yield Objection("type", render.error, document, field, detail="must be a string", expected="string")
+                yield Violation("type", render.error, document, field, detail="must be a string", expected="string")
         for field in (("metadata",), ANNOTATIONS):
             if isinstance(value_at(document.data, field), list | str | int | float):
-                yield Objection("type", render.error, document, field, detail="must be a map", expected="object")
+                yield Violation("type", render.error, document, field, detail="must be a map", expected="object")
 
 
-def _of_objections(evaluation: Evaluation, objections: Iterable[Objection], step: Step) -> Iterator[Fault]:
-    groups: dict[Hashable, list[Objection]] = {}
-    for objection in objections:
-        groups.setdefault(_cause(objection), []).append(objection)
+def _of_violations(evaluation: Evaluation, violations: Iterable[Violation], step: Step) -> Iterator[Fault]:
+    groups: dict[Hashable, list[Violation]] = {}
+    for violation in violations:
+        groups.setdefault(_cause(violation), []).append(violation)
     for group in groups.values():
         first = group[0]
         name = evaluation.objects.name_of(first.document) if first.document else "The release"
         others = len({each.document for each in group}) - 1
         where = name + (f" (and {others} more)" if others else "") + (f", {dotted(first.field)}" if first.field else "")
-        symptoms = tuple(_symptom(objection) for objection in group)
+        symptoms = tuple(_symptom(violation) for violation in group)
         message = f"{where}: {PATTERN_NOTE.sub('', first.detail or first.message)}"
         severity = OUTCOME_SEVERITY[first.outcome]
-        yield Fault(first.kind, severity, message, symptoms, step, first.message, objections=tuple(group))
+        yield Fault(first.kind, severity, message, symptoms, step, first.message, violations=tuple(group))
 
 
-def _cause(objection: Objection) -> Hashable:
+def _cause(violation: Violation) -> Hashable:
     """The same complaint about the same value is one cause, in however many objects."""
-    document, field = objection.document, objection.field
+    document, field = violation.document, violation.field
     if not document or not field:
-        return objection.kind, objection.outcome, (document.api_version, document.kind) if document else None
+        return violation.kind, violation.outcome, (document.api_version, document.kind) if document else None
     value = value_at(document.data, field)
     is_scalar = not isinstance(value, dict | list)
-    detail = re.sub(r"\d+|Go struct field \S+", "", objection.detail) if objection.kind == "invalid" else ""
+    detail = re.sub(r"\d+|Go struct field \S+", "", violation.detail) if violation.kind == "invalid" else ""
     owner = document.kind if field == ("apiVersion",) else None
-    return objection.kind, objection.outcome, generalised(field[-1:]), repr(value), owner, is_scalar or detail
+    return violation.kind, violation.outcome, generalised(field[-1:]), repr(value), owner, is_scalar or detail
 
 
-def _symptom(objection: Objection) -> Hashable:
-    document = objection.document
-    return objection.kind, document and (document.source, document.kind), generalised(objection.field)
+def _symptom(violation: Violation) -> Hashable:
+    document = violation.document
+    return violation.kind, document and (document.source, document.kind), generalised(violation.field)

@@ -16,7 +16,7 @@ from playground.render.defaults import default_values
 from playground.render.templates.outline import generalised
 from playground.render.templates.reads import ANY, covers
 
-LEAST_LIKENESS, SAME_WORD, MOST_HOMES, MOST_NAMESAKES = 0.7, 0.9, 4, 2
+LEAST_LIKENESS, SAME_WORD, MOST_SUGGESTIONS, MOST_NAMESAKES = 0.7, 0.9, 4, 2
 SWITCHES = ("enabled", "create", "install", "deploy", "enable")
 IMAGE_SYNONYMS = (("repository", "name", "image"), ("tag", "version"))
 WRAPPERS = ("spec", "values")
@@ -24,7 +24,7 @@ WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
 @dataclass(frozen=True)
-class Home:
+class Suggestion:
     renames: tuple[Rename, ...]
     score: float
 
@@ -61,7 +61,7 @@ def nearest_names(written: str, known: Iterable[str]) -> list[str]:
     return [name for score, name in scored if score >= LEAST_LIKENESS]
 
 
-def homes(evaluation: Evaluation, path: KeyPath) -> list[Home]:
+def suggestions(evaluation: Evaluation, path: KeyPath) -> list[Suggestion]:
     """The likeliest first."""
     found = [
         *_respelt_with_dots(evaluation, path),
@@ -70,8 +70,8 @@ def homes(evaluation: Evaluation, path: KeyPath) -> list[Home]:
         *_in_other_words(evaluation, path),
         *_in_open_namesake(evaluation, path),
     ]
-    ranked = sorted(found, key=lambda home: -home.score)
-    return list({home.renames: home for home in ranked}.values())[:MOST_HOMES]
+    ranked = sorted(found, key=lambda suggestion: -suggestion.score)
+    return list({suggestion.renames: suggestion for suggestion in ranked}.values())[:MOST_SUGGESTIONS]
 
 
 def unknown_keys(evaluation: Evaluation) -> list[KeyPath]:
@@ -87,7 +87,7 @@ def written_lists(evaluation: Evaluation) -> list[KeyPath]:
     return list(dict.fromkeys(start for path in paths if (start := up_to_list(path)) != path))
 
 
-def _under_key_above(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
+def _under_key_above(evaluation: Evaluation, path: KeyPath) -> Iterator[Suggestion]:
     """Lines that are not indented far enough leave the key above them empty, or cut its map short."""
     values, outline = evaluation.release.values, evaluation.renderer.outline
     siblings = value_at(values, path[:-1])
@@ -99,10 +99,10 @@ def _under_key_above(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
         is_empty = any(not each.written and each.value is None for each in evaluation.settings_under(above))
         is_label = bool(re.search("[./]|^[A-Z_]+$", str(path[-1]))) and isinstance(value_at(values, above), dict)
         if is_empty or is_label:
-            yield Home((Rename(path, (*above, path[-1])),), 1.3)
+            yield Suggestion((Rename(path, (*above, path[-1])),), 1.3)
 
 
-def _in_other_words(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
+def _in_other_words(evaluation: Evaluation, path: KeyPath) -> Iterator[Suggestion]:
     """A key under another chart's word for it, or a section that only one of this chart's could be."""
     outline, values = evaluation.renderer.outline, evaluation.release.values
     value, defaults = value_at(values, path), default_values(evaluation.chart)
@@ -117,30 +117,30 @@ def _in_other_words(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
             and value_at(values, target) is MISSING
             and _same_sort(value, value_at(defaults, target))
         ):
-            yield Home((Rename(path, target),), 1.25)
+            yield Suggestion((Rename(path, target),), 1.25)
 
 
-def _in_open_namesake(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
+def _in_open_namesake(evaluation: Evaluation, path: KeyPath) -> Iterator[Suggestion]:
     """An entry under a section with fixed keys, whose namesake further up is a map for entries of any name."""
     for parent in ((*path[:length], path[-2]) for length in range(len(path) - 2)):
         if value_at(default_values(evaluation.chart), parent) == {}:
-            yield Home((Rename(path, (*parent, path[-1])),), 1.2)
+            yield Suggestion((Rename(path, (*parent, path[-1])),), 1.2)
 
 
-def _for_subtree(evaluation: Evaluation, path: KeyPath, least: float = LEAST_LIKENESS) -> Iterator[Home]:
+def _for_subtree(evaluation: Evaluation, path: KeyPath, least: float = LEAST_LIKENESS) -> Iterator[Suggestion]:
     yield from _for_key(evaluation, path, least)
     value = value_at(evaluation.release.values, path)
     if isinstance(value, dict) and 0 < len(value) <= 12 and len(path) < 8:
         # The key itself may be a level too many, with each child at home somewhere else.
         least = LEAST_LIKENESS if str(path[-1]).lower() in (*WRAPPERS, evaluation.chart.name) else SAME_WORD
         options = (_for_subtree(evaluation, (*path, key), least) for key in value)
-        best = [max(homes, key=lambda home: home.score, default=None) for homes in options]
-        if len(placed := [home for home in best if home]) == len(best):
-            renames = tuple(rename for home in placed for rename in home.renames)
-            yield Home(renames, sum(home.score for home in placed) / len(placed) - 0.05)
+        best = [max(suggestions, key=lambda suggestion: suggestion.score, default=None) for suggestions in options]
+        if len(placed := [suggestion for suggestion in best if suggestion]) == len(best):
+            renames = tuple(rename for suggestion in placed for rename in suggestion.renames)
+            yield Suggestion(renames, sum(suggestion.score for suggestion in placed) / len(placed) - 0.05)
 
 
-def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Home]:
+def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Suggestion]:
     outline, values, name = evaluation.renderer.outline, evaluation.release.values, path[-1]
     if not isinstance(name, str):
         return
@@ -165,7 +165,7 @@ def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Ho
         score = spelling + 0.5 * fit - 0.1 * steps_apart - 0.25 * unrelated
         most_steps = 0 if isinstance(value, bool) else 1  # elsewhere, a switch with a word more is another switch
         if score >= 0.95 and (spelling >= SAME_WORD or steps_apart <= most_steps):
-            yield Home((Rename(path, target),), score + closeness)
+            yield Suggestion((Rename(path, target),), score + closeness)
 
 
 def _distance(written: KeyPath, known: KeyPath) -> tuple[float, bool]:
@@ -230,17 +230,17 @@ def _same_sort(value: Any, default: Any) -> bool:
     return isinstance(value, bool) == isinstance(default, bool) or isinstance(default, str) or isinstance(value, str)
 
 
-def _respelt_with_dots(evaluation: Evaluation, path: KeyPath) -> Iterator[Home]:
+def _respelt_with_dots(evaluation: Evaluation, path: KeyPath) -> Iterator[Suggestion]:
     """In a values file `image.tag` and `imageTag` are one key; in a `--set` name, `kubernetes.io/os` is two."""
     outline, name = evaluation.renderer.outline, str(path[-1])
     if "." in name and len(outline.known_start(split := (*path[:-1], *name.split(".")))) >= len(path):
-        yield Home((Rename(path, split),), 2)
+        yield Suggestion((Rename(path, split),), 2)
     for cut in (match.start() for match in WORD.finditer(name) if match.start()):
         halves = (name[:cut].rstrip("_-"), name[cut].lower() + name[cut + 1 :])
         if generalised(split := (*path[:-1], *halves)) in outline.keys:
-            yield Home((Rename(path, split),), 1.45)
+            yield Suggestion((Rename(path, split),), 1.45)
     for setting in evaluation.release.settings:
         for end in range(len(path) + 1, len(setting.path) + 1) if is_within(setting.path, path) else ():
             joined = (*path[:-1], ".".join(map(str, setting.path[len(path) - 1 : end])))
             if generalised(joined) in outline.keys:
-                yield Home((Rename(setting.path[:end], joined),), 2)
+                yield Suggestion((Rename(setting.path[:end], joined),), 2)

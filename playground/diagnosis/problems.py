@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from playground.common.values import same, value_at
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.evaluate import Evaluation
 
@@ -12,8 +12,8 @@ def reader_rule(kind: str, example: Example) -> Rule:
     return Rule(_explain, example, owns=(kind,))
 
 
-def _explain(clues: Clues) -> Iterator[Diagnosis]:
-    problem = clues.fault.problem
+def _explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    problem = context.fault.problem
     assert problem
 
     def wish(after: Evaluation) -> bool:

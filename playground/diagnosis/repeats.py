@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from playground.cluster.violation import Objection
+from playground.cluster.violation import Violation
 from playground.common.values import MISSING, KeyPath, leaves, same, value_at
 from playground.common.yamltree import Node
 from playground.diagnosis import patches
-from playground.diagnosis.context import MOST_OBJECTS, Clues
+from playground.diagnosis.context import MOST_OBJECTS, DiagnosisContext
 from playground.diagnosis.phrases import key, keys
 from playground.diagnosis.rule import Candidate, Wish
 from playground.diagnosis.wishes import every, successors
 from playground.evaluate import Evaluation
-from playground.inputs.release import Move, Put, Remove
+from playground.inputs.release import Put, Remove, ValueEdit
 from playground.manifests.document import Document
 from playground.report import Severity
 
@@ -29,64 +29,64 @@ class Repeat:
     other_path: KeyPath | None  # if the other entry is the user's too
 
 
-def repeats(clues: Clues) -> list[Repeat]:
-    return [repeat for each in clues.fault.objections[:MOST_OBJECTS] if (repeat := _repeat(clues, each))]
+def repeats(context: DiagnosisContext) -> list[Repeat]:
+    return [repeat for each in context.fault.violations[:MOST_OBJECTS] if (repeat := _repeat(context, each))]
 
 
-def severity(clues: Clues, found: list[Repeat]) -> Severity:
+def severity(context: DiagnosisContext, found: list[Repeat]) -> Severity:
     """Where the repeat is accepted, the last one counts: it matters if that is not the user's."""
     loses = any(not repeat.own_wins and not same(repeat.own.value, repeat.other[1].value) for repeat in found)
-    return "warning" if loses and clues.fault.severity == "info" else clues.fault.severity
+    return "warning" if loses and context.fault.severity == "info" else context.fault.severity
 
 
-def candidates(clues: Clues, found: list[Repeat]) -> Iterator[Candidate]:
+def candidates(context: DiagnosisContext, found: list[Repeat]) -> Iterator[Candidate]:
     if not found:
         return
     wish = every(*map(_stands, found))
     removals = tuple(Remove(path) for path in dict.fromkeys(repeat.path for repeat in found))
-    puts = {path: value for repeat in found for path, value in _feeding_values(clues, repeat)}
+    puts = {path: value for repeat in found for path, value in _feeding_values(context, repeat)}
     if puts:
-        moves: tuple[Move, ...] = (*(Put(path, value) for path, value in puts.items()), *removals)
-        yield Candidate(f"Set {keys(list(puts))}, which the template reads already", moves, wish=wish)
+        value_edits: tuple[ValueEdit, ...] = (*(Put(path, value) for path, value in puts.items()), *removals)
+        yield Candidate(f"Set {keys(list(puts))}, which the template reads already", value_edits, wish=wish)
         yield Candidate(f"Delete the chart's {keys(list(puts))}", tuple(Put(path, None) for path in puts), wish=wish)
     else:
         yield Candidate(f"Remove {key(found[0].path)}, which the template writes already", removals, wish=wish)
-    yield from _guards(clues, found[0], wish)
+    yield from _guards(context, found[0], wish)
 
 
-def _repeat(clues: Clues, objection: Objection) -> Repeat | None:
-    document = objection.document
+def _repeat(context: DiagnosisContext, violation: Violation) -> Repeat | None:
+    document = violation.document
     assert document
-    entries = clues.entries(document, objection.field, objection.others)
+    entries = context.entries(document, violation.field, violation.others)
 
     def own_path(entry: tuple[Node, Node]) -> KeyPath | None:
-        paths = (path for line in clues.lines_of(document, *entry) for path in clues.feeders.get(line, ()))
-        return next(filter(None, (_own_entry(clues, path, objection.field, entry[1]) for path in paths)), None)
+        paths = (path for line in context.lines_of(document, *entry) for path in context.source_values.get(line, ()))
+        return next(filter(None, (_own_entry(context, path, violation.field, entry[1]) for path in paths)), None)
 
     for entry in reversed(entries):
         if own := own_path(entry):
             other = next((each for each in entries if each is not entry), entry)
-            return Repeat(document, objection.field, own, entry[1], other, entry is entries[-1], own_path(other))
+            return Repeat(document, violation.field, own, entry[1], other, entry is entries[-1], own_path(other))
     return None
 
 
-def _own_entry(clues: Clues, path: KeyPath, field: KeyPath, node: Node) -> KeyPath | None:
+def _own_entry(context: DiagnosisContext, path: KeyPath, field: KeyPath, node: Node) -> KeyPath | None:
     """The user's value that gives the entry its name, as opposed to one that only fills it in."""
     names = {field[-1]} if isinstance(field[-1], str) else {value_at(node.value, ("name",))}
     for length in range(len(path), 0, -1):
-        written = clues.written(path[:length])
+        written = context.written(path[:length])
         is_item = isinstance(path[length - 1], int) and isinstance(written, dict)
         if written is not MISSING and (path[length - 1] in names or (is_item and isinstance(field[-1], int))):
             return path[:length]
     return None
 
 
-def _feeding_values(clues: Clues, repeat: Repeat) -> Iterator[tuple[KeyPath, Any]]:
+def _feeding_values(context: DiagnosisContext, repeat: Repeat) -> Iterator[tuple[KeyPath, Any]]:
     key_node, node = repeat.other
     for inner, wanted in leaves({"": repeat.own.value}):
         if not same(value_at(node.value, inner[1:]), wanted):
             line = repeat.document.line_at((node.nearest(inner[1:])[1] if inner[1:] else key_node).start)
-            for path in clues.feeders.get((repeat.document, line), [])[:1]:
+            for path in context.source_values.get((repeat.document, line), [])[:1]:
                 yield path, wanted
 
 
@@ -105,17 +105,17 @@ def _stands(repeat: Repeat) -> Wish:
     return wish
 
 
-def _guards(clues: Clues, repeat: Repeat, wish: Wish) -> Iterator[Candidate]:
+def _guards(context: DiagnosisContext, repeat: Repeat, wish: Wish) -> Iterator[Candidate]:
     """Lets the user's key replace the template's own line."""
-    trace, name = clues.evaluation.renderer.trace, repeat.field[-1]
-    lines = clues.lines_of(repeat.document, *repeat.other)
-    origins = clues.origins_of(lines[:1])
+    trace, name = context.evaluation.renderer.trace, repeat.field[-1]
+    lines = context.lines_of(repeat.document, *repeat.other)
+    origins = context.origins_of(lines[:1])
     if not (trace and origins and len(lines) == 1 and repeat.path[-1] == name and origins[0].use.define is None):
         return
     place = trace.places(origins[0])[0]
     file = origins[0].use.token.file
-    source = clues.evaluation.chart.file(file).text
-    steps = repeat.path[len(clues.scope.prefix) * (repeat.path[0] != "global") : -1]
+    source = context.evaluation.chart.file(file).text
+    steps = repeat.path[len(context.scope.prefix) * (repeat.path[0] != "global") : -1]
     if origins[0].use.token.kind == "text" and all(str(step).isidentifier() for step in steps) and '"' not in str(name):
         start = patches.offset_of_line(source, place.line)
         indent, end = " " * (place.column - 1), patches.line_break(source)

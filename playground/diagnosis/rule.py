@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from playground.common.values import KeyPath
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault
 from playground.evaluate import Evaluation
-from playground.inputs.release import Move
+from playground.inputs.release import ValueEdit
 from playground.report import Culprit, Edit, Place, Severity
 from playground.request import DeployerName
 
@@ -19,7 +19,7 @@ class Candidate:
     """A claim, until the verifier has run it. Its edits are ready text; a reader writes its moves in its syntax."""
 
     title: str
-    moves: tuple[Move, ...] = ()
+    value_edits: tuple[ValueEdit, ...] = ()
     edits: tuple[Edit, ...] = ()
     wish: Wish | None = None  # what must hold afterwards, besides the fault being gone
 
@@ -31,8 +31,8 @@ class Diagnosis:
     candidates: Sequence[Candidate] = ()
     certain: bool = False  # stands even if no candidate is proved
     culprit: Culprit = "input"
-    places: Sequence[Place] = ()  # shown before those that the clues give
-    paths: Sequence[KeyPath] | None = None  # the values at fault, if not all that the clues name
+    places: Sequence[Place] = ()  # shown before those that the context gives
+    paths: Sequence[KeyPath] | None = None  # the values at fault, if not all that the context names
     advice: str = ""
     severity: Severity | None = None  # if not the fault's
     unchecked: bool = False  # only our sandbox causes it, so the report is incomplete
@@ -54,7 +54,7 @@ class Example:
 class Rule:
     """Its name and its page come from its module: the file's name and the docstring."""
 
-    explain: Callable[[Clues], Iterable[Diagnosis]]
+    explain: Callable[[DiagnosisContext], Iterable[Diagnosis]]
     example: Example
     owns: tuple[str, ...] = ()  # the kinds of fault that it speaks for when no other rule can
     explains: tuple[str, ...] = ()  # the kinds that it may also be the cause of

@@ -24,7 +24,7 @@ def applied(evaluation: Evaluation, candidate: Candidate) -> Iterator[tuple[str,
     title = candidate.title[:1].upper() + candidate.title[1:]
     for spelling in range(MOST_SPELLINGS):
         current, how, differs = edited, "", spelling == 0
-        for move in candidate.moves:
+        for move in candidate.value_edits:
             if not (repairs := current.release.write(move)):
                 return
             repair = repairs[min(spelling, len(repairs) - 1)]

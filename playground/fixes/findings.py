@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from playground.common.errors import LimitExceeded
 from playground.common.values import KeyPath, dotted, overlaps
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, Step, reached, refusals
 from playground.diagnosis.rule import Diagnosis
 from playground.evaluate import SCRATCH_CHART, Evaluation
@@ -74,20 +74,20 @@ class Findings:
     def _add(self, fault: Fault) -> None:
         if self._has_known_cause(fault):
             return
-        verifier = Verifier(clues := Clues(self.evaluation, fault))
+        verifier = Verifier(context := DiagnosisContext(self.evaluation, fault))
         self.found.append(self._plain(fault))  # stands if a limit ends the search
         verifier.run()
         fewest = min((len(proof.uncovered) for proof in verifier.proofs), default=0)
         proofs = sorted((proof for proof in verifier.proofs if len(proof.uncovered) == fewest), key=self._rank)
         told = (proofs[0].attempt.rule, proofs[0].attempt.diagnosis) if proofs else verifier.fallback
         if told:
-            self.found[-1] = self._finding(clues, *told, proofs)
+            self.found[-1] = self._finding(context, *told, proofs)
             self._mended += [proof.attempt.after for proof in proofs[:1] if proof.attempt.after.has_chart]
 
     def _has_known_cause(self, fault: Fault) -> bool:
         """An earlier finding is about the same values, or its fix mends this too."""
         paths = (
-            Clues(self.evaluation, fault).counterparts
+            DiagnosisContext(self.evaluation, fault).counterparts
             if fault.kind == "duplicate-key" and self._claimed
             else fault.paths
         )
@@ -102,30 +102,30 @@ class Findings:
         )
 
     def _plain(self, fault: Fault) -> Finding:
-        clues = Clues(self.evaluation, fault)
-        places = [*(fault.problem.places if fault.problem else ()), *clues.rendered_places()]
-        places += [place for path in fault.paths for place in clues.places_of(path)]
-        places += clues.template_places() if fault.failure else ()
+        context = DiagnosisContext(self.evaluation, fault)
+        places = [*(fault.problem.places if fault.problem else ()), *context.rendered_places()]
+        places += [place for path in fault.paths for place in context.places_of(path)]
+        places += context.template_places() if fault.failure else ()
         return Finding(
             OWNERS[fault.kind],
             fault.severity,
             fault.message,
             tuple(places[:MOST_PLACES]),
             tool_message=self._helm_on_input(fault) or fault.tool_message,
-            modelled=any(each.modelled for each in fault.objections)
+            modelled=any(each.modelled for each in fault.violations)
             or bool(fault.problem and fault.problem.modelled and not self._helm_on_input(fault)),
             objects=tuple(self.evaluation.objects.name_of(document) for document in fault.documents),
         )
 
-    def _finding(self, clues: Clues, rule: str, diagnosis: Diagnosis, proofs: list[Proof]) -> Finding:
-        paths = list(clues.paths if diagnosis.paths is None else diagnosis.paths)
+    def _finding(self, context: DiagnosisContext, rule: str, diagnosis: Diagnosis, proofs: list[Proof]) -> Finding:
+        paths = list(context.paths if diagnosis.paths is None else diagnosis.paths)
         settings = [setting for path in paths for setting in self.evaluation.settings_under(path)]
         finding = replace(
             self.found[-1],
             rule=rule,
-            severity=diagnosis.severity or clues.fault.severity,
+            severity=diagnosis.severity or context.fault.severity,
             message=diagnosis.message,
-            locations=_places(clues, diagnosis, paths),
+            locations=_places(context, diagnosis, paths),
             fixes=tuple(map(self._fix, proofs)),
             explanation=diagnosis.explanation,
             advice="" if proofs else diagnosis.advice,
@@ -135,7 +135,7 @@ class Findings:
         causes = [setting for setting in settings if setting.value is not True]
         if finding.severity != "info" and causes and all(setting.stand_in for setting in causes) and not proofs:
             self.incomplete = True
-            message = f"Not checked, because a stand-in takes the place of your value. {clues.fault.message}"
+            message = f"Not checked, because a stand-in takes the place of your value. {context.fault.message}"
             return replace(finding, rule="not-checked", severity="info", message=message, culprit="playground")
         self.incomplete |= diagnosis.unchecked
         self._claimed += paths if finding.severity != "info" else []
@@ -173,23 +173,23 @@ class Findings:
         return re.sub(r"values-\d+\.yaml", lambda _: name, error)
 
 
-def _places(clues: Clues, diagnosis: Diagnosis, paths: list[KeyPath]) -> tuple[Place, ...]:
-    own = [path for path in paths if clues.evaluation.settings_under(path)]
+def _places(context: DiagnosisContext, diagnosis: Diagnosis, paths: list[KeyPath]) -> tuple[Place, ...]:
+    own = [path for path in paths if context.evaluation.settings_under(path)]
     values = [
-        place for path in [*own, *(each for each in paths if each not in own)][:8] for place in clues.places_of(path)
+        place for path in [*own, *(each for each in paths if each not in own)][:8] for place in context.places_of(path)
     ]
-    rendered = list(clues.rendered_places())
+    rendered = list(context.rendered_places())
     rendered[1:1] = [place for place in diagnosis.places if place.role == "rendered"]
     causes = [place for place in diagnosis.places if place.role != "rendered"]
     # No template line is to blame for what we cannot check, and finding one would cost a render.
-    templates = [] if diagnosis.unchecked and rendered else list(clues.template_places())
+    templates = [] if diagnosis.unchecked and rendered else list(context.template_places())
     blamed = {(place.file, place.line) for place in diagnosis.places if place.role == "template"}
-    if clues.fault.broken and blamed:  # the other lines were only suspects
-        chains = [chain for chain in clues.chains if any((place.file, place.line) in blamed for place in chain)]
+    if context.fault.broken and blamed:  # the other lines were only suspects
+        chains = [chain for chain in context.chains if any((place.file, place.line) in blamed for place in chain)]
         templates = [place for chain in chains for place in chain[1:]]
     leading = list(_distinct([*causes, *values]))
     first = max(len(causes), MOST_VALUE_PLACES)
-    entries = (each for path in own[:2] for each in clues.evaluation.settings_under(path)[:1] if each.path != path)
+    entries = (each for path in own[:2] for each in context.evaluation.settings_under(path)[:1] if each.path != path)
     inside = [replace(entry.place, label="in this block") for entry in entries]
     rest = [*rendered[1:2], *templates[3:], *leading[first:]]
     ordered = list(_distinct([*leading[:first], *templates[:3], *rendered[:1], *inside, *rest]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from playground.common.values import KeyPath, overlaps
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, Step, reached, refusals
 from playground.diagnosis.rule import Candidate, Diagnosis
 from playground.diagnosis.wishes import successors
@@ -34,8 +34,8 @@ class Attempt:
 
     @property
     def touched(self) -> list[KeyPath]:
-        moves = [move for candidate in self.candidates for move in candidate.moves]
-        return [*(move.path for move in moves), *(move.to for move in moves if isinstance(move, Rename))]
+        value_edits = [move for candidate in self.candidates for move in candidate.value_edits]
+        return [*(move.path for move in value_edits), *(move.to for move in value_edits if isinstance(move, Rename))]
 
 
 @dataclass(frozen=True)
@@ -45,15 +45,15 @@ class Proof:
 
 
 class Verifier:
-    def __init__(self, clues: Clues) -> None:
-        self.clues, self.before, self.fault = clues, clues.evaluation, clues.fault
+    def __init__(self, context: DiagnosisContext) -> None:
+        self.context, self.before, self.fault = context, context.evaluation, context.fault
         self.fallback: tuple[str, Diagnosis] | None = None  # the first that stands without a proof
         self.proofs: list[Proof] = []
         self._to_follow: deque[tuple[Attempt, Fault]] = deque()
 
     def run(self) -> None:
         """Stops at the first diagnosis that has a proof. Whatever it has found stays if a limit ends it early."""
-        for rule, diagnosis in diagnoses(self.clues):
+        for rule, diagnosis in diagnoses(self.context):
             if diagnosis.certain and not self.fallback:
                 self.fallback = rule, diagnosis
             if diagnosis.unchecked:
@@ -80,7 +80,7 @@ class Verifier:
         trusted = ("switched-off", "bad-indentation", *[attempt.rule] * is_same)
         following = (
             (diagnosis, candidate)
-            for rule, diagnosis in diagnoses(Clues(attempt.after, fault))
+            for rule, diagnosis in diagnoses(DiagnosisContext(attempt.after, fault))
             for candidate in diagnosis.candidates
             if attempt.diagnosis.certain or diagnosis.certain or rule in trusted
         )
@@ -148,7 +148,7 @@ class Verifier:
         if patched & {file_of(self.before.chart, source) for source in sources} and fault.kind != "invalid":
             return False
         involved = [*attempt.touched, *(attempt.diagnosis.paths or ())]
-        return not any(overlaps(path, own) for path in Clues(attempt.after, fault).paths for own in involved)
+        return not any(overlaps(path, own) for path in DiagnosisContext(attempt.after, fault).paths for own in involved)
 
     def _on_edited_line(self, attempt: Attempt, fault: Fault) -> bool:
         assert fault.problem

@@ -129,7 +129,7 @@ class Rename:
     to: KeyPath
 
 
-Move = Put | Remove | Rename
+ValueEdit = Put | Remove | Rename
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +140,7 @@ class Release:
     namespace: str
     kube_version: str  # as asked for; the cluster picks the nearest that it has
     # The ways to write a move in this syntax, best first; a title says how, as in `escape the comma`, or is empty.
-    write: Callable[[Move], Sequence[Repair]]
+    write: Callable[[ValueEdit], Sequence[Repair]]
     chart: ChartReference | None = None
     chart_place: Place | None = None
     version_place: Place | None = None

@@ -11,7 +11,7 @@ GroupKind = tuple[str, str]
 
 
 @dataclass(slots=True)
-class Subject:
+class KubeObject:
     """It need not be well formed: `data` may be anything, and the names empty."""
 
     document: Document
@@ -30,24 +30,24 @@ class Subject:
         return text_at(self.data, "metadata", "annotations", key)
 
 
-def objects_in(documents: Iterable[Document]) -> list[Subject]:
-    subjects = []
+def objects_in(documents: Iterable[Document]) -> list[KubeObject]:
+    objects = []
     for document in documents:
         data = document.data
         if document.kind.endswith("List") and isinstance(mapping(data).get("items"), list):
-            subjects += [
-                subject_of(document, ("items", i), _typed(item, document)) for i, item in enumerate(data["items"])
+            objects += [
+                object_of(document, ("items", i), _typed(item, document)) for i, item in enumerate(data["items"])
             ]
         elif data is not None:
-            subjects.append(subject_of(document, (), data))
-    return subjects
+            objects.append(object_of(document, (), data))
+    return objects
 
 
-def subject_of(document: Document, at: KeyPath, data: Any) -> Subject:
+def object_of(document: Document, at: KeyPath, data: Any) -> KubeObject:
     top = mapping(data)
     metadata = mapping(top.get("metadata"))
     names = top.get("apiVersion"), top.get("kind"), metadata.get("name"), metadata.get("namespace")
-    return Subject(document, at, data, *[name if isinstance(name, str) else "" for name in names])
+    return KubeObject(document, at, data, *[name if isinstance(name, str) else "" for name in names])
 
 
 def _typed(item: Any, listing: Document) -> Any:

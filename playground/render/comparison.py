@@ -29,5 +29,5 @@ def differences(
         return CHART_PREFIX + file_of(after.chart, document.source)
 
     return tuple(
-        diff(before.true.objects if before else Objects({}), after.true.objects, is_random, template_of, shown)
+        diff(before.actual.objects if before else Objects({}), after.actual.objects, is_random, template_of, shown)
     )

@@ -18,7 +18,7 @@ from playground.tools import programs
 
 SOURCE = "\n---\n# Source: "
 ERROR = re.compile(r"^Error: (.*?)(?=^helm\.go:\d+: |\Z)", re.MULTILINE | re.DOTALL)
-# Unused values files are passed empty, so that most renders share one command line, and so the spares.
+# Unused values files are passed empty, so that most renders share one command line, and so the pooled processes.
 FEWEST_FILES = 3
 
 _archives: Cache[bytes] = Cache(96 * limits.MIB, weigh=len)

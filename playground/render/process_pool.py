@@ -11,7 +11,7 @@ from playground.tools.programs import Program
 from playground.tools.sandbox import Job
 
 CHART_FILE = "chart.tgz"
-MOST_SPARES, SPARES_PER_COMMAND, IDLE_SECONDS = 4, 2, 600
+POOL_SIZE, PROCESSES_PER_COMMAND, IDLE_SECONDS = 4, 2, 600
 # Helm lives for a fraction of a second: collecting less often saves up to a quarter of that on big charts.
 HELM_ENVIRONMENT = {"GOGC": "400", "GOMEMLIMIT": "700MiB"}
 
@@ -25,7 +25,7 @@ class Command:
         return Job(self.helm, self.arguments, {CHART_FILE: b""}, HELM_ENVIRONMENT)
 
 
-class Spares:
+class ProcessPool:
     def __init__(self) -> None:
         # One thread starts them all and outlives them: a sandbox dies with the thread that started it.
         self._starter = ThreadPoolExecutor(1, thread_name_prefix="helm-starter")
@@ -42,10 +42,10 @@ class Spares:
             if mine:
                 self._waiting.remove(mine[0])
             # A command seen once, such as a new --set value, may never come again.
-            for _ in range(min(self._recent.count(hash(command)), SPARES_PER_COMMAND) - len(mine[1:])):
+            for _ in range(min(self._recent.count(hash(command)), PROCESSES_PER_COMMAND) - len(mine[1:])):
                 self._waiting.append((command, self._starter.submit(command.start)))
             self._recent.append(hash(command))
-            self._keep(MOST_SPARES)
+            self._keep(POOL_SIZE)
         self._used.set()
         if mine and not mine[0][1].exception():
             if (job := mine[0][1].result()).alive:
@@ -66,10 +66,10 @@ class Spares:
 
 
 def take(command: Command) -> Job:
-    return _spares(os.getpid()).take(command)
+    return _pool(os.getpid()).take(command)
 
 
 @functools.cache
-def _spares(pid: int) -> Spares:
+def _pool(pid: int) -> ProcessPool:
     """Once per process id: threads do not survive a fork."""
-    return Spares()
+    return ProcessPool()

@@ -17,7 +17,7 @@ from playground.manifests.document import Document
 from playground.render import variants
 from playground.render.defaults import default_values
 from playground.render.helm import HelmValues, Render, Target, render, start_render
-from playground.render.sourcemap.instrument import twin_chart
+from playground.render.sourcemap.instrument import instrumented_chart
 from playground.render.sourcemap.trace import Trace
 from playground.render.templates.outline import Outline, outline
 
@@ -54,13 +54,13 @@ class Renderer:
     budget: Budget
 
     @cached_property
-    def true(self) -> Render:
+    def actual(self) -> Render:
         return self._run(self.chart, self.given)
 
     def probe(self, values: Tree) -> Render:
         return self._run(variants.without_schemas(self.chart), helm_values(values))
 
-    def start_true(self) -> None:
+    def start_actual(self) -> None:
         start_render(self.chart, self.target, self.given)
 
     def start_probe(self, values: Tree) -> None:
@@ -89,7 +89,7 @@ class Renderer:
 
     @cached_property
     def trace(self) -> Trace | None:
-        traced = self._run(twin_chart(self.chart), self.given) if self.true.has_output else None
+        traced = self._run(instrumented_chart(self.chart), self.given) if self.actual.has_output else None
         return Trace(self.outline, traced) if traced and not traced.error else None
 
     @cached_property
@@ -117,24 +117,24 @@ class Renderer:
         """The indexes of the lines that differ from run to run."""
         other_chart = variants.at_another_time(self.chart)
         others = self._run(other_chart, self.given).documents if other_chart else []
-        if len(others) != len(self.true.documents):
+        if len(others) != len(self.actual.documents):
             return {}
         return {
             own: frozenset(index for old, _ in changes(own.lines, other.lines) for index in old)
-            for own, other in zip(self.true.documents, others, strict=True)
+            for own, other in zip(self.actual.documents, others, strict=True)
             if own.text != other.text
         }
 
     def same_output(self, other: Render) -> bool:
         """As the true render, but for chance."""
-        if other.error != self.true.error or len(other.documents) != len(self.true.documents):
+        if other.error != self.actual.error or len(other.documents) != len(self.actual.documents):
             return False
         return all(
             own.text == its.text
             or all(
                 old and self.volatile.get(own, frozenset()).issuperset(old) for old, _ in changes(own.lines, its.lines)
             )
-            for own, its in zip(self.true.documents, other.documents, strict=True)
+            for own, its in zip(self.actual.documents, other.documents, strict=True)
         )
 
     def _run(self, chart: Chart, values: HelmValues) -> Render:

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, refusals
 from playground.diagnosis.rule import Diagnosis, Rule
 from playground.evaluate import Evaluation
@@ -57,10 +57,10 @@ def all_faults(evaluation: Evaluation) -> list[Fault]:
     return [*refusals(evaluation), *silent_faults(evaluation)]
 
 
-def diagnoses(clues: Clues) -> Iterator[tuple[str, Diagnosis]]:
-    fault = clues.fault
+def diagnoses(context: DiagnosisContext) -> Iterator[tuple[str, Diagnosis]]:
+    fault = context.fault
     for name, rule in RULES.items():
         # What is only worth knowing is not worth the renders that a search for its cause takes.
-        may_explain = fault.kind in rule.explains and (fault.severity != "info" or not fault.objections)
+        may_explain = fault.kind in rule.explains and (fault.severity != "info" or not fault.violations)
         if fault.kind in rule.owns or may_explain:
-            yield from ((name, diagnosis) for diagnosis in rule.explain(clues))
+            yield from ((name, diagnosis) for diagnosis in rule.explain(context))

@@ -57,15 +57,15 @@ def refresh(group: Group) -> None:
 @transaction.atomic
 def regroup(old: Group) -> None:
     """Its repros go where today's key puts them, and its status, assignee and history go with them."""
-    homes: dict[int, Group] = {}
+    suggestions: dict[int, Group] = {}
     for repro in old.repros.select_related("link").iterator(100):
-        home = _group_for(thaw(repro.link.frozen).report, status=old.status, assignee=old.assignee)
-        Repro.objects.filter(pk=repro.pk).update(group=homes.setdefault(home.id, home))
+        suggestion = _group_for(thaw(repro.link.frozen).report, status=old.status, assignee=old.assignee)
+        Repro.objects.filter(pk=repro.pk).update(group=suggestions.setdefault(suggestion.id, suggestion))
     history = list(old.events.values("created", "author", "is_note", "text"))
-    for home in homes.values():
-        Event.objects.bulk_create(Event(group=home, **event) for event in history)
-        refresh(home)
-    if homes:
+    for suggestion in suggestions.values():
+        Event.objects.bulk_create(Event(group=suggestion, **event) for event in history)
+        refresh(suggestion)
+    if suggestions:
         old.delete()
 
 

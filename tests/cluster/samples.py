@@ -45,5 +45,5 @@ def hook(names, body="data: {port: 1}"):
     return manifest("ConfigMap", body, metadata=f'name: demo, annotations: {{helm.sh/hook: "{names}"}}')
 
 
-def brief(objections):
-    return [(objection.outcome, objection.kind, dotted(objection.field)) for objection in objections]
+def brief(violations):
+    return [(violation.outcome, violation.kind, dotted(violation.field)) for violation in violations]

@@ -59,7 +59,7 @@ def test_helm_cannot_install_a_definition_beside_its_resource(judge):
 def test_a_schema_reference_reads_no_file(judge, tmp_path):
     (tmp_path / "canary.json").write_text('{"enum": ["canary"]}')
     found = judge(widget("mode: a"), by=shipping(fields={"mode": {"$ref": (tmp_path / "canary.json").as_uri()}}))
-    assert {objection.document.kind for objection in found} == {"CustomResourceDefinition"}
+    assert {violation.document.kind for violation in found} == {"CustomResourceDefinition"}
 
 
 def test_nested_defaults_stop_at_a_limit(judge, monkeypatch):

@@ -13,8 +13,8 @@ def with_options(options, body):
     )
 
 
-def outcomes(objections):
-    return [objection.outcome for objection in objections]
+def outcomes(violations):
+    return [violation.outcome for violation in violations]
 
 
 @pytest.mark.parametrize(("by", "outcome"), [(HELM3, "ignored"), (ARGO, "ignored"), (HELM4, "refused")])

@@ -115,5 +115,5 @@ def test_a_changed_definition_is_said_to_be_unchecked(upgrade):
     [(HELM3, [definition()], "does not apply crds/"), (HELM3, [], "is new"), (ARGO, [definition()], "was not tried")],
 )
 def test_a_change_in_the_crds_folder_is_pointed_out(clusters, by, old, words):
-    (objection,) = clusters.get("1.34").judge_upgrade([], [], shipping(by, FROZEN), documents(*old))
-    assert (objection.kind, words in objection.message) == ("not-checked", True)
+    (violation,) = clusters.get("1.34").judge_upgrade([], [], shipping(by, FROZEN), documents(*old))
+    assert (violation.kind, words in violation.message) == ("not-checked", True)

@@ -94,7 +94,7 @@ def test_the_verdict_is_that_of_a_server_that_holds_the_definition(judge, tmp_pa
         for text, places in cases.items():
             found = judge(text, by=replace(HELM3, crds=(crd,)), on=version)
             assert brief(found) == [("refused", "invalid", place) for place in places]
-            assert "".join(objection.message for objection in found) == RULES_SKIPPED.sub(r"\1", truth(text))
+            assert "".join(violation.message for violation in found) == RULES_SKIPPED.sub(r"\1", truth(text))
 
 
 def test_the_verdict_is_the_servers_own_and_worded_as_the_deployer_words_it(judge):

@@ -54,8 +54,8 @@ def test_the_trace_has_the_true_outputs_text(helm):
     renderer = renderer_of(files, "{text: hello, list: [1, 2], map: {a: {b: c}}}", helm)
 
     # After a YAML error, Helm prints every file as the templates made it.
-    assert renderer.true.broken_yaml and len(renderer.true.files) > 50
-    for source, text in renderer.true.files:
+    assert renderer.actual.broken_yaml and len(renderer.actual.files) > 50
+    for source, text in renderer.actual.files:
         assert renderer.trace.file(source).text.strip() == text.strip()
 
 
@@ -65,7 +65,7 @@ def test_a_line_is_traced_to_its_own_template_line():
         "{{- range list 1 2 }}\n- {{ . }}\n{{- end }}\nlast: x\n{{- end }}"
     }
     renderer = renderer_of(files)
-    (document,) = renderer.true.documents
+    (document,) = renderer.actual.documents
     traced = [renderer.trace.origins(document, line) for line in range(1, len(document.lines) + 1)]
     assert [renderer.trace.places(origins[-1])[0].line for origins in traced if origins] == [1, 3, 5, 7, 7, 9]
 
@@ -73,7 +73,7 @@ def test_a_line_is_traced_to_its_own_template_line():
 def test_a_checksum_of_another_template_is_the_same_in_the_trace():
     checksum = 'sum: {{ include (print $.Template.BasePath "/b.yaml") . | sha256sum }}'
     renderer = renderer_of({"templates/a.yaml": checksum, "templates/b.yaml": "b: {{ .Release.Name }}"})
-    assert renderer.trace.file("top/templates/a.yaml").text == renderer.true.documents[0].text
+    assert renderer.trace.file("top/templates/a.yaml").text == renderer.actual.documents[0].text
 
 
 @pytest.mark.parametrize("helm", HELMS)
@@ -89,7 +89,7 @@ def test_templates_see_exactly_the_given_apis_in_subcharts_too(helm):
         "charts/sub/Chart.yaml": METADATA.decode().replace("top", "sub"),
         "charts/sub/templates/a.yaml": asking,
     }
-    documents = renderer_of(files, helm=helm, apis=("apps/v1", "apps/v1/Deployment")).true.documents
+    documents = renderer_of(files, helm=helm, apis=("apps/v1", "apps/v1/Deployment")).actual.documents
     assert [each.data for each in documents] == 2 * [{"old": False, "kind": "true", "version": "v1.34.3 v1.34.3 34 2"}]
 
 
@@ -104,7 +104,7 @@ def test_scalars_are_typed_and_printed_as_helm_does():
     kinds = {bool: "bool", str: "string", int: "float64", float: "float64", type(None): "invalid"}
 
     ours = [f"# {kinds[type(each)]} {json.dumps(go_text(each))}" for each in yamltree.parse(values).value["items"]]
-    helms = [line.replace("\\u003c", "<").replace("\\u003e", ">") for line in renderer.true.documents[0].lines[:-1]]
+    helms = [line.replace("\\u003c", "<").replace("\\u003e", ">") for line in renderer.actual.documents[0].lines[:-1]]
     assert [each for each in zip(scalars, ours, helms, strict=True) if each[1] != each[2]] == []
 
 

@@ -13,7 +13,7 @@ from playground.cluster.crds.definitions import CRD
 from playground.cluster.schema import Schema
 from playground.cluster.server.api import Api
 from playground.cluster.validation.locate import locate
-from playground.cluster.violation import Objection
+from playground.cluster.violation import Violation
 from playground.common.values import value_at
 from playground.manifests.kube_object import mapping, sequence
 
@@ -31,7 +31,7 @@ TYPING_KEYWORDS = (
 OLD_SELF = re.compile(r"""\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?<![\w.])(oldSelf)\b""")
 
 
-def refusals(api: Api, schema: Schema, stored: dict[str, Any]) -> list[Objection] | None:
+def refusals(api: Api, schema: Schema, stored: dict[str, Any]) -> list[Violation] | None:
     """Each message names its field. None if the server refuses the rules themselves."""
     # A rule sees no other metadata, and the rest is judged apart.
     metadata = {key: name for key, name in mapping(stored.get("metadata")).items() if key in ("name", "generateName")}
@@ -52,11 +52,11 @@ def uses_old_value(rule: Any) -> bool:
     return any(OLD_SELF.findall(str(mapping(rule).get("rule"))))
 
 
-def _refusal(stored: dict[str, Any], field: str, words: str) -> Objection:
+def _refusal(stored: dict[str, Any], field: str, words: str) -> Violation:
     detail = TYPE_AS_VALUE.sub("", words)
     path = locate(stored, field, detail)
     joint = isinstance(value_at(stored, path), dict | list)
-    return Objection("invalid", f"{field or '<nil>'}: {words}", None, path, detail=detail, joint=joint)
+    return Violation("invalid", f"{field or '<nil>'}: {words}", None, path, detail=detail, joint=joint)
 
 
 @dataclass

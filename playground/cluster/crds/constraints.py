@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from playground.cluster.schema import Schema, json_type
 from playground.cluster.validation import schema_errors
-from playground.cluster.violation import Objection
+from playground.cluster.violation import Violation
 from playground.common.caches import Cache
 from playground.common.values import KeyPath
 from playground.manifests.kube_object import mapping, sequence
@@ -39,7 +39,7 @@ DASH_AFTER_CLASS = re.compile(r"(\\[wds])-")  # in brackets, Go reads it as a da
 _validators: Cache["Draft202012Validator | None"] = Cache(64)
 
 
-def violations(schema: Schema, data: Any, schema_key: Hashable) -> list[Objection] | None:
+def violations(schema: Schema, data: Any, schema_key: Hashable) -> list[Violation] | None:
     """None if the schema cannot be compiled."""
     if not (validator := _validators.get(schema_key, lambda: _compile(schema))):
         return None
@@ -47,7 +47,7 @@ def violations(schema: Schema, data: Any, schema_key: Hashable) -> list[Objectio
     return [_violation(error, schema) for error in errors]
 
 
-def _violation(error: "ValidationError", schema: Schema) -> Objection:
+def _violation(error: "ValidationError", schema: Schema) -> Violation:
     path: KeyPath = tuple(error.instance_path)
     keyword, value, facts = str(error.schema_path[-1]), error.instance, error.kind.as_dict()
     field, actual = schema_errors.server_path(path), json_type(value)
@@ -58,13 +58,13 @@ def _violation(error: "ValidationError", schema: Schema) -> Objection:
         )
         return schema_errors.wrong_type(path, value, expected or "string", problem)
     if keyword == "required":
-        return Objection("invalid", "", None, (*path, str(facts["property"])), detail="Required value")
+        return Violation("invalid", "", None, (*path, str(facts["property"])), detail="Required value")
     shown = json.dumps(actual if isinstance(value, dict | list) else value)
     if keyword == "enum":
         options = ", ".join(map(json.dumps, sequence(facts["options"])))
-        return Objection("invalid", "", None, path, detail=f"Unsupported value: {shown}: supported values: {options}")
+        return Violation("invalid", "", None, path, detail=f"Unsupported value: {shown}: supported values: {options}")
     rule = BOUNDS[keyword].format(*facts.values()) if keyword in BOUNDS else f"is refused: {error.message[:300]}"
-    return Objection("invalid", "", None, path, detail=f"Invalid value: {shown}: {field} in body {rule}")
+    return Violation("invalid", "", None, path, detail=f"Invalid value: {shown}: {field} in body {rule}")
 
 
 def _compile(schema: Schema) -> "Draft202012Validator | None":

@@ -13,28 +13,28 @@ from playground.cluster.server.api import Api
 from playground.cluster.validation import schema_errors
 from playground.cluster.validation.clientside import aggregate
 from playground.cluster.validation.dryrun import gvk, server_side_failure
-from playground.cluster.violation import Objection, Submission
+from playground.cluster.violation import Submission, Violation
 from playground.common import limits
-from playground.manifests.kube_object import Subject, mapping
+from playground.manifests.kube_object import KubeObject, mapping
 
 
-def objections(api: Api, subject: Subject, definition: Definition, submission: Submission) -> list[Objection]:
-    version, schema = definition.served[subject.api_version], definition.schema(subject.api_version)
-    modelled, real = list(_deprecation(subject, definition)), []
+def judge(api: Api, obj: KubeObject, definition: Definition, submission: Submission) -> list[Violation]:
+    version, schema = definition.served[obj.api_version], definition.schema(obj.api_version)
+    modelled, real = list(_deprecation(obj, definition)), []
     if schema:
         has_status = "status" in mapping(version["subresources"])
-        data = {key: value for key, value in subject.data.items() if not (has_status and key == "status")}
+        data = {key: value for key, value in obj.data.items() if not (has_status and key == "status")}
         stored = Storage(definition.prunes, submission.server_side).stored(schema, data)
-        modelled += _unknown_fields(subject, schema, submission) if definition.prunes else ()
-        if invalid := _invalid(subject, definition, schema, stored):
+        modelled += _unknown_fields(obj, schema, submission) if definition.prunes else ()
+        if invalid := _invalid(obj, definition, schema, stored):
             modelled += invalid
         elif definition.prunes:  # only such a schema may have a default, or a rule
-            real = _against_validations(api, subject, schema, stored)
-    found = [*(replace(objection, modelled=True) for objection in modelled), *real]
+            real = _against_validations(api, obj, schema, stored)
+    found = [*(replace(violation, modelled=True) for violation in modelled), *real]
     if submission.server_side and submission.by_helm:
-        namespace = (subject.namespace or submission.namespace) if definition.namespaced else ""
+        namespace = (obj.namespace or submission.namespace) if definition.namespaced else ""
         found = [
-            replace(each, message=server_side_failure(subject, namespace, each.message))
+            replace(each, message=server_side_failure(obj, namespace, each.message))
             if each.outcome == "refused"
             else each
             for each in found
@@ -42,47 +42,47 @@ def objections(api: Api, subject: Subject, definition: Definition, submission: S
     return found
 
 
-def _deprecation(subject: Subject, definition: Definition) -> Iterator[Objection]:
-    version = definition.served[subject.api_version]
+def _deprecation(obj: KubeObject, definition: Definition) -> Iterator[Violation]:
+    version = definition.served[obj.api_version]
     if version.get("deprecated"):
-        message = str(version.get("deprecationWarning") or f"{subject.api_version} {subject.kind} is deprecated")
+        message = str(version.get("deprecationWarning") or f"{obj.api_version} {obj.kind} is deprecated")
         current = tuple(name for name, other in definition.served.items() if not other.get("deprecated"))
-        yield Objection("deprecated", message, None, ("apiVersion",), "tolerated", message, alternatives=current)
+        yield Violation("deprecated", message, None, ("apiVersion",), "tolerated", message, alternatives=current)
 
 
-def _unknown_fields(subject: Subject, schema: Schema, submission: Submission) -> Iterator[Objection]:
-    for visit in schema_errors.unknown_fields(schema, subject.data):
+def _unknown_fields(obj: KubeObject, schema: Schema, submission: Submission) -> Iterator[Violation]:
+    for visit in schema_errors.unknown_fields(schema, obj.data):
         path = schema_errors.server_path(visit.path)
         message = f'unknown field "{path}"'
         if submission.server_side:
-            name = f"{subject.namespace or submission.namespace}/{subject.name}; {gvk(subject)}"
+            name = f"{obj.namespace or submission.namespace}/{obj.name}; {gvk(obj)}"
             message = f"failed to create typed patch object ({name}): .{path}: field not declared in schema"
         yield schema_errors.unknown_field(visit, message, refused=submission.server_side)
 
 
-def _invalid(subject: Subject, definition: Definition, schema: Schema, stored: Any) -> list[Objection]:
-    found = violations(schema, stored, (definition.subject.document.digest, definition.subject.at, subject.api_version))
+def _invalid(obj: KubeObject, definition: Definition, schema: Schema, stored: Any) -> list[Violation]:
+    found = violations(schema, stored, (definition.obj.document.digest, definition.obj.at, obj.api_version))
     if found is None:
-        return [_not_checked(subject, "the schema of its CustomResourceDefinition could not be read")]
+        return [_not_checked(obj, "the schema of its CustomResourceDefinition could not be read")]
     found += (replace(repeat, message="") for repeat in schema_errors.repeated_entries(schema, stored))
     causes = [f"{schema_errors.server_path(each.field)}: {each.message or each.detail}" for each in found]
-    return _with_one_message(subject, found, causes)
+    return _with_one_message(obj, found, causes)
 
 
-def _against_validations(api: Api, subject: Subject, schema: Schema, stored: Any) -> list[Objection]:
+def _against_validations(api: Api, obj: KubeObject, schema: Schema, stored: Any) -> list[Violation]:
     found = cel.refusals(api, schema, stored)
     if found is None:
-        return [_not_checked(subject, "the server refuses the validation rules of its CustomResourceDefinition")]
-    return _with_one_message(subject, found, [each.message for each in found])
+        return [_not_checked(obj, "the server refuses the validation rules of its CustomResourceDefinition")]
+    return _with_one_message(obj, found, [each.message for each in found])
 
 
-def _with_one_message(subject: Subject, found: list[Objection], causes: list[str]) -> list[Objection]:
-    message = f'{subject.kind}.{subject.group_kind[0]} "{subject.name}" is invalid: {aggregate(causes)}'
+def _with_one_message(obj: KubeObject, found: list[Violation], causes: list[str]) -> list[Violation]:
+    message = f'{obj.kind}.{obj.group_kind[0]} "{obj.name}" is invalid: {aggregate(causes)}'
     return [replace(each, message=message) for each in found]
 
 
-def _not_checked(subject: Subject, detail: str) -> Objection:
-    return Objection("not-checked", f"{subject.kind} was not checked: {detail}", None, (), "tolerated", detail)
+def _not_checked(obj: KubeObject, detail: str) -> Violation:
+    return Violation("not-checked", f"{obj.kind} was not checked: {detail}", None, (), "tolerated", detail)
 
 
 @dataclass(frozen=True)

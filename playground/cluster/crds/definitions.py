@@ -7,18 +7,18 @@ from typing import Any
 from playground.cluster.schema import Schema
 from playground.common.values import value_at
 from playground.manifests.document import Document
-from playground.manifests.kube_object import GroupKind, Subject, mapping, objects_in, sequence, text_at
+from playground.manifests.kube_object import GroupKind, KubeObject, mapping, objects_in, sequence, text_at
 
 CRD = "CustomResourceDefinition"
 
 
 @dataclass(frozen=True)
 class Definition:
-    subject: Subject
+    obj: KubeObject
 
     @property
     def spec(self) -> dict[str, Any]:
-        return mapping(self.subject.data.get("spec"))
+        return mapping(self.obj.data.get("spec"))
 
     @property
     def group_kind(self) -> GroupKind:
@@ -49,7 +49,7 @@ class Definition:
 
     @property
     def prunes(self) -> bool:
-        return not self.spec.get("preserveUnknownFields", self.subject.api_version.endswith("v1beta1"))
+        return not self.spec.get("preserveUnknownFields", self.obj.api_version.endswith("v1beta1"))
 
 
 def _in_openapi_2(source: Any) -> dict[str, Any]:
@@ -68,8 +68,8 @@ def _in_openapi_2(source: Any) -> dict[str, Any]:
     }
 
 
-def definitions_of(subjects: Iterable[Subject]) -> dict[GroupKind, Definition]:
-    definitions = [Definition(subject) for subject in subjects if subject.kind == CRD]
+def definitions_of(objects: Iterable[KubeObject]) -> dict[GroupKind, Definition]:
+    definitions = [Definition(obj) for obj in objects if obj.kind == CRD]
     return {definition.group_kind: definition for definition in definitions if all(definition.group_kind)}
 
 

@@ -10,7 +10,7 @@ import msgspec
 
 from playground.cluster.schema import Schema
 from playground.cluster.server.api import Api
-from playground.manifests.kube_object import Subject, group_of
+from playground.manifests.kube_object import KubeObject, group_of
 from playground.tools.apiserver import minor_of
 
 # From this minor version the server reports unknown fields, and clients stop looking for them.
@@ -56,16 +56,16 @@ class Catalog:
     def validates_fields(self) -> bool:
         return self.minor >= SERVER_VALIDATES_FIELDS
 
-    def resource(self, subject: Subject) -> Resource | None:
-        return self.resources.get((subject.api_version, subject.kind))
+    def resource(self, obj: KubeObject) -> Resource | None:
+        return self.resources.get((obj.api_version, obj.kind))
 
     def serving(self, kind: str) -> tuple[str, ...]:
         """The apiVersions that have this kind, stable ones first."""
         served = [api_version for api_version, name in self.resources if name == kind]
         return tuple(sorted(served, key=lambda api_version: not re.search(r"\bv\d+$", api_version)))
 
-    def schema(self, subject: Subject) -> Schema | None:
-        return self._schemas.get((subject.api_version, subject.kind))
+    def schema(self, obj: KubeObject) -> Schema | None:
+        return self._schemas.get((obj.api_version, obj.kind))
 
     @functools.cached_property
     def _schemas(self) -> dict[tuple[str, str], Schema]:

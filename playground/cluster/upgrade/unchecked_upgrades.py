@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from playground.cluster.crds.cel import RULES, uses_old_value
 from playground.cluster.crds.definitions import CRD, Definition, definitions_in
 from playground.cluster.validation.install import placed
-from playground.cluster.violation import Objection, Submission
+from playground.cluster.violation import Submission, Violation
 from playground.common.values import KeyPath, dotted, value_at
 from playground.manifests.document import Document
-from playground.manifests.kube_object import Subject, sequence
+from playground.manifests.kube_object import KubeObject, sequence
 
 
-def shipped_definitions(old_crds: Sequence[Document], submission: Submission) -> Iterator[Objection]:
+def shipped_definitions(old_crds: Sequence[Document], submission: Submission) -> Iterator[Violation]:
     """Those in crds/, which only Argo CD applies on every upgrade."""
     existing = definitions_in(old_crds)
     for group_kind, after in definitions_in(submission.crds).items():
@@ -21,12 +21,12 @@ def shipped_definitions(old_crds: Sequence[Document], submission: Submission) ->
                 f"it {'differs from the installed one' if before else 'is new'}, and Helm does not apply crds/ "
                 "on an upgrade, so the check takes it to be applied in some other way"
             )
-            yield from placed([_not_checked(after.subject, (), detail)], after.subject)
+            yield from placed([_not_checked(after.obj, (), detail)], after.obj)
         elif before:
-            yield from placed(change(before.subject, after.subject, None), after.subject)
+            yield from placed(change(before.obj, after.obj, None), after.obj)
 
 
-def change(before: Subject, after: Subject, definition: Definition | None) -> Iterator[Objection]:
+def change(before: KubeObject, after: KubeObject, definition: Definition | None) -> Iterator[Violation]:
     if after.kind == CRD and Definition(before).spec != Definition(after).spec:
         detail = "its change was not tried against the installed definition and the resources stored under it"
         yield _not_checked(after, ("spec",), detail)
@@ -35,7 +35,7 @@ def change(before: Subject, after: Subject, definition: Definition | None) -> It
         yield _not_checked(after, ruled[0], f"the CEL rules on changing {fields} were not checked")
 
 
-def _under_transition_rules(before: Subject, after: Subject, definition: Definition) -> list[KeyPath]:
+def _under_transition_rules(before: KubeObject, after: KubeObject, definition: Definition) -> list[KeyPath]:
     """The changed fields whose rules compare them with their old value."""
     schema = definition.schema(after.api_version)
     return [
@@ -46,5 +46,5 @@ def _under_transition_rules(before: Subject, after: Subject, definition: Definit
     ]
 
 
-def _not_checked(subject: Subject, field: KeyPath, detail: str) -> Objection:
-    return Objection("not-checked", f"{subject.kind} {subject.name}: {detail}", None, field, "tolerated", detail)
+def _not_checked(obj: KubeObject, field: KeyPath, detail: str) -> Violation:
+    return Violation("not-checked", f"{obj.kind} {obj.name}: {detail}", None, field, "tolerated", detail)

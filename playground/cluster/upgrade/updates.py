@@ -19,12 +19,12 @@ from playground.cluster.validation import clientside, hooks, services
 from playground.cluster.validation.dryrun import NOT_A_PATH_SEGMENT, server_side_failure
 from playground.cluster.validation.install import placed
 from playground.cluster.validation.locate import locate
-from playground.cluster.violation import Objection, Submission, bytes_of
+from playground.cluster.violation import Submission, Violation, bytes_of
 from playground.common import limits
 from playground.common.caches import Cache
 from playground.common.values import KeyPath, value_at, with_value
 from playground.manifests.document import Document
-from playground.manifests.kube_object import Subject, mapping, objects_in, text_at
+from playground.manifests.kube_object import KubeObject, mapping, objects_in, text_at
 
 MERGE_PATCH = "application/merge-patch+json"
 STORABLE = frozenset(
@@ -34,7 +34,7 @@ STORABLE = frozenset(
 )
 # The fields that may change, where the server blames the whole of `spec`.
 ALLOWED_CHANGES = re.compile(r"'(\w+)'|`spec\.(\w+)|except (\w+)")
-_verdicts: Cache[list[Objection]] = Cache(8 * limits.MIB, weigh=bytes_of)
+_verdicts: Cache[list[Violation]] = Cache(8 * limits.MIB, weigh=bytes_of)
 
 
 def judge(
@@ -43,7 +43,7 @@ def judge(
     new: Sequence[Document],
     submission: Submission,
     old_crds: Sequence[Document],
-) -> list[Objection]:
+) -> list[Violation]:
     existing = _released(old, submission)
     definitions = definitions_in([*new, *submission.crds])
     found = list(unchecked_upgrades.shipped_definitions(old_crds, submission))
@@ -54,15 +54,15 @@ def judge(
     return found
 
 
-def _released(documents: Sequence[Document], submission: Submission) -> dict[tuple[str, ...], Subject]:
+def _released(documents: Sequence[Document], submission: Submission) -> dict[tuple[str, ...], KubeObject]:
     return {
-        (*subject.group_kind, subject.namespace or submission.namespace, subject.name): subject
-        for subject in objects_in(documents)
-        if subject.name and hooks.moment(subject, submission) == "release"
+        (*obj.group_kind, obj.namespace or submission.namespace, obj.name): obj
+        for obj in objects_in(documents)
+        if obj.name and hooks.moment(obj, submission) == "release"
     }
 
 
-def _changes(catalog: Catalog, before: Subject, after: Subject, submission: Submission) -> list[Objection]:
+def _changes(catalog: Catalog, before: KubeObject, after: KubeObject, submission: Submission) -> list[Violation]:
     if after.group_kind == services.SERVICE:
         changes = services.frozen_address(before, after)
         return [replace(each, message=_worded(each.message, after, True, submission)) for each in changes]
@@ -73,7 +73,7 @@ def _changes(catalog: Catalog, before: Subject, after: Subject, submission: Subm
     return _verdicts.get(key, lambda: _refused(catalog, before, after, submission))
 
 
-def _refused(catalog: Catalog, before: Subject, after: Subject, submission: Submission) -> list[Objection]:
+def _refused(catalog: Catalog, before: KubeObject, after: KubeObject, submission: Submission) -> list[Violation]:
     resource, alias = catalog.resources[after.api_version, after.kind], f"upgrade-{secrets.token_hex(12)}"
     name = after.name if resource.namespaced and not NOT_A_PATH_SEGMENT.search(after.name) else alias
     old, new = (_isolated(clientside.as_sent(each, submission), after, name) for each in (before, after))
@@ -82,7 +82,7 @@ def _refused(catalog: Catalog, before: Subject, after: Subject, submission: Subm
         if not creation.accepted:
             detail = f"the old {after.kind} is itself refused, so the change could not be tried"
             return [
-                Objection("not-checked", creation.message.replace(alias, after.name), None, (), "tolerated", detail)
+                Violation("not-checked", creation.message.replace(alias, after.name), None, (), "tolerated", detail)
             ]
         if after.kind == "PersistentVolumeClaim":
             _bind(catalog, resource.path(alias, name), old)
@@ -97,7 +97,7 @@ def _refused(catalog: Catalog, before: Subject, after: Subject, submission: Subm
         if cause[0] not in {field for field, _ in invalid_anyway} or "immutable" in cause[1]
     ]
     return [
-        Objection("immutable", message, None, path, detail=_reason(detail))
+        Violation("immutable", message, None, path, detail=_reason(detail))
         for field, detail in causes
         for path in _changed_within(old, new, locate(new, field), detail)
     ]
@@ -124,7 +124,7 @@ def _bind(catalog: Catalog, path: str, claim: Any) -> None:
     catalog.api.send("PATCH", f"{path}/status", {"status": status}, MERGE_PATCH)
 
 
-def _isolated(data: Any, after: Subject, name: str) -> Any:
+def _isolated(data: Any, after: KubeObject, name: str) -> Any:
     """Without finalizers or owners, which would keep it from being deleted."""
     kept = {key: value for key, value in data["metadata"].items() if key in ("labels", "annotations")}
     return dict(data, apiVersion=after.api_version, metadata=kept | {"name": name})
@@ -169,9 +169,9 @@ def _reason(detail: str) -> str:
     return detail.rpartition(": ")[2] if detail.startswith("Invalid value") else detail.partition("\n")[0]
 
 
-def _worded(refusal: str, subject: Subject, namespaced: bool, submission: Submission) -> str:
+def _worded(refusal: str, obj: KubeObject, namespaced: bool, submission: Submission) -> str:
     if not submission.by_helm:
         return refusal
     if submission.server_side:
-        return server_side_failure(subject, (subject.namespace or submission.namespace) if namespaced else "", refusal)
-    return f'cannot patch "{subject.name}" with kind {subject.kind}: {refusal}'
+        return server_side_failure(obj, (obj.namespace or submission.namespace) if namespaced else "", refusal)
+    return f'cannot patch "{obj.name}" with kind {obj.kind}: {refusal}'

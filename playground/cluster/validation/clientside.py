@@ -9,10 +9,10 @@ from typing import Any
 from playground.cluster.schema import Schema, Visit, json_type
 from playground.cluster.validation import schema_errors
 from playground.cluster.validation.repeats import is_post_rendered
-from playground.cluster.violation import Objection, Submission
+from playground.cluster.violation import Submission, Violation
 from playground.common import yamltree
 from playground.common.values import KeyPath, leaves
-from playground.manifests.kube_object import Subject, mapping
+from playground.manifests.kube_object import KubeObject, mapping
 
 BUILD_FAILED = "unable to build kubernetes objects from release manifest: "
 INVALID_DATA = 'error validating "": error validating data: '
@@ -24,31 +24,31 @@ def prefix(submission: Submission) -> str:
     return BUILD_FAILED if submission.by_helm else ""
 
 
-def as_sent(subject: Subject, submission: Submission) -> Any:
-    if isinstance(subject.data, dict) and is_post_rendered(subject.document, submission):
-        node = subject.document.root.find(subject.at)
-        return subject.data | _retyped_by_kustomize(node) if node else subject.data
+def as_sent(obj: KubeObject, submission: Submission) -> Any:
+    if isinstance(obj.data, dict) and is_post_rendered(obj.document, submission):
+        node = obj.document.root.find(obj.at)
+        return obj.data | _retyped_by_kustomize(node) if node else obj.data
     if submission.deployer == "argocd" and not submission.server_side:
-        return _without_nulls(subject.data)
-    return subject.data
+        return _without_nulls(obj.data)
+    return obj.data
 
 
-def malformed(data: Any, submission: Submission) -> list[Objection]:
+def malformed(data: Any, submission: Submission) -> list[Violation]:
     """What keeps a client from reading the object at all."""
     if not isinstance(data, dict):
         problem = f"{prefix(submission)}{INVALID_DATA}invalid object to validate"
-        return [Objection("malformed", problem, None, detail=f"expected an object, got {json_type(data)}")]
+        return [Violation("malformed", problem, None, detail=f"expected an object, got {json_type(data)}")]
     if absent := [key for key in ("apiVersion", "kind") if not (isinstance(data.get(key), str) and data[key])]:
         details = [f"{key} isn't string type" if data.get(key) else f"{key} not set" for key in absent]
         problem = prefix(submission) + INVALID_DATA + aggregate(details)
-        return [Objection("malformed", problem, None, (absent[0],), detail=", ".join(details))]
+        return [Violation("malformed", problem, None, (absent[0],), detail=", ".join(details))]
     if data["kind"] == "List":  # one that has a list of items was taken apart
         problem = f"{prefix(submission)}{INVALID_DATA}invalid object to validate"
         return [schema_errors.wrong_type(("items",), data.get("items"), "array", problem)]
     return list(_mistyped_metadata(data.get("metadata"), submission))
 
 
-def not_finite(data: Any) -> list[Objection]:
+def not_finite(data: Any) -> list[Violation]:
     problem = "error converting YAML to JSON: json: unsupported value: "
     return [
         schema_errors.wrong_type(
@@ -59,14 +59,14 @@ def not_finite(data: Any) -> list[Objection]:
     ]
 
 
-def validate(schema: Schema, data: dict[str, Any], submission: Submission) -> list[Objection]:
+def validate(schema: Schema, data: dict[str, Any], submission: Submission) -> list[Violation]:
     """The OpenAPI validation of clients. It is laxer than the server about types: any scalar passes for a string."""
     found = [fault for visit in schema.walk(data) for fault in _violations(visit, data["kind"])]
     message = prefix(submission) + INVALID_DATA + aggregate([fault.message for fault in found])
     return [replace(fault, message=message) for fault in found]
 
 
-def _violations(visit: Visit, kind: str) -> Iterator[Objection]:
+def _violations(visit: Visit, kind: str) -> Iterator[Violation]:
     schema, value, path = visit.schema, visit.value, visit.path
 
     def at(place: KeyPath) -> str:
@@ -87,7 +87,7 @@ def _violations(visit: Visit, kind: str) -> Iterator[Objection]:
     elif isinstance(value, dict):
         for name in (name for name in schema.required if value.get(name) is None):
             problem = f'{at(path)}: missing required field "{name}" in {schema.name}'
-            yield Objection("invalid", problem, None, (*path, name), detail="Required value")
+            yield Violation("invalid", problem, None, (*path, name), detail="Required value")
 
 
 def _mismatch(value: Any, schema: Schema) -> str:
@@ -102,7 +102,7 @@ def aggregate(problems: list[str]) -> str:
     return problems[0] if len(problems) == 1 else f"[{', '.join(problems[:20])}]"
 
 
-def _mistyped_metadata(metadata: Any, submission: Submission) -> Iterator[Objection]:
+def _mistyped_metadata(metadata: Any, submission: Submission) -> Iterator[Violation]:
     fields: list[tuple[KeyPath, Any, str]] = [((), metadata, "object")]
     fields += [((key,), mapping(metadata).get(key), "string") for key in ("name", "generateName", "namespace")]
     for key in ("labels", "annotations"):

@@ -14,9 +14,9 @@ from playground.cluster.server.catalog import Catalog, Resource
 from playground.cluster.validation import schema_errors, services
 from playground.cluster.validation.locate import locate
 from playground.cluster.validation.warnings import dropped_fields, read_warnings
-from playground.cluster.violation import Objection, Submission
+from playground.cluster.violation import Submission, Violation
 from playground.common.values import MISSING, KeyPath, value_at, with_value
-from playground.manifests.kube_object import Subject, mapping, text_at
+from playground.manifests.kube_object import KubeObject, mapping, text_at
 
 APPLY = "application/apply-patch+yaml"
 NOT_A_PATH_SEGMENT = re.compile(r"[/%]|^\.{0,2}$")
@@ -30,12 +30,12 @@ LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 class DryRun:
     catalog: Catalog
     resource: Resource
-    subject: Subject
+    obj: KubeObject
     submission: Submission
 
-    def objections(self) -> list[Objection]:
-        data = self.subject.data
-        if (self.subject.api_version, self.subject.kind) == accepted_schemas.DEFINITION:
+    def violations(self) -> list[Violation]:
+        data = self.obj.data
+        if (self.obj.api_version, self.obj.kind) == accepted_schemas.DEFINITION:
             way = self.catalog.api.version, self._applies
             answer = accepted_schemas.submit(self._as_submitted(data), way, self._submit)
         else:
@@ -44,23 +44,23 @@ class DryRun:
             answer = self.send(data := services.without_addresses(data))
         refusals = [] if answer.accepted or answer.body.get("reason") == "AlreadyExists" else self._refusals(answer)
         found = [*refusals, *self._unknown_fields(answer, refusals), *self._repeats(refusals)]
-        found += read_warnings(answer, self.subject, self.catalog)
-        if answer.status == 201 and self.subject.kind != "CustomResourceDefinition":
-            found += dropped_fields(data, answer.body, {objection.field for objection in found}, self.catalog)
-        return [*found, *services.allocation_faults(self.subject, found)]
+        found += read_warnings(answer, self.obj, self.catalog)
+        if answer.status == 201 and self.obj.kind != "CustomResourceDefinition":
+            found += dropped_fields(data, answer.body, {violation.field for violation in found}, self.catalog)
+        return [*found, *services.allocation_faults(self.obj, found)]
 
     @property
     def _schema(self) -> Schema:
-        return self.catalog.schema(self.subject) or Schema({})
+        return self.catalog.schema(self.obj) or Schema({})
 
     @property
     def _namespace(self) -> str:
-        return self.subject.namespace or self.submission.namespace
+        return self.obj.namespace or self.submission.namespace
 
     @property
     def _applies(self) -> bool:
         """A name that cannot stand in a URL is left to a create, which refuses it in words."""
-        return self.submission.server_side and not NOT_A_PATH_SEGMENT.search(self.subject.name)
+        return self.submission.server_side and not NOT_A_PATH_SEGMENT.search(self.obj.name)
 
     @property
     def _namespace_in_url(self) -> str:
@@ -76,7 +76,7 @@ class DryRun:
     def _submit(self, data: Any) -> Answer:
         api, namespace = self.catalog.api, self._namespace_in_url
         if self._applies:
-            path = self.resource.path(namespace, self.subject.name)
+            path = self.resource.path(namespace, self.obj.name)
             answer = api.send("PATCH", f"{path}?dryRun=All&fieldManager=helm&force=true", data, APPLY)
         else:
             answer = api.send("POST", f"{self.resource.path(namespace)}?dryRun=All", data)
@@ -85,18 +85,18 @@ class DryRun:
     def _with_deployers_marks(self, data: Any) -> Any:
         if self.submission.by_helm:
             label = ("metadata", "labels", "app.kubernetes.io/managed-by")
-            overwritten = not self.subject.document.hooks and value_at(data, label) is not MISSING
+            overwritten = not self.obj.document.hooks and value_at(data, label) is not MISSING
             return with_value(data, label, "Helm") if overwritten else data
         keeps_copy = not (self.submission.server_side or self.submission.replaces)
         if keeps_copy and len(copy := msgspec.json.encode(data)) > ANNOTATION_BYTES // 2:
             return with_value(data, ("metadata", "annotations", LAST_APPLIED), copy.decode())
         return data
 
-    def _refusals(self, answer: Answer) -> list[Objection]:
-        message, data = self._worded(answer.message), self.subject.data
+    def _refusals(self, answer: Answer) -> list[Violation]:
+        message, data = self._worded(answer.message), self.obj.data
         if causes := answer.causes:
             found = [self._cause(field, detail, message) for field, detail in causes[:MOST_CAUSES]]
-            return list({(objection.field, objection.detail): objection for objection in found}.values())
+            return list({(violation.field, violation.detail): violation for violation in found}.values())
         found = schema_errors.undecodable(self._schema, data)
         if self._applies and "typed patch object" in message:
             found += [
@@ -106,67 +106,67 @@ class DryRun:
             found += schema_errors.repeated_entries(self._schema, data) if "duplicate entries" in message else ()
         return [replace(fault, message=message) for fault in found] or [self._unexplained(answer, message)]
 
-    def _cause(self, servers_field: str, detail: str, message: str) -> Objection:
-        data = self.subject.data
+    def _cause(self, servers_field: str, detail: str, message: str) -> Violation:
+        data = self.obj.data
         field = locate(data, servers_field, detail)
         if re.search("^Duplicate value|must be unique$", detail) and (others := _repeated(data, field)):
-            return Objection("duplicate-entry", message, None, field, detail=detail, others=others)
-        return Objection("invalid", message, None, field, detail=detail)
+            return Violation("duplicate-entry", message, None, field, detail=detail, others=others)
+        return Violation("invalid", message, None, field, detail=detail)
 
-    def _unexplained(self, answer: Answer, message: str) -> Objection:
+    def _unexplained(self, answer: Answer, message: str) -> Violation:
         if named := APPLY_CAUSE.search(answer.message):
-            field = locate(self.subject.data, named["field"] + (f"[{named['index']}]" if named["index"] else ""))
-            return Objection("invalid", message, None, field, detail=named["detail"])
+            field = locate(self.obj.data, named["field"] + (f"[{named['index']}]" if named["index"] else ""))
+            return Violation("invalid", message, None, field, detail=named["detail"])
         servers_own = re.search(r"\b(resourceVersion|uid|managedFields)\b", answer.message)
-        return Objection(
+        return Violation(
             "invalid", message, None, ("metadata", servers_own[1]) if servers_own else (), detail=answer.message
         )
 
     def _worded(self, message: str) -> str:
         if not (self._applies and self.submission.by_helm):
             return message
-        return server_side_failure(self.subject, self._namespace if self.resource.namespaced else "", message)
+        return server_side_failure(self.obj, self._namespace if self.resource.namespaced else "", message)
 
-    def _unknown_fields(self, answer: Answer, refusals: list[Objection]) -> Iterator[Objection]:
+    def _unknown_fields(self, answer: Answer, refusals: list[Violation]) -> Iterator[Violation]:
         """The server's warnings are cut short when there are many, so they only tell us to look. Old ones give none."""
         undecoded = answer.status == 400 and bool(refusals) and not self._applies
         unwarned = not (self.submission.validates or self.catalog.validates_fields or self._applies)
         if undecoded or unwarned or answer.names_unknown_field:
-            for visit in schema_errors.unknown_fields(self._schema, self.subject.data):
+            for visit in schema_errors.unknown_fields(self._schema, self.obj.data):
                 yield schema_errors.unknown_field(
                     visit, f'unknown field "{schema_errors.server_path(visit.path)}"', refused=False
                 )
 
-    def _repeats(self, refusals: list[Objection]) -> Iterator[Objection]:
-        if not self._applies and schema_errors.may_repeat_entries(self.subject.data):
-            refused = {objection.field[:-1] for objection in refusals} | {objection.field for objection in refusals}
-            for repeat in schema_errors.repeated_entries(self._schema, self.subject.data):
+    def _repeats(self, refusals: list[Violation]) -> Iterator[Violation]:
+        if not self._applies and schema_errors.may_repeat_entries(self.obj.data):
+            refused = {violation.field[:-1] for violation in refusals} | {violation.field for violation in refusals}
+            for repeat in schema_errors.repeated_entries(self._schema, self.obj.data):
                 if repeat.field not in refused:
                     yield replace(repeat, outcome="tolerated", modelled=True)
 
 
-def server_side_failure(subject: Subject, namespace: str, message: str) -> str:
-    return f"server-side apply failed for object {namespace}/{subject.name} {gvk(subject)}: {message}"
+def server_side_failure(obj: KubeObject, namespace: str, message: str) -> str:
+    return f"server-side apply failed for object {namespace}/{obj.name} {gvk(obj)}: {message}"
 
 
-def gvk(subject: Subject) -> str:
-    return f"{'' if '/' in subject.api_version else '/'}{subject.api_version}, Kind={subject.kind}"
+def gvk(obj: KubeObject) -> str:
+    return f"{'' if '/' in obj.api_version else '/'}{obj.api_version}, Kind={obj.kind}"
 
 
-def nameless(subject: Subject, submission: Submission) -> list[Objection]:
+def nameless(obj: KubeObject, submission: Submission) -> list[Violation]:
     """Only a hook that is created, and not applied, can do with a `generateName`."""
-    is_hook = subject.document.hooks or subject.annotation("argocd.argoproj.io/hook")
-    generated = text_at(subject.data, "metadata", "generateName") and is_hook and not submission.by_helm
-    if subject.name or generated:
+    is_hook = obj.document.hooks or obj.annotation("argocd.argoproj.io/hook")
+    generated = text_at(obj.data, "metadata", "generateName") and is_hook and not submission.by_helm
+    if obj.name or generated:
         return []
     problem = "resource name may not be empty"
     if submission.by_helm and not is_hook:
-        resource = f'{subject.kind} "" in namespace "{subject.namespace or submission.namespace}"'
+        resource = f'{obj.kind} "" in namespace "{obj.namespace or submission.namespace}"'
         unable = "unable" if submission.helm_major >= 4 else "Unable"
         problem = (
             f"{unable} to continue with install: could not get information about the resource {resource}: {problem}"
         )
-    return [Objection("malformed", problem, None, ("metadata", "name"), detail="resource name may not be empty")]
+    return [Violation("malformed", problem, None, ("metadata", "name"), detail="resource name may not be empty")]
 
 
 def _repeated(data: Any, field: KeyPath) -> tuple[KeyPath, ...]:

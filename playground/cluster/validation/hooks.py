@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from playground.cluster.violation import Objection, Submission
-from playground.manifests.kube_object import Subject
+from playground.cluster.violation import Submission, Violation
+from playground.manifests.kube_object import KubeObject
 
 Moment = Literal["release", "install-hook", "later", "never"]
 ON_INSTALL = frozenset({"pre-install", "post-install"})
@@ -13,11 +13,11 @@ KNOWN = ON_INSTALL | ON_UPGRADE | ON_DELETE | {"pre-rollback", "post-rollback", 
 HELM_2_HOOKS = ("crd-install", "test-failure")
 
 
-def moment(subject: Subject, submission: Submission) -> Moment:
-    hooks = subject.document.hooks
+def moment(obj: KubeObject, submission: Submission) -> Moment:
+    hooks = obj.document.hooks
     if not KNOWN.issuperset(hooks):
         return "never"
-    if not submission.by_helm and (phase := subject.annotation("argocd.argoproj.io/hook")):
+    if not submission.by_helm and (phase := obj.annotation("argocd.argoproj.io/hook")):
         return "never" if phase == "Skip" else "install-hook" if "Sync" in phase and phase != "SyncFail" else "later"
     if not hooks:
         return "release"
@@ -27,17 +27,17 @@ def moment(subject: Subject, submission: Submission) -> Moment:
     return "install-hook" if now.intersection(hooks) else "later" if later.intersection(hooks) else "never"
 
 
-def unknown_hook(subject: Subject) -> list[Objection]:
+def unknown_hook(obj: KubeObject) -> list[Violation]:
     """Helm drops the object while rendering, whoever deploys."""
-    unknown = [name for name in subject.document.hooks if name not in KNOWN]
+    unknown = [name for name in obj.document.hooks if name not in KNOWN]
     if not unknown:
         return []
-    written = ",".join(subject.document.hooks)
+    written = ",".join(obj.document.hooks)
     return [
-        Objection(
+        Violation(
             "unknown-hook",
             f'info: skipping unknown hook: "{written}"',
-            subject.document,
+            obj.document,
             ("metadata", "annotations", "helm.sh/hook"),
             "tolerated" if unknown[0] in HELM_2_HOOKS else "ignored",  # kept on purpose by charts that serve both
             detail=f'unknown hook "{unknown[0]}"',

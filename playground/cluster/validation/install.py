@@ -8,87 +8,83 @@ from playground.cluster.crds.definitions import Definition, definitions_of
 from playground.cluster.server.catalog import Catalog
 from playground.cluster.validation import hooks, kinds, release_size, repeats, services
 from playground.cluster.validation.review import review
-from playground.cluster.violation import Objection, Submission, bytes_of
+from playground.cluster.violation import Submission, Violation, bytes_of
 from playground.common import limits
 from playground.common.caches import Cache
 from playground.manifests.document import Document
-from playground.manifests.kube_object import Subject, objects_in
+from playground.manifests.kube_object import KubeObject, objects_in
 
 FEWEST_AT_ONCE, REVIEWERS = 6, 3
-_reviews: Cache[list[Objection]] = Cache(16 * limits.MIB, weigh=bytes_of)
+_reviews: Cache[list[Violation]] = Cache(16 * limits.MIB, weigh=bytes_of)
 
 
-def judge(catalog: Catalog, documents: Sequence[Document], submission: Submission) -> list[Objection]:
+def judge(catalog: Catalog, documents: Sequence[Document], submission: Submission) -> list[Violation]:
     shipped, rendered = objects_in(submission.crds), objects_in(documents)
     limits.OBJECTS.enforce(len(shipped) + len(rendered))
-    timed = [(subject, hooks.moment(subject, submission)) for subject in rendered]
+    timed = [(obj, hooks.moment(obj, submission)) for obj in rendered]
     installed_first = definitions_of(shipped)
-    definitions = definitions_of(subject for subject, moment in timed if moment != "never") | installed_first
+    definitions = definitions_of(obj for obj, moment in timed if moment != "never") | installed_first
 
-    sent = [(subject, definitions.get(subject.group_kind)) for subject, moment in timed if moment != "never"]
-    reviews = iter(_reviewed(catalog, [*((subject, None) for subject in shipped), *sent], submission))
+    sent = [(obj, definitions.get(obj.group_kind)) for obj, moment in timed if moment != "never"]
+    reviews = iter(_reviewed(catalog, [*((obj, None) for obj in shipped), *sent], submission))
 
-    found = [objection for subject in shipped for objection in placed(next(reviews), subject)]
-    for subject, moment in timed:
+    found = [violation for obj in shipped for violation in placed(next(reviews), obj)]
+    for obj, moment in timed:
         if moment == "never":
-            found += hooks.unknown_hook(subject)
+            found += hooks.unknown_hook(obj)
             continue
-        definition = definitions.get(subject.group_kind)
-        own = list(placed(next(reviews), subject))
-        if (
-            definition
-            and subject.group_kind not in installed_first
-            and _comes_too_late(definition, subject, submission)
-        ):
-            own += placed([_missing_definition(subject, submission)], subject)
+        definition = definitions.get(obj.group_kind)
+        own = list(placed(next(reviews), obj))
+        if definition and obj.group_kind not in installed_first and _comes_too_late(definition, obj, submission):
+            own += placed([_missing_definition(obj, submission)], obj)
         found += map(_postponed, own) if moment == "later" else own
 
-    released = [subject for subject, moment in timed if moment == "release"]
-    found += (objection for document in documents for objection in repeats.repeated_keys(document, submission))
+    released = [obj for obj, moment in timed if moment == "release"]
+    found += (violation for document in documents for violation in repeats.repeated_keys(document, submission))
     found += repeats.repeated_objects(released, catalog, definitions, submission)
     found += services.shared_node_ports(released)
     found += release_size.too_large(documents, submission)
     order = {document: index for index, document in enumerate(documents)} if found else {}
-    return sorted(found, key=lambda objection: order.get(objection.document, -1) if objection.document else -1)
+    return sorted(found, key=lambda violation: order.get(violation.document, -1) if violation.document else -1)
 
 
-def placed(objections: Iterable[Objection], subject: Subject) -> Iterator[Objection]:
+def placed(violations: Iterable[Violation], obj: KubeObject) -> Iterator[Violation]:
     """Turns paths into the object into paths into its document."""
-    for objection in objections:
-        others = tuple((*subject.at, *other) for other in objection.others)
-        yield replace(objection, document=subject.document, field=(*subject.at, *objection.field), others=others)
+    for violation in violations:
+        others = tuple((*obj.at, *other) for other in violation.others)
+        yield replace(violation, document=obj.document, field=(*obj.at, *violation.field), others=others)
 
 
 def _reviewed(
-    catalog: Catalog, subjects: list[tuple[Subject, Definition | None]], submission: Submission
-) -> list[list[Objection]]:
+    catalog: Catalog, objects: list[tuple[KubeObject, Definition | None]], submission: Submission
+) -> list[list[Violation]]:
     way = catalog.api.version, replace(submission, release="", crds=())
 
-    def key_of(subject: Subject, definition: Definition | None) -> Hashable:
-        defined_by = definition and (definition.subject.document.digest, definition.subject.at)
-        return way, subject.document.digest, subject.at, defined_by, subject.document in submission.crds
+    def key_of(obj: KubeObject, definition: Definition | None) -> Hashable:
+        defined_by = definition and (definition.obj.document.digest, definition.obj.at)
+        return way, obj.document.digest, obj.at, defined_by, obj.document in submission.crds
 
-    def get(pair: tuple[Subject, Definition | None]) -> list[Objection]:
-        subject, definition = pair
-        return _reviews.get(key_of(*pair), lambda: review(catalog, subject, submission, definition))
+    def get(pair: tuple[KubeObject, Definition | None]) -> list[Violation]:
+        obj, definition = pair
+        return _reviews.get(key_of(*pair), lambda: review(catalog, obj, submission, definition))
 
-    if sum(key_of(*pair) not in _reviews for pair in subjects) < FEWEST_AT_ONCE:
-        return list(map(get, subjects))
+    if sum(key_of(*pair) not in _reviews for pair in objects) < FEWEST_AT_ONCE:
+        return list(map(get, objects))
     with ThreadPoolExecutor(REVIEWERS) as pool:  # one prepares an object while the server judges another
-        return list(pool.map(get, subjects))
+        return list(pool.map(get, objects))
 
 
-def _comes_too_late(definition: Definition, subject: Subject, submission: Submission) -> bool:
+def _comes_too_late(definition: Definition, obj: KubeObject, submission: Submission) -> bool:
     """Helm looks up every kind of the release before it creates anything, and a hook's when the hook fires."""
-    own_hooks = subject.document.hooks
-    before_release = "pre-install" in own_hooks and "pre-install" not in definition.subject.document.hooks
+    own_hooks = obj.document.hooks
+    before_release = "pre-install" in own_hooks and "pre-install" not in definition.obj.document.hooks
     return submission.by_helm and (not own_hooks or before_release)
 
 
-def _missing_definition(subject: Subject, submission: Submission) -> Objection:
-    objection = kinds.no_match("unknown-kind", subject, submission, (), "kind")
-    return replace(objection, detail=f"{objection.detail}: its CRD is in templates/, so it is not installed first")
+def _missing_definition(obj: KubeObject, submission: Submission) -> Violation:
+    violation = kinds.no_match("unknown-kind", obj, submission, (), "kind")
+    return replace(violation, detail=f"{violation.detail}: its CRD is in templates/, so it is not installed first")
 
 
-def _postponed(objection: Objection) -> Objection:
-    return replace(objection, outcome="tolerated")
+def _postponed(violation: Violation) -> Violation:
+    return replace(violation, outcome="tolerated")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from playground.cluster.violation import Objection, Submission
+from playground.cluster.violation import Submission, Violation
 from playground.common import limits
 from playground.common.caches import Cache, fingerprint
 from playground.manifests.document import Document
@@ -17,7 +17,7 @@ MARGIN = 1.02  # Go's deflate and zlib's differ a little
 _packed: Cache[int] = Cache(20_000)
 
 
-def too_large(documents: Sequence[Document], submission: Submission) -> list[Objection]:
+def too_large(documents: Sequence[Document], submission: Submission) -> list[Violation]:
     """A lower bound: the record also holds the chart's templates, its other files and the values."""
     own_crds = [crd for crd in submission.crds if "/charts/" not in crd.source]
     parts = [(document, False) for document in documents] + [(crd, True) for crd in own_crds]
@@ -34,7 +34,7 @@ def too_large(documents: Sequence[Document], submission: Submission) -> list[Obj
         f'create: failed to create: Secret "sh.helm.release.v1.{submission.release}.v1" is invalid: data: {detail}'
     )
     largest = max([*documents, *own_crds], key=lambda document: len(document.text))
-    return [Objection("release-too-large", message, largest, detail=detail, modelled=True)]
+    return [Violation("release-too-large", message, largest, detail=detail, modelled=True)]
 
 
 def _packed_size(parts: tuple[tuple[Document, bool], ...], level: int) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from playground.cluster.schema import Schema, Visit, json_type
-from playground.cluster.violation import Objection
+from playground.cluster.violation import Violation
 from playground.common.values import KeyPath
 
 QUANTITY = re.compile(r"[+-]?[0-9]*\.?[0-9]*(?:[KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?")
@@ -19,7 +19,7 @@ KEY_DEFAULTS = {"protocol": "TCP"}
 KEY_FIELDS = ("name", "containerPort", "port", "mountPath", "devicePath", "ip", "topologyKey", "type", "uid")
 
 
-def undecodable(schema: Schema, data: Any) -> list[Objection]:
+def undecodable(schema: Schema, data: Any) -> list[Violation]:
     """Their messages are left empty, for the caller to fill in with the real tool's."""
     return [fault for visit in schema.walk(data) if visit.schema and (fault := _fault(visit, visit.schema))]
 
@@ -28,9 +28,9 @@ def unknown_fields(schema: Schema, data: Any) -> list[Visit]:
     return [visit for visit in schema.walk(data) if not visit.schema]
 
 
-def unknown_field(visit: Visit, message: str, *, refused: bool) -> Objection:
+def unknown_field(visit: Visit, message: str, *, refused: bool) -> Violation:
     lost = visit.value not in (None, "", [], {})
-    return Objection(
+    return Violation(
         "unknown-field",
         message,
         None,
@@ -41,13 +41,13 @@ def unknown_field(visit: Visit, message: str, *, refused: bool) -> Objection:
     )
 
 
-def wrong_type(path: KeyPath, value: Any, expected: str, message: str = "") -> Objection:
-    return Objection(
+def wrong_type(path: KeyPath, value: Any, expected: str, message: str = "") -> Violation:
+    return Violation(
         "type", message, None, path, detail=f"expected {expected}, got {json_type(value)}", expected=expected
     )
 
 
-def repeated_entries(schema: Schema, data: Any) -> Iterator[Objection]:
+def repeated_entries(schema: Schema, data: Any) -> Iterator[Violation]:
     """Worded as server-side apply refuses them."""
     for visit in schema.walk(data):
         if visit.schema and isinstance(visit.value, list) and (keys := visit.schema.list_keys) is not None:
@@ -59,7 +59,7 @@ def repeated_entries(schema: Schema, data: Any) -> Iterator[Objection]:
                 if earlier:
                     detail = f"duplicate entries for key [{label}]"
                     message = f".{server_path(visit.path)}: {detail}"
-                    yield Objection("duplicate-entry", message, None, last, detail=detail, others=tuple(earlier))
+                    yield Violation("duplicate-entry", message, None, last, detail=detail, others=tuple(earlier))
 
 
 def may_repeat_entries(value: Any) -> bool:
@@ -89,7 +89,7 @@ def _entry_label(entry: Any, keys: tuple[str, ...]) -> str:
     return ",".join(f"{key}={json.dumps(entry.get(key) or KEY_DEFAULTS.get(key))}" for key in sorted(keys))
 
 
-def _fault(visit: Visit, schema: Schema) -> Objection | None:
+def _fault(visit: Visit, schema: Schema) -> Violation | None:
     value, actual = visit.value, json_type(visit.value)
     if value is None:
         return None
@@ -101,7 +101,7 @@ def _fault(visit: Visit, schema: Schema) -> Objection | None:
     if actual not in allowed:
         return wrong_type(visit.path, value, allowed[0])
     detail = _malformed(value, schema)
-    return Objection("invalid", "", None, visit.path, detail=detail) if detail else None
+    return Violation("invalid", "", None, visit.path, detail=detail) if detail else None
 
 
 def _malformed(value: Any, schema: Schema) -> str:

@@ -6,9 +6,9 @@ from typing import Any
 
 from playground.cluster.server.api import Answer
 from playground.cluster.validation.schema_errors import server_path
-from playground.cluster.violation import Objection
+from playground.cluster.violation import Violation
 from playground.common.values import MISSING, KeyPath, value_at, with_value
-from playground.manifests.kube_object import Subject, sequence, text_at
+from playground.manifests.kube_object import KubeObject, sequence, text_at
 
 SERVICE = ("", "Service")
 ADDRESS = ("spec", "clusterIP")
@@ -22,16 +22,16 @@ def refuses_address(answer: Answer) -> bool:
     return answer.status == 422 and bool(FOREIGN_ADDRESS.search(answer.message))
 
 
-def allocation_faults(subject: Subject, known: list[Objection]) -> Iterator[Objection]:
-    if subject.group_kind != SERVICE:
+def allocation_faults(obj: KubeObject, known: list[Violation]) -> Iterator[Violation]:
+    if obj.group_kind != SERVICE:
         return
-    reported = {objection.field for objection in known}
-    for path, port in node_ports(subject).items():
+    reported = {violation.field for violation in known}
+    for path, port in node_ports(obj).items():
         if port not in NODE_PORTS and path not in reported:
-            yield _refusal(subject, path, port, OUT_OF_RANGE)
-    if text_at(subject.data, *ADDRESS) not in ("", "None") and ADDRESS not in reported:
+            yield _refusal(obj, path, port, OUT_OF_RANGE)
+    if text_at(obj.data, *ADDRESS) not in ("", "None") and ADDRESS not in reported:
         detail = "whether the address is free, and within the Service range, depends on the cluster"
-        yield Objection("not-checked", f"spec.clusterIP: {detail}", None, ADDRESS, "tolerated", detail)
+        yield Violation("not-checked", f"spec.clusterIP: {detail}", None, ADDRESS, "tolerated", detail)
 
 
 def without_addresses(data: Any) -> Any:
@@ -40,25 +40,25 @@ def without_addresses(data: Any) -> Any:
     return data
 
 
-def node_ports(subject: Subject) -> dict[KeyPath, int]:
-    if subject.kind != "Service" or text_at(subject.data, "spec", "type") not in ("NodePort", "LoadBalancer"):
+def node_ports(obj: KubeObject) -> dict[KeyPath, int]:
+    if obj.kind != "Service" or text_at(obj.data, "spec", "type") not in ("NodePort", "LoadBalancer"):
         return {}
-    count = len(sequence(value_at(subject.data, ("spec", "ports"))))
+    count = len(sequence(value_at(obj.data, ("spec", "ports"))))
     paths: list[KeyPath] = [("spec", "ports", index, "nodePort") for index in range(count)]
     paths.append(("spec", "healthCheckNodePort"))
-    return {path: port for path in paths if type(port := value_at(subject.data, path)) is int and port}
+    return {path: port for path in paths if type(port := value_at(obj.data, path)) is int and port}
 
 
-def shared_node_ports(subjects: list[Subject]) -> Iterator[Objection]:
-    owners: dict[int, Subject] = {}
-    for subject in subjects:
-        for path, port in node_ports(subject).items():
-            owner = owners.setdefault(port, subject)
-            if (owner.name, owner.namespace) != (subject.name, subject.namespace):
-                yield _refusal(subject, path, port, TAKEN, owner)
+def shared_node_ports(objects: list[KubeObject]) -> Iterator[Violation]:
+    owners: dict[int, KubeObject] = {}
+    for obj in objects:
+        for path, port in node_ports(obj).items():
+            owner = owners.setdefault(port, obj)
+            if (owner.name, owner.namespace) != (obj.name, obj.namespace):
+                yield _refusal(obj, path, port, TAKEN, owner)
 
 
-def frozen_address(before: Subject, after: Subject) -> list[Objection]:
+def frozen_address(before: KubeObject, after: KubeObject) -> list[Violation]:
     """Modelled, because a stored Service would take its address and ports away from other checks."""
     old, new = (text_at(each.data, *ADDRESS) for each in (before, after))
     old_type, new_type = (text_at(each.data, "spec", "type") for each in (before, after))
@@ -71,13 +71,13 @@ def frozen_address(before: Subject, after: Subject) -> list[Objection]:
     else:
         return []
     message = f'Service "{after.name}" is invalid: spec.clusterIPs[0]: Invalid value: {value}: {detail}'
-    return [Objection("immutable", message, None, field, detail=detail, modelled=True)]
+    return [Violation("immutable", message, None, field, detail=detail, modelled=True)]
 
 
-def _refusal(subject: Subject, path: KeyPath, port: int, reason: str, owner: Subject | None = None) -> Objection:
+def _refusal(obj: KubeObject, path: KeyPath, port: int, reason: str, owner: KubeObject | None = None) -> Violation:
     detail = f"Invalid value: {port}: {reason}"
-    message = f'Service "{subject.name}" is invalid: {server_path(path)}: {detail}'
+    message = f'Service "{obj.name}" is invalid: {server_path(path)}: {detail}'
     if not owner:
-        return Objection("invalid", message, None, path, detail=detail, modelled=True)
-    field = (*subject.at, *path)
-    return Objection("invalid", message, subject.document, field, detail=detail, twin=owner.document, modelled=True)
+        return Violation("invalid", message, None, path, detail=detail, modelled=True)
+    field = (*obj.at, *path)
+    return Violation("invalid", message, obj.document, field, detail=detail, twin=owner.document, modelled=True)

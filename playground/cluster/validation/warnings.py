@@ -7,9 +7,9 @@ from typing import Any
 from playground.cluster.server.api import Answer
 from playground.cluster.server.catalog import Catalog
 from playground.cluster.validation.locate import locate
-from playground.cluster.violation import Objection, Outcome
+from playground.cluster.violation import Outcome, Violation
 from playground.common.values import KeyPath, dotted, value_at
-from playground.manifests.kube_object import Subject
+from playground.manifests.kube_object import KubeObject
 
 FOUND_BY_SCHEMA = re.compile(r"^unknown field|hides previous definition|duplicate (?:name|port)")
 AT_FIELD = re.compile(r"([a-z]\w*[.\[]\S*): (.*)")
@@ -18,28 +18,28 @@ ANNOTATION = re.compile(r'annotation "([^"]+)"')
 NEVER_ECHOED = {("metadata",), ("status",), ("stringData",), ("spec", "clusterIP"), ("spec", "clusterIPs")}
 
 
-def read_warnings(answer: Answer, subject: Subject, catalog: Catalog) -> Iterator[Objection]:
+def read_warnings(answer: Answer, obj: KubeObject, catalog: Catalog) -> Iterator[Violation]:
     for warning in answer.warnings:
-        if warning.startswith(f"{subject.api_version} {subject.kind} is deprecated"):
-            others = tuple(served for served in catalog.serving(subject.kind) if served != subject.api_version)
-            yield Objection("deprecated", warning, None, ("apiVersion",), "tolerated", warning, alternatives=others)
-        elif not FOUND_BY_SCHEMA.search(warning) and subject.kind != "CustomResourceDefinition":
-            field, detail = _place(warning, subject.data)
+        if warning.startswith(f"{obj.api_version} {obj.kind} is deprecated"):
+            others = tuple(served for served in catalog.serving(obj.kind) if served != obj.api_version)
+            yield Violation("deprecated", warning, None, ("apiVersion",), "tolerated", warning, alternatives=others)
+        elif not FOUND_BY_SCHEMA.search(warning) and obj.kind != "CustomResourceDefinition":
+            field, detail = _place(warning, obj.data)
             is_deprecation = re.search("deprecated|non-functional", warning)
-            outcome: Outcome = "ignored" if "fractional byte" in warning and _is_milli(subject, field) else "tolerated"
-            yield Objection("deprecated" if is_deprecation else "invalid", warning, None, field, outcome, detail)
+            outcome: Outcome = "ignored" if "fractional byte" in warning and _is_milli(obj, field) else "tolerated"
+            yield Violation("deprecated" if is_deprecation else "invalid", warning, None, field, outcome, detail)
 
 
-def _is_milli(subject: Subject, field: KeyPath) -> bool:
+def _is_milli(obj: KubeObject, field: KeyPath) -> bool:
     """`512m` is half a byte, and never what was meant. `1.1Gi` is fractional too, and harmless."""
-    return bool(re.fullmatch(r"\d{1,5}m", str(value_at(subject.data, field))))
+    return bool(re.fullmatch(r"\d{1,5}m", str(value_at(obj.data, field))))
 
 
-def dropped_fields(sent: Any, stored: Any, explained: set[KeyPath], catalog: Catalog) -> Iterator[Objection]:
+def dropped_fields(sent: Any, stored: Any, explained: set[KeyPath], catalog: Catalog) -> Iterator[Violation]:
     for path in _lost(sent, stored, ()):
         if path not in explained:
             detail = f"Kubernetes {catalog.api.version} drops it, as it does a field whose feature gate is off"
-            yield Objection("not-checked", f"{dotted(path)}: {detail}", None, path, "tolerated", detail, modelled=True)
+            yield Violation("not-checked", f"{dotted(path)}: {detail}", None, path, "tolerated", detail, modelled=True)
 
 
 def _place(warning: str, data: Any) -> tuple[KeyPath, str]:

@@ -10,7 +10,7 @@ from playground.common.text import edit_files
 from playground.common.values import MISSING, KeyPath, is_within, leaves, merged, value_at, with_value
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Edits, differences, shared
-from playground.inputs.release import Move, Put, Release, Remove, Rename, Repair
+from playground.inputs.release import Put, Release, Remove, Rename, Repair, ValueEdit
 from playground.inputs.source import Source, attempt, tidied
 from playground.report import Edit
 from playground.request import CheckRequest, File
@@ -24,7 +24,7 @@ class Writer:
     values: dict[str, Any]
     read: Callable[[CheckRequest, tuple[File, ...]], Release]
 
-    def __call__(self, move: Move) -> Sequence[Repair]:
+    def __call__(self, move: ValueEdit) -> Sequence[Repair]:
         if isinstance(move, Put):
             move = self._from_where_it_fits(move)
             steps = list(_steps(move.path, value_at(self.values, move.path), move.value))
@@ -53,7 +53,7 @@ class Writer:
                 return Remove(move.path[:depth])
         return move
 
-    def _that_work(self, move: Move, candidates: Iterable[Repair]) -> list[Repair]:
+    def _that_work(self, move: ValueEdit, candidates: Iterable[Repair]) -> list[Repair]:
         ranked: dict[Edits, tuple[bool, Repair]] = {}
         for repair in candidates:
             edits = tidied(repair.edits)
@@ -76,7 +76,7 @@ class Writer:
         whole = value_at(with_value(self.values, move.path, move.value), root)
         return self._in_steps([Remove(root), Put(root, whole)])
 
-    def _spelt_out(self, move: Move) -> Sequence[Repair]:
+    def _spelt_out(self, move: ValueEdit) -> Sequence[Repair]:
         """Text that cannot be moved is written anew, unless that would copy a secret or a stand-in."""
         value = value_at(self.values, move.path)
         if not isinstance(move, Rename) or not self._may_copy(move.path):
@@ -104,7 +104,7 @@ class Writer:
         """A fix changes either the paste or the chart."""
         return len({any(file.name == edit.file for file in self.draft.shipped) for edit in edits}) > 1
 
-    def _in_steps(self, steps: list[Move]) -> Sequence[Repair]:
+    def _in_steps(self, steps: list[ValueEdit]) -> Sequence[Repair]:
         if len(steps) == 1:
             return self(steps[0])
         files = self._files
@@ -116,7 +116,7 @@ class Writer:
         edits = tuple(Edit(old.name, *swap) for old, new in pairs for swap in differences(old.text, new.text))
         return [] if self._is_mixed(edits) else [Repair("", edits)]
 
-    def _candidates(self, move: Move) -> Iterator[Iterable[Repair]]:
+    def _candidates(self, move: ValueEdit) -> Iterator[Iterable[Repair]]:
         """In groups. A later group is a last resort."""
         holders = [source for source in self.draft.sources if source.holds(move.path)]
         if isinstance(move, Put):
@@ -152,7 +152,7 @@ class Writer:
         for source in () if holders else others:
             yield source.put(path, value)
 
-    def _is_made(self, move: Move, after: Release) -> bool:
+    def _is_made(self, move: ValueEdit, after: Release) -> bool:
         before = [problem for source in self.draft.sources for problem in source.problems] + self.draft.problems
         if sum(p.severity == "error" for p in after.problems) > sum(p.severity == "error" for p in before):
             return False
@@ -164,7 +164,7 @@ class Writer:
         gone = value_at(after.values, move.path) is MISSING
         return gone or (any(isinstance(step, int) for step in move.path) and not same(after.values, self.values))
 
-    def _is_all_that_changed(self, move: Move, after: Release) -> bool:
+    def _is_all_that_changed(self, move: ValueEdit, after: Release) -> bool:
         if not isinstance(move, Put):
             return True
         expected = with_value(self.values, move.path, move.value)
@@ -182,7 +182,7 @@ def same(left: Any, right: Any) -> bool:
     return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
 
 
-def _steps(path: KeyPath, old: Any, new: Any) -> Iterator[Move]:
+def _steps(path: KeyPath, old: Any, new: Any) -> Iterator[ValueEdit]:
     """The small moves that make one value out of another, so that what stays keeps its text."""
     if same(old, new):
         return

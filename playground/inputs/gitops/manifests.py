@@ -55,9 +55,11 @@ def refuse(draft: Draft, document: Document, path: KeyPath, wanted: str, repairs
     draft.problems.append(Problem("invalid-resource", message, places, repairs=tuple(repairs)))
 
 
-def note_misplaced(draft: Draft, document: Document, home: KeyPath, fields: Collection[str], values: KeyPath) -> None:
+def note_misplaced(
+    draft: Draft, document: Document, suggestion: KeyPath, fields: Collection[str], values: KeyPath
+) -> None:
     """Keys that belong to the object at `home` but are not there, and keys there that are none of its `fields`."""
-    for path, to in _misplaced(document, home, fields, values):
+    for path, to in _misplaced(document, suggestion, fields, values):
         repairs = attempt(f"Move it to {dotted(to)}", partial(renaming, document, path, to))
         draft.problems.append(
             Problem(
@@ -76,17 +78,21 @@ def renaming(document: Document, path: KeyPath, to: KeyPath) -> Edits:
 
 
 def _misplaced(
-    document: Document, home: KeyPath, fields: Collection[str], values: KeyPath
+    document: Document, suggestion: KeyPath, fields: Collection[str], values: KeyPath
 ) -> Iterator[tuple[KeyPath, KeyPath]]:
     carriers = [name for name in fields if re.search("value|parameters", name, re.IGNORECASE)]
-    parents = [*(home[:depth] for depth in range(len(home))), (*home, "chart"), (*home, "chart", "spec")]
+    parents = [
+        *(suggestion[:depth] for depth in range(len(suggestion))),
+        (*suggestion, "chart"),
+        (*suggestion, "chart", "spec"),
+    ]
     for parent in parents:
         members = node.members() if (node := document.actual.find(parent)) else {}
-        yield from (((*parent, name), (*home, name)) for name in members if name in carriers)
-        if home[-1] == "helm" and "helm" in members and not is_within(home, (*parent, home[-1])):
-            yield (*parent, home[-1]), home
-    for name, (_, child) in node.members().items() if (node := document.actual.find(home)) else ():
+        yield from (((*parent, name), (*suggestion, name)) for name in members if name in carriers)
+        if suggestion[-1] == "helm" and "helm" in members and not is_within(suggestion, (*parent, suggestion[-1])):
+            yield (*parent, suggestion[-1]), suggestion
+    for name, (_, child) in node.members().items() if (node := document.actual.find(suggestion)) else ():
         if name not in fields:
             close = difflib.get_close_matches(name, fields, n=1, cutoff=0.8)
             is_values = name.lower().startswith("value") and child.kind == "map"
-            yield (*home, name), values if is_values else (*home, close[0]) if close else (*values, name)
+            yield (*suggestion, name), values if is_values else (*suggestion, close[0]) if close else (*values, name)

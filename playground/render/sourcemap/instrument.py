@@ -28,7 +28,7 @@ WRAPPER = (
 _charts: Cache[Chart] = Cache(6)
 
 
-def twin_chart(chart: Chart) -> Chart:
+def instrumented_chart(chart: Chart) -> Chart:
     return _charts.get(chart.digest, lambda: _build(outline(chart)))
 
 

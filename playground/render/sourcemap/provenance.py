@@ -39,7 +39,7 @@ class _Suspect:
     can_probe: bool
 
 
-def feeders(renderer: Renderer, lines: Iterable[Line]) -> dict[Line, list[KeyPath]]:
+def source_values(renderer: Renderer, lines: Iterable[Line]) -> dict[Line, list[KeyPath]]:
     suspects = {line: _suspects(renderer, *line) for line in dict.fromkeys(lines)}
     doubtful = {line: found for line, found in suspects.items() if not _obvious(found)}
     confirmed = _probe(renderer, doubtful)

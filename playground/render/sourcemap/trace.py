@@ -80,10 +80,10 @@ class TracedFile:
 class Trace:
     """It only annotates: the true output always comes from the chart's own templates."""
 
-    def __init__(self, outline: Outline, twin_render: Render) -> None:
+    def __init__(self, outline: Outline, instrumented_render: Render) -> None:
         self.outline = outline
         self._uses = [template.uses for template in outline.templates.values()]
-        self._encoded = {source: text.strip().removeprefix(FIELD) for source, text in twin_render.files}
+        self._encoded = {source: text.strip().removeprefix(FIELD) for source, text in instrumented_render.files}
         self._files: dict[str, TracedFile] = {}
         self._twins: dict[Document, tuple[int, list[str]]] = {}
 

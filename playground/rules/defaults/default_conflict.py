@@ -10,7 +10,7 @@ from itertools import product
 from typing import Any
 
 from playground.common.values import MISSING, KeyPath, common_ending, is_within, leaves, same
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key, keys, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.wishes import settings_arrive
@@ -24,76 +24,78 @@ NEXT_BEST = {"ClusterIP": "NodePort"}  # the least exposed type of Service that 
 MOST_TRIED, WIDEST_NEIGHBOURHOOD = 6, 40
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    if clues.fault.failure and not clues.fault.failure.raised:
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    if context.fault.failure and not context.fault.failure.raised:
         return
-    fed = _fed_around(clues)
-    defaults = [path for path in fed if clues.written(path) is MISSING and clues.default(path) is not MISSING]
-    own = [setting for path in fed for setting in clues.evaluation.settings_under(path)]
-    if not defaults or not (clues.settings or own):
+    fed = _fed_around(context)
+    defaults = [path for path in fed if context.written(path) is MISSING and context.default(path) is not MISSING]
+    own = [setting for path in fed for setting in context.evaluation.settings_under(path)]
+    if not defaults or not (context.settings or own):
         return
-    wish = settings_arrive(clues.evaluation, [*clues.settings, *own], clues.fault.documents)
+    wish = settings_arrive(context.evaluation, [*context.settings, *own], context.fault.documents)
     options = [
-        *_raised(clues, defaults),
-        *_demanded(clues, defaults),
-        *((path, None) for path in _whole(clues, defaults)),
+        *_raised(context, defaults),
+        *_demanded(context, defaults),
+        *((path, None) for path in _whole(context, defaults)),
     ]
     for path, value in options[:MOST_TRIED]:
-        rivals = _rivals(clues, path, own)
+        rivals = _rivals(context, path, own)
         title = f"Delete the default {key(path)}" if value is None else f"Set {key(path)} to {literal(value)}"
         candidates = [Candidate(title, (Put(path, value),), wish=wish)]
-        if isinstance(default := clues.default(path), str | list) and value is None and "/" not in str(path[-1]):
+        if isinstance(default := context.default(path), str | list) and value is None and "/" not in str(path[-1]):
             candidates.append(Candidate(f"Empty the default {key(path)}", (Put(path, type(default)()),), wish=wish))
-        kept = list(default_places(clues.evaluation.chart, path, "this default stays"))[:1]
+        kept = list(default_places(context.evaluation.chart, path, "this default stays"))[:1]
         yield Diagnosis(
             f"The chart's default {key(path)} stays, and conflicts with your {keys([each.path for each in rivals])}.",
-            f"Your values are merged into the chart's, so the default is still there. {clues.fault.message}",
+            f"Your values are merged into the chart's, so the default is still there. {context.fault.message}",
             candidates,
-            places=[*(setting.place for setting in rivals[:3]), *kept, *_rendered(clues, rivals[:3])],
+            places=[*(setting.place for setting in rivals[:3]), *kept, *_rendered(context, rivals[:3])],
             paths=[*(setting.path for setting in rivals), path],
         )
 
 
-def _rendered(clues: Clues, rivals: list[Setting]) -> Iterator[Place]:
+def _rendered(context: DiagnosisContext, rivals: list[Setting]) -> Iterator[Place]:
     """The user's side of the conflict, which a refusal seldom names: the field with that value and a name like its."""
-    for document, setting in product(clues.fault.documents[:1], rivals):
+    for document, setting in product(context.fault.documents[:1], rivals):
         name = str(setting.path[-1]).lower()
         fields = [field for field, value in leaves(document.data) if same(value, setting.value)]
         fields = [field for field in fields if name in str(field[-1]).lower() or str(field[-1]).lower() in name]
         for field in sorted(fields, key=lambda field: -common_ending(field, setting.path))[:1]:
             _, start, node = document.root.nearest(field)
-            yield clues.evaluation.objects.place(document, start.start, node.end, "your setting")
+            yield context.evaluation.objects.place(document, start.start, node.end, "your setting")
 
 
-def _fed_around(clues: Clues) -> list[KeyPath]:
+def _fed_around(context: DiagnosisContext) -> list[KeyPath]:
     """The values in the refused field, then those beside it."""
-    if not clues.fault.objections:
-        parents = [path[:-1] for path in clues.paths if len(path) > 1] or clues.paths
-        near = [path for path in clues.evaluation.renderer.leaves if any(is_within(path, each) for each in parents)]
+    if not context.fault.violations:
+        parents = [path[:-1] for path in context.paths if len(path) > 1] or context.paths
+        near = [path for path in context.evaluation.renderer.leaves if any(is_within(path, each) for each in parents)]
         named = [
-            clues.scope.from_top(p) for use in clues.uses for guard in use.guards[-2:] for p in sorted(guard.reads)
+            context.scope.from_top(p) for use in context.uses for guard in use.guards[-2:] for p in sorted(guard.reads)
         ]
-        return [path for path in [*named, *near[:WIDEST_NEIGHBOURHOOD]] if path and clues.default(path)]
-    objection = clues.fault.objections[0]
-    inside = [path for paths in clues.feeders.values() for path in paths]
-    if not objection.document:
+        return [path for path in [*named, *near[:WIDEST_NEIGHBOURHOOD]] if path and context.default(path)]
+    violation = context.fault.violations[0]
+    inside = [path for paths in context.source_values.values() for path in paths]
+    if not violation.document:
         return inside
-    document, found = objection.document, dict.fromkeys(inside)
-    depth = min(len(document.root.nearest(objection.field)[0]), len(objection.field) - 1)
+    document, found = violation.document, dict.fromkeys(inside)
+    depth = min(len(document.root.nearest(violation.field)[0]), len(violation.field) - 1)
     rings = [
-        document.lines_of(*document.root.nearest(objection.field[:up])[1:])
+        document.lines_of(*document.root.nearest(violation.field[:up])[1:])
         for up in (depth, depth - 1, depth - 2)
         if up > 0
     ]
     lines = [(document, number) for ring in rings for number in ring[:WIDEST_NEIGHBOURHOOD]]
-    found |= {path: None for paths in provenance.feeders(clues.evaluation.renderer, lines).values() for path in paths}
+    found |= {
+        path: None for paths in provenance.source_values(context.evaluation.renderer, lines).values() for path in paths
+    }
     return list(found)
 
 
-def _raised(clues: Clues, defaults: list[KeyPath]) -> Iterator[tuple[KeyPath, Any]]:
+def _raised(context: DiagnosisContext, defaults: list[KeyPath]) -> Iterator[tuple[KeyPath, Any]]:
     """Where two values must be in order, as a request and its limit, the default follows the user's."""
-    if " than " in clues.fault.message:
-        said = [each for each in clues.settings if str(each.path[-1]) in clues.fault.message] or clues.settings
+    if " than " in context.fault.message:
+        said = [each for each in context.settings if str(each.path[-1]) in context.fault.message] or context.settings
         for setting in said:
             twins = [path for path in defaults if path[-1] == setting.path[-1]]
             alike = [
@@ -102,14 +104,14 @@ def _raised(clues: Clues, defaults: list[KeyPath]) -> Iterator[tuple[KeyPath, An
             yield from ((path, setting.value) for path in twins or alike)
 
 
-def _demanded(clues: Clues, defaults: list[KeyPath]) -> Iterator[tuple[KeyPath, Any]]:
+def _demanded(context: DiagnosisContext, defaults: list[KeyPath]) -> Iterator[tuple[KeyPath, Any]]:
     """Where the refusal says what a neighbour must be, or must not be, for the user's field to count."""
-    for only, name, value in CONDITION.findall(clues.fault.message):
+    for only, name, value in CONDITION.findall(context.fault.message):
         wanted = value if only == "only" else NEXT_BEST.get(value)
         yield from ((path, wanted) for path in defaults if wanted and str(path[-1]).lower().endswith(name.lower()))
 
 
-def _whole(clues: Clues, defaults: list[KeyPath]) -> list[KeyPath]:
+def _whole(context: DiagnosisContext, defaults: list[KeyPath]) -> list[KeyPath]:
     """Each default's highest parent under which the user set nothing. Those that the refusal names come first."""
 
     def highest(path: KeyPath) -> KeyPath:
@@ -117,23 +119,25 @@ def _whole(clues: Clues, defaults: list[KeyPath]) -> list[KeyPath]:
         return next(
             start
             for start in starts
-            if not any(v != {} for _, v in leaves({"": clues.written(start)}) if v is not MISSING)
+            if not any(v != {} for _, v in leaves({"": context.written(start)}) if v is not MISSING)
         )
 
-    said = clues.fault.message.lower()
+    said = context.fault.message.lower()
     paths = dict.fromkeys(each for path in defaults for each in (highest(path), path) if int not in map(type, each))
     wanted = [path for path in paths if len(path) > 1 or path in defaults]
     switches_nothing_off = [
-        path for path in wanted if not isinstance(clues.default(path), bool) or f"`{path[-1]}`" in clues.fault.message
+        path
+        for path in wanted
+        if not isinstance(context.default(path), bool) or f"`{path[-1]}`" in context.fault.message
     ]
     return sorted(switches_nothing_off, key=lambda path: str(path[-1]).lower() not in said)
 
 
-def _rivals(clues: Clues, default: KeyPath, own: list[Setting]) -> list[Setting]:
+def _rivals(context: DiagnosisContext, default: KeyPath, own: list[Setting]) -> list[Setting]:
     """The user's settings that the default clashes with. One that only switches the object on is none."""
-    inside = clues.evaluation.settings_under(default)
-    named = [each for each in own if f"`{each.path[-1]}`" in clues.fault.message and each.value is True]
-    rivals = named or [each for each in clues.settings if each.value is not True] or own or clues.settings
+    inside = context.evaluation.settings_under(default)
+    named = [each for each in own if f"`{each.path[-1]}`" in context.fault.message and each.value is True]
+    rivals = named or [each for each in context.settings if each.value is not True] or own or context.settings
     return list(dict.fromkeys([*rivals, *inside]))
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from playground.common.values import MISSING, KeyPath, value_at
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.key_suggestions import words, written_lists
 from playground.diagnosis.phrases import key, keys
@@ -35,26 +35,26 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
             )
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    evaluation, is_own = clues.evaluation, clues.fault.kind == "default-items-lost"
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    evaluation, is_own = context.evaluation, context.fault.kind == "default-items-lost"
     for path, lost in _lost_items(evaluation).items():
         if is_own:
             names = [name for name in lost if _is_referred_to(evaluation, name)] or [*lost]
         else:
-            names = [name for name in lost if f'Not found: "{name}"' in clues.fault.message]
-        if not names or (is_own and path not in clues.fault.paths):
+            names = [name for name in lost if f'Not found: "{name}"' in context.fault.message]
+        if not names or (is_own and path not in context.fault.paths):
             continue
         wish = settings_arrive(evaluation, evaluation.settings_under(path))
-        whole = [*(lost[name] for name in names), *clues.written(path)]
+        whole = [*(lost[name] for name in names), *context.written(path)]
         candidates = [Candidate(f"Repeat the chart's {_listed(names)}", (Put(path, whole),), wish=wish)]
-        if (other := _list_for_adding(evaluation, path)) and len(lost) == len(clues.default(path)):
+        if (other := _list_for_adding(evaluation, path)) and len(lost) == len(context.default(path)):
             candidates.insert(0, Candidate(f"Move {key(path)} to {key(other)}", (Rename(path, other),), wish=wish))
         yield Diagnosis(
             _message(path, names),
             "Helm merges maps, but never lists: yours takes the place of the chart's, whole.",
             candidates,
             certain=True,
-            places=[*clues.places_of(path)[:1], *list(default_places(evaluation.chart, path, "replaced"))[:1]],
+            places=[*context.places_of(path)[:1], *list(default_places(evaluation.chart, path, "replaced"))[:1]],
             paths=[path],
         )
 

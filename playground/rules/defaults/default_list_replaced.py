@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from playground.common.values import KeyPath, overlaps, value_at
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.key_suggestions import written_lists
 from playground.diagnosis.phrases import key, keys
@@ -35,24 +35,24 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
                 yield value_fault("default-list-replaced", _message(path, lost), path)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    for path, lost in _lost_fields(clues.evaluation).items():
-        if not any(overlaps(path, own) for own in clues.paths):
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    for path, lost in _lost_fields(context.evaluation).items():
+        if not any(overlaps(path, own) for own in context.paths):
             continue
-        settings = clues.evaluation.settings_under(path)
-        wish = settings_arrive(clues.evaluation, settings)
+        settings = context.evaluation.settings_under(path)
+        wish = settings_arrive(context.evaluation, settings)
         # An index asks to keep all the rest. A list in YAML gets back no more than it needs.
         names = [] if all(setting.assigned for setting in settings) else dict.fromkeys(field[-1] for field in lost)
         parts = [{field: value for field, value in lost.items() if field[-1] == name} for name in names]
         for part in [*parts[:MOST_TRIED], *([lost] if len(parts) != 1 else [])]:
-            moves = tuple(Put(field, value) for field, value in part.items())
-            items = [place for field in part for place in clues.places_of(field[:-1])[:1]]
+            value_edits = tuple(Put(field, value) for field, value in part.items())
+            items = [place for field in part for place in context.places_of(field[:-1])[:1]]
             yield Diagnosis(
                 _message(path, part),
                 "Helm merges maps, but never lists: yours takes the place of the chart's, whole.",
-                [Candidate(f"Repeat the chart's default for {keys(list(part))}", moves, wish=wish)],
-                certain=clues.fault.kind == "default-list-replaced",
-                places=[*items[:2], *list(default_places(clues.evaluation.chart, path, "replaced"))[:1]],
+                [Candidate(f"Repeat the chart's default for {keys(list(part))}", value_edits, wish=wish)],
+                certain=context.fault.kind == "default-list-replaced",
+                places=[*items[:2], *list(default_places(context.evaluation.chart, path, "replaced"))[:1]],
                 paths=[path],
             )
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from playground.common.values import MISSING, KeyPath, is_within, overlaps, value_at
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -36,43 +36,44 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
             yield from _of_null(evaluation, setting)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    if clues.fault.kind != "default-not-cleared":
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    if context.fault.kind != "default-not-cleared":
         for path in (
-            setting.path for setting in clues.evaluation.release.settings if _survives(clues.evaluation, setting)
+            setting.path for setting in context.evaluation.release.settings if _survives(context.evaluation, setting)
         ):
-            if any(overlaps(path[:-1], each) for each in clues.paths):
-                yield _null_ignored(clues, path)
+            if any(overlaps(path[:-1], each) for each in context.paths):
+                yield _null_ignored(context, path)
         return
-    path = clues.fault.paths[0]
-    if clues.written(path) == {}:
+    path = context.fault.paths[0]
+    if context.written(path) == {}:
         why = "Your map is merged with the chart's, and an empty one adds nothing. Only null deletes."
         candidates = [Candidate(f"Set {key(path)} to null", (Put(path, None),))]
-        yield Diagnosis(clues.fault.message, why, candidates, certain=True, places=_places(clues, path))
-    elif clues.default(path) is MISSING:
+        yield Diagnosis(context.fault.message, why, candidates, certain=True, places=_places(context, path))
+    elif context.default(path) is MISSING:
         why = "A null deletes a default. With none behind it, it stays, and Kubernetes stores the key with empty text."
-        yield Diagnosis(clues.fault.message, why, [Candidate(f"Remove {key(path)}", (Remove(path),))], True)
+        yield Diagnosis(context.fault.message, why, [Candidate(f"Remove {key(path)}", (Remove(path),))], True)
     else:
-        yield _null_ignored(clues, path)
+        yield _null_ignored(context, path)
 
 
-def _null_ignored(clues: Clues, path: KeyPath) -> Diagnosis:
-    own_values = read_release(CheckRequest((clues.evaluation.chart.file("values.yaml"),)))
+def _null_ignored(context: DiagnosisContext, path: KeyPath) -> Diagnosis:
+    own_values = read_release(CheckRequest((context.evaluation.chart.file("values.yaml"),)))
     title = f"{patches.TITLE}move the null to its own values.yaml"
+    helm = context.evaluation.release.deployer.helm_version
     return Diagnosis(
         f"Your null does not delete the default of {key(path)}.",
-        f"Helm {clues.evaluation.release.deployer.helm_version} does not let a user's null reach a subchart's default.",
+        f"Helm {helm} does not let a user's null reach a subchart's default.",
         [Candidate(title, (Remove(path),), repair.edits) for repair in own_values.write(Put(path, None))[:1]],
         certain=True,
         culprit="deployer",
-        places=_places(clues, path),
-        paths=[path, *clues.paths],
+        places=_places(context, path),
+        paths=[path, *context.paths],
         advice="Move to a deployer with Helm 3.17.1 or later, or give the key a value that does no harm.",
     )
 
 
-def _places(clues: Clues, path: KeyPath) -> list[Place]:
-    return [*clues.places_of(path), *list(default_places(clues.evaluation.chart, path, "stays"))[:1]]
+def _places(context: DiagnosisContext, path: KeyPath) -> list[Place]:
+    return [*context.places_of(path), *list(default_places(context.evaluation.chart, path, "stays"))[:1]]
 
 
 def _survives(evaluation: Evaluation, setting: Setting) -> bool:

@@ -7,7 +7,7 @@ happens when every line under a key is commented out, or is not indented far eno
 from collections.abc import Iterator
 
 from playground.common.values import MISSING, is_within, overlaps, value_at, without
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.patches import line_span, offset_of_line
 from playground.diagnosis.phrases import key
@@ -30,23 +30,23 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
         yield value_fault("null-deletes-default", message, setting.path)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    for setting in (each for each in _wiping(clues.evaluation) if each.path in clues.fault.paths):
-        (file,) = (each for each in clues.evaluation.request.inputs if each.name == setting.place.file)
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    for setting in (each for each in _wiping(context.evaluation) if each.path in context.fault.paths):
+        (file,) = (each for each in context.evaluation.request.inputs if each.name == setting.place.file)
         edit = Edit(file.name, *line_span(file.text, offset_of_line(file.text, setting.place.line)), "")
         candidate = Candidate(f"Remove the empty {key(setting.path)}", edits=(edit,))
-        yield Diagnosis(clues.fault.message, "Only leaving the key out keeps the earlier values.", [candidate], True)
-    for setting in _nulls(clues.evaluation):
-        if not any(overlaps(setting.path, path) for path in clues.paths):
+        yield Diagnosis(context.fault.message, "Only leaving the key out keeps the earlier values.", [candidate], True)
+    for setting in _nulls(context.evaluation):
+        if not any(overlaps(setting.path, path) for path in context.paths):
             continue
-        defaults = list(default_places(clues.evaluation.chart, setting.path, "deleted"))[:1]
+        defaults = list(default_places(context.evaluation.chart, setting.path, "deleted"))[:1]
         explanation = "Null, or nothing after the colon, removes a default. Only leaving the key out keeps it."
         places = [setting.place, *defaults]
-        yield Diagnosis(_message(setting), explanation, list(_candidates(clues, setting)), True, places=places)
+        yield Diagnosis(_message(setting), explanation, list(_candidates(context, setting)), True, places=places)
 
 
-def _candidates(clues: Clues, setting: Setting) -> Iterator[Candidate]:
-    path, default = setting.path, clues.default(setting.path)
+def _candidates(context: DiagnosisContext, setting: Setting) -> Iterator[Candidate]:
+    path, default = setting.path, context.default(setting.path)
     if not setting.written:
         yield Candidate(f"Remove the empty {key(path)}", (Remove(path),))
         return

@@ -6,13 +6,13 @@ Helm fills every index that was skipped with null. The chart's default items do 
 from collections.abc import Iterator
 
 from playground.common.values import KeyPath, leaves, overlaps, without
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.wishes import settings_arrive
 from playground.evaluate import Evaluation
-from playground.inputs.release import Move, Put, Rename
+from playground.inputs.release import Put, Rename, ValueEdit
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
@@ -22,15 +22,15 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
             yield value_fault("list-gap", _message(path, gaps), path)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    for path, gaps in _gaps(clues.evaluation).items():
-        if not any(overlaps(path, own) for own in clues.paths):
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    for path, gaps in _gaps(context.evaluation).items():
+        if not any(overlaps(path, own) for own in context.paths):
             continue
-        kept = [index for index in range(len(clues.written(path))) if index not in gaps]
-        closing: list[Move] = [Rename((*path, old), (*path, new)) for new, old in enumerate(kept) if new != old]
-        wish = settings_arrive(clues.evaluation, clues.evaluation.settings_under(path))
+        kept = [index for index in range(len(context.written(path))) if index not in gaps]
+        closing: list[ValueEdit] = [Rename((*path, old), (*path, new)) for new, old in enumerate(kept) if new != old]
+        wish = settings_arrive(context.evaluation, context.evaluation.settings_under(path))
         candidates = [Candidate("Number the items without a gap", tuple(closing), wish=wish)]
-        default = clues.default(path)
+        default = context.default(path)
         if isinstance(default, list) and gaps[-1] < len(default):
             filling = tuple(Put((*path, index), default[index]) for index in gaps)
             candidates.insert(0, Candidate("Repeat the chart's own items before yours", filling, wish=wish))
@@ -38,7 +38,7 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
             setting.place
             for index in kept
             if index > gaps[0]
-            for setting in clues.evaluation.settings_under((*path, index))
+            for setting in context.evaluation.settings_under((*path, index))
         ]
         explanation = "Helm fills a skipped index with null, and the template then treats that null as an item."
         yield Diagnosis(_message(path, gaps), explanation, candidates, certain=True, places=after[:3], paths=[path])

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from playground.common.text import edit_files
 from playground.common.values import MISSING, same, value_at
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -32,11 +32,11 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
         yield Fault("lost-setting", "warning", f"{keys(paths)} {how}.", tuple(("lost", p) for p in paths), paths=paths)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    if clues.fault.kind == "no-effect":
-        yield from _under_parents_global(clues)
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    if context.fault.kind == "no-effect":
+        yield from _under_parents_global(context)
         return
-    group = [lost for lost in _lost(clues.evaluation) if lost.loser.path in clues.fault.paths]
+    group = [lost for lost in _lost(context.evaluation) if lost.loser.path in context.fault.paths]
     first = group[0]
     # Of two values for one key, the one written last is the wish.
     wanted = [lost.winner if lost.cause == "repeated-key" and lost.winner else lost.loser for lost in group]
@@ -45,13 +45,13 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         return all(same(value_at(after.release.values, each.path), each.value) for each in wanted)
 
     candidates = [Candidate(repair.title, edits=repair.edits, wish=wish) for repair in first.repairs]
-    candidates = list(clearing_defaults(clues, first.places, first.repairs)) or candidates
-    moves = tuple(Put(each.path, each.value) for each in wanted)
+    candidates = list(clearing_defaults(context, first.places, first.repairs)) or candidates
+    value_edits = tuple(Put(each.path, each.value) for each in wanted)
     # An item cannot do without the list that replaces it, so it has to join that.
     if not candidates or (first.cause == "precedence" and not first.winner):
-        candidates.append(Candidate(f"Let {keys(clues.fault.paths)} count", moves, wish=wish))
+        candidates.append(Candidate(f"Let {keys(context.fault.paths)} count", value_edits, wish=wish))
     yield Diagnosis(
-        clues.fault.message,
+        context.fault.message,
         first.reason,
         candidates,
         certain=True,
@@ -60,25 +60,29 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     )
 
 
-def clearing_defaults(clues: Clues, places: Sequence[Place], removals: Sequence[Repair]) -> Iterator[Candidate]:
+def clearing_defaults(
+    context: DiagnosisContext, places: Sequence[Place], removals: Sequence[Repair]
+) -> Iterator[Candidate]:
     """A map that is set to null, and then given keys, is meant to hold only those."""
-    evaluation = clues.evaluation
+    evaluation = context.evaluation
     nulls = (each for each in evaluation.release.settings if each.value is None and each.written)
     null = next((each for each in nulls if each.place in places), None)
-    if not (null and removals and evaluation.has_chart and isinstance(default := clues.default(null.path), dict)):
+    if not (null and removals and evaluation.has_chart and isinstance(default := context.default(null.path), dict)):
         return
     request = replace(evaluation.request, inputs=edit_files(evaluation.request.inputs, removals[0].edits))
     own = value_at(evaluation.run.evaluate(request).release.values, null.path)
-    if isinstance(own, dict) and (moves := tuple(Put((*null.path, name), None) for name in default if name not in own)):
-        yield Candidate(f"Delete the defaults in {keys([null.path])} one by one", moves, removals[0].edits)
+    if isinstance(own, dict) and (
+        value_edits := tuple(Put((*null.path, name), None) for name in default if name not in own)
+    ):
+        yield Candidate(f"Delete the defaults in {keys([null.path])} one by one", value_edits, removals[0].edits)
 
 
-def _under_parents_global(clues: Clues) -> Iterator[Diagnosis]:
-    tops = {each.path: each.path[each.path.index("global") :] for each in clues.settings if "global" in each.path[1:]}
-    tops = {path: top for path, top in tops.items() if value_at(clues.evaluation.renderer.merged, top) is not MISSING}
+def _under_parents_global(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    tops = {each.path: each.path[each.path.index("global") :] for each in context.settings if "global" in each.path[1:]}
+    tops = {path: top for path, top in tops.items() if value_at(context.evaluation.renderer.merged, top) is not MISSING}
     if not tops:
         return
-    free = all(clues.written(top) is MISSING for top in tops.values())
+    free = all(context.written(top) is MISSING for top in tops.values())
     candidates = [
         Candidate(f"Delete the parent's {keys(list(tops.values()))}", tuple(Put(top, None) for top in tops.values())),
         Candidate("Set it for the parent and every subchart", tuple(map(Rename, tops, tops.values()))),
@@ -89,7 +93,7 @@ def _under_parents_global(clues: Clues) -> Iterator[Diagnosis]:
         "Helm copies the parent's globals over those of each subchart, even the parent's defaults over your own.",
         candidates if free else [],
         certain=True,
-        places=[*clues.places_of(path), *clues.places_of(top, "wins")],
+        places=[*context.places_of(path), *context.places_of(top, "wins")],
     )
 
 

@@ -9,30 +9,32 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from playground.common.values import MISSING, KeyPath, common_ending, is_within, overlaps
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches
-from playground.diagnosis.key_suggestions import Home, homes, unknown_keys
+from playground.diagnosis.key_suggestions import Suggestion, suggestions, unknown_keys
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Rename
 from playground.render.defaults import default_places
 
 DOTTED = re.compile(r"[A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*")
-MOST_HOMES, SURE_HOME, RIVALS_MARGIN = 6, 1.35, 0.15
+MOST_SUGGESTIONS, SURE_SCORE, RIVALS_MARGIN = 6, 1.35, 0.15
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    ranked = sorted(_homes(clues), key=lambda home: -home.score)[:MOST_HOMES]
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    ranked = sorted(_suggestions(context), key=lambda suggestion: -suggestion.score)[:MOST_SUGGESTIONS]
     # Where the right key brings a fault of its own to light, a far-fetched one must not win by being provable.
-    is_sure = bool(ranked) and clues.fault.kind == "no-effect" and _is_respelling(ranked[0])
-    ranked = [home for home in ranked if not is_sure or home.score > ranked[0].score - RIVALS_MARGIN]
+    is_sure = bool(ranked) and context.fault.kind == "no-effect" and _is_respelling(ranked[0])
+    ranked = [suggestion for suggestion in ranked if not is_sure or suggestion.score > ranked[0].score - RIVALS_MARGIN]
     # Homes that are as likely as each other are all offered, since only the user can choose.
-    for (_, paths), alike in groupby(ranked, lambda home: (round(home.score, 3), [each.path for each in home.renames])):
-        options = [[rename.to for rename in home.renames] for home in alike]
+    for (_, paths), alike in groupby(
+        ranked, lambda suggestion: (round(suggestion.score, 3), [each.path for each in suggestion.renames])
+    ):
+        options = [[rename.to for rename in suggestion.renames] for suggestion in alike]
         reads = [
-            next(default_places(clues.evaluation.chart, each[0], "the chart reads this"), None) for each in options
+            next(default_places(context.evaluation.chart, each[0], "the chart reads this"), None) for each in options
         ]
-        written = [place for path in paths[:3] for place in clues.places_of(path, "never read")[:2]]
+        written = [place for path in paths[:3] for place in context.places_of(path, "never read")[:2]]
         yield Diagnosis(
             _message(paths, options),
             "Helm accepts any key without a word, whether or not a template reads it.",
@@ -43,11 +45,11 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         )
 
 
-def _is_respelling(home: Home) -> bool:
+def _is_respelling(suggestion: Suggestion) -> bool:
     """Of the last key, or only of the dots between keys."""
-    return home.score >= SURE_HOME and all(
+    return suggestion.score >= SURE_SCORE and all(
         each.path[:-1] == each.to[:-1] or ".".join(map(str, each.path)) == ".".join(map(str, each.to))
-        for each in home.renames
+        for each in suggestion.renames
     )
 
 
@@ -61,69 +63,78 @@ def _candidate(paths: list[KeyPath], targets: list[KeyPath]) -> Candidate:
     renames = tuple(map(Rename, paths, targets))
     if str(paths[0][-1]).split(".")[1:] == list(targets[0][len(paths[0]) :]) != []:
         return Candidate(f"Nest `{paths[0][-1]}`", renames)
-    verb = "Rename" if all(rename.path[:-1] == rename.to[:-1] for rename in renames) else "Move"
+    verb = "Rename" if all(rename.path[:-1] == rename.to[:-1] for rename in renames) else "ValueEdit"
     return Candidate(f"{verb} {keys(paths)} to {keys(targets)}", renames)
 
 
-def _homes(clues: Clues) -> Iterator[Home]:
-    evaluation, fault = clues.evaluation, clues.fault
+def _suggestions(context: DiagnosisContext) -> Iterator[Suggestion]:
+    evaluation, fault = context.evaluation, context.fault
     if fault.kind == "no-effect":
         outline, path = evaluation.renderer.outline, fault.paths[0]
         if not (outline.names(path) and outline.readers_of(path)):
-            yield from (home for home in homes(evaluation, path) if _covers(home, clues))
+            yield from (suggestion for suggestion in suggestions(evaluation, path) if _covers(suggestion, context))
         elif not closed_switches(evaluation, path):
             inner = [
-                home for each in unknown_keys(evaluation) if is_within(each, path) for home in homes(evaluation, each)
+                suggestion
+                for each in unknown_keys(evaluation)
+                if is_within(each, path)
+                for suggestion in suggestions(evaluation, each)
             ]
-            yield from (home for home in inner if is_within(home.renames[0].to, path))
+            yield from (suggestion for suggestion in inner if is_within(suggestion.renames[0].to, path))
         return
-    if fault.kind == "schema" and clues.written(fault.paths[0]) is not MISSING:
+    if fault.kind == "schema" and context.written(fault.paths[0]) is not MISSING:
         unknown = [path for path in unknown_keys(evaluation) if is_within(fault.paths[0], path)]
         refused = [fault.paths[0]] if "dditional propert" in fault.message else []
-        yield from (home for path in dict.fromkeys([*unknown, *refused]) for home in homes(evaluation, path))
+        yield from (
+            suggestion for path in dict.fromkeys([*unknown, *refused]) for suggestion in suggestions(evaluation, path)
+        )
         return
     if fault.failure and fault.failure.raised:
-        yield from _named_in_message(clues, fault.failure.reason)
+        yield from _named_in_message(context, fault.failure.reason)
     # A section that the chart cannot use here may be just right for its namesake elsewhere.
     known = evaluation.renderer.outline.known_start
-    strange = [setting.path for setting in clues.settings if known(setting.path) != setting.path]
+    strange = [setting.path for setting in context.settings if known(setting.path) != setting.path]
     for path in list(dict.fromkeys(map(known, strange)))[:3]:
-        is_open = clues.default(path) == {} and not fault.failure  # the chart offers it for keys of any name
-        if isinstance(clues.written(path), dict) and path and not is_open:
-            yield from (home for home in homes(evaluation, path) if home.score > SURE_HOME)
+        is_open = context.default(path) == {} and not fault.failure  # the chart offers it for keys of any name
+        if isinstance(context.written(path), dict) and path and not is_open:
+            yield from (suggestion for suggestion in suggestions(evaluation, path) if suggestion.score > SURE_SCORE)
     # A value that is missing here may have been given under another name.
-    wanted = _wanted(clues) if fault.kind in ("schema", "template-error", "invalid") else []
-    idle = [path for path in unknown_keys(evaluation) if not any(overlaps(path, each) for each in _at_work(clues))]
+    wanted = _wanted(context) if fault.kind in ("schema", "template-error", "invalid") else []
+    idle = [path for path in unknown_keys(evaluation) if not any(overlaps(path, each) for each in _at_work(context))]
     for path in idle[:20] if wanted else ():
-        yield from (home for home in homes(evaluation, path) if any(_supplies(home, each) for each in wanted))
+        yield from (
+            suggestion
+            for suggestion in suggestions(evaluation, path)
+            if any(_supplies(suggestion, each) for each in wanted)
+        )
 
 
-def _at_work(clues: Clues) -> list[KeyPath]:
-    return clues.paths if clues.fault.objections else []
+def _at_work(context: DiagnosisContext) -> list[KeyPath]:
+    return context.paths if context.fault.violations else []
 
 
-def _covers(home: Home, clues: Clues) -> bool:
-    return all(any(overlaps(rename.path, path) for rename in home.renames) for path in clues.fault.paths)
+def _covers(suggestion: Suggestion, context: DiagnosisContext) -> bool:
+    return all(any(overlaps(rename.path, path) for rename in suggestion.renames) for path in context.fault.paths)
 
 
-def _wanted(clues: Clues) -> list[KeyPath]:
-    guards = [guard for use in clues.uses for guard in use.guards[-1:]]
-    named = [clues.scope.from_top(pattern) for use in [*clues.uses, *guards] for pattern in use.reads if pattern]
-    return [*named, *clues.fault.paths, *(objection.field for objection in clues.fault.objections)]
+def _wanted(context: DiagnosisContext) -> list[KeyPath]:
+    guards = [guard for use in context.uses for guard in use.guards[-1:]]
+    named = [context.scope.from_top(pattern) for use in [*context.uses, *guards] for pattern in use.reads if pattern]
+    return [*named, *context.fault.paths, *(violation.field for violation in context.fault.violations)]
 
 
-def _supplies(home: Home, wanted: KeyPath) -> bool:
-    return any(overlaps(rename.to, wanted) or common_ending(rename.to, wanted) for rename in home.renames)
+def _supplies(suggestion: Suggestion, wanted: KeyPath) -> bool:
+    return any(overlaps(rename.to, wanted) or common_ending(rename.to, wanted) for rename in suggestion.renames)
 
 
-def _named_in_message(clues: Clues, message: str) -> Iterator[Home]:
+def _named_in_message(context: DiagnosisContext, message: str) -> Iterator[Suggestion]:
     """Charts refuse a key that has moved with a message that names both places."""
     paths = [tuple(word.removeprefix("Values.").split(".")) for word in DOTTED.findall(message)]
-    known = clues.evaluation.renderer.outline.known_start
-    for old in (path for path in paths if any(is_within(culprit, path) for culprit in clues.paths)):
-        news = [path for path in paths if clues.written(path) is MISSING and known(path) == path]
+    known = context.evaluation.renderer.outline.known_start
+    for old in (path for path in paths if any(is_within(culprit, path) for culprit in context.paths)):
+        news = [path for path in paths if context.written(path) is MISSING and known(path) == path]
         if re.search("renamed|moved|instead|replaced|deprecated|removed|no longer", message):
-            yield from (Home((Rename(old, new),), 2) for new in news if not overlaps(old, new))
+            yield from (Suggestion((Rename(old, new),), 2) for new in news if not overlaps(old, new))
 
 
 RULE = Rule(

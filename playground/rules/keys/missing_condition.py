@@ -7,17 +7,22 @@ from collections.abc import Iterator
 
 from playground.common.text import place_at
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.key_suggestions import SWITCHES
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
 from playground.render.subcharts import scopes
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    chart, path = clues.evaluation.chart, clues.fault.paths[0]
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    chart, path = context.evaluation.chart, context.fault.paths[0]
     scope = next((scope for scope in scopes(chart) if scope.prefix == path[:-1]), None)
-    if not (scope and scope.parent) or scope.conditions or path[-1] not in SWITCHES or clues.written(path) is not False:
+    if (
+        not (scope and scope.parent)
+        or scope.conditions
+        or path[-1] not in SWITCHES
+        or context.written(path) is not False
+    ):
         return
     name = scope.parent.folder + "Chart.yaml"
     file, condition = chart.file(name), f"condition: {path[-2]}.{path[-1]}"
@@ -31,7 +36,7 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
                 [patches.splice(f"add `{condition}`", name, node.end, node.end, gap + condition)],
                 certain=True,
                 culprit="chart",
-                places=[*clues.places_of(path), place_at(file, entry.start, node.end, "template", "no condition")],
+                places=[*context.places_of(path), place_at(file, entry.start, node.end, "template", "no condition")],
             )
 
 

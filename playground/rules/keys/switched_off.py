@@ -11,7 +11,7 @@ from typing import Any
 
 from playground.common.values import MISSING, KeyPath, overlaps, value_at, without
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches, own_switch
 from playground.diagnosis.key_suggestions import SWITCHES
 from playground.diagnosis.phrases import idle, key, keys, literal
@@ -25,39 +25,39 @@ VARIABLE = re.compile(r"\$\w+")
 MOST_TRIED = 5
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    evaluation, paths = clues.evaluation, list(clues.fault.paths)
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    evaluation, paths = context.evaluation, list(context.fault.paths)
     if own := own_switch(evaluation, paths[0]):
-        message = f"{idle(paths)} while you have {key(own)} {'on' if clues.written(own) else 'off'}."
-        yield Diagnosis(message, certain=True, places=clues.places_of(own, "switches it off"))
+        message = f"{idle(paths)} while you have {key(own)} {'on' if context.written(own) else 'off'}."
+        yield Diagnosis(message, certain=True, places=context.places_of(own, "switches it off"))
         return
-    closed, conditions = closed_switches(evaluation, paths[0]), _conditions(clues)
+    closed, conditions = closed_switches(evaluation, paths[0]), _conditions(context)
     # Where a value of the user's closes the condition, forcing it open with a third would switch on something else.
-    if not closed and (rivalry := next(_by_own_value(clues, conditions), None)):
+    if not closed and (rivalry := next(_by_own_value(context, conditions), None)):
         yield rivalry
         return
-    options = [{switch: True} for switch in closed] + [{path: value} for path, value in _openings(clues, conditions)]
+    options = [{switch: True} for switch in closed] + [{path: value} for path, value in _openings(context, conditions)]
     options = list({tuple(option.items()): option for option in options}.values())
     together = {path: True for option in options for path, value in option.items() if value is True}
     for option in [*options[:MOST_TRIED], *([together] if len(together) > 1 else [])]:
-        if all(clues.written(path) is MISSING for path in option):
-            yield replace(_by_default(clues, option, conditions), certain=list(option) == closed and bool(conditions))
-    yield from _by_own_value(clues, conditions) if closed else ()
-    if outside := next((use for use in conditions if _asks_cluster(clues, use)), None):
+        if all(context.written(path) is MISSING for path in option):
+            yield replace(_by_default(context, option, conditions), certain=list(option) == closed and bool(conditions))
+    yield from _by_own_value(context, conditions) if closed else ()
+    if outside := next((use for use in conditions if _asks_cluster(context, use)), None):
         yield Diagnosis(
             f"{idle(paths)} here, but may in your cluster.",
             "The template asks the cluster first, and ours has none of your objects or add-ons.",
             certain=True,
             culprit="playground",
-            places=[*clues.places_of(paths[0]), evaluation.renderer.outline.place(outside, "depends on the cluster")],
+            places=[*context.places_of(paths[0]), evaluation.renderer.outline.place(outside, "depends on the cluster")],
             severity="info",
         )
-    yield from _by_condition(clues, conditions)
+    yield from _by_condition(context, conditions)
 
 
-def _asks_cluster(clues: Clues, condition: Use) -> bool:
+def _asks_cluster(context: DiagnosisContext, condition: Use) -> bool:
     """Itself, in a named template, or through a variable."""
-    outline = clues.evaluation.renderer.outline
+    outline = context.evaluation.renderer.outline
     sources = [condition]
     variables = set(VARIABLE.findall(condition.token.body))
     for use in reversed(outline.templates[condition.token.file].uses):
@@ -70,25 +70,25 @@ def _asks_cluster(clues: Clues, condition: Use) -> bool:
     )
 
 
-def _conditions(clues: Clues) -> dict[Use, list[KeyPath]]:
+def _conditions(context: DiagnosisContext) -> dict[Use, list[KeyPath]]:
     """The actions that read the value or decide whether it is read, with the other values that each names."""
-    outline = clues.evaluation.renderer.outline
+    outline = context.evaluation.renderer.outline
     found: dict[Use, list[KeyPath]] = {}
-    for scope, reader in outline.readers_of(clues.fault.paths[0])[:8]:
+    for scope, reader in outline.readers_of(context.fault.paths[0])[:8]:
         for use in [reader, *outline.guards_of([reader])]:
             patterns = sorted(pattern for each in outline.with_callees([use])[:60] for pattern in each.reads)
             named = [scope.from_top(pattern) for pattern in patterns if pattern and ANY not in pattern]
-            found[use] = [path for path in named if not any(overlaps(path, own) for own in clues.fault.paths)]
+            found[use] = [path for path in named if not any(overlaps(path, own) for own in context.fault.paths)]
     return found
 
 
-def _openings(clues: Clues, conditions: dict[Use, list[KeyPath]]) -> Iterator[tuple[KeyPath, Any]]:
+def _openings(context: DiagnosisContext, conditions: dict[Use, list[KeyPath]]) -> Iterator[tuple[KeyPath, Any]]:
     rivals: list[tuple[KeyPath, Any]] = []
     for use, paths in conditions.items():
         if use.token.words[1:] == list(use.names) or {"default", "coalesce", "not", "empty"} & set(use.token.words):
-            rivals += [(path, "") for path in paths if isinstance(text := clues.default(path), str) and text]
+            rivals += [(path, "") for path in paths if isinstance(text := context.default(path), str) and text]
         for path in paths if not use.token.prints else ():
-            value = value_at(clues.evaluation.renderer.merged, path)
+            value = value_at(context.evaluation.renderer.merged, path)
             if isinstance(value, bool):
                 yield path, not value
             elif isinstance(value, str) and "eq" in use.token.words:
@@ -97,60 +97,66 @@ def _openings(clues: Clues, conditions: dict[Use, list[KeyPath]]) -> Iterator[tu
     yield from rivals[:2]  # a default that the template prefers
 
 
-def _by_default(clues: Clues, option: dict[KeyPath, Any], conditions: dict[Use, list[KeyPath]]) -> Diagnosis:
-    switch, outline = next(iter(option)), clues.evaluation.renderer.outline
+def _by_default(
+    context: DiagnosisContext, option: dict[KeyPath, Any], conditions: dict[Use, list[KeyPath]]
+) -> Diagnosis:
+    switch, outline = next(iter(option)), context.evaluation.renderer.outline
     guards = [outline.place(use, "the condition") for use, paths in conditions.items() if switch in paths]
     state = literal(
-        value_at(clues.evaluation.renderer.merged, switch) if clues.default(switch) is not MISSING else None
+        value_at(context.evaluation.renderer.merged, switch) if context.default(switch) is not MISSING else None
     )
-    moves = tuple(Put(path, value) for path, value in option.items())
+    value_edits = tuple(Put(path, value) for path, value in option.items())
     return Diagnosis(
-        f"{idle(clues.fault.paths)} while {keys(list(option))} is {state}.",
+        f"{idle(context.fault.paths)} while {keys(list(option))} is {state}.",
         "The chart reads your setting only inside a condition, which its defaults leave closed.",
-        [Candidate(f"Set {keys(list(option))} to {literal(option[switch])}", moves)],
-        places=[*clues.places_of(clues.fault.paths[0])[:2], *clues.places_of(switch, "switches it off"), *guards[:1]],
+        [Candidate(f"Set {keys(list(option))} to {literal(option[switch])}", value_edits)],
+        places=[
+            *context.places_of(context.fault.paths[0])[:2],
+            *context.places_of(switch, "switches it off"),
+            *guards[:1],
+        ],
     )
 
 
-def _by_own_value(clues: Clues, conditions: dict[Use, list[KeyPath]]) -> Iterator[Diagnosis]:
+def _by_own_value(context: DiagnosisContext, conditions: dict[Use, list[KeyPath]]) -> Iterator[Diagnosis]:
     """Two wishes of the user's exclude each other, and only they can choose."""
-    renderer = clues.evaluation.renderer
-    rivals = {path: use for use, paths in conditions.items() for path in paths if clues.written(path) is not MISSING}
-    for rival, use in sorted(rivals.items(), key=lambda pair: not _is_off(clues, pair[0]))[:MOST_TRIED]:
+    renderer = context.evaluation.renderer
+    rivals = {path: use for use, paths in conditions.items() for path in paths if context.written(path) is not MISSING}
+    for rival, use in sorted(rivals.items(), key=lambda pair: not _is_off(context, pair[0]))[:MOST_TRIED]:
         alone = renderer.with_values(without(renderer.values, [rival]))
-        scalars = (each for each in clues.settings if isinstance(each.value, str | int | float))
+        scalars = (each for each in context.settings if isinstance(each.value, str | int | float))
         changes = probes_for(renderer, scalars)
-        if not alone.true.error and not alone.same_output(alone.probe(alone.changed(changes))):
-            places = [*clues.places_of(clues.fault.paths[0])[:2], *clues.places_of(rival, "switches it off")[:2]]
+        if not alone.actual.error and not alone.same_output(alone.probe(alone.changed(changes))):
+            places = [*context.places_of(context.fault.paths[0])[:2], *context.places_of(rival, "switches it off")[:2]]
             yield Diagnosis(
-                f"{idle(clues.fault.paths)}, because you also set {key(rival)}.",
+                f"{idle(context.fault.paths)}, because you also set {key(rival)}.",
                 "The chart uses one or the other, never both.",
                 certain=True,
                 places=[*places, renderer.outline.place(use, "chooses between them")],
                 advice="Keep the one that you mean, and remove the other.",
-                severity="info" if _is_meant(clues, rival) else None,
+                severity="info" if _is_meant(context, rival) else None,
             )
             return
 
 
-def _is_meant(clues: Clues, rival: KeyPath) -> bool:
+def _is_meant(context: DiagnosisContext, rival: KeyPath) -> bool:
     """The user switched it off, asked for none of it, or overrode it in a later file or a narrower section."""
     later = all(
         other.layer > own.layer and other.place.file != own.place.file
-        for other in clues.evaluation.settings_under(rival)
-        for own in clues.settings
+        for other in context.evaluation.settings_under(rival)
+        for own in context.settings
     )
-    narrower = clues.fault.paths[0][0] == "global" != rival[0]
-    return later or narrower or _is_off(clues, rival) or not any(each.value for each in clues.settings)
+    narrower = context.fault.paths[0][0] == "global" != rival[0]
+    return later or narrower or _is_off(context, rival) or not any(each.value for each in context.settings)
 
 
-def _is_off(clues: Clues, path: KeyPath) -> bool:
-    return path[-1] in SWITCHES and clues.written(path) is False
+def _is_off(context: DiagnosisContext, path: KeyPath) -> bool:
+    return path[-1] in SWITCHES and context.written(path) is False
 
 
-def _by_condition(clues: Clues, conditions: dict[Use, list[KeyPath]]) -> Iterator[Diagnosis]:
+def _by_condition(context: DiagnosisContext, conditions: dict[Use, list[KeyPath]]) -> Iterator[Diagnosis]:
     """No value of ours opens it, but the trace shows which condition it is."""
-    renderer, path = clues.evaluation.renderer, clues.fault.paths[0]
+    renderer, path = context.evaluation.renderer, context.fault.paths[0]
     readers = [use for _, use in renderer.outline.readers_of(path)]
     if not (trace := renderer.trace) or renderer.outline.known_start(path) != path:
         return
@@ -160,30 +166,30 @@ def _by_condition(clues: Clues, conditions: dict[Use, list[KeyPath]]) -> Iterato
         if guard := trace.blocker(reader) or closed:
             others = conditions.get(guard, [])
             yield Diagnosis(
-                f"{idle(clues.fault.paths)}, because of the template's condition `{guard.token.body}`.",
+                f"{idle(context.fault.paths)}, because of the template's condition `{guard.token.body}`.",
                 "With these values, it keeps the template from using your setting.",
-                list(_own_guard(clues, guard, reader)),
+                list(_own_guard(context, guard, reader)),
                 certain=True,
                 places=[
-                    *clues.places_of(path)[:2],
+                    *context.places_of(path)[:2],
                     renderer.outline.place(guard, "the condition"),
-                    *(place for other in others[:2] for place in clues.places_of(other, "decides it")[:1]),
+                    *(place for other in others[:2] for place in context.places_of(other, "decides it")[:1]),
                 ],
                 advice=f"Set {keys(others)} so that it decides otherwise." if others else "",
             )
             return
 
 
-def _own_guard(clues: Clues, guard: Use, reader: Use) -> Iterator[Candidate]:
+def _own_guard(context: DiagnosisContext, guard: Use, reader: Use) -> Iterator[Candidate]:
     """A block that asks for one map or list, and prints only another, was copied and half edited."""
-    uses = clues.evaluation.renderer.outline.templates[guard.token.file].uses
+    uses = context.evaluation.renderer.outline.templates[guard.token.file].uses
     inside = [use for use in uses if guard in use.branches and use.names]
     if (
         guard.token.words == ["if", *guard.names]
         and len(guard.names) == len(reader.names) == 1
         and inside[:1] == [reader]
     ):
-        asked = [clues.default(clues.scope.from_top(pattern)) for pattern in guard.reads]
+        asked = [context.default(context.scope.from_top(pattern)) for pattern in guard.reads]
         if asked in ([{}], [[]]) and not any(guard.reads & use.reads for use in inside):
             (name,) = reader.names
             yield patches.patch(f"ask for `{name}`, which the block prints", guard.token, f"if {name}")

@@ -8,26 +8,26 @@ many, or one in a values file, stays in the key.
 from collections.abc import Iterator
 
 from playground.common.values import KeyPath
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.wishes import texts_arrive
-from playground.inputs.release import Move, Put, Rename, Setting
+from playground.inputs.release import Put, Rename, Setting, ValueEdit
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    yield from _needless_escapes(clues)
-    yield from _all_in_one_key(clues)
-    settings = [setting for setting in clues.settings if setting.assigned and len(setting.path) > 2]
-    if clues.fault.kind == "no-effect":
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    yield from _needless_escapes(context)
+    yield from _all_in_one_key(context)
+    settings = [setting for setting in context.settings if setting.assigned and len(setting.path) > 2]
+    if context.fault.kind == "no-effect":
         return
-    for depth in _depths(clues, settings):
+    for depth in _depths(context, settings):
         split = [each for each in settings if len(each.path) > depth + 1 and int not in map(type, each.path[depth:])]
         if not split:
             continue
         renames = [Rename(each.path, (*each.path[:depth], _joined(each.path[depth:]))) for each in split]
         name = str(renames[0].to[-1])
-        ways: list[tuple[Move, ...]] = [tuple(renames)]
+        ways: list[tuple[ValueEdit, ...]] = [tuple(renames)]
         # The map hid the type of the value inside it.
         typed = [(move, each) for move, each in zip(renames, split, strict=True) if isinstance(each.value, int | float)]
         ways += [(*renames, *(Put(move.to, each.written) for move, each in typed))] if typed else []
@@ -35,15 +35,18 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         yield Diagnosis(
             f"`{name}` is meant as one key, but each of its dots starts a nested map.",
             "A dot in a set name needs a backslash before it, and that backslash has to survive the shell or HCL.",
-            [Candidate(title, moves, wish=texts_arrive([name])) for title, moves in zip(titles, ways, strict=False)],
+            [
+                Candidate(title, value_edits, wish=texts_arrive([name]))
+                for title, value_edits in zip(titles, ways, strict=False)
+            ],
             paths=[each.path for each in split],
         )
 
 
-def _needless_escapes(clues: Clues) -> Iterator[Diagnosis]:
+def _needless_escapes(context: DiagnosisContext) -> Iterator[Diagnosis]:
     escaped = (
         setting.path[:depth]
-        for setting in clues.settings
+        for setting in context.settings
         for depth, step in enumerate(setting.path, 1)
         if "\\." in str(step) or str(step)[:1] + str(step)[-1:] in ('""', "''")
     )
@@ -57,11 +60,11 @@ def _needless_escapes(clues: Clues) -> Iterator[Diagnosis]:
         )
 
 
-def _all_in_one_key(clues: Clues) -> Iterator[Diagnosis]:
+def _all_in_one_key(context: DiagnosisContext) -> Iterator[Diagnosis]:
     """The dots between the levels were escaped along with those of the last key."""
-    for path in clues.fault.paths if clues.fault.kind == "no-effect" else ():
+    for path in context.fault.paths if context.fault.kind == "no-effect" else ():
         steps = (*path[:-1], *str(path[-1]).split("."))
-        known = clues.evaluation.renderer.outline.known_start(steps)
+        known = context.evaluation.renderer.outline.known_start(steps)
         if len(path) <= len(known) < len(steps) - 1:
             to = (*known, _joined(steps[len(known) :]))
             yield Diagnosis(
@@ -71,11 +74,11 @@ def _all_in_one_key(clues: Clues) -> Iterator[Diagnosis]:
             )
 
 
-def _depths(clues: Clues, settings: list[Setting]) -> list[int]:
+def _depths(context: DiagnosisContext, settings: list[Setting]) -> list[int]:
     """Where the one key could start: at the refused field, or where the chart stops knowing the path."""
-    outline = clues.evaluation.renderer.outline
+    outline = context.evaluation.renderer.outline
     known = [outline.known_start(setting.path) for setting in settings[:1]]
-    depths = [len(path) - 1 for path in clues.counterparts] + [len(path) - step for path in known for step in (0, 1)]
+    depths = [len(path) - 1 for path in context.counterparts] + [len(path) - step for path in known for step in (0, 1)]
     return [depth for depth in dict.fromkeys(depths) if depth > 0]
 
 

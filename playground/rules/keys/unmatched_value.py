@@ -6,7 +6,7 @@ that the chart documents, or an entry that another value does not pick, is no fa
 
 from collections.abc import Iterator
 
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.key_suggestions import nearest_names
 from playground.diagnosis.phrases import idle, key, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
@@ -19,38 +19,38 @@ PICKERS = {"index", "get", "pluck", "dig"}
 MANUALS = ("values.yaml", "values.schema.json", "README.md")
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    outline, path = clues.evaluation.renderer.outline, clues.fault.paths[0]
-    if outline.known_start(path) != path or clues.fault.severity == "info":
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    outline, path = context.evaluation.renderer.outline, context.fault.paths[0]
+    if outline.known_start(path) != path or context.fault.severity == "info":
         return
     readers = [use for _, use in outline.readers_of(path)]
-    trace = clues.evaluation.renderer.trace
+    trace = context.evaluation.renderer.trace
     ran = trace.ran if trace else set()
     compared = [use for use in readers if COMPARISONS & set(use.token.words) and use in ran]
-    if compared and not isinstance(clues.written(path), dict | list | bool):
-        yield from _of_comparison(clues, compared, only=all(COMPARISONS & set(use.token.words) for use in readers))
+    if compared and not isinstance(context.written(path), dict | list | bool):
+        yield from _of_comparison(context, compared, only=all(COMPARISONS & set(use.token.words) for use in readers))
     over = (use for pattern in outline.patterns_over(path) for _, use in outline.readers[pattern])
     for use in [use for use in over if use in ran and _picks(use)][:1]:
         yield Diagnosis(
-            f"{idle(clues.fault.paths)} here, because the template picks another entry.",
+            f"{idle(context.fault.paths)} here, because the template picks another entry.",
             certain=True,
-            places=[*clues.places_of(path), outline.place(use, "picks one")],
+            places=[*context.places_of(path), outline.place(use, "picks one")],
             severity="info",
         )
 
 
-def _of_comparison(clues: Clues, uses: list[Use], only: bool) -> Iterator[Diagnosis]:
-    path, chart = clues.fault.paths[0], clues.evaluation.chart
-    value = clues.written(path)
+def _of_comparison(context: DiagnosisContext, uses: list[Use], only: bool) -> Iterator[Diagnosis]:
+    path, chart = context.fault.paths[0], context.evaluation.chart
+    value = context.written(path)
     words = list(dict.fromkeys(word[1:-1] for use in uses for word in use.token.words if word[0] in '"`'))
     places = [
-        *clues.places_of(path),
-        *(clues.evaluation.renderer.outline.place(use, "compares it") for use in uses[:2]),
+        *context.places_of(path),
+        *(context.evaluation.renderer.outline.place(use, "compares it") for use in uses[:2]),
     ]
     manuals = (text.decode(errors="replace") for name, text in chart.files.items() if name.endswith(MANUALS))
     if isinstance(value, str) and words and value not in words and not any(shows(text, value) for text in manuals):
         near = nearest_names(value, words)[:1]
-        if near or (only and clues.default(path) in words):
+        if near or (only and context.default(path) in words):
             known = " and ".join(map(literal, near or words))
             yield Diagnosis(
                 f"{key(path)} is {literal(value)}, but the template looks for {known}.",

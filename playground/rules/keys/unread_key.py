@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from playground.common.values import MISSING, KeyPath, is_within, up_to_list
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches, own_switch, without_effect
 from playground.diagnosis.faults import Fault, Step
 from playground.diagnosis.phrases import idle, keys
@@ -38,26 +38,26 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
         yield Fault("no-effect", severity, f"{idle(paths)}.", symptoms, Step.OBJECTS, paths=paths)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    outline, path = clues.evaluation.renderer.outline, clues.fault.paths[0]
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    outline, path = context.evaluation.renderer.outline, context.fault.paths[0]
     known = outline.names(path) and outline.readers_of(path)
     # Globals are shared between charts on purpose, so some are always for another.
     shared = is_within(path, ("global",)) and not known
-    documented = clues.default(path) is not MISSING and not known
+    documented = context.default(path) is not MISSING and not known
     if documented:
-        message = f"The chart's values.yaml has {keys(clues.fault.paths)}, but no template reads it."
+        message = f"The chart's values.yaml has {keys(context.fault.paths)}, but no template reads it."
     else:
-        message = clues.fault.message if known else f"The chart does not read {keys(clues.fault.paths)}."
+        message = context.fault.message if known else f"The chart does not read {keys(context.fault.paths)}."
     yield Diagnosis(
         message,
         "Rendered without it, and with another value in its place, the output is the same.",
         certain=True,
         culprit="chart" if documented else "input",
         places=[
-            *clues.places_of(path)[:2],
-            *(setting.place for setting in clues.settings[:2]),
+            *context.places_of(path)[:2],
+            *(setting.place for setting in context.settings[:2]),
             *(outline.place(use, "would read it") for _, use in (known or [])[:2]),
-            *islice(default_places(clues.evaluation.chart, path, "offered here"), documented),
+            *islice(default_places(context.evaluation.chart, path, "offered here"), documented),
         ],
         advice="Look up the key in this version's values.yaml, or remove it if you no longer need it.",
         severity="info" if shared else None,

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from playground.common.values import leaves
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.key_suggestions import nearest_names
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -19,20 +19,20 @@ NOT_FOUND = re.compile(r'Not found: "([^"]+)"')
 DEFINING = ("volumes", "volumeClaimTemplates")
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    objection = clues.fault.objections[0]
-    if not (objection.document and "volumeMounts" in objection.field and (match := NOT_FOUND.search(objection.detail))):
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    violation = context.fault.violations[0]
+    if not (violation.document and "volumeMounts" in violation.field and (match := NOT_FOUND.search(violation.detail))):
         return
-    name, place = match[1], clues.evaluation.objects.name_of(objection.document)
-    named = [(path, value) for path, value in leaves(objection.document.data) if path[-1] == "name"]
+    name, place = match[1], context.evaluation.objects.name_of(violation.document)
+    named = [(path, value) for path, value in leaves(violation.document.data) if path[-1] == "name"]
     mounted = {value for path, value in named if "volumeMounts" in path}
     volumes = [
         str(value) for path, value in named if set(DEFINING) & {*path[-3:-2], *path[-4:-3] * ("metadata" in path[-2:])}
     ]
     near = nearest_names(name, (volume for volume in volumes if volume not in mounted))[:1]
-    own = [setting.path for setting in clues.settings if setting.value == name]
+    own = [setting.path for setting in context.settings if setting.value == name]
     candidates = [Candidate(f"Write `{each}`", tuple(Put(path, each) for path in own)) for each in near if own]
-    for origin in clues.origins_of(clues.lines[:1])[-1:] if not own else ():
+    for origin in context.origins_of(context.lines[:1])[-1:] if not own else ():
         if (start := patches.offset_of(origin, name)) is not None:
             file = origin.use.token.file
             candidates += [patches.splice(f"write `{each}`", file, start, start + len(name), each) for each in near]

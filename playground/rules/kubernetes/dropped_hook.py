@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from playground.cluster.validation.hooks import HELM_2_HOOKS, KNOWN
 from playground.common.text import place_at
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault
 from playground.diagnosis.key_suggestions import nearest_names
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -27,12 +27,12 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
         yield Fault("dropped-hook", "warning", message, (("hook", name),))
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    for name, place, candidates in _unknown(clues.evaluation):
-        if ("hook", name) in clues.fault.symptoms:
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    for name, place, candidates in _unknown(context.evaluation):
+        if ("hook", name) in context.fault.symptoms:
             why = f"The hooks are {', '.join(sorted(KNOWN))}."
             yield Diagnosis(
-                clues.fault.message, why, candidates, True, "input" if place.role == "input" else "chart", [place], []
+                context.fault.message, why, candidates, True, "input" if place.role == "input" else "chart", [place], []
             )
 
 

@@ -8,22 +8,22 @@ from collections.abc import Iterator
 
 from playground.common.values import dotted
 from playground.diagnosis import repeats
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    found, fault = repeats.repeats(clues), clues.fault
-    where = f"`{dotted(fault.objections[0].field[:-1])}` of {clues.evaluation.objects.name_of(fault.documents[0])}"
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    found, fault = repeats.repeats(context), context.fault
+    where = f"`{dotted(fault.violations[0].field[:-1])}` of {context.evaluation.objects.name_of(fault.documents[0])}"
     yield Diagnosis(
         f"Your {key(found[0].path)} repeats an entry in {where}." if found else f"An entry is repeated in {where}.",
         "Server-side apply refuses entries with one name. Where they are accepted, the last one counts.",
-        list(repeats.candidates(clues, found)),
+        list(repeats.candidates(context, found)),
         certain=True,
         culprit="input" if found else "chart",
         paths=[repeat.path for repeat in found],
-        severity=repeats.severity(clues, found),
+        severity=repeats.severity(context, found),
     )
 
 

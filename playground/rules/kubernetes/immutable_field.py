@@ -7,7 +7,7 @@ were created on a real API server, and the new ones tried as updates.
 from collections.abc import Iterator
 
 from playground.common.values import dotted
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 
@@ -20,19 +20,19 @@ OTHER_WAYS = {
 }
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    fed = [path for paths in clues.feeders.values() for path in paths]
-    objection, own = clues.fault.objections[0], [path for path in fed if clues.evaluation.settings_under(path)]
-    assert objection.document
-    name = clues.evaluation.objects.name_of(objection.document)
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    fed = [path for paths in context.source_values.values() for path in paths]
+    violation, own = context.fault.violations[0], [path for path in fed if context.evaluation.settings_under(path)]
+    assert violation.document
+    name = context.evaluation.objects.name_of(violation.document)
     cause = f"Your {keys(list(dict.fromkeys(own)))}" if own else "The upgrade"
     yield Diagnosis(
-        f"{cause} changes `{dotted(objection.field)}` of {name}, which an upgrade may not do.",
+        f"{cause} changes `{dotted(violation.field)}` of {name}, which an upgrade may not do.",
         "A fresh install would work; the upgrade is refused, because the object exists with another value.",
         certain=True,
         culprit="kubernetes",
         paths=fed,
-        advice="Keep the old value, or " + OTHER_WAYS.get(objection.document.kind, "delete the object first."),
+        advice="Keep the old value, or " + OTHER_WAYS.get(violation.document.kind, "delete the object first."),
     )
 
 

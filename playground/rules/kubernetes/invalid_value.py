@@ -6,16 +6,16 @@ to nothing, numbers out of range, fields that exclude each other. Custom resourc
 
 from collections.abc import Iterator
 
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    paths = [setting.path for setting in clues.settings]
-    is_given = clues.fault.kind == "invalid" and any(setting.value is not True for setting in clues.settings)
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    paths = [setting.path for setting in context.settings]
+    is_given = context.fault.kind == "invalid" and any(setting.value is not True for setting in context.settings)
     yield Diagnosis(
-        f"Kubernetes refuses your {keys(paths)}: {clues.fault.message}" if is_given else clues.fault.message,
+        f"Kubernetes refuses your {keys(paths)}: {context.fault.message}" if is_given else context.fault.message,
         f"It comes from your {keys(paths)}." if paths else "None of your values causes it: the chart renders it so.",
         certain=True,
         culprit="input" if paths else "chart",

@@ -6,7 +6,7 @@ Often the field is there under another name, such as `path` for `mountPath`, or 
 from collections.abc import Iterator
 
 from playground.common.values import MISSING, value_at
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.key_suggestions import nearest_names
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -16,15 +16,15 @@ from playground.inputs.release import Put, Rename
 ONCE_ASSUMED = {"pathType": "ImplementationSpecific"}
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    objection, evaluation = clues.fault.objections[0], clues.evaluation
-    document, field = objection.document, objection.field
-    if not document or "Required value" not in objection.detail or len(field) < 2 or not isinstance(field[-1], str):
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    violation, evaluation = context.fault.violations[0], context.evaluation
+    document, field = violation.document, violation.field
+    if not document or "Required value" not in violation.detail or len(field) < 2 or not isinstance(field[-1], str):
         return
     if value_at(document.data, field) not in (MISSING, None):
         return
-    name, entry = field[-1], clues.counterpart(document, field[:-1])
-    if not entry or not isinstance(written := clues.written(entry), dict):
+    name, entry = field[-1], context.counterpart(document, field[:-1])
+    if not entry or not isinstance(written := context.written(entry), dict):
         return
     schema = evaluation.cluster.field_schema(document, field[:-1], evaluation.crds)
     rendered = value_at(document.data, field[:-1])
@@ -38,7 +38,7 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         candidates.append(Candidate(f"Add `{name}: {ONCE_ASSUMED[name]}`", (Put((*entry, name), ONCE_ASSUMED[name]),)))
     yield Diagnosis(
         f"{key(entry)} has no `{name}`, which {evaluation.objects.name_of(document)} needs there.",
-        clues.fault.message,
+        context.fault.message,
         candidates,
         certain=True,
         paths=[*((*entry, each) for each in (*guesses, name) if each in written), entry],

@@ -7,7 +7,7 @@ So `lookup` finds nothing, a custom resource without its CRD cannot be validated
 import re
 from collections.abc import Iterator
 
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 from playground.evaluate import Evaluation
@@ -25,15 +25,15 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
         yield Fault("lookup", "info", "The chart looks up objects in the cluster, and found none in ours.", ("lookup",))
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    fault, outline = clues.fault, clues.evaluation.renderer.outline
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    fault, outline = context.fault, context.evaluation.renderer.outline
     if fault.kind == "lookup":
-        places = [outline.place(use, "finds nothing here") for use in _lookups(clues.evaluation)[:3]]
+        places = [outline.place(use, "finds nothing here") for use in _lookups(context.evaluation)[:3]]
         why = "The output is that of a first install. In your cluster it may reuse what is there, such as a password."
         yield Diagnosis(fault.message, why, certain=True, culprit="playground", places=places)
     elif fault.kind == "not-checked":
         yield Diagnosis(fault.message, certain=True, culprit="playground", paths=[], unchecked=True)
-    elif fault.failure and (question := _question_to_cluster(clues)):
+    elif fault.failure and (question := _question_to_cluster(context)):
         yield Diagnosis(
             f"The chart needs something from your cluster that ours lacks: {fault.failure.reason}",
             "It may well render in your cluster. Nothing after this point could be checked.",
@@ -46,10 +46,10 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         )
 
 
-def _question_to_cluster(clues: Clues) -> Use | None:
+def _question_to_cluster(context: DiagnosisContext) -> Use | None:
     """The `lookup` or add-on test that the failing action, or a condition around it, depends on."""
-    assert clues.fault.failure
-    outline, stack = clues.evaluation.renderer.outline, clues.fault.failure.stack
+    assert context.fault.failure
+    outline, stack = context.evaluation.renderer.outline, context.fault.failure.stack
     involved = [use for each in stack for use in (each, *each.guards)]
     for use in involved:
         variables = {word.partition(".")[0] for word in use.token.words if re.match(r"\$\w", word)}
@@ -59,7 +59,7 @@ def _question_to_cluster(clues: Clues) -> Use | None:
             for each in earlier
             if each.token.kind == "assign" and each.token.words[0] in variables and each not in involved
         ]
-    can_look = clues.evaluation.release.deployer.name != "argocd"
+    can_look = context.evaluation.release.deployer.name != "argocd"
     asking = (use for use in involved if (can_look and "lookup" in use.token.words) or ADD_ON.search(use.token.body))
     return next(asking, None)
 

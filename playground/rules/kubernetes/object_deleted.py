@@ -7,7 +7,7 @@ With a volume claim or a CRD, its data goes too.
 from collections.abc import Iterator
 
 from playground.common.values import value_at
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 from playground.evaluate import Evaluation
@@ -26,8 +26,8 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
         yield Fault("object-deleted", "info", f"The upgrade deletes {', '.join(gone)}.", tuple(gone))
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    yield Diagnosis(clues.fault.message, "The new release no longer renders these.", certain=True)
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    yield Diagnosis(context.fault.message, "The new release no longer renders these.", certain=True)
 
 
 RULE = Rule(

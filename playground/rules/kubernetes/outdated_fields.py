@@ -8,23 +8,24 @@ from collections.abc import Iterator
 
 from playground.common.text import place_at
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.migrations import migrations
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 
 FIELDS = {"backend", "pathType", "target", "targetAverageUtilization", "targetAverageValue", "selector"}
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    chart, objection = clues.evaluation.chart, clues.fault.objections[0]
-    document = objection.document
-    if document and FIELDS & set(objection.field):
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    chart, violation = context.evaluation.chart, context.fault.violations[0]
+    document = violation.document
+    if document and FIELDS & set(violation.field):
         candidate = patches.together(f"write the fields of {document.api_version}", migrations(chart, document))
         if candidate.edits:
             file = chart.file(candidate.edits[0].file.partition("/")[2])
+            name = context.evaluation.objects.name_of(document)
             yield Diagnosis(
-                f"The template gives {clues.evaluation.objects.name_of(document)} the fields of an older API version.",
-                f"This is a bug in the chart: {document.api_version} changed them. {clues.fault.message}",
+                f"The template gives {name} the fields of an older API version.",
+                f"This is a bug in the chart: {document.api_version} changed them. {context.fault.message}",
                 [candidate],
                 culprit="chart",
                 places=[

@@ -6,7 +6,7 @@ files, such as its CRDs. A subchart's files do not. Argo CD stores no release.
 
 from collections.abc import Iterator
 
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 
 BLOBS = """{{- range $copy := until (int .Values.copies) }}
@@ -21,13 +21,13 @@ data:
 """
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    largest = clues.evaluation.objects.name_of(clues.fault.documents[0])
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    largest = context.evaluation.objects.name_of(context.fault.documents[0])
     yield Diagnosis(
         "The release is too large for the Secret in which Helm stores it.",
         f"A Secret holds 1 MiB, and the compressed release is more. Its largest object is {largest}.",
         certain=True,
-        culprit="input" if clues.settings else "chart",
+        culprit="input" if context.settings else "chart",
         advice="Install the largest objects as another release, or use Helm's SQL storage (`HELM_DRIVER=sql`).",
     )
 

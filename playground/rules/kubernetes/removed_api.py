@@ -7,36 +7,36 @@ The chart is older than the cluster. A newer version of the chart usually mends 
 from collections.abc import Iterator
 
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.migrations import migrations
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Put
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    objection = clues.fault.objections[0]
-    assert objection.document
-    old, kind, version = objection.document.api_version, objection.document.kind, clues.evaluation.cluster.version
-    state = "is deprecated in" if objection.kind == "deprecated" else "is not served by"
-    served = f"It is now in {' or '.join(objection.alternatives)}." if objection.alternatives else ""
-    fed = [path for paths in clues.feeders.values() for path in paths]
-    if clues.evaluation.release.deployer.name == "argocd":
-        yield from _misled(clues, old, kind)
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    violation = context.fault.violations[0]
+    assert violation.document
+    old, kind, version = violation.document.api_version, violation.document.kind, context.evaluation.cluster.version
+    state = "is deprecated in" if violation.kind == "deprecated" else "is not served by"
+    served = f"It is now in {' or '.join(violation.alternatives)}." if violation.alternatives else ""
+    fed = [path for paths in context.source_values.values() for path in paths]
+    if context.evaluation.release.deployer.name == "argocd":
+        yield from _misled(context, old, kind)
     yield Diagnosis(
         f"{kind} in {old} {state} Kubernetes {version}.",
         served or "No other version of this API takes its place.",
-        [candidate for new in objection.alternatives[:2] for candidate in _candidates(clues, old, new)],
+        [candidate for new in violation.alternatives[:2] for candidate in _candidates(context, old, new)],
         certain=True,
-        culprit="input" if any(clues.evaluation.settings_under(path) for path in fed) else "chart",
-        places=list(clues.template_places())[:3],
+        culprit="input" if any(context.evaluation.settings_under(path) for path in fed) else "chart",
+        places=list(context.template_places())[:3],
         paths=fed,
-        advice="Move to a newer version of the chart" + ("." if served else ", or switch this object off."),
+        advice="ValueEdit to a newer version of the chart" + ("." if served else ", or switch this object off."),
     )
 
 
-def _misled(clues: Clues, old: str, kind: str) -> Iterator[Diagnosis]:
-    outline = clues.evaluation.renderer.outline
-    uses = outline.with_callees(origin.use for origin in clues.origins_of(clues.lines[:1]))
+def _misled(context: DiagnosisContext, old: str, kind: str) -> Iterator[Diagnosis]:
+    outline = context.evaluation.renderer.outline
+    uses = outline.with_callees(origin.use for origin in context.origins_of(context.lines[:1]))
     for use in dict.fromkeys(guard for each in uses for guard in each.guards):
         if "APIVersions.Has" in use.token.body and f'"{old}"' in use.token.words:
             body = use.token.body.replace(f'"{old}"', f'"{old}/{kind}"')
@@ -49,16 +49,16 @@ def _misled(clues: Clues, old: str, kind: str) -> Iterator[Diagnosis]:
             )
 
 
-def _candidates(clues: Clues, old: str, new: str) -> Iterator[Candidate]:
-    fed = dict.fromkeys(path for paths in clues.feeders.values() for path in paths)
-    if moves := tuple(Put(path, new) for path in fed if clues.evaluation.renderer.leaves.get(path) == old):
-        yield Candidate(f"Use {new}", moves)
+def _candidates(context: DiagnosisContext, old: str, new: str) -> Iterator[Candidate]:
+    fed = dict.fromkeys(path for paths in context.source_values.values() for path in paths)
+    if value_edits := tuple(Put(path, new) for path in fed if context.evaluation.renderer.leaves.get(path) == old):
+        yield Candidate(f"Use {new}", value_edits)
     versions = [
         patches.splice("", origin.use.token.file, start, start + len(old), new)
-        for origin in clues.origins_of(clues.lines)
+        for origin in context.origins_of(context.lines)
         if (start := patches.offset_of(origin, old)) is not None
     ]
-    fields = [part for document in clues.fault.documents for part in migrations(clues.evaluation.chart, document)]
+    fields = [part for document in context.fault.documents for part in migrations(context.evaluation.chart, document)]
     if versions:
         yield patches.together(f"use {new}", versions)
     if versions and fields:

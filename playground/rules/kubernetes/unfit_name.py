@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from playground.common.values import value_at
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Diagnosis, Example, Rule, Wish
 from playground.diagnosis.wishes import every, settings_arrive
 from playground.render.templates.parser import Token
@@ -16,34 +16,36 @@ from playground.render.templates.parser import Token
 LONGEST = 63
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    objection = clues.fault.objections[0]
-    text = value_at(objection.document.data, objection.field) if objection.document else None
-    if not isinstance(text, str) or not {"labels", "name"} & set(objection.field[-2:]):
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    violation = context.fault.violations[0]
+    text = value_at(violation.document.data, violation.field) if violation.document else None
+    if not isinstance(text, str) or not {"labels", "name"} & set(violation.field[-2:]):
         return
     fed = [
-        setting for path in clues.feeders.get(clues.lines[0], ()) for setting in clues.evaluation.settings_under(path)
+        setting
+        for path in context.source_values.get(context.lines[0], ())
+        for setting in context.evaluation.settings_under(path)
     ]
-    wish = settings_arrive(clues.evaluation, fed)
-    printing = [each for each in clues.actions if each.use.token.kind == "print" and "\n" not in each.piece.printed]
+    wish = settings_arrive(context.evaluation, fed)
+    printing = [each for each in context.actions if each.use.token.kind == "print" and "\n" not in each.piece.printed]
     for origin in printing[:2]:
         printed, token = origin.piece.printed.strip('"'), origin.use.token
         filters = ['replace "+" "_"'] * ("+" in printed)
         if "@sha256:" in printed:  # a tag with its digest, as a version label
-            yield _diagnosis(clues, token, ['splitList "@"', "first"], wish)
+            yield _diagnosis(context, token, ['splitList "@"', "first"], wish)
         filters += [f"trunc {len(printed) - len(text) + LONGEST}"] * (LONGEST < len(text) < len(printed) + LONGEST)
         filters += ['trimSuffix "-"'] * (len(text) > LONGEST or printed.endswith("-"))
         if filters:
             # The template cut the user's text on purpose.
-            yield _diagnosis(clues, token, filters, every() if "trunc" in token.words else wish)
+            yield _diagnosis(context, token, filters, every() if "trunc" in token.words else wish)
 
 
-def _diagnosis(clues: Clues, token: Token, filters: list[str], wish: Wish) -> Diagnosis:
+def _diagnosis(context: DiagnosisContext, token: Token, filters: list[str], wish: Wish) -> Diagnosis:
     steps = patches.commands(token)
     at = len(steps) - (steps[-1] == "quote")
     body = " | ".join([*steps[:at], *filters, *steps[at:]])
     return Diagnosis(
-        clues.fault.message,
+        context.fault.message,
         "The template puts this text together without making it fit.",
         [patches.patch(f"add `{' | '.join(filters)}`", token, body, wish)],
         culprit="chart",

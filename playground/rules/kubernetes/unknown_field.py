@@ -6,10 +6,10 @@ without it. It is usually misspelt, or one level too high or too low.
 
 from collections.abc import Iterator
 
-from playground.cluster.violation import Objection
+from playground.cluster.violation import Violation
 from playground.common.values import KeyPath, dotted, value_at
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.key_suggestions import likeness, nearest_names
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -20,66 +20,70 @@ from playground.manifests.kube_object import mapping
 MOST_TRIED = 4
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    objection = clues.fault.objections[0]
-    assert objection.document
-    name, place = objection.field[-1], clues.evaluation.objects.name_of(objection.document)
-    fate = "is refused" if objection.outcome == "refused" else "is dropped"
-    message = f"{place} has no field `{dotted(objection.field)}`, so it {fate}."
-    fed = [path for paths in clues.feeders.values() for path in paths if clues.evaluation.settings_under(path)]
-    own = [path for path in clues.counterparts if path[-1] == name]
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    violation = context.fault.violations[0]
+    assert violation.document
+    name, place = violation.field[-1], context.evaluation.objects.name_of(violation.document)
+    fate = "is refused" if violation.outcome == "refused" else "is dropped"
+    message = f"{place} has no field `{dotted(violation.field)}`, so it {fate}."
+    fed = [
+        path for paths in context.source_values.values() for path in paths if context.evaluation.settings_under(path)
+    ]
+    own = [path for path in context.counterparts if path[-1] == name]
     own = own or [path[: len(path) - path[::-1].index(name)] for path in fed[:1] if name in path]
-    wish = settings_arrive(clues.evaluation, clues.settings, clues.fault.documents)
+    wish = settings_arrive(context.evaluation, context.settings, context.fault.documents)
     for path in own[:1]:
         free = (
-            each for each in _targets(clues, objection, path) if not isinstance(clues.written(each), str | int | float)
+            each
+            for each in _targets(context, violation, path)
+            if not isinstance(context.written(each), str | int | float)
         )
         for target in list(free)[:MOST_TRIED]:
             renames = tuple(Rename(each, (*each[:-1], target[-1])) for each in own[1:] if target[:-1] == path[:-1])
-            verb = "Rename" if target[:-1] == path[:-1] else "Move"
+            verb = "Rename" if target[:-1] == path[:-1] else "ValueEdit"
             candidate = Candidate(f"{verb} {key(path)} to {key(target)}", (Rename(path, target), *renames), wish=wish)
             yield Diagnosis(message, f"Your {key(path)} is passed on as it is.", [candidate], paths=own)
     yield Diagnosis(
         message,
-        f"Kubernetes {clues.evaluation.cluster.version} does not know this field here.",
-        [] if own else list(_respellings(clues, objection)),
+        f"Kubernetes {context.evaluation.cluster.version} does not know this field here.",
+        [] if own else list(_respellings(context, violation)),
         certain=True,
         culprit="input" if own else "chart",
-        paths=own or (None if fed or objection.outcome == "refused" else []),
+        paths=own or (None if fed or violation.outcome == "refused" else []),
         advice="Check the field's spelling and depth, and the Kubernetes version that introduced it.",
         # What the chart alone writes, and the server drops, is nothing that the user asked for.
-        severity="info" if not fed and objection.outcome != "refused" else None,
+        severity="info" if not fed and violation.outcome != "refused" else None,
     )
 
 
-def _targets(clues: Clues, objection: Objection, path: KeyPath) -> Iterator[KeyPath]:
-    assert objection.document
-    name, field, evaluation = str(path[-1]), objection.field, clues.evaluation
-    spellings = nearest_names(name, objection.alternatives)
+def _targets(context: DiagnosisContext, violation: Violation, path: KeyPath) -> Iterator[KeyPath]:
+    assert violation.document
+    name, field, evaluation = str(path[-1]), violation.field, context.evaluation
+    spellings = nearest_names(name, violation.alternatives)
     yield from ((*path[:-1], each) for each in spellings if likeness(name, each) > 0.8)
-    inner = set(value) if isinstance(value := clues.written(path), dict) else set()
-    if inner and inner <= set(objection.alternatives):
+    inner = set(value) if isinstance(value := context.written(path), dict) else set()
+    if inner and inner <= set(violation.alternatives):
         yield path[:-1]  # the key is a level too many
-    if len(path) > 2 and isinstance(path[-2], str) and name in clues.fields_at(field[:-2]):
+    if len(path) > 2 and isinstance(path[-2], str) and name in context.fields_at(field[:-2]):
         yield (*path[:-2], name)
     # Of several that could take it, only one that the user has begun is a safe guess.
-    hosts = clues.hosts_of(name)
+    hosts = context.hosts_of(name)
     if len(hosts) > 1 and inner:
-        hosts = [each for each in hosts if inner <= set(clues.fields_at((*field[:-1], each, name)))]
-    begun = [each for each in hosts if isinstance(clues.written((*path[:-1], each)), dict | None)]
+        hosts = [each for each in hosts if inner <= set(context.fields_at((*field[:-1], each, name)))]
+    begun = [each for each in hosts if isinstance(context.written((*path[:-1], each)), dict | None)]
     yield from ((*path[:-1], each, name) for each in (begun or hosts if len(begun or hosts) == 1 else []))
     siblings = [each for each in evaluation.renderer.outline.keys if len(path) > 1 and each[:-1] == path[:-2]]
     near = nearest_names(str(path[-2]), (str(each[-1]) for each in siblings)) if len(path) > 1 else []
     # Beside a key that was left empty, the likelier cause is the template's indentation.
-    if None not in mapping(value_at(objection.document.data, field[:-1])).values():
+    if None not in mapping(value_at(violation.document.data, field[:-1])).values():
         yield from ((*path[:-2], each, name) for each in near)
     yield from ((*path[:-1], each) for each in spellings if likeness(name, each) <= 0.8)
 
 
-def _respellings(clues: Clues, objection: Objection) -> Iterator[Candidate]:
-    name = str(objection.field[-1])
-    for origin in clues.origins_of(clues.lines[:1])[:1]:
-        for right in nearest_names(name, objection.alternatives)[:1]:
+def _respellings(context: DiagnosisContext, violation: Violation) -> Iterator[Candidate]:
+    name = str(violation.field[-1])
+    for origin in context.origins_of(context.lines[:1])[:1]:
+        for right in nearest_names(name, violation.alternatives)[:1]:
             if (start := patches.offset_of(origin, name)) is not None:
                 yield patches.splice(f"write `{right}`", origin.use.token.file, start, start + len(name), right)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from playground.common.values import KeyPath, leaves
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.wishes import settings_arrive
@@ -18,24 +18,24 @@ from playground.inputs.release import Put
 from playground.report import Edit
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    if clues.fault.kind == "lost-setting":
-        yield from _too_few(clues)
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    if context.fault.kind == "lost-setting":
+        yield from _too_few(context)
     else:
-        yield from _in_loop(clues)
-        if clues.fault.objections:
-            yield from _too_many(clues)
-            yield from _nested(clues)
+        yield from _in_loop(context)
+        if context.fault.violations:
+            yield from _too_many(context)
+            yield from _nested(context)
 
 
-def _too_few(clues: Clues) -> Iterator[Diagnosis]:
-    release = clues.evaluation.release
-    for lost in (each for each in release.overridden if each.loser.path in clues.fault.paths):
+def _too_few(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    release = context.evaluation.release
+    for lost in (each for each in release.overridden if each.loser.path in context.fault.paths):
         path, again = lost.loser.path, lost.winner
         starts_item = lost.loser.place.snippet[: lost.loser.place.column - 1].strip() == "-"
         if lost.cause != "repeated-key" or not again or not starts_item or not isinstance(path[-2], int):
             continue
-        file = next((each for each in clues.evaluation.request.inputs if each.name == again.place.file), None)
+        file = next((each for each in context.evaluation.request.inputs if each.name == again.place.file), None)
         if not file or not again.place.snippet[: again.place.column - 1].isspace():
             continue
         start = patches.offset_of_line(file.text, again.place.line) + again.place.column - 1
@@ -53,10 +53,10 @@ def _too_few(clues: Clues) -> Iterator[Diagnosis]:
         )
 
 
-def _too_many(clues: Clues) -> Iterator[Diagnosis]:
-    items: list[KeyPath] = [path[:-1] for path in clues.paths if len(path) > 2 and isinstance(path[-2], int)]
+def _too_many(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    items: list[KeyPath] = [path[:-1] for path in context.paths if len(path) > 2 and isinstance(path[-2], int)]
     for path in dict.fromkeys(item[:-1] for item in items):
-        written = clues.written(path)
+        written = context.written(path)
         if not isinstance(written, list) or not all(isinstance(item, dict) and item for item in written):
             continue
         joined: list[dict[str, object]] = []
@@ -66,22 +66,26 @@ def _too_many(clues: Clues) -> Iterator[Diagnosis]:
             else:
                 joined.append(dict(item))
         if len(joined) < len(written):
-            settings = clues.evaluation.settings_under(path)
+            settings = context.evaluation.settings_under(path)
             yield Diagnosis(
                 f"{key(path)} has a dash too many, which splits one item into two.",
                 "Each dash starts a new item; the further keys of an item have none.",
-                [Candidate("Join the halves", (Put(path, joined),), wish=settings_arrive(clues.evaluation, settings))],
+                [
+                    Candidate(
+                        "Join the halves", (Put(path, joined),), wish=settings_arrive(context.evaluation, settings)
+                    )
+                ],
                 places=[setting.place for setting in settings[:4]],
                 paths=[path],
             )
 
 
-def _nested(clues: Clues) -> Iterator[Diagnosis]:
+def _nested(context: DiagnosisContext) -> Iterator[Diagnosis]:
     """`- *others` puts a whole list in one item's place."""
-    for path in [each for each in clues.counterparts if isinstance(each[-1], int)][:1]:
-        if isinstance(clues.written(path), list):
+    for path in [each for each in context.counterparts if isinstance(each[-1], int)][:1]:
+        if isinstance(context.written(path), list):
             flat = [
-                inner for item in clues.written(path[:-1]) for inner in (item if isinstance(item, list) else [item])
+                inner for item in context.written(path[:-1]) for inner in (item if isinstance(item, list) else [item])
             ]
             yield Diagnosis(
                 f"{key(path)} is a list inside a list.",
@@ -91,21 +95,21 @@ def _nested(clues: Clues) -> Iterator[Diagnosis]:
             )
 
 
-def _in_loop(clues: Clues) -> Iterator[Diagnosis]:
-    if not (clues.fault.broken or any(each.expected == "array" for each in clues.fault.objections)):
+def _in_loop(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    if not (context.fault.broken or any(each.expected == "array" for each in context.fault.violations)):
         return
-    for use in [use for use in clues.uses[:2] if [each.token.kind for each in use.guards[-1:]] == ["range"]]:
-        token, source = use.token, clues.evaluation.chart.file(use.token.file).text
+    for use in [use for use in context.uses[:2] if [each.token.kind for each in use.guards[-1:]] == ["range"]]:
+        token, source = use.token, context.evaluation.chart.file(use.token.file).text
         between = source[use.guards[-1].token.end : token.start]
         # Only an action that starts the loop's first line can be a whole item.
         if between.strip() or "\n" not in between:
             continue
-        wish = settings_arrive(clues.evaluation, clues.settings, clues.fault.documents)
+        wish = settings_arrive(context.evaluation, context.settings, context.fault.documents)
         if whole := re.match(r"toYaml ([.$]\w*)(?!\S)", token.body):
             candidate = patches.patch(
                 "add the dash", token, f"toYaml (list {whole[1]}){token.body[whole.end() :]}", wish
             )
-        elif not token.trims_left and len(token.words) == 1 and not clues.fault.broken:
+        elif not token.trims_left and len(token.words) == 1 and not context.fault.broken:
             candidate = patches.splice("add the dash", token.file, token.start, token.start, "- ", wish)
         else:
             continue
@@ -114,7 +118,7 @@ def _in_loop(clues: Clues) -> Iterator[Diagnosis]:
             "This is a bug in the chart. Your values only make the template enter the loop.",
             [candidate],
             culprit="chart",
-            places=[clues.evaluation.renderer.outline.place(use, "needs a dash")],
+            places=[context.evaluation.renderer.outline.place(use, "needs a dash")],
         )
 
 

@@ -7,7 +7,7 @@ a list. Put a backslash before the character, or pass the value as YAML, where n
 from collections.abc import Iterator
 from dataclasses import replace
 
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.problems import reader_rule
 from playground.diagnosis.rule import Diagnosis, Example
 from playground.rules.keys.lost_setting import clearing_defaults
@@ -18,14 +18,14 @@ AS_READ = reader_rule(
 )
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     """The reader takes the value for one text. Only the chart can tell that a list or a map was meant."""
-    assert clues.fault.problem
-    path, text = clues.fault.problem.wish or ((), None)
-    for diagnosis in AS_READ.explain(clues):
-        if isinstance(text, str) and clues.evaluation.has_chart and isinstance(clues.default(path), dict | list):
-            yield replace(diagnosis, candidates=list(as_structure(clues, path, text)))
-        if clearing := list(clearing_defaults(clues, diagnosis.places[1:], clues.fault.problem.repairs)):
+    assert context.fault.problem
+    path, text = context.fault.problem.wish or ((), None)
+    for diagnosis in AS_READ.explain(context):
+        if isinstance(text, str) and context.evaluation.has_chart and isinstance(context.default(path), dict | list):
+            yield replace(diagnosis, candidates=list(as_structure(context, path, text)))
+        if clearing := list(clearing_defaults(context, diagnosis.places[1:], context.fault.problem.repairs)):
             yield replace(diagnosis, candidates=clearing)
         yield diagnosis
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from rapidfuzz import fuzz, process
 
 from playground.common.values import MISSING, KeyPath, leaves, overlaps, value_at, without
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key, keys, kind_of, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -45,50 +45,50 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
             yield value_fault("value-not-literal", _message(evaluation, reshaped), reshaped.path, *reshaped.strays)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    evaluation = clues.evaluation
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    evaluation = context.evaluation
     for reshaped in evaluation.release.reshaped:
         paths = [reshaped.path, *reshaped.strays]
-        if any(overlaps(path, own) for path in clues.paths for own in paths) and _could_explain(clues, reshaped):
+        if any(overlaps(path, own) for path in context.paths for own in paths) and _could_explain(context, reshaped):
             message, certain = _message(evaluation, reshaped), _is_accident(evaluation, reshaped)
-            for candidates in _candidates(clues, reshaped):
+            for candidates in _candidates(context, reshaped):
                 yield Diagnosis(
                     message, CAUSES[reshaped.cause], candidates, certain, places=reshaped.places, paths=paths
                 )
-    for setting in clues.settings if clues.fault.may_be_about_type else ():
-        if setting.assigned and isinstance(setting.value, str) and isinstance(clues.default(setting.path), list):
+    for setting in context.settings if context.fault.may_be_about_type else ():
+        if setting.assigned and isinstance(setting.value, str) and isinstance(context.default(setting.path), list):
             yield Diagnosis(
                 f"{key(setting.path)} is one string, but the chart needs a list.",
                 "In a set value, a list is written in braces: `{a,b}`.",
-                list(as_structure(clues, setting.path, setting.value)),
+                list(as_structure(context, setting.path, setting.value)),
                 paths=[setting.path],
             )
 
 
-def as_structure(clues: Clues, path: KeyPath, text: str) -> Iterator[Candidate]:
-    for tree in structures(text, clues.default(path)):
+def as_structure(context: DiagnosisContext, path: KeyPath, text: str) -> Iterator[Candidate]:
+    for tree in structures(text, context.default(path)):
         texts = [item for _, item in leaves({"": tree}) if isinstance(item, str)]
         yield Candidate(f"Pass {key(path)} as {kind_of(tree)}", (Put(path, tree),), wish=texts_arrive(texts))
 
 
-def _could_explain(clues: Clues, reshaped: Reshaped) -> bool:
+def _could_explain(context: DiagnosisContext, reshaped: Reshaped) -> bool:
     """Some are so often meant that it takes a refusal of that very value."""
     if reshaped.cause == "json":
-        return reshaped.path in clues.counterparts and clues.fault.objections[0].expected == "string"
+        return reshaped.path in context.counterparts and context.fault.violations[0].expected == "string"
     if reshaped.cause == "null" and not reshaped.text:
-        return clues.fault.kind == "type" and isinstance(clues.default(reshaped.path), dict | list | int)
-    return reshaped.cause not in ("joined", "number") or _is_accident(clues.evaluation, reshaped)
+        return context.fault.kind == "type" and isinstance(context.default(reshaped.path), dict | list | int)
+    return reshaped.cause not in ("joined", "number") or _is_accident(context.evaluation, reshaped)
 
 
-def _candidates(clues: Clues, reshaped: Reshaped) -> Iterator[list[Candidate]]:
+def _candidates(context: DiagnosisContext, reshaped: Reshaped) -> Iterator[list[Candidate]]:
     """In groups, since a later one is not worth offering beside an earlier one."""
-    path, text, default = reshaped.path, reshaped.text, clues.default(reshaped.path)
+    path, text, default = reshaped.path, reshaped.text, context.default(reshaped.path)
     if reshaped.repairs:
         yield [Candidate(each.title, edits=each.edits, wish=texts_arrive([text])) for each in reshaped.repairs]
     if reshaped.cause == "joined":
         first, others = joined_settings(text)
-        moves = tuple(Put(each, typed(value)) for each, value in {path: first, **others}.items())
-        yield [Candidate(f"Set {keys(list(others))} apart", moves)]
+        value_edits = tuple(Put(each, typed(value)) for each, value in {path: first, **others}.items())
+        yield [Candidate(f"Set {keys(list(others))} apart", value_edits)]
     elif reshaped.cause == "null":
         yield [Candidate(f"Delete {key(path)} with the word null", (Put(path, None),))]
     elif reshaped.cause == "unset":
@@ -99,7 +99,7 @@ def _candidates(clues: Clues, reshaped: Reshaped) -> Iterator[list[Candidate]]:
     else:
         title = f"Trim {key(path)}" if reshaped.cause == "padding" else f"Keep {key(path)} as written"
         groups = [[Candidate(title, (Put(path, text),), wish=texts_arrive([text]))]]
-        groups.insert(0 if isinstance(default, dict | list) else 1, list(as_structure(clues, path, text)))
+        groups.insert(0 if isinstance(default, dict | list) else 1, list(as_structure(context, path, text)))
         yield from filter(None, groups)
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, Step
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, Wish, config_map
 from playground.diagnosis.wishes import settings_arrive
@@ -46,42 +46,44 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
         yield Fault("joined-block", "warning", message, (symptom,), Step.OBJECTS, lines=tuple(dict.fromkeys(lines)))
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    outline = clues.evaluation.renderer.outline
-    for use, (line, printed) in list(_suspects(clues).items())[:MOST_ACTIONS]:
-        named = clues.named_by([use]) or clues.feeders.get(line, [])
-        settings = [setting for path in named for setting in clues.evaluation.settings_under(path)]
-        wish = settings_arrive(clues.evaluation, settings, [line[0]])
-        for reason, candidate in _repairs(clues, use.token, line, printed, wish):
-            triggers = [setting.place for setting in clues.triggers if setting not in settings]
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    outline = context.evaluation.renderer.outline
+    for use, (line, printed) in list(_suspects(context).items())[:MOST_ACTIONS]:
+        named = context.named_by([use]) or context.source_values.get(line, [])
+        settings = [setting for path in named for setting in context.evaluation.settings_under(path)]
+        wish = settings_arrive(context.evaluation, settings, [line[0]])
+        for reason, candidate in _repairs(context, use.token, line, printed, wish):
+            triggers = [setting.place for setting in context.triggers if setting not in settings]
             yield Diagnosis(
-                f"The chart's template {reason}, which breaks {clues.evaluation.objects.name_of(line[0])}.",
+                f"The chart's template {reason}, which breaks {context.evaluation.objects.name_of(line[0])}.",
                 "This is a bug in the chart. Your values only make the template take this path.",
                 [candidate],
-                certain=clues.fault.kind == "joined-block",
+                certain=context.fault.kind == "joined-block",
                 culprit="chart",
                 places=[outline.place(use, reason), *(setting.place for setting in settings[:2]), *triggers[:2]],
                 paths=named,
             )
 
 
-def _suspects(clues: Clues) -> dict[Use, tuple[Line, str]]:
+def _suspects(context: DiagnosisContext) -> dict[Use, tuple[Line, str]]:
     """Each action at the fault that places text, with the line where that text starts."""
     found: dict[Use, tuple[Line, str]] = {}
-    for document, number in clues.lines[:4]:
-        for origin in reversed(clues.origins_of([(document, number)])):
+    for document, number in context.lines[:4]:
+        for origin in reversed(context.origins_of([(document, number)])):
             piece = origin.piece
             skipped = piece.text[: len(piece.text) - len(piece.text.lstrip())].count("\n")
             start = (document, max(number - origin.line + skipped, 1))
             own = [piece.use] if piece.use.token.prints else []
             for use in [*own, *piece.callers]:
-                if INDENT.search(use.token.body) or "\n" in piece.printed or clues.fault.broken:
+                if INDENT.search(use.token.body) or "\n" in piece.printed or context.fault.broken:
                     found.setdefault(use, (start, piece.text))
     return found
 
 
-def _repairs(clues: Clues, token: Token, line: Line, printed: str, wish: Wish) -> Iterator[tuple[str, Candidate]]:
-    source = clues.evaluation.chart.file(token.file).text
+def _repairs(
+    context: DiagnosisContext, token: Token, line: Line, printed: str, wish: Wish
+) -> Iterator[tuple[str, Candidate]]:
+    source = context.evaluation.chart.file(token.file).text
     before = source[source.rfind("\n", 0, token.start) + 1 : token.start]
     widths = _likely_widths(line, len(before) if not before.strip() else None)
     if not (match := INDENT.search(token.body)):

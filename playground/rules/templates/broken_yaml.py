@@ -6,16 +6,16 @@ line that wrote it and the values that fed it.
 
 from collections.abc import Iterator
 
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     yield Diagnosis(
-        clues.fault.message,
+        context.fault.message,
         "Templates only paste text together; Helm parses the result afterwards.",
         certain=True,
-        culprit="input" if any(clues.feeders.values()) and clues.settings else "chart",
+        culprit="input" if any(context.source_values.values()) and context.settings else "chart",
         advice="Compare the rendered line with the template line that wrote it, and with the shape of the value.",
     )
 

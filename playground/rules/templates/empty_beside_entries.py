@@ -7,7 +7,7 @@ items. Such a line belongs inside a `with`.
 from collections.abc import Iterator
 
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
 from playground.diagnosis.wishes import settings_arrive
 from playground.render.sourcemap.trace import Origin
@@ -15,30 +15,33 @@ from playground.render.sourcemap.trace import Origin
 EMPTY = ("{}", "[]", "null")
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    trace = clues.evaluation.renderer.trace
-    for document, number in clues.lines[:4] if trace else ():
-        text, name = document.lines[number - 1].rstrip(), clues.evaluation.objects.name_of(document)
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    trace = context.evaluation.renderer.trace
+    for document, number in context.lines[:4] if trace else ():
+        text, name = document.lines[number - 1].rstrip(), context.evaluation.objects.name_of(document)
         for empty in (each for each in EMPTY if text.endswith(each)):
-            for origin in clues.origins_of([(document, number)])[-1:]:
+            for origin in context.origins_of([(document, number)])[-1:]:
                 assert trace
                 yield Diagnosis(
                     f"The template writes `{empty}` beside other entries of {name}.",
                     "This is a bug in the chart: a block is either empty or has entries, never both.",
-                    list(_candidates(clues, origin, text, empty)),
+                    list(_candidates(context, origin, text, empty)),
                     culprit="chart",
-                    places=[*trace.places(origin, f"writes {empty}")[:1], *(each.place for each in clues.settings[:2])],
+                    places=[
+                        *trace.places(origin, f"writes {empty}")[:1],
+                        *(each.place for each in context.settings[:2]),
+                    ],
                 )
 
 
-def _candidates(clues: Clues, origin: Origin, line: str, empty: str) -> Iterator[Candidate]:
-    token, wish = origin.use.token, settings_arrive(clues.evaluation, clues.settings)
+def _candidates(context: DiagnosisContext, origin: Origin, line: str, empty: str) -> Iterator[Candidate]:
+    token, wish = origin.use.token, settings_arrive(context.evaluation, context.settings)
     if token.kind == "text":
         if (start := patches.offset_of(origin, f": {empty}")) is not None:
             yield patches.splice(f"remove the `{empty}`", token.file, start + 1, start + 2 + len(empty), "", wish)
     elif line.strip() == empty and len(origin.use.names) == 1:
         (name,) = origin.use.names
-        action = clues.evaluation.chart.file(token.file).text[token.start : token.end]
+        action = context.evaluation.chart.file(token.file).text[token.start : token.end]
         guarded = f"{{{{{'-' * token.trims_left} if {name} }}}}{action}{{{{ end }}}}"
         yield patches.splice("print it only if it has entries", token.file, token.start, token.end, guarded, wish)
 

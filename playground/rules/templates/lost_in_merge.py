@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from playground.common.values import MISSING, KeyPath, Tree, up_to_list, value_at
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
@@ -28,12 +28,12 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
             yield value_fault("lost-in-merge", _message(setting), setting.path)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    renderer = clues.evaluation.renderer
-    for setting in clues.settings[:1] if clues.fault.severity != "info" else ():
-        for use, candidate in _losses(clues.evaluation, setting):
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    renderer = context.evaluation.renderer
+    for setting in context.settings[:1] if context.fault.severity != "info" else ():
+        for use, candidate in _losses(context.evaluation, setting):
             # An empty default in the user's map would now win too.
-            unset = renderer.changed(dict.fromkeys(_read_by(clues.evaluation, use), MISSING))
+            unset = renderer.changed(dict.fromkeys(_read_by(context.evaluation, use), MISSING))
             is_safe = renderer.with_values(unset).same_output(patches.patched(renderer, candidate).probe(unset))
             yield Diagnosis(
                 _message(setting),
@@ -51,7 +51,7 @@ def _losses(evaluation: Evaluation, setting: Setting) -> Iterator[tuple[Use, Can
     renderer = evaluation.renderer
     for use, candidate in list(_patches(evaluation, setting))[:MOST_MERGES]:
         mended, unset = patches.patched(renderer, candidate), _unset(evaluation, setting.path)
-        if mended.true.error or renderer.same_output(mended.true):
+        if mended.actual.error or renderer.same_output(mended.actual):
             continue
         if renderer.same_output(renderer.probe(unset)) and not mended.same_output(mended.probe(unset)):
             yield use, candidate

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from playground.common.values import leaves, value_at
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, Wish, config_map
@@ -36,34 +36,34 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
                 yield value_fault("missing-quote", f"Part of {key(setting.path)} is lost.", setting.path, lines=lines)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    if clues.fault.kind == "type" and clues.fault.objections[0].expected != "string":
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    if context.fault.kind == "type" and context.fault.violations[0].expected != "string":
         return
-    for line in clues.lines[:2]:
-        origins = [origin for origin in clues.origins_of([line]) if origin.use.token.kind == "print"]
+    for line in context.lines[:2]:
+        origins = [origin for origin in context.origins_of([line]) if origin.use.token.kind == "print"]
         text = line[0].lines[line[1] - 1]
         value_start = match.end() if (match := KEY.match(text)) else len(text) - len(text.lstrip(" -"))
         origins = [origin for origin in origins if origin.end > value_start and "\n" not in origin.piece.printed]
         # JSON is safe as a value, but for a map or a list it is no text.
-        is_json_text = origins and clues.fault.kind == "type" and origins[-1].piece.printed.startswith(("{", "["))
+        is_json_text = origins and context.fault.kind == "type" and origins[-1].piece.printed.startswith(("{", "["))
         safe = ALREADY_SAFE - {"toJson"} if is_json_text else ALREADY_SAFE
         if origins and not safe & set(origins[-1].use.token.words):
-            yield _diagnosis(clues, line, origins, value_start)
-    yield from _several_lines(clues)
-    yield from _apostrophes(clues)
-    if clues.fault.kind == "missing-quote":
-        yield Diagnosis(clues.fault.message, "The template prints it bare.", certain=True, culprit="chart")
+            yield _diagnosis(context, line, origins, value_start)
+    yield from _several_lines(context)
+    yield from _apostrophes(context)
+    if context.fault.kind == "missing-quote":
+        yield Diagnosis(context.fault.message, "The template prints it bare.", certain=True, culprit="chart")
 
 
-def _several_lines(clues: Clues) -> Iterator[Diagnosis]:
-    for origin in clues.actions:
+def _several_lines(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    for origin in context.actions:
         token, text = origin.use.token, origin.piece.text
         settings = [
             each
-            for each in clues.evaluation.release.settings
+            for each in context.evaluation.release.settings
             if each.written.strip() == text.strip() and "\n" in text.strip()
         ]
-        if settings and clues.evaluation.chart.file(token.file).text[: token.start].endswith(": "):
+        if settings and context.evaluation.chart.file(token.file).text[: token.start].endswith(": "):
             yield Diagnosis(
                 f"The template prints the several lines of {key(settings[0].path)} without `quote`.",
                 "Only the first of them stays with its key; YAML reads the others as keys of their own.",
@@ -73,8 +73,8 @@ def _several_lines(clues: Clues) -> Iterator[Diagnosis]:
             )
 
 
-def _apostrophes(clues: Clues) -> Iterator[Diagnosis]:
-    for origin in clues.actions:
+def _apostrophes(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    for origin in context.actions:
         token, text = origin.use.token, origin.piece.printed[1:-1]
         if "squote" in token.words and "'" in text:
             yield Diagnosis(
@@ -85,22 +85,24 @@ def _apostrophes(clues: Clues) -> Iterator[Diagnosis]:
             )
 
 
-def _diagnosis(clues: Clues, line: Line, origins: list[Origin], value_start: int) -> Diagnosis:
+def _diagnosis(context: DiagnosisContext, line: Line, origins: list[Origin], value_start: int) -> Diagnosis:
     text = line[0].lines[line[1] - 1]
     printed = text[value_start:].strip()
     in_quotes = printed[:1] in "\"'" and origins[0].start > value_start
     meant = origins[-1].piece.printed if in_quotes else printed
-    settings = [each for path in clues.feeders.get(line, ()) for each in clues.evaluation.settings_under(path)]
+    settings = [
+        each for path in context.source_values.get(line, ()) for each in context.evaluation.settings_under(path)
+    ]
     wish = texts_arrive([meant], [line[0]])
-    candidates = [*_workarounds(settings, printed, wish), *_patches(clues, origins, printed, wish)]
+    candidates = [*_workarounds(settings, printed, wish), *_patches(context, origins, printed, wish)]
     subject = key(settings[0].path) if settings else "a text"
-    trace = clues.evaluation.renderer.trace
+    trace = context.evaluation.renderer.trace
     assert trace
     return Diagnosis(
         f"The template prints {subject} without `quote`, so YAML does not read it as the text that it is.",
         "Quotes in your values are gone when a template prints the value; it has to add its own.",
         candidates,
-        certain=clues.fault.kind == "missing-quote",
+        certain=context.fault.kind == "missing-quote",
         culprit="chart",
         places=[*(setting.place for setting in settings[:2]), *trace.places(origins[-1], "no quote")[:1]],
         paths=[setting.path for setting in settings],
@@ -120,12 +122,12 @@ def _workarounds(settings: list[Setting], printed: str, wish: Wish) -> Iterator[
             yield Candidate(title, (Put(setting.path, quoted),), wish=every(wish, nowhere_doubled))
 
 
-def _patches(clues: Clues, origins: list[Origin], printed: str, wish: Wish) -> Iterator[Candidate]:
+def _patches(context: DiagnosisContext, origins: list[Origin], printed: str, wish: Wish) -> Iterator[Candidate]:
     first, last = origins[0].use.token, origins[-1].use.token
     if origins[-1].piece.printed == printed:
         yield patches.patch("add `| quote`", last, f"{last.body} | quote", wish)
         return
-    source = clues.evaluation.chart.file(last.file).text
+    source = context.evaluation.chart.file(last.file).text
     if first.file != last.file:
         return
     if source[last.start - 1 : last.start] == source[last.end : last.end + 1] in ('"', "'"):

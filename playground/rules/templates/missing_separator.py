@@ -7,7 +7,7 @@ without a word.
 from collections.abc import Iterator
 
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, Step
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 from playground.evaluate import Evaluation
@@ -24,18 +24,18 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
             )
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    for document in clues.fault.documents[:1]:
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    for document in context.fault.documents[:1]:
         if not (starts := _later_starts(document)):
             continue
         candidates, places = [], []
-        for origin in clues.origins_of([(document, starts[0])])[:1]:
-            trace = clues.evaluation.renderer.trace
+        for origin in context.origins_of([(document, starts[0])])[:1]:
+            trace = context.evaluation.renderer.trace
             assert trace
             places = trace.places(origin, "needs --- before it")
             place = places[0] if origin.use.token.kind == "text" else places[-1]
             file = place.file.partition("/")[2]
-            source = clues.evaluation.chart.file(file).text
+            source = context.evaluation.chart.file(file).text
             start = patches.offset_of_line(source, place.line)
             candidates.append(patches.splice("add `---`", file, start, start, "---" + patches.line_break(source)))
         yield Diagnosis(

@@ -11,7 +11,7 @@ from typing import Any
 from playground.common.helm_values import as_json
 from playground.common.values import KeyPath, overlaps, value_at
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key, kind_of
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
@@ -33,25 +33,25 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
             if printed in line and not line.lstrip().startswith("#")
         )
         # Two values may be equal, and only one of them printed so.
-        fed = [each for paths in provenance.feeders(evaluation.renderer, lines[:4]).values() for each in paths]
+        fed = [each for paths in provenance.source_values(evaluation.renderer, lines[:4]).values() for each in paths]
         is_own = lines and (not fed or any(overlaps(each, path) for each in fed))
         if is_own and not _is_joined(evaluation, lines[0], printed):
             yield value_fault("go-formatted", f"{key(path)} comes out in Go's notation.", path, lines=lines)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    evaluation = clues.evaluation
-    if clues.fault.failure:
-        yield from _refused_by_function(clues, clues.fault.failure)
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    evaluation = context.evaluation
+    if context.fault.failure:
+        yield from _refused_by_function(context, context.fault.failure)
         return
     for path, printed in _printed_by_go(evaluation).items():
-        origin = next((origin for origin in clues.actions if printed in origin.piece.text), None)
-        if not origin and path not in clues.fault.paths:
+        origin = next((origin for origin in context.actions if printed in origin.piece.text), None)
+        if not origin and path not in context.fault.paths:
             continue
-        wish = settings_arrive(evaluation, evaluation.settings_under(path), clues.fault.documents)
+        wish = settings_arrive(evaluation, evaluation.settings_under(path), context.fault.documents)
         candidates = []
-        if isinstance(clues.default(path), str):
-            as_text = Put(path, as_json(clues.written(path)))
+        if isinstance(context.default(path), str):
+            as_text = Put(path, as_json(context.written(path)))
             candidates.append(Candidate(f"Give {key(path)} as JSON text", (as_text,), wish=wish))
         for expression in list(origin.use.names)[:1] or ["."] if origin else ():
             assert origin
@@ -60,22 +60,22 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
             body = patches.converted(token, expression, function).replace(f"{function} | toString", function)
             candidates.append(patches.patch(f"print it with `{function}`", token, body, wish))
         yield Diagnosis(
-            f"{key(path)} is {kind_of(clues.written(path))}, and the template prints it as `{printed[:80]}`.",
+            f"{key(path)} is {kind_of(context.written(path))}, and the template prints it as `{printed[:80]}`.",
             "Without toYaml or toJson, Go prints a list or map in a notation of its own, which is not YAML.",
             candidates,
             certain=True,
-            culprit="input" if isinstance(clues.default(path), str) else "chart",
+            culprit="input" if isinstance(context.default(path), str) else "chart",
             paths=[path],
         )
 
 
-def _refused_by_function(clues: Clues, failure: TemplateFailure) -> Iterator[Diagnosis]:
+def _refused_by_function(context: DiagnosisContext, failure: TemplateFailure) -> Iterator[Diagnosis]:
     for use in failure.stack[:1] if re.search(r"expected string; got (?:map|\[\])", failure.reason) else ():
-        for expression, path in zip(use.names, clues.named_by([use]), strict=False):
-            wish = settings_arrive(clues.evaluation, clues.evaluation.settings_under(path))
+        for expression, path in zip(use.names, context.named_by([use]), strict=False):
+            wish = settings_arrive(context.evaluation, context.evaluation.settings_under(path))
             body = patches.converted(use.token, expression, "toYaml")
             yield Diagnosis(
-                f"{key(path)} is {kind_of(clues.written(path))}, which the template treats as text.",
+                f"{key(path)} is {kind_of(context.written(path))}, which the template treats as text.",
                 "A list or map has to pass through toYaml before it can be indented, quoted or evaluated.",
                 [patches.patch("print it with `toYaml`", use.token, body, wish)],
                 culprit="chart",

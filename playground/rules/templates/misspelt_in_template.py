@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from playground.common.values import MISSING
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.key_suggestions import SAME_WORD, likeness, nearest_names
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
@@ -18,16 +18,16 @@ LOWER_CASE = re.compile(r"\$?\.(?:values|release|chart|capabilities)\b")
 UNDEFINED = re.compile(r'(?:no template|template) "([^"]+)" (?:associated|not defined)')
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    if clues.fault.failure:
-        yield from _of_include(clues)
-        yield from _of_built_in(clues)
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    if context.fault.failure:
+        yield from _of_include(context)
+        yield from _of_built_in(context)
     else:
-        yield from _of_value(clues)
+        yield from _of_value(context)
 
 
-def _of_built_in(clues: Clues) -> Iterator[Diagnosis]:
-    failure = clues.fault.failure
+def _of_built_in(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    failure = context.fault.failure
     assert failure
     for token in (use.token for use in failure.stack[:1]):
         if match := LOWER_CASE.match(failure.expression):
@@ -41,15 +41,15 @@ def _of_built_in(clues: Clues) -> Iterator[Diagnosis]:
             yield Diagnosis(message, candidates=[candidate], culprit="chart", paths=[])
 
 
-def _of_include(clues: Clues) -> Iterator[Diagnosis]:
-    assert clues.fault.failure
-    outline = clues.evaluation.renderer.outline
-    if not (match := UNDEFINED.search(clues.fault.failure.reason)):
+def _of_include(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    assert context.fault.failure
+    outline = context.evaluation.renderer.outline
+    if not (match := UNDEFINED.search(context.fault.failure.reason)):
         return
     name = match[1]
     # A template copied from another chart keeps that chart's prefix. One with values of its own is a missing subchart.
     prefix, _, rest = name.partition(".")
-    is_copied = rest and clues.default((prefix,)) is MISSING
+    is_copied = rest and context.default((prefix,)) is MISSING
     namesakes = [known for known in outline.defines if is_copied and known.partition(".")[2] == rest]
     near = [known for known in nearest_names(name, outline.defines) if likeness(name, known) > 0.85]
     tokens = [use.token for use in outline.callers.get(name, ())]
@@ -70,16 +70,16 @@ def _of_include(clues: Clues) -> Iterator[Diagnosis]:
     )
 
 
-def _of_value(clues: Clues) -> Iterator[Diagnosis]:
-    outline, path = clues.evaluation.renderer.outline, clues.fault.paths[0]
+def _of_value(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    outline, path = context.evaluation.renderer.outline, context.fault.paths[0]
     for depth, name in enumerate(path):
         offered = path[: depth + 1]
-        if not isinstance(name, str) or clues.default(offered) is MISSING:
+        if not isinstance(name, str) or context.default(offered) is MISSING:
             return
         if any(pattern[: depth + 1] == offered for pattern in outline.readers):
             continue
         rivals = [each for each in outline.readers if each[:depth] == path[:depth] and len(each) > depth]
-        rivals = [each for each in rivals if clues.default(each[: depth + 1]) is MISSING]
+        rivals = [each for each in rivals if context.default(each[: depth + 1]) is MISSING]
         rivals = [each for each in rivals if likeness(name, str(each[depth])) >= SAME_WORD]
         for slip in dict.fromkeys(str(each[depth]) for each in rivals):
             word = re.compile(rf'(?<=[."]){re.escape(slip)}\b')
@@ -92,7 +92,7 @@ def _of_value(clues: Clues) -> Iterator[Diagnosis]:
                 "This is a bug in the chart: your key is the one that it documents.",
                 [patches.together(f"read `{name}`", parts)],
                 culprit="chart",
-                places=[*clues.places_of(path)[:2], *(outline.place(use, "misspelt") for use in list(uses)[:3])],
+                places=[*context.places_of(path)[:2], *(outline.place(use, "misspelt") for use in list(uses)[:3])],
             )
         return
 

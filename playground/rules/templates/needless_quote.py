@@ -7,21 +7,21 @@ from collections.abc import Iterator
 
 from playground.common.values import dotted, value_at
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 from playground.diagnosis.wishes import settings_arrive
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    objection = clues.fault.objections[0]
-    if not objection.document or not isinstance(value_at(objection.document.data, objection.field), str):
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    violation = context.fault.violations[0]
+    if not violation.document or not isinstance(value_at(violation.document.data, violation.field), str):
         return
-    if objection.expected in ("string", "array", "object"):
+    if violation.expected in ("string", "array", "object"):
         return
-    name = clues.evaluation.objects.name_of(objection.document)
-    wish = settings_arrive(clues.evaluation, clues.settings, clues.fault.documents)
-    for origin in clues.actions[:1]:
-        token, source = origin.use.token, clues.evaluation.chart.file(origin.use.token.file).text
+    name = context.evaluation.objects.name_of(violation.document)
+    wish = settings_arrive(context.evaluation, context.settings, context.fault.documents)
+    for origin in context.actions[:1]:
+        token, source = origin.use.token, context.evaluation.chart.file(origin.use.token.file).text
         steps = [step.removeprefix("quote ") for step in patches.commands(token) if step not in ("quote", "squote")]
         if source[token.start - 1 : token.start] == source[token.end : token.end + 1] in ('"', "'"):
             action = source[token.start : token.end]
@@ -31,7 +31,7 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         else:
             continue
         yield Diagnosis(
-            f"The template quotes `{dotted(objection.field)}` of {name}, which must not be text.",
+            f"The template quotes `{dotted(violation.field)}` of {name}, which must not be text.",
             "This is a bug in the chart: no way of writing the value can undo the template's quotes.",
             [candidate],
             culprit="chart",

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
@@ -27,14 +27,14 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
                 yield value_fault("needless-to-yaml", message, setting.path, lines=(line,))
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    wish = texts_arrive([clues.written(clues.fault.paths[0])], clues.fault.documents)
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    wish = texts_arrive([context.written(context.fault.paths[0])], context.fault.documents)
     yield Diagnosis(
-        clues.fault.message,
+        context.fault.message,
         "The template passes it through `toYaml`, although it is text already.",
         [
             patches.patch("leave text as it is", use.token, use.token.body.replace(call, _unless_text(name)), wish)
-            for use in clues.uses[:1]
+            for use in context.uses[:1]
             for name in use.names
             for call in (f"toYaml {name}", f"{name} | toYaml")
             if call in use.token.body

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from playground.common.values import MISSING, KeyPath, value_at
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key, keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
 from playground.inputs.release import Put
@@ -18,8 +18,8 @@ from playground.render.templates.reads import ANY
 NIL = re.compile(r"nil pointer evaluating .*\.(\w+)")
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    failure = clues.fault.failure
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    failure = context.fault.failure
     if not (failure and failure.stack and (match := NIL.search(failure.reason))):
         return
     use, expression, field = failure.stack[0], failure.expression, match[1]
@@ -28,22 +28,22 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
     missing = [
         path
         for pattern in use.names.get(expression, ())
-        for path in _instances(clues.evaluation.renderer.merged, clues.scope.from_top(pattern)[:-tail])
+        for path in _instances(context.evaluation.renderer.merged, context.scope.from_top(pattern)[:-tail])
     ]
     # Leaving a block out is harmless only where the template merely asks; a value that it prints is really needed.
     optional = use.token.kind in ("if", "else", "with", "range") or "default" in use.token.words
     candidates = []
     if optional and missing:
-        own = clues.evaluation.renderer.changed({path: {} for path in missing})
-        moves = tuple(
-            Put(start, value_at(own, start)) for start in dict.fromkeys(_writable(clues, each) for each in missing)
+        own = context.evaluation.renderer.changed({path: {} for path in missing})
+        value_edits = tuple(
+            Put(start, value_at(own, start)) for start in dict.fromkeys(_writable(context, each) for each in missing)
         )
-        candidates.append(Candidate(f"Add an empty {keys(missing)}", moves))
+        candidates.append(Candidate(f"Add an empty {keys(missing)}", value_edits))
     if optional and parent:
         body = use.token.body.replace(expression, f"({parent}).{field}{rest}")
         candidates.append(patches.patch("allow the block to be missing", use.token, body))
     subject = key(missing[0]) if missing else f"`{parent}`"
-    owners = [path[:-1] for path in missing if len(path) > 1 and clues.written(path[:-1]) is not MISSING]
+    owners = [path[:-1] for path in missing if len(path) > 1 and context.written(path[:-1]) is not MISSING]
     yield Diagnosis(
         f"The template reads `{expression}`, but {subject} is not set.",
         "A field of a missing block is an error in a template, not an empty value.",
@@ -68,10 +68,10 @@ def _instances(values: object, pattern: KeyPath, done: KeyPath = ()) -> Iterator
             yield from _instances(values, pattern, (*done, step))
 
 
-def _writable(clues: Clues, path: KeyPath) -> KeyPath:
+def _writable(context: DiagnosisContext, path: KeyPath) -> KeyPath:
     """A default list has to be written out whole."""
     lists = (path[:depth] for depth, step in enumerate(path) if isinstance(step, int))
-    return next((start for start in lists if clues.written(start) is MISSING), path)
+    return next((start for start in lists if context.written(start) is MISSING), path)
 
 
 RULE = Rule(

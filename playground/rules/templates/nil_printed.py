@@ -6,7 +6,7 @@ The chart does not insist on the value, so it deploys with this text in its plac
 from collections.abc import Iterator
 
 from playground.common.values import MISSING, KeyPath, value_at
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
@@ -26,28 +26,28 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
         if NIL in line and not line.lstrip().startswith("#")
     ]
     for line in lines[:MOST_LINES]:
-        clues = Clues(evaluation, value_fault("nil-printed", "", lines=(line,)))
+        context = DiagnosisContext(evaluation, value_fault("nil-printed", "", lines=(line,)))
         # What the chart prints so with its own defaults is not the user's doing.
-        if (missing := _missing(clues)) and (clues.triggers or any(map(evaluation.settings_under, missing))):
+        if (missing := _missing(context)) and (context.triggers or any(map(evaluation.settings_under, missing))):
             yield value_fault("nil-printed", _message(missing), *missing, lines=(line,))
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    if missing := _missing(clues):
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    if missing := _missing(context):
         yield Diagnosis(
             _message(missing),
             "The template does not check that the value is there.",
             certain=True,
-            paths=[*missing, *(setting.path for setting in clues.triggers)],
+            paths=[*missing, *(setting.path for setting in context.triggers)],
             advice=f"Set {keys(missing)}: only you can know its value.",
         )
 
 
-def _missing(clues: Clues) -> list[KeyPath]:
-    uses = [origin.use for origin in clues.actions if NIL in origin.piece.text]
-    named = [clues.scope.from_top(each) for use in uses for each in sorted(use.reads) if each and ANY not in each]
+def _missing(context: DiagnosisContext) -> list[KeyPath]:
+    uses = [origin.use for origin in context.actions if NIL in origin.piece.text]
+    named = [context.scope.from_top(each) for use in uses for each in sorted(use.reads) if each and ANY not in each]
     return [
-        path for path in dict.fromkeys(named) if value_at(clues.evaluation.renderer.merged, path) in (MISSING, None)
+        path for path in dict.fromkeys(named) if value_at(context.evaluation.renderer.merged, path) in (MISSING, None)
     ]
 
 

@@ -7,12 +7,12 @@ returns the text instead.
 from collections.abc import Iterator
 
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    for token in (use.token for use in clues.uses):
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    for token in (use.token for use in context.uses):
         if token.kind == "template" and len(steps := patches.commands(token)) > 1:
             yield Diagnosis(
                 f"The template pipes `template` into `{steps[1]}`, which works only with `include`.",

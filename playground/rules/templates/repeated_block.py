@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from playground.common.values import leaves
 from playground.common.yamltree import Node
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, refusals
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -20,49 +20,55 @@ from playground.render.sourcemap.trace import Origin
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
     for fault in refusals(evaluation):
-        if fault.kind == "duplicate-key" and fault.severity == "info" and _openings(Clues(evaluation, fault)):
+        if (
+            fault.kind == "duplicate-key"
+            and fault.severity == "info"
+            and _openings(DiagnosisContext(evaluation, fault))
+        ):
             symptoms = tuple(("block", symptom) for symptom in fault.symptoms)
-            yield Fault("repeated-block", "warning", fault.message, symptoms, objections=fault.objections)
+            yield Fault("repeated-block", "warning", fault.message, symptoms, violations=fault.violations)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    if not (origins := _openings(clues)):
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    if not (origins := _openings(context)):
         return
-    objection, trace = clues.fault.objections[0], clues.evaluation.renderer.trace
-    assert objection.document and trace
-    blocks = [node for _, node in clues.entries(objection.document, objection.field)]
-    name, place = objection.field[-1], clues.evaluation.objects.name_of(objection.document)
-    fed = [path for paths in clues.feeders.values() for path in paths if clues.evaluation.settings_under(path)]
+    violation, trace = context.fault.violations[0], context.evaluation.renderer.trace
+    assert violation.document and trace
+    blocks = [node for _, node in context.entries(violation.document, violation.field)]
+    name, place = violation.field[-1], context.evaluation.objects.name_of(violation.document)
+    fed = [
+        path for paths in context.source_values.values() for path in paths if context.evaluation.settings_under(path)
+    ]
     yield Diagnosis(
         f"The template writes `{name}` twice in {place}, and the second block replaces the first.",
         f"This is a bug in the chart. Your {keys(fed)} only makes it write both.",
-        list(_joined(clues, origins, f"{name}:", blocks)),
+        list(_joined(context, origins, f"{name}:", blocks)),
         certain=True,
         culprit="chart",
-        places=[*(trace.places(origin, "opens it")[0] for origin in origins), *clues.places_of(fed[0])[:1]],
+        places=[*(trace.places(origin, "opens it")[0] for origin in origins), *context.places_of(fed[0])[:1]],
         paths=fed,
         advice=f"The template has to write `{name}` once, with the entries of both.",
     )
 
 
-def _openings(clues: Clues) -> list[Origin]:
+def _openings(context: DiagnosisContext) -> list[Origin]:
     """The template's own text for each of two blocks, if the first has entries that are lost."""
-    objection = clues.fault.objections[0]
-    if not objection.document or len(entries := clues.entries(objection.document, objection.field)) != 2:
+    violation = context.fault.violations[0]
+    if not violation.document or len(entries := context.entries(violation.document, violation.field)) != 2:
         return []
     first, second = (node.value for _, node in entries)
     if not isinstance(first, dict | list) or type(first) is not type(second) or all(each in second for each in first):
         return []
-    lines = [clues.lines_of(objection.document, *entry)[0] for entry in entries]
-    origins = [origin for line in lines for origin in clues.origins_of([line])[:1] if origin.use.token.kind == "text"]
-    is_fed = any(clues.evaluation.settings_under(path) for paths in clues.feeders.values() for path in paths)
+    lines = [context.lines_of(violation.document, *entry)[0] for entry in entries]
+    origins = [origin for line in lines for origin in context.origins_of([line])[:1] if origin.use.token.kind == "text"]
+    is_fed = any(context.evaluation.settings_under(path) for paths in context.source_values.values() for path in paths)
     return origins if len(origins) == 2 and is_fed else []
 
 
-def _joined(clues: Clues, origins: list[Origin], opening: str, blocks: list[Node]) -> Iterator[Candidate]:
+def _joined(context: DiagnosisContext, origins: list[Origin], opening: str, blocks: list[Node]) -> Iterator[Candidate]:
     """One opening line, ahead of the conditions around the first, for two blocks that follow each other."""
     file = origins[0].use.token.file
-    source = clues.evaluation.chart.file(file).text
+    source = context.evaluation.chart.file(file).text
     offsets = [offset for origin in origins if (offset := patches.offset_of(origin, opening)) is not None]
     if len(offsets) != 2 or origins[1].use.token.file != file:
         return
@@ -72,7 +78,7 @@ def _joined(clues: Clues, origins: list[Origin], opening: str, blocks: list[Node
     parts = [patches.splice("", file, start, start, source[slice(*spans[0])])]
     parts += [patches.splice("", file, *span, "") for span in spans]
     texts = [go_text(value) for block in blocks for _, value in leaves(block.value) if isinstance(value, str)]
-    yield patches.together("join the two blocks", parts, texts_arrive(texts, clues.fault.documents))
+    yield patches.together("join the two blocks", parts, texts_arrive(texts, context.fault.documents))
 
 
 RULE = Rule(

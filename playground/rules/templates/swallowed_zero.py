@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from playground.common.values import MISSING, KeyPath, same, value_at
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, Wish
@@ -36,15 +36,15 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
             yield value_fault("swallowed-zero", message, setting.path)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    evaluation, setting = clues.evaluation, clues.settings[0]
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    evaluation, setting = context.evaluation, context.settings[0]
     text, fields = go_text(setting.value), _lost_fields(evaluation, setting)
     swallowers = _swallowers(evaluation, setting) if fields else _overruled(evaluation, setting)
     wish = _stands(fields, text)
     title = f"Until the chart is mended, give {key(setting.path)} as text"
     as_text = [Candidate(title, (Put(setting.path, text),), wish=wish)] if fields else []
     yield Diagnosis(
-        clues.fault.message,
+        context.fault.message,
         "To `default`, `if` and `with`, 0 and false are as empty as a missing value.",
         [*as_text, *(candidate for use, name in swallowers[:2] for candidate in _patches(use, name, wish))],
         certain=True,
@@ -79,12 +79,12 @@ def _lost_fields(evaluation: Evaluation, setting: Setting) -> list[Field]:
     if not _swallowers(evaluation, setting):
         return []
     probe = renderer.probe(renderer.changed({setting.path: text}))
-    if probe.error or len(probe.documents) != len(renderer.true.documents):
+    if probe.error or len(probe.documents) != len(renderer.actual.documents):
         return []
     # An `else` may write another field in its place. That is meant if the 0 clears a default or has a neighbour.
     neighbours = [each for each in evaluation.settings_under(setting.path[:-1]) if not isinstance(each.value, bool)]
     fields, added = [], (0, 1) if default in (MISSING, None, "") and neighbours == [setting] else (1,)
-    for own, other in zip(renderer.true.documents, probe.documents, strict=True):
+    for own, other in zip(renderer.actual.documents, probe.documents, strict=True):
         for old, new in changes(own.lines, other.lines) if own.text != other.text else ():
             for field in filter(None, (other.field_at(index + 1) for index in new)):
                 now, wanted = value_at(own.data, field), go_text(value_at(other.data, field))
@@ -111,7 +111,7 @@ def _overruled(evaluation: Evaluation, setting: Setting) -> list[tuple[Use, str]
         name = _name_in(scope, use, setting.path)
         if name and use.token.kind in ("if", "else", "assign") and (body := _keeping_zero(use.token.body, name)):
             mended = patches.patched(renderer, patches.patch("", use.token, body))
-            if not renderer.same_output(mended.true):
+            if not renderer.same_output(mended.actual):
                 found.append((use, name))
     return found
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.key_suggestions import SAME_WORD, likeness
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
 from playground.render.templates.reads import Template, Use
@@ -21,8 +21,8 @@ COMMON = (
 )
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    failure, outline = clues.fault.failure, clues.evaluation.renderer.outline
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    failure, outline = context.fault.failure, context.evaluation.renderer.outline
     assert failure
     template = outline.templates.get(failure.file, Template("", []))
     unclosed = _unclosed(template) if "unexpected EOF" in failure.reason else None

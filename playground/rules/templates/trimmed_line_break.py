@@ -7,15 +7,15 @@ lines on either side are joined.
 from collections.abc import Iterator
 
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
 from playground.diagnosis.wishes import settings_arrive
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    outline = clues.evaluation.renderer.outline
-    for line in clues.lines[:3]:
-        for origin in clues.origins_of([line]):
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    outline = context.evaluation.renderer.outline
+    for line in context.lines[:3]:
+        for origin in context.origins_of([line]):
             uses = outline.templates[origin.use.token.file].uses
             index = uses.index(origin.use)
             source = outline.templates[origin.use.token.file].text
@@ -23,13 +23,13 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
             token = previous.token
             joined = origin.start and not origin.line and "\n" in source[token.end : origin.use.token.start]
             if index and joined and token.trims_right and not token.prints:
-                wish = settings_arrive(clues.evaluation, clues.settings, [line[0]])
+                wish = settings_arrive(context.evaluation, context.settings, [line[0]])
                 yield Diagnosis(
-                    f"The chart's template joins two lines of {clues.evaluation.objects.name_of(line[0])}.",
+                    f"The chart's template joins two lines of {context.evaluation.objects.name_of(line[0])}.",
                     "This is a bug in the chart: `-}}` trims the line break and the indentation after it.",
                     [patches.splice("remove the `-`", token.file, token.end - 3, token.end - 2, "", wish)],
                     culprit="chart",
-                    places=[outline.place(previous, "trims the line break"), *(s.place for s in clues.triggers[:2])],
+                    places=[outline.place(previous, "trims the line break"), *(s.place for s in context.triggers[:2])],
                 )
 
 

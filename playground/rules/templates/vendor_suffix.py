@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from playground.common.text import place_at
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.render.subcharts import file_of
 from playground.report import Place
@@ -19,15 +19,15 @@ BARE_VERSION = re.compile(r"(?<![\w.-])v?\d+(?:\.\d+){1,2}(?![\w.-])")
 COMPARISON = re.compile(r'semverCompare\s+"[^"]*"')
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    version = clues.evaluation.renderer.target.kube_version
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    version = context.evaluation.renderer.target.kube_version
     if "-" not in version:
         return
-    mended = dict(_in_metadata(clues) if clues.fault.kind == "helm-refusal" else _in_templates(clues))
+    mended = dict(_in_metadata(context) if context.fault.kind == "helm-refusal" else _in_templates(context))
     if mended:
         yield Diagnosis(
             f"The chart takes Kubernetes {version} for a pre-release, which meets none of its version constraints.",
-            f"To SemVer, all after a hyphen marks a pre-release. {clues.fault.message}",
+            f"To SemVer, all after a hyphen marks a pre-release. {context.fault.message}",
             [patches.together(TITLE, mended.values())],
             culprit="chart",
             places=list(mended)[:3],
@@ -35,19 +35,19 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         )
 
 
-def _in_metadata(clues: Clues) -> Iterator[tuple[Place, Candidate]]:
-    chart = clues.evaluation.chart
-    if "kubeVersion" in clues.fault.message and (member := chart.yaml("Chart.yaml").members().get("kubeVersion")):
+def _in_metadata(context: DiagnosisContext) -> Iterator[tuple[Place, Candidate]]:
+    chart = context.evaluation.chart
+    if "kubeVersion" in context.fault.message and (member := chart.yaml("Chart.yaml").members().get("kubeVersion")):
         file, (key, node) = chart.file("Chart.yaml"), member
         text = _with_prereleases(file.text[node.start : node.end])
         place = place_at(file, key.start, node.end, "template", "the constraint")
         yield place, patches.splice(TITLE, "Chart.yaml", node.start, node.end, text)
 
 
-def _in_templates(clues: Clues) -> Iterator[tuple[Place, Candidate]]:
-    outline, failure = clues.evaluation.renderer.outline, clues.fault.failure
+def _in_templates(context: DiagnosisContext) -> Iterator[tuple[Place, Candidate]]:
+    outline, failure = context.evaluation.renderer.outline, context.fault.failure
     files = [use.token.file for use in failure.stack] if failure else []
-    files += [file_of(outline.chart, document.source) for document in clues.fault.documents]
+    files += [file_of(outline.chart, document.source) for document in context.fault.documents]
     own = [use for file in dict.fromkeys(files) if file in outline.templates for use in outline.templates[file].uses]
     for use in dict.fromkeys(outline.with_callees(own)):
         body = COMPARISON.sub(lambda match: _with_prereleases(match[0]), use.token.body)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault
 from playground.diagnosis.phrases import key, kind_of
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
@@ -34,16 +34,16 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
         yield Fault("wrong-format-verb", "warning", f"A value comes out as `{text}`.", (text,), lines=lines)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    match = next(filter(None, (COMPLAINT.search(document.lines[line - 1]) for document, line in clues.lines)), None)
-    for setting in [each for each in clues.settings if match and go_text(each.value) == match[2]][:1]:
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    match = next(filter(None, (COMPLAINT.search(document.lines[line - 1]) for document, line in context.lines)), None)
+    for setting in [each for each in context.settings if match and go_text(each.value) == match[2]][:1]:
         assert match
-        wish = every(settings_arrive(clues.evaluation, [setting]), lambda after: match[0] not in after.render.output)
+        wish = every(settings_arrive(context.evaluation, [setting]), lambda after: match[0] not in after.render.output)
         candidates = [
             Candidate(f"Make {key(setting.path)} {kind_of(value)}", (Put(setting.path, value),), wish=wish)
             for value in retyped(setting)
         ]
-        uses = clues.evaluation.renderer.outline.with_callees(clues.uses)
+        uses = context.evaluation.renderer.outline.with_callees(context.uses)
         for token in [use.token for use in uses if f"%{match[1]}" in use.token.body and use.names][:3]:
             candidates.append(
                 patches.patch("format it with `%v`", token, token.body.replace(f"%{match[1]}", "%v"), wish)
@@ -56,8 +56,8 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
             paths=[setting.path],
         )
         return
-    if clues.fault.kind == "wrong-format-verb":
-        yield Diagnosis(clues.fault.message, "The template's printf does not take its type.", certain=True)
+    if context.fault.kind == "wrong-format-verb":
+        yield Diagnosis(context.fault.message, "The template's printf does not take its type.", certain=True)
 
 
 RULE = Rule(

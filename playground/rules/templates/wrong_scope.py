@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
 
 TOP_LEVEL = r"\.(?:Values|Release|Chart|Capabilities|Files|Template)\b"
@@ -16,8 +16,8 @@ FROM_DOT = re.compile(rf"(?<![\w$).])(?={TOP_LEVEL})")
 BARE_DOT = re.compile(r"(?<![\w$).\"])\.(?![\w.\"])")
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    failure = clues.fault.failure
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    failure = context.fault.failure
     if not failure or not re.match(TOP_LEVEL, failure.expression.lstrip("$")):
         return
     for use in failure.stack:
@@ -25,14 +25,14 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
         body = FROM_DOT.sub("$", use.token.body)
         bodies = [body, *([BARE_DOT.sub("$", body)] if use.token.includes or "tpl" in use.token.words else [])]
         if block and (changed := [each for each in dict.fromkeys(bodies) if each != use.token.body]):
-            outline = clues.evaluation.renderer.outline
+            outline = context.evaluation.renderer.outline
             yield Diagnosis(
                 f"The template reads `{failure.expression}` inside a `{block.token.kind}`, which changes the dot.",
                 "This is a bug in the chart. Your values only make the template enter that block.",
                 [patches.patch("start from `$`", use.token, each) for each in changed],
                 culprit="chart",
                 places=[outline.place(use, "needs $"), outline.place(block, "changes the dot")],
-                paths=clues.named_by([block]),
+                paths=context.named_by([block]),
             )
 
 

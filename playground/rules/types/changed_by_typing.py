@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from playground.common.values import MISSING, KeyPath, overlaps, value_at
 from playground.common.yamltree import key_name, typed
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key, kind_of
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -36,22 +36,22 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
             yield value_fault("changed-by-typing", _message(setting), setting.path, lines=lines)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    for path, written in _changed_keys(clues.evaluation).items():
-        if any(overlaps(path, each) for each in clues.paths):
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    for path, written in _changed_keys(context.evaluation).items():
+        if any(overlaps(path, each) for each in context.paths):
             candidate = Candidate(f"Put the key `{written}` in quotes", (Rename(path, (*path[:-1], written)),))
             why = "YAML types keys as it types values, and Helm then turns them back into text."
             yield Diagnosis(f"The key `{written}` is read as `{path[-1]}`.", why, [candidate], True, paths=[path])
-    for setting in [each for each in clues.settings if _is_changed(clues.evaluation, each)][:2]:
-        wish = texts_arrive([setting.written], clues.fault.documents)
+    for setting in [each for each in context.settings if _is_changed(context.evaluation, each)][:2]:
+        wish = texts_arrive([setting.written], context.fault.documents)
         candidates = [Candidate(f"Put {key(setting.path)} in quotes", (Put(setting.path, setting.written),), wish=wish)]
         why = f"Without quotes, YAML reads {setting.written} as {kind_of(setting.value)}, and its spelling is lost."
         if is_large := setting.written.isdecimal() and setting.written[0] != "0" and "e+" in go_text(setting.value):
             why = "Helm holds every number from a values file as a float, and Go prints a large float with an exponent."
-            for use, name in [(origin.use, name) for origin in clues.actions[:1] for name in origin.use.names][:1]:
+            for use, name in [(origin.use, name) for origin in context.actions[:1] for name in origin.use.names][:1]:
                 body = patches.converted(use.token, name, "int64")
                 candidates.append(patches.patch("convert it with `int64`", use.token, body, wish))
-        certain = clues.fault.kind == "changed-by-typing"
+        certain = context.fault.kind == "changed-by-typing"
         culprit: Culprit = "chart" if is_large else "input"
         yield Diagnosis(_message(setting), why, candidates, certain, culprit, paths=[setting.path])
 
@@ -86,7 +86,7 @@ def _as_text(evaluation: Evaluation, setting: Setting) -> Iterator[Line]:
         for number, text in enumerate(document.lines, 1)
         if shows(decoded(text) if document.kind == "Secret" else text, printed) and _is_text(document, number)
     ]
-    for line, paths in provenance.feeders(renderer, lines[:50]).items():
+    for line, paths in provenance.source_values(renderer, lines[:50]).items():
         origins = renderer.trace.origins(*line) if renderer.trace else []
         if setting.path in paths and not any(KEEPS_TYPES & set(origin.use.token.words) for origin in origins):
             yield line

@@ -11,7 +11,7 @@ from typing import Any
 
 from playground.common.values import MISSING, Int64
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.key_suggestions import likeness
 from playground.diagnosis.phrases import key, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -25,29 +25,29 @@ ADDRESS = re.compile(r"[\d.]+|[\da-fA-F]*:[\da-fA-F:]+")
 QUANTITY = re.compile(r"([\d.]+)\s*([kmgt])(i?)b?", re.IGNORECASE)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    said = clues.fault.message + clues.fault.tool_message * (clues.fault.kind != "schema")
-    for path in [path for path in clues.paths if clues.written(path) is not MISSING][:4]:
-        text, name = clues.written(path), str(path[-1])
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    said = context.fault.message + context.fault.tool_message * (context.fault.kind != "schema")
+    for path in [path for path in context.paths if context.written(path) is not MISSING][:4]:
+        text, name = context.written(path), str(path[-1])
         if type(text) in (str, int, Int64) and not any(
-            each.sensitive for each in clues.evaluation.settings_under(path)
+            each.sensitive for each in context.evaluation.settings_under(path)
         ):
-            for values, why in [*_numbers(clues, str(text)), *_corrections(str(text), said)]:
+            for values, why in [*_numbers(context, str(text)), *_corrections(str(text), said)]:
                 candidates = [Candidate(f"Write {literal(value)}", (Put(path, value),)) for value in values]
                 message = f"{key(path)} is {literal(text)}, which is not allowed; {literal(values[0])} is."
                 yield Diagnosis(message, why, candidates, paths=[path])
-        if name in clues.fault.message.partition("Invalid value")[2] and (fit := _as_name(name, said)) != name:
+        if name in context.fault.message.partition("Invalid value")[2] and (fit := _as_name(name, said)) != name:
             candidate = Candidate(f"Rename the key to `{fit}`", (Rename(path, (*path[:-1], fit)),))
             message = f"The key `{name}` becomes part of a name, where it is not allowed; `{fit}` is."
             yield Diagnosis(message, NAMES, [candidate], paths=[path])
     if "base64" in said:
-        yield from _encodings(clues)
+        yield from _encodings(context)
 
 
-def _numbers(clues: Clues, text: str) -> Iterator[tuple[list[Any], str]]:
-    for objection in clues.fault.objections[:1]:
-        name = str(objection.field[-1]) if objection.field else ""
-        match = re.fullmatch(r"(\d+) ?([smh%])", text) if objection.expected == "integer" else None
+def _numbers(context: DiagnosisContext, text: str) -> Iterator[tuple[list[Any], str]]:
+    for violation in context.fault.violations[:1]:
+        name = str(violation.field[-1]) if violation.field else ""
+        match = re.fullmatch(r"(\d+) ?([smh%])", text) if violation.expected == "integer" else None
         if name in ("mode", "defaultMode") and re.fullmatch("0?[0-7]{3}", text):
             yield [int(text, 8)], f"A file mode is a number: octal {text} is {int(text, 8)}."
         elif match and (match[2] == "%" or name.endswith("Seconds")):
@@ -92,13 +92,13 @@ def _as_name(text: str, said: str) -> str:
     return re.sub(r"[_ ]+|(?<=[a-z])(?=[A-Z])", "-", text).lower() if "." not in text else text.lower()
 
 
-def _encodings(clues: Clues) -> Iterator[Diagnosis]:
+def _encodings(context: DiagnosisContext) -> Iterator[Diagnosis]:
     why = "Every value under a Secret's `data` must be in base64."
-    for origin in clues.actions[:1]:
+    for origin in context.actions[:1]:
         token = origin.use.token
         candidates = [
             Candidate(f"Encode {key(each.path)}", (Put(each.path, base64.b64encode(each.written.encode()).decode()),))
-            for each in clues.settings[:1]
+            for each in context.settings[:1]
             if not each.sensitive
         ]
         if "\n" not in origin.piece.printed:

@@ -6,22 +6,22 @@ Helm checks the merged values, yours and the defaults together, before it render
 from collections.abc import Iterator
 
 from playground.common.values import MISSING
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    path = clues.fault.paths[0]
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    path = context.fault.paths[0]
     starts = [path[:length] for length in range(len(path), 0, -1)]
-    nearest = next((start for start in starts if clues.written(start) is not MISSING), None)
-    absent = clues.written(path) is MISSING and clues.default(path) is MISSING
+    nearest = next((start for start in starts if context.written(start) is not MISSING), None)
+    absent = context.written(path) is MISSING and context.default(path) is MISSING
     yield Diagnosis(
-        clues.fault.message,
+        context.fault.message,
         "The schema applies to your values and the chart's defaults, merged.",
         certain=True,
         culprit="input" if nearest or absent else "chart",
-        places=clues.places_of(nearest)[:2] if nearest else (),
+        places=context.places_of(nearest)[:2] if nearest else (),
         advice=f"Set {key(path)}: only you can know its value." if absent else "",
     )
 

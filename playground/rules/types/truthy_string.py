@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from playground.common import yamltree
 from playground.common.values import KeyPath, value_at
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -31,17 +31,17 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
                 )
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    outline, path = clues.evaluation.renderer.outline, clues.fault.paths[0]
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    outline, path = context.evaluation.renderer.outline, context.fault.paths[0]
     conditions = [
         outline.place(use, "takes it for true") for _, use in outline.readers_of(path) if not use.token.prints
     ]
     yield Diagnosis(
-        clues.fault.message,
+        context.fault.message,
         "Only the boolean false, 0, null and empty values are false to a template.",
         [Candidate(f"Make {key(path)} the boolean false", (Put(path, False),))],
         certain=True,
-        places=[*clues.places_of(path), *conditions[:3]],
+        places=[*context.places_of(path), *conditions[:3]],
     )
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from playground.common.values import MISSING
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -31,15 +31,15 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
                 yield value_fault("two-image-tags", message, setting.path, lines=lines)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    path = clues.fault.paths[0]
-    text, tag_path = clues.written(path), (*path[:-1], "tag")
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    path = context.fault.paths[0]
+    text, tag_path = context.written(path), (*path[:-1], "tag")
     repository, _, tag = text.rpartition(":")
-    moves = (Put(path, repository), *([Put(tag_path, tag)] if clues.written(tag_path) is MISSING else []))
+    value_edits = (Put(path, repository), *([Put(tag_path, tag)] if context.written(tag_path) is MISSING else []))
     yield Diagnosis(
-        clues.fault.message,
+        context.fault.message,
         "That is no valid image, so the pod cannot start.",
-        [Candidate(f"Give the tag in {key(tag_path)}", moves, wish=texts_arrive([text]))],
+        [Candidate(f"Give the tag in {key(tag_path)}", value_edits, wish=texts_arrive([text]))],
         certain=True,
         advice="Give the repository and the tag apart.",
     )

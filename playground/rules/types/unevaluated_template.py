@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from playground.common.values import merged, value_at
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -35,20 +35,20 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
                 yield value_fault("unevaluated-template", _message(setting, action), setting.path, lines=lines)
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    for setting in clues.settings:
-        action = "" if setting.stand_in else _helms_own(clues.evaluation, setting)
-        if not action or not any(action in document.lines[line - 1] for document, line in clues.lines):
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    for setting in context.settings:
+        action = "" if setting.stand_in else _helms_own(context.evaluation, setting)
+        if not action or not any(action in document.lines[line - 1] for document, line in context.lines):
             continue
 
         def wish(after: Evaluation, action: str = action) -> bool:
             return action not in after.render.output
 
-        text = ACTION.sub(lambda match: _meaning(clues.evaluation, match) or match[0], setting.value)
+        text = ACTION.sub(lambda match: _meaning(context.evaluation, match) or match[0], setting.value)
         candidates = [Candidate(f"Write {literal(text)}", (Put(setting.path, text),), wish=wish)] * (
             not setting.sensitive
         )
-        for token in [origin.use.token for origin in clues.actions if action in origin.piece.text][:1]:
+        for token in [origin.use.token for origin in context.actions if action in origin.piece.text][:1]:
             first, *rest = patches.commands(token)
             body = " | ".join(
                 [f"tpl ({first}) $", *rest] if rest[:1] != ["toYaml"] else [f"tpl (toYaml {first}) $", *rest[1:]]
@@ -88,7 +88,7 @@ def _arrives(evaluation: Evaluation, setting: Setting) -> bool:
     """Another value may hold the same action, and be the one that is printed."""
     renderer = evaluation.renderer
     probe = renderer.probe(renderer.changed({setting.path: ACTION.sub("x", setting.value)}))
-    return probe.output.count("{{") < renderer.true.output.count("{{")
+    return probe.output.count("{{") < renderer.actual.output.count("{{")
 
 
 def _message(setting: Setting, action: str) -> str:

@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import Any
 
 from playground.common.values import MISSING, KeyPath, is_within, leaves
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.key_suggestions import written_lists
 from playground.diagnosis.phrases import key, keys, kind_of
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -25,21 +25,23 @@ MAIN_FIELDS = ("name", "secretName", "claimName", "path", "type")
 MOST_SUBJECTS, MOST_SHAPES = 3, 4
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    if not clues.fault.may_be_about_type:
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    if not context.fault.may_be_about_type:
         return
-    starts = dict.fromkeys(path[:length] for path in clues.subjects for length in range(1, len(path)))
+    starts = dict.fromkeys(path[:length] for path in context.subjects for length in range(1, len(path)))
     # Nothing inside a value of the wrong shape can be judged.
-    outer = [path for path in starts if type(clues.default(path)) in {dict, list} - {type(clues.written(path))}]
-    outer = [path for path in outer if clues.default(path) or path in clues.named_by(clues.uses)]
-    outer += [path for path in starts if clues.written(path) == [""]]
-    outer += _inside(clues) if clues.fault.failure else []
+    outer = [path for path in starts if type(context.default(path)) in {dict, list} - {type(context.written(path))}]
+    outer = [path for path in outer if context.default(path) or path in context.named_by(context.uses)]
+    outer += [path for path in starts if context.written(path) == [""]]
+    outer += _inside(context) if context.fault.failure else []
     # Items that Go printed may be maps where the template takes texts, or the entries of what should be one map.
-    outer += [path[:-1] for path in clues.fault.paths if clues.fault.kind == "go-formatted" and type(path[-1]) is int]
-    for path in outer[:1] or [path for path in clues.subjects if _is_suspect(clues, path)][:MOST_SUBJECTS]:
-        value, default = clues.written(path), clues.default(path)
-        shapes = chain(_as_written(clues, path), _wrapped(clues, path), reshaped(str(path[-1]), value, default))
-        for shape in islice((each for each in shapes if _could_suit(clues, path, each)), MOST_SHAPES):
+    outer += [
+        path[:-1] for path in context.fault.paths if context.fault.kind == "go-formatted" and type(path[-1]) is int
+    ]
+    for path in outer[:1] or [path for path in context.subjects if _is_suspect(context, path)][:MOST_SUBJECTS]:
+        value, default = context.written(path), context.default(path)
+        shapes = chain(_as_written(context, path), _wrapped(context, path), reshaped(str(path[-1]), value, default))
+        for shape in islice((each for each in shapes if _could_suit(context, path, each)), MOST_SHAPES):
             texts = [item for _, item in leaves({"": shape}) if isinstance(item, str) and "\n" not in item]
             wanted = _described(shape)
             yield Diagnosis(
@@ -48,40 +50,40 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
                 [Candidate(f"Rewrite {key(path)} as {wanted}", (Put(path, shape),), wish=texts_arrive(texts))],
                 paths=[path],
             )
-        if isinstance(value, bool) and isinstance(default, dict | list) and clues.fault.failure:
+        if isinstance(value, bool) and isinstance(default, dict | list) and context.fault.failure:
             yield Diagnosis(
                 f"{key(path)} is a boolean, but the chart needs {kind_of(default)}.",
                 "In this chart it is no switch.",
                 certain=True,
-                places=[*clues.places_of(path), *islice(default_places(clues.evaluation.chart, path), 1)],
+                places=[*context.places_of(path), *islice(default_places(context.evaluation.chart, path), 1)],
                 paths=[path],
                 advice="Write it in the shape that the chart's values.yaml shows.",
             )
 
 
-def _inside(clues: Clues) -> list[KeyPath]:
+def _inside(context: DiagnosisContext) -> list[KeyPath]:
     """The action may name only a section, and stop at a list in it where the default is a map."""
-    lists = (path for path in written_lists(clues.evaluation) if isinstance(clues.default(path), dict))
-    is_about_list = clues.fault.failure and "got []" in clues.fault.failure.reason
-    return [path for path in lists if is_about_list and any(is_within(path, each) for each in clues.paths)]
+    lists = (path for path in written_lists(context.evaluation) if isinstance(context.default(path), dict))
+    is_about_list = context.fault.failure and "got []" in context.fault.failure.reason
+    return [path for path in lists if is_about_list and any(is_within(path, each) for each in context.paths)]
 
 
-def _as_written(clues: Clues, path: KeyPath) -> Iterator[str]:
+def _as_written(context: DiagnosisContext, path: KeyPath) -> Iterator[str]:
     """JSON that only lacks its quotes, where text is needed."""
-    needs_text = any(objection.expected == "string" for objection in clues.fault.objections)
-    for place in clues.places_of(path)[:1] if needs_text else ():
+    needs_text = any(violation.expected == "string" for violation in context.fault.violations)
+    for place in context.places_of(path)[:1] if needs_text else ():
         text = place.snippet[place.end_column - 1 :].lstrip("\"': ").rstrip()
         with suppress(ValueError):
-            if isinstance(parsed := json.loads(text), dict | list) and parsed == clues.written(path):
+            if isinstance(parsed := json.loads(text), dict | list) and parsed == context.written(path):
                 yield text
 
 
-def _wrapped(clues: Clues, path: KeyPath) -> Iterator[dict[str, Any]]:
+def _wrapped(context: DiagnosisContext, path: KeyPath) -> Iterator[dict[str, Any]]:
     """Kubernetes wants a map around it, as `configMap: {name: x}` for `configMap: x`."""
-    value = clues.written(path)
-    for objection in clues.fault.objections[:1] if clues.counterparts[:1] == [path] else ():
-        if objection.expected == "object":
-            fields = clues.fields_at(objection.field)
+    value = context.written(path)
+    for violation in context.fault.violations[:1] if context.counterparts[:1] == [path] else ():
+        if violation.expected == "object":
+            fields = context.fields_at(violation.field)
             if isinstance(value, list) and len(fields) == 1:
                 yield {fields[0]: value}
             elif isinstance(value, str) and value.isprintable() and not set(value) & set(":="):
@@ -98,30 +100,32 @@ def _described(value: Any) -> str:
     return f"a list of {kind_of(value[0]).removeprefix('a ')}s"
 
 
-def _is_suspect(clues: Clues, path: KeyPath) -> bool:
-    value, default = clues.written(path), clues.default(path)
+def _is_suspect(context: DiagnosisContext, path: KeyPath) -> bool:
+    value, default = context.written(path), context.default(path)
     if default is MISSING or default is None:
         # With no default to go by, a list or map that Go printed in its own way is the template's fault.
         printed_by_go = isinstance(value, dict | list) and any(
-            go_text(value) in each.piece.text for each in clues.actions
+            go_text(value) in each.piece.text for each in context.actions
         )
         # A text is never the wrong shape for YAML's syntax, and only a list's items can be the wrong kind of map.
-        could_be = {"broken-yaml": dict | list, "unknown-field": list}.get(clues.fault.kind, object)
+        could_be = {"broken-yaml": dict | list, "unknown-field": list}.get(context.fault.kind, object)
         return (
-            isinstance(value, could_be) and not printed_by_go and (path in clues.counterparts or _is_whole(clues, path))
+            isinstance(value, could_be)
+            and not printed_by_go
+            and (path in context.counterparts or _is_whole(context, path))
         )
     return _shape(value) != _shape(default) or (default == [] and isinstance(value, list))
 
 
-def _could_suit(clues: Clues, path: KeyPath, shape: Any) -> bool:
-    expected = clues.fault.objections[0].expected if path in clues.counterparts else ""
+def _could_suit(context: DiagnosisContext, path: KeyPath, shape: Any) -> bool:
+    expected = context.fault.violations[0].expected if path in context.counterparts else ""
     if isinstance(path[-1], int) and isinstance(shape, list):
         return False  # a list inside a list only makes up for a dash that the template lacks
     return isinstance(shape, {"array": list, "object": dict, "string": str}.get(expected, object))
 
 
-def _is_whole(clues: Clues, path: KeyPath) -> bool:
-    return path in clues.fault.paths or path in clues.named_by(clues.uses)
+def _is_whole(context: DiagnosisContext, path: KeyPath) -> bool:
+    return path in context.fault.paths or path in context.named_by(context.uses)
 
 
 def _shape(value: Any) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 
 from playground.common.values import dotted, value_at
 from playground.diagnosis import patches
-from playground.diagnosis.context import Clues
+from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key, keys, kind_of, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.shapes import retyped
@@ -22,19 +22,22 @@ CONVERSIONS = {"string": "toString", "int": "int", "int64": "int64", "float64": 
 MOST_TRIED = 3
 
 
-def explain(clues: Clues) -> Iterator[Diagnosis]:
-    fault = clues.fault
-    expected = TYPES.get(fault.objections[0].expected, ()) if fault.kind == "type" else object
-    if fault.kind == "type" and not fault.objections[0].expected:
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    fault = context.fault
+    expected = TYPES.get(fault.violations[0].expected, ()) if fault.kind == "type" else object
+    if fault.kind == "type" and not fault.violations[0].expected:
         expected = object
-    others = {each: value for each in clues.settings for value in retyped(each) if isinstance(value, expected)}
+    others = {each: value for each in context.settings for value in retyped(each) if isinstance(value, expected)}
     # One value may feed several objects, and several values the same wrong field of each.
-    groups = [list(others)] if fault.objections else [[setting] for setting in others][:MOST_TRIED]
-    for settings in filter(None, groups) if _is_about_type(clues) else ():
-        wish = settings_arrive(clues.evaluation, settings, fault.documents)
+    groups = [list(others)] if fault.violations else [[setting] for setting in others][:MOST_TRIED]
+    for settings in filter(None, groups) if _is_about_type(context) else ():
+        wish = settings_arrive(context.evaluation, settings, fault.documents)
         paths, first = [setting.path for setting in settings], settings[0]
-        moves = tuple(Put(setting.path, others[setting]) for setting in settings)
-        candidates = [Candidate(f"Make {keys(paths)} {kind_of(others[first])}", moves, wish=wish), *_conversions(clues)]
+        value_edits = tuple(Put(setting.path, others[setting]) for setting in settings)
+        candidates = [
+            Candidate(f"Make {keys(paths)} {kind_of(others[first])}", value_edits, wish=wish),
+            *_conversions(context),
+        ]
         if (
             fault.failure
             and re.search("expected int|incompatible types", fault.failure.reason)
@@ -43,21 +46,21 @@ def explain(clues: Clues) -> Iterator[Diagnosis]:
             why = "Helm holds every number from a values file as a float, which no way of writing it can change."
             message = f"The template treats {key(first.path)} as an integer without converting it."
             yield Diagnosis(message, why, candidates[1:], culprit="chart", paths=paths)
-        message = f"{key(first.path)} is {kind_of(first.value)}, but {_needer(clues)} needs {kind_of(others[first])}."
+        message = f"{key(first.path)} is {kind_of(first.value)}, but {_needer(context)} needs {kind_of(others[first])}."
         yield Diagnosis(message, _why(first), candidates, certain=fault.kind == "type", paths=paths)
     if fault.kind == "type":
-        yield _unexplained(clues)
+        yield _unexplained(context)
 
 
-def _is_about_type(clues: Clues) -> bool:
-    return len(clues.settings) == 1 if clues.fault.kind == "invalid" else clues.fault.may_be_about_type
+def _is_about_type(context: DiagnosisContext) -> bool:
+    return len(context.settings) == 1 if context.fault.kind == "invalid" else context.fault.may_be_about_type
 
 
-def _needer(clues: Clues) -> str:
-    if objection := next(iter(clues.fault.objections), None):
-        assert objection.document
-        return f"`{dotted(objection.field)}` of {clues.evaluation.objects.name_of(objection.document)}"
-    return "the template" if clues.fault.failure else "the chart's schema"
+def _needer(context: DiagnosisContext) -> str:
+    if violation := next(iter(context.fault.violations), None):
+        assert violation.document
+        return f"`{dotted(violation.field)}` of {context.evaluation.objects.name_of(violation.document)}"
+    return "the template" if context.fault.failure else "the chart's schema"
 
 
 def _why(setting: Setting) -> str:
@@ -71,8 +74,8 @@ def _why(setting: Setting) -> str:
     return f"Without quotes, YAML reads {setting.written} as {kind_of(setting.value)}."
 
 
-def _conversions(clues: Clues) -> Iterator[Candidate]:
-    failure = clues.fault.failure
+def _conversions(context: DiagnosisContext) -> Iterator[Candidate]:
+    failure = context.fault.failure
     if not failure or not failure.stack:
         return
     wanted = (
@@ -84,20 +87,20 @@ def _conversions(clues: Clues) -> Iterator[Candidate]:
         yield patches.patch(f"convert the value with `{function}`", use.token, body)
 
 
-def _unexplained(clues: Clues) -> Diagnosis:
-    objection = clues.fault.objections[0]
-    assert objection.document
-    found = kind_of(value_at(objection.document.data, objection.field))
-    wanted = f"of type {objection.expected}" if objection.expected else "of another type"
-    own = clues.counterparts[:1]
+def _unexplained(context: DiagnosisContext) -> Diagnosis:
+    violation = context.fault.violations[0]
+    assert violation.document
+    found = kind_of(value_at(violation.document.data, violation.field))
+    wanted = f"of type {violation.expected}" if violation.expected else "of another type"
+    own = context.counterparts[:1]
     return Diagnosis(
-        f"{keys(own)} is {found}, but {_needer(clues)} must be {wanted}."
+        f"{keys(own)} is {found}, but {_needer(context)} must be {wanted}."
         if own
-        else f"{_needer(clues)} is {found}, but must be {wanted}.",
+        else f"{_needer(context)} is {found}, but must be {wanted}.",
         "Kubernetes converts nothing: each field takes exactly one type.",
         certain=True,
-        culprit="input" if clues.settings else "chart",
-        paths=clues.counterparts or None,
+        culprit="input" if context.settings else "chart",
+        paths=context.counterparts or None,
         advice=f"Give this field a value {wanted}.",
     )
 

@@ -89,7 +89,7 @@ def _changing_secrets(renderer: Renderer, settings: list[Setting]) -> set[Settin
 
 
 def _steady_data(renderer: Renderer) -> set[str]:
-    secrets = _secrets(renderer.true)
+    secrets = _secrets(renderer.actual)
     random = {secret.lines[index] for secret in secrets for index in renderer.volatile.get(secret, ())}
     return {line for secret in secrets for line in _data(secret).split("\n") if line.startswith(" ")} - random
 
