@@ -1,9 +1,9 @@
 """Makes `.Capabilities.APIVersions` what a real install sees. `--api-versions` can only add to a built-in list."""
 
-import re
 from collections.abc import Mapping
 
 from playground.charts.chart import Chart
+from playground.render.templates.parser import rewritten, tokens
 
 # Helm renders the deepest path first.
 FIRST_TEMPLATE = "templates/" + "z/" * 32 + "capabilities.yaml"
@@ -20,8 +20,6 @@ OVERRIDE = """\
 {{- $_ := set $exact "APIVersions" (slice $all (sub (len $all) COUNT)) }}
 {{- include "playground.capabilities" (dict "scope" . "exact" $exact) }}
 """
-# The real KubeVersion prints as its Version. Its replacement, a map, would not.
-PRINTED_VERSION = re.compile(rb"(\{\{-?\s*[$\w.]*\.Capabilities\.KubeVersion)(\s*-?\}\})")
 
 
 def with_exact_apis(chart: Chart, count: int) -> Mapping[str, bytes]:
@@ -31,5 +29,13 @@ def with_exact_apis(chart: Chart, count: int) -> Mapping[str, bytes]:
     files = dict(chart.files)
     for name, content in files.items():
         if "templates/" in name and b".KubeVersion" in content:
-            files[name] = PRINTED_VERSION.sub(rb"\1.Version\2", content)
+            files[name] = _printing_version(name, content)
     return files | {FIRST_TEMPLATE: OVERRIDE.replace("COUNT", str(count)).encode()}
+
+
+def _printing_version(name: str, content: bytes) -> bytes:
+    """The real KubeVersion prints as its Version. Its replacement, a map, has to be asked for that."""
+    text = content.decode(errors="surrogateescape")
+    bare = (token for token in tokens(name, text) if token.prints and token.body.endswith(".Capabilities.KubeVersion"))
+    bodies = {token: f"{token.body}.Version" for token in bare if len(token.words) == 1}
+    return rewritten(text, bodies).encode(errors="surrogateescape")

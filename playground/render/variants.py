@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from playground.charts.chart import Chart
 from playground.common.caches import Cache
-from playground.render.templates.parser import Token, tokens
+from playground.render.templates.parser import Token, rewritten, tokens
 
 SCHEMA = "values.schema.json"
 VALUES_FIELD = "values: "
@@ -51,14 +51,14 @@ def _move_clock(chart: Chart) -> Chart | None:
     for name, content in chart.files.items():
         if "templates/" in name and b"{{" in content and CHANCE.search(content):
             text = content.decode(errors="replace")
-            actions = [token for token in tokens(name, text) if uses_chance(token)]
-            for token in reversed(actions):
-                body = re.sub(r'(?<![\w.$"])now(?![\w"])', '(now | dateModify "9601h1m1s")', token.body)
-                text = text[: token.body_start] + body + text[token.body_start + len(token.body) :]
-            if actions:
-                changed[name] = text.encode()
+            if bodies := {token: token.with_words(_later) for token in tokens(name, text) if uses_chance(token)}:
+                changed[name] = rewritten(text, bodies).encode()
     # The extra file gives the copy a digest of its own, and so a render of its own.
     return Chart({**without_schemas(chart).files, **changed, "templates/_another-time.tpl": b""}) if changed else None
+
+
+def _later(word: str) -> str:
+    return '(now | dateModify "9601h1m1s")' if word == "now" else word
 
 
 def uses_chance(token: Token) -> bool:

@@ -1,12 +1,11 @@
 """A copy of a chart that prints, in place of its manifests, their text with a marker before each token.
 
-Every template and `define` gets a marked twin. The originals stay, so checksums and `fromYaml` see unmarked text, and
-a twin is called only where its text goes straight to the output.
+Every template and `define` gets a marked copy. The originals stay, so checksums and `fromYaml` see unmarked text, and
+a copy is called only where its text goes straight to the output.
 """
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from playground.charts.chart import Chart
 from playground.common.caches import Cache
@@ -16,8 +15,8 @@ from playground.render.templates.reads import Template
 
 OPEN, CLOSE = "\ue000", "\ue001"  # private-use characters
 RETURN = OPEN + CLOSE
-MARKER = re.compile(f"{OPEN}(?:(\\d+):(\\d+)(\\+?))?{CLOSE}")  # file, token, and whether it calls a twin
-TWIN = "twin:"
+MARKER = re.compile(f"{OPEN}(?:(\\d+):(\\d+)(\\+?))?{CLOSE}")  # file, token, and whether it calls a copy
+MARKED = "marked:"
 NOTES = "templates/playground-notes.yaml"
 FIELD = "trace: "
 # Helm itself is rendering a file when .Template names it; any other caller is an include, and gets the original.
@@ -38,7 +37,7 @@ def _build(outline: Outline) -> Chart:
     for number, (name, template) in enumerate(outline.templates.items()):
         files[name] = _rewrite(name, number, template, defined).encode()
     if "templates/NOTES.txt" in files:
-        files[NOTES] = _encoded(f'include "{TWIN}{list(outline.templates).index("templates/NOTES.txt")}" .').encode()
+        files[NOTES] = _encoded(f'include "{MARKED}{list(outline.templates).index("templates/NOTES.txt")}" .').encode()
     return Chart(files)
 
 
@@ -51,9 +50,9 @@ def _rewrite(name: str, number: int, template: Template, defined: set[str]) -> s
     if name.rpartition("/")[2].startswith("_"):
         return "".join(body) + definitions
     own_name = name.rpartition("templates/")[2].replace("`", "")
-    traced = "" if name.endswith("NOTES.txt") else _encoded(f'include "{TWIN}{number}" .')
+    traced = "" if name.endswith("NOTES.txt") else _encoded(f'include "{MARKED}{number}" .')
     wrapper = WRAPPER % {"name": own_name, "traced": traced, "body": "".join(body)}
-    return wrapper + f'{{{{define "{TWIN}{number}"}}}}{"".join(marked_body)}{{{{end}}}}' + definitions
+    return wrapper + f'{{{{define "{MARKED}{number}"}}}}{"".join(marked_body)}{{{{end}}}}' + definitions
 
 
 def _encoded(call: str) -> str:
@@ -85,17 +84,13 @@ def _marked(token: Token, label: str, defined: set[str]) -> Iterator[str]:
 
 
 def _renamed(token: Token) -> str:
-    body = re.sub(r'["`]', rf"\g<0>{TWIN}named:", token.body, count=1)
+    body = re.sub(r'["`]', rf"\g<0>{MARKED}named:", token.body, count=1)
     return f"{{{{ {body} }}}}"
 
 
 def _calls_straight(token: Token) -> bool:
+    """Whether it calls a named template whose text goes to the output, at most indented."""
     words = token.words
     if not token.prints or len(words) < 2 or words[0] not in ("include", "template") or words[1][0] not in '"`':
         return False
-    depth, filters = 0, []
-    for word, following in pairwise(words):
-        depth += (word == "(") - (word == ")")
-        if word == "|" and depth == 0:
-            filters.append(following)
-    return token.kind == "template" or all(name in ("indent", "nindent") for name in filters)
+    return token.kind == "template" or all(step.function in ("indent", "nindent") for step in token.pipeline[1:])

@@ -85,7 +85,7 @@ class Trace:
         self._uses = [template.uses for template in outline.templates.values()]
         self._encoded = {source: text.strip().removeprefix(FIELD) for source, text in instrumented_render.files}
         self._files: dict[str, TracedFile] = {}
-        self._twins: dict[Document, tuple[int, list[str]]] = {}
+        self._traced: dict[Document, tuple[int, list[str]]] = {}
 
     def file(self, source: str) -> TracedFile:
         if source not in self._files:
@@ -128,7 +128,7 @@ class Trace:
 
     def origins(self, document: Document, line: int) -> list[Origin]:
         """What wrote the line, from left to right. An action that printed nothing there has no share."""
-        start, text = self._twin_line(document, line)
+        start, text = self._traced_line(document, line)
         return list(self._shares(self.file(document.source), start, text))
 
     def places(self, origin: Origin, label: str = "") -> list[Place]:
@@ -147,10 +147,10 @@ class Trace:
             if last > first and text[first:last].strip():
                 yield Origin(piece, piece.text.count("\n", 0, max(start - piece.start, 0)), first, last)
 
-    def _twin_line(self, document: Document, line: int) -> tuple[int, str]:
-        if document not in self._twins:
+    def _traced_line(self, document: Document, line: int) -> tuple[int, str]:
+        if document not in self._traced:
             candidates = self.file(document.source).documents or [(0, [""])]
-            self._twins[document] = candidates[likest(document.lines, [lines for _, lines in candidates])]
-        start, lines = self._twins[document]
+            self._traced[document] = candidates[likest(document.lines, [lines for _, lines in candidates])]
+        start, lines = self._traced[document]
         index = matching_line(document.lines, lines, line - 1)
         return (0, "") if index is None else (start + sum(map(len, lines[:index])) + index, lines[index])

@@ -61,9 +61,10 @@ def _patches(evaluation: Evaluation, setting: Setting) -> Iterator[tuple[Use, Ca
     outline = evaluation.renderer.outline
     readers = {use: scope for each in outline.patterns_over(setting.path) for scope, use in outline.readers[each]}
     for use, scope in readers.items():
-        if not set(MERGES) & set(use.token.words) or not (found := patches.call(use.token, MERGES)):
+        call = next(iter(use.token.calls(*MERGES)), None) if set(MERGES) & set(use.token.words) else None
+        if not call or call.previous:
             continue
-        start, end, maps = found
+        maps = call.texts[1:]
         names = [
             name for name, meant in use.names.items() if any(covers(scope.from_top(p), setting.path) for p in meant)
         ]
@@ -78,7 +79,7 @@ def _patches(evaluation: Evaluation, setting: Setting) -> Iterator[tuple[Use, Ca
             merge = f"mergeOverwrite {' '.join(copies)} {own}"
             if use.token.words[0] == "$_":  # the first map is changed in place
                 merge = f"mergeOverwrite {maps[0]} ({merge})"
-            body = use.token.body[:start] + merge + use.token.body[end:]
+            body = use.token.replaced(call.start, call.end, merge)
             yield use, patches.patch("let the given value win, with `mergeOverwrite`", use.token, body)
 
 

@@ -22,11 +22,11 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     wish = settings_arrive(context.evaluation, context.settings, context.fault.documents)
     for origin in context.actions[:1]:
         token, source = origin.use.token, context.evaluation.chart.file(origin.use.token.file).text
-        steps = [step.removeprefix("quote ") for step in patches.commands(token) if step not in ("quote", "squote")]
+        steps = [step.removeprefix("quote ") for step in token.steps if step not in ("quote", "squote")]
         if source[token.start - 1 : token.start] == source[token.end : token.end + 1] in ('"', "'"):
             action = source[token.start : token.end]
             candidate = patches.splice("remove the quotes", token.file, token.start - 1, token.end + 1, action, wish)
-        elif steps != patches.commands(token):
+        elif steps != token.steps:
             candidate = patches.patch("remove `quote`", token, " | ".join(steps), wish)
         else:
             continue

@@ -13,7 +13,7 @@ from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     for token in (use.token for use in context.uses):
-        if token.kind == "template" and len(steps := patches.commands(token)) > 1:
+        if token.kind == "template" and len(steps := token.steps) > 1:
             yield Diagnosis(
                 f"The template pipes `template` into `{steps[1]}`, which works only with `include`.",
                 "This is a bug in the chart: the function gets the named template's argument, not its output.",

@@ -4,7 +4,6 @@
 left out, which gives it Kubernetes' default instead.
 """
 
-import re
 from collections.abc import Iterator
 
 from playground.common.values import MISSING, KeyPath, same, value_at
@@ -21,10 +20,9 @@ from playground.manifests.document import Document
 from playground.render.defaults import default_values
 from playground.render.printing import go_text
 from playground.render.subcharts import Scope
-from playground.render.templates.parser import STRING
+from playground.render.templates.parser import Token
 from playground.render.templates.reads import Use, names_exactly
 
-OPERAND = rf"{STRING}|\([^()]*\)|[^\s()|]+"
 Field = tuple[Document, KeyPath]
 
 
@@ -109,7 +107,7 @@ def _overruled(evaluation: Evaluation, setting: Setting) -> list[tuple[Use, str]
     renderer, found = evaluation.renderer, []
     for scope, use in renderer.outline.readers_of(setting.path):
         name = _name_in(scope, use, setting.path)
-        if name and use.token.kind in ("if", "else", "assign") and (body := _keeping_zero(use.token.body, name)):
+        if name and use.token.kind in ("if", "else", "assign") and (body := _keeping_zero(use.token, name)):
             mended = patches.patched(renderer, patches.patch("", use.token, body))
             if not renderer.same_output(mended.actual):
                 found.append((use, name))
@@ -118,7 +116,7 @@ def _overruled(evaluation: Evaluation, setting: Setting) -> list[tuple[Use, str]
 
 def _patches(use: Use, name: str, wish: Wish) -> Iterator[Candidate]:
     token = use.token
-    if body := _keeping_zero(token.body, name):
+    if body := _keeping_zero(token, name):
         yield patches.patch("use the default for a missing value alone", token, body, wish)
     elif token.kind == "if":
         is_set = f'not (kindIs "invalid" {name})'
@@ -128,13 +126,19 @@ def _patches(use: Use, name: str, wish: Wish) -> Iterator[Candidate]:
         yield patches.patch("test for a missing value alone", token, f'range without (list {name}) nil ""', wish)
 
 
-def _keeping_zero(body: str, name: str) -> str:
-    value = rf"(?<![\w.$]){re.escape(name)}(?![\w.])"
-    match = re.search(rf"{value}\s*\|\s*default\s+({OPERAND})|\bdefault\s+({OPERAND})\s+{value}", body)
-    match = match or re.search(rf"\b(?:or|coalesce)\s+{value}\s+(true|\d+)(?=\s*(?:[|)]|$))", body)
-    if not match or (fallback := match[match.lastindex or 0]) in ("false", "0", '""'):
-        return ""
-    return f'{body[: match.start()]}ternary {fallback} {name} (kindIs "invalid" {name}){body[match.end() :]}'
+def _keeping_zero(token: Token, name: str) -> str:
+    """The action's body with a fallback for a missing value alone; empty if it gives the value no fallback."""
+    for call in token.calls("default", "or", "coalesce"):
+        arguments, start = call.texts[1:], call.start
+        if call.previous and call.previous.texts == [name] and not call.previous.previous:
+            arguments, start = [*arguments, name], call.previous.start
+        if len(arguments) != 2:
+            continue
+        fallback, value = arguments if call.function == "default" else reversed(arguments)
+        is_constant = call.function == "default" or fallback == "true" or fallback.isdecimal()
+        if value == name and is_constant and fallback not in ("false", "0", '""'):
+            return token.replaced(start, call.end, f'ternary {fallback} {name} (kindIs "invalid" {name})')
+    return ""
 
 
 RULE = Rule(explain, Example("replicaCount: 0\n"), owns=("swallowed-zero",), detect=detect)

@@ -40,9 +40,8 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
 def _candidates(template: Template, reason: str) -> Iterator[Candidate]:
     tokens = [use.token for use in template.uses if use.token.words]
     if match := UNDEFINED.search(reason):
-        slip = re.compile(rf'(?<![\w.$"]){match[1]}\b')
         for name in [each for each in COMMON if likeness(match[1], each) >= SAME_WORD]:
-            parts = [patches.patch("", each, slip.sub(name, each.body)) for each in tokens if match[1] in each.words]
+            parts = [patches.renamed(each, match[1], name) for each in tokens if match[1] in each.words]
             yield patches.together(f"write `{name}`", parts)
     elif "bad character U+002D" in reason:
         parts = [patches.patch("", each, HYPHENATED.sub(_indexed, each.body)) for each in tokens if "-" in each.body]

@@ -12,8 +12,6 @@ from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
 
 TOP_LEVEL = r"\.(?:Values|Release|Chart|Capabilities|Files|Template)\b"
-FROM_DOT = re.compile(rf"(?<![\w$).])(?={TOP_LEVEL})")
-BARE_DOT = re.compile(r"(?<![\w$).\"])\.(?![\w.\"])")
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
@@ -22,8 +20,9 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         return
     for use in failure.stack:
         block = next((guard for guard in reversed(use.guards) if guard.token.kind in ("range", "with")), None)
-        body = FROM_DOT.sub("$", use.token.body)
-        bodies = [body, *([BARE_DOT.sub("$", body)] if use.token.includes or "tpl" in use.token.words else [])]
+        bodies = [use.token.with_words(_from_top)]
+        if use.token.includes or "tpl" in use.token.words:
+            bodies.append(use.token.with_words(lambda word: "$" if word == "." else _from_top(word)))
         if block and (changed := [each for each in dict.fromkeys(bodies) if each != use.token.body]):
             outline = context.evaluation.renderer.outline
             yield Diagnosis(
@@ -34,6 +33,10 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
                 places=[outline.place(use, "needs $"), outline.place(block, "changes the dot")],
                 paths=context.named_by([block]),
             )
+
+
+def _from_top(word: str) -> str:
+    return f"${word}" if re.match(TOP_LEVEL, word) else word
 
 
 RULE = Rule(

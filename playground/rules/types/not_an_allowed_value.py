@@ -102,7 +102,7 @@ def _encodings(context: DiagnosisContext) -> Iterator[Diagnosis]:
             if not each.sensitive
         ]
         if "\n" not in origin.piece.printed:
-            body = patches.converted(token, patches.commands(token)[0], "b64enc")
+            body = patches.converted(token, token.steps[0], "b64enc")
             candidates.append(patches.patch("encode it with `b64enc`", token, body))
         yield Diagnosis("A Secret's value is not in base64.", why, candidates, certain=True)
 

@@ -3,9 +3,9 @@
 A values file is not a template. Braces in a value are evaluated only where the chart passes it through `tpl`.
 """
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from playground.common.text import apply_edits
 from playground.common.values import merged, value_at
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
@@ -16,8 +16,8 @@ from playground.evaluate import Evaluation
 from playground.inputs.release import Put, Setting
 from playground.render.defaults import default_values
 from playground.render.printing import go_text
-
-ACTION = re.compile(r'\{\{-? *(?:\$?\.([\w.]+)|(?:include|template) "([^"]+)" [.$]) *-?\}\}')
+from playground.render.templates.parser import Token, tokens
+from playground.report import Edit
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
@@ -44,12 +44,12 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         def wish(after: Evaluation, action: str = action) -> bool:
             return action not in after.render.output
 
-        text = ACTION.sub(lambda match: _meaning(context.evaluation, match) or match[0], setting.value)
+        text = _evaluated(setting.value, lambda action: _meaning(context.evaluation, action))
         candidates = [Candidate(f"Write {literal(text)}", (Put(setting.path, text),), wish=wish)] * (
             not setting.sensitive
         )
         for token in [origin.use.token for origin in context.actions if action in origin.piece.text][:1]:
-            first, *rest = patches.commands(token)
+            first, *rest = token.steps
             body = " | ".join(
                 [f"tpl ({first}) $", *rest] if rest[:1] != ["toYaml"] else [f"tpl (toYaml {first}) $", *rest[1:]]
             )
@@ -69,25 +69,37 @@ def _helms_own(evaluation: Evaluation, setting: Setting) -> str:
     if not isinstance(setting.value, str) or "{{" not in setting.value or "\n" in setting.value.strip():
         return ""
     defines = evaluation.renderer.outline.defines
-    matches = ACTION.finditer(setting.value)
-    return next((match[0] for match in matches if match[2] in defines or _meaning(evaluation, match)), "")
+    for action in _actions(setting.value):
+        if any(name in defines for name in action.includes) or _meaning(evaluation, action):
+            return str(setting.value[action.start : action.end])
+    return ""
 
 
-def _meaning(evaluation: Evaluation, match: re.Match[str]) -> str:
+def _actions(text: str) -> Iterator[Token]:
+    return (token for token in tokens("", text) if token.prints)
+
+
+def _evaluated(text: str, meaning: Callable[[Token], str]) -> str:
+    """With its meaning in the place of each action that has one."""
+    meanings = ((action, meaning(action)) for action in _actions(text))
+    return apply_edits(text, (Edit("", action.start, action.end, meant) for action, meant in meanings if meant))
+
+
+def _meaning(evaluation: Evaluation, action: Token) -> str:
     release, chart = evaluation.release, evaluation.chart
     top = {
         "Release": {"Name": release.name, "Namespace": release.namespace},
         "Chart": {"Name": chart.name, "Version": chart.version},
         "Values": merged(default_values(chart), release.values),
     }
-    value = value_at(top, tuple((match[1] or "").split(".")))
+    value = value_at(top, tuple(action.body.removeprefix("$").removeprefix(".").split(".")))
     return go_text(value) if isinstance(value, str | int | float) else ""
 
 
 def _arrives(evaluation: Evaluation, setting: Setting) -> bool:
     """Another value may hold the same action, and be the one that is printed."""
     renderer = evaluation.renderer
-    probe = renderer.probe(renderer.changed({setting.path: ACTION.sub("x", setting.value)}))
+    probe = renderer.probe(renderer.changed({setting.path: _evaluated(setting.value, lambda _: "x")}))
     return probe.output.count("{{") < renderer.actual.output.count("{{")
 
 
