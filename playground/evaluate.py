@@ -7,11 +7,12 @@ from functools import cached_property
 from playground.charts.chart import Chart
 from playground.charts.reference import ChartReference, ChartSource
 from playground.cluster import Cluster, Clusters, crd_api_versions
-from playground.cluster.violation import Submission, Violation
+from playground.cluster.violation import Violation
 from playground.common import limits
 from playground.common.caches import Cache
 from playground.common.errors import BadRequest, PlaygroundError
 from playground.common.values import KeyPath, Tree, merged, same, value_at
+from playground.deployers.submission import Submission
 from playground.inputs import read_release, read_with_chart
 from playground.inputs.release import Problem, Release, Setting
 from playground.manifests import document
@@ -147,7 +148,7 @@ class Evaluation:
     def submission(self) -> Submission:
         deployer = self.release.deployer
         return Submission(
-            deployer.name if deployer.name in ("flux", "argocd") else "helm",
+            deployer.client.family,
             int(deployer.helm_version[0]),
             deployer.server_side,
             self.release.name,
@@ -233,16 +234,15 @@ class Evaluation:
 
     def _target(self) -> Target:
         release = self.release
-        # Argo CD renders before it applies anything, always as an install, and with a plain version.
-        argo = release.deployer.name == "argocd"
-        suffix = "" if argo else vendor_suffix(release.kube_version)
-        apis = (*self.cluster.api_versions, *(() if argo else crd_api_versions(self.crds)))
+        live = release.deployer.client.renders_against_cluster
+        suffix = vendor_suffix(release.kube_version) if live else ""
+        apis = (*self.cluster.api_versions, *(crd_api_versions(self.crds) if live else ()))
         return replace(
             self.offline_target,
             kube_version=rendered_kube_version(release.kube_version, self.cluster.version) + suffix,
             api_versions=apis,
-            exact_apis=not argo,
-            upgrade=self.is_upgrade and not argo,
+            exact_apis=live,
+            upgrade=self.is_upgrade and live,
         )
 
 

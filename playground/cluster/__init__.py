@@ -4,6 +4,7 @@ from playground.cluster.client import Cluster, Clusters
 from playground.cluster.crds.definitions import crd_api_versions
 from playground.cluster.schema import FieldSchema
 from playground.cluster.server.supervisor import Supervisor
-from playground.cluster.violation import Submission, Violation
+from playground.cluster.violation import Violation
+from playground.deployers.submission import Submission
 
 __all__ = ["Cluster", "Clusters", "FieldSchema", "Submission", "Supervisor", "Violation", "crd_api_versions"]

@@ -12,8 +12,9 @@ from playground.cluster.server.rendezvous import Rendezvous
 from playground.cluster.upgrade import updates
 from playground.cluster.validation import install
 from playground.cluster.validation.dryrun import DryRun
-from playground.cluster.violation import Submission, Violation
+from playground.cluster.violation import Violation
 from playground.common.values import MISSING, KeyPath, is_within, value_at, with_value
+from playground.deployers.submission import Submission
 from playground.manifests.document import Document
 from playground.manifests.kube_object import objects_in
 from playground.tools import programs

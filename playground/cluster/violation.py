@@ -26,26 +26,6 @@ Outcome = Literal["refused", "ignored", "tolerated"]
 
 
 @dataclass(frozen=True)
-class Submission:
-    """How the objects reach the API server."""
-
-    deployer: Literal["helm", "flux", "argocd"]  # the Terraform provider is Helm
-    helm_major: int
-    server_side: bool
-    release: str
-    namespace: str
-    run_hooks: bool = True
-    crds: tuple[Document, ...] = ()  # from the crds/ folders, installed first
-    validates: bool = True  # the client checks objects against the OpenAPI schema
-    replaces: bool = False  # Argo CD creates objects instead of applying them
-
-    @property
-    def by_helm(self) -> bool:
-        """Argo CD only renders with Helm, and applies the objects itself."""
-        return self.deployer != "argocd"
-
-
-@dataclass(frozen=True)
 class Violation:
     """One thing wrong with one object. An object with three wrong fields gives three."""
 

@@ -7,14 +7,6 @@ from typing import Any
 from playground.common.values import KeyPath, dotted
 
 LONGEST_VALUE, MOST_LISTED = 60, 3
-DEPLOYERS = {
-    "helm3": "Helm 3",
-    "helm4": "Helm 4",
-    "terraform2": "Terraform",
-    "terraform3": "Terraform",
-    "flux": "Flux",
-    "argocd": "Argo CD",
-}
 
 
 def key(path: KeyPath) -> str:

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from operator import itemgetter
 
+from playground import deployers
 from playground.charts.chart import Chart
 from playground.charts.reference import ChartReference
 from playground.common import helm_values, limits
@@ -53,8 +54,8 @@ def _validate(request: CheckRequest, shipped: tuple[File, ...]) -> None:
     limits.PASTE_BYTES.enforce(sum(len(text.encode(errors="replace")) for text in texts))
     if len({file.name for file in request.inputs}) < len(request.inputs):
         raise BadRequest("Two inputs have the same name. Give each its own.")
-    if request.deployer and request.deployer not in deployer_choice.USUAL:
-        raise BadRequest(f"There is no deployer {request.deployer!r}. Choose from {', '.join(deployer_choice.USUAL)}.")
+    if request.deployer and request.deployer not in deployers.PRODUCTS:
+        raise BadRequest(f"There is no deployer {request.deployer!r}. Choose from {', '.join(deployers.PRODUCTS)}.")
     if request.kube_version:
         programs.api_server(request.kube_version)
 
@@ -118,12 +119,10 @@ def _chart(draft: Draft) -> ChartReference | None:
 
 
 def _deployer(draft: Draft, kube_version: str) -> Deployer:
-    name, switches = deployer_choice.deployer_name(draft), dict(draft.switches)
-    helm = deployer_choice.helm_version(draft)
-    if name != "argocd":
-        if helm in KEEPING_SUFFIX and programs.vendor_suffix(kube_version):
-            draft.assume(f"Helm {KEEPING_SUFFIX[helm]} renders, since {helm} cannot be told a version's suffix.")
-            helm = KEEPING_SUFFIX[helm]
-        capable = name in ("helm4", "flux") and deployer_choice.is_helm4(draft)
-        switches["server_side"] = capable and switches.get("server_side", True)
-    return Deployer(name, helm, **switches)
+    name, helm = deployer_choice.deployer_name(draft), deployer_choice.helm_version(draft)
+    client = deployers.BY_NAME[name]
+    if client.renders_against_cluster and helm in KEEPING_SUFFIX and programs.vendor_suffix(kube_version):
+        draft.assume(f"Helm {KEEPING_SUFFIX[helm]} renders, since {helm} cannot be told a version's suffix.")
+        helm = KEEPING_SUFFIX[helm]
+    server_side = client.applies_server_side(int(helm[0]), draft.switches.get("server_side"))
+    return Deployer(name, helm, **draft.switches | {"server_side": server_side})

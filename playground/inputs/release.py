@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from playground import deployers
 from playground.charts.reference import ChartReference
 from playground.common.values import KeyPath, Tree
+from playground.deployers.helm import Helm
 from playground.report import Assumption, Edit, Place, Severity
 from playground.request import DeployerName
 
@@ -20,6 +22,11 @@ class Deployer:
     check_schema: bool = True  # the chart's values.schema.json
     validates: bool = True  # the client checks objects against the cluster's OpenAPI schema
     replaces: bool = False  # Argo CD creates objects instead of applying them
+
+    @property
+    def client(self) -> Helm:
+        """The deployer's behaviour."""
+        return deployers.BY_NAME[self.name]
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,11 @@ class KubeObject:
     def group_kind(self) -> GroupKind:
         return group_of(self.api_version), self.kind
 
+    @property
+    def gvk(self) -> str:
+        """Its group, version and kind, as Go prints them."""
+        return f"{'' if '/' in self.api_version else '/'}{self.api_version}, Kind={self.kind}"
+
     def annotation(self, key: str) -> str:
         return text_at(self.data, "metadata", "annotations", key)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from playground.diagnosis.phrases import DEPLOYERS
+from playground.deployers import PRODUCTS
 from playground.report import Finding, Report
 from playground.request import File
 
@@ -58,7 +58,7 @@ def bug_report(report: Report, finding: Finding | None, minimal: tuple[File, ...
     setup = report.setup
     versions = {
         "Chart": code(f"{setup.chart_name} {setup.version}") + (f" from {code(chart_origin)}" if chart_origin else ""),
-        "Deployer": DEPLOYERS.get(setup.deployer, ""),
+        "Deployer": next((product.label for name, product in PRODUCTS.items() if name == setup.deployer), ""),
         "Helm": code(setup.helm_version),
         "Kubernetes": code(setup.kube_version),
     }

@@ -12,9 +12,9 @@ from playground.cluster.schema import Schema
 from playground.cluster.server.api import Api
 from playground.cluster.validation import schema_errors
 from playground.cluster.validation.clientside import aggregate
-from playground.cluster.validation.dryrun import gvk, server_side_failure
-from playground.cluster.violation import Submission, Violation
+from playground.cluster.violation import Violation
 from playground.common import limits
+from playground.deployers.submission import Submission
 from playground.manifests.kube_object import KubeObject, mapping
 
 
@@ -31,10 +31,10 @@ def judge(api: Api, obj: KubeObject, definition: Definition, submission: Submiss
         elif definition.prunes:  # only such a schema may have a default, or a rule
             real = _against_validations(api, obj, schema, stored)
     found = [*(replace(violation, modelled=True) for violation in modelled), *real]
-    if submission.server_side and submission.by_helm:
+    if submission.server_side:
         namespace = (obj.namespace or submission.namespace) if definition.namespaced else ""
         found = [
-            replace(each, message=server_side_failure(obj, namespace, each.message))
+            replace(each, message=submission.client.apply_error(obj, namespace, each.message))
             if each.outcome == "refused"
             else each
             for each in found
@@ -55,7 +55,7 @@ def _unknown_fields(obj: KubeObject, schema: Schema, submission: Submission) -> 
         path = schema_errors.server_path(visit.path)
         message = f'unknown field "{path}"'
         if submission.server_side:
-            name = f"{obj.namespace or submission.namespace}/{obj.name}; {gvk(obj)}"
+            name = f"{obj.namespace or submission.namespace}/{obj.name}; {obj.gvk}"
             message = f"failed to create typed patch object ({name}): .{path}: field not declared in schema"
         yield schema_errors.unknown_field(visit, message, refused=submission.server_side)
 

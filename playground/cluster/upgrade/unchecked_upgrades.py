@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from playground.cluster.crds.cel import RULES, uses_old_value
 from playground.cluster.crds.definitions import CRD, Definition, definitions_in
 from playground.cluster.validation.install import placed
-from playground.cluster.violation import Submission, Violation
+from playground.cluster.violation import Violation
 from playground.common.values import KeyPath, dotted, value_at
+from playground.deployers.submission import Submission
 from playground.manifests.document import Document
 from playground.manifests.kube_object import KubeObject, sequence
 
@@ -16,7 +17,7 @@ def shipped_definitions(old_crds: Sequence[Document], submission: Submission) ->
     existing = definitions_in(old_crds)
     for group_kind, after in definitions_in(submission.crds).items():
         before = existing.get(group_kind)
-        if submission.by_helm and (not before or before.spec != after.spec):
+        if not submission.client.upgrades_shipped_crds and (not before or before.spec != after.spec):
             detail = (
                 f"it {'differs from the installed one' if before else 'is new'}, and Helm does not apply crds/ "
                 "on an upgrade, so the check takes it to be applied in some other way"

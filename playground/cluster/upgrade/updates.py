@@ -15,14 +15,15 @@ from playground.cluster.crds.definitions import definitions_in
 from playground.cluster.server.api import Answer
 from playground.cluster.server.catalog import Catalog, Resource
 from playground.cluster.upgrade import unchecked_upgrades
-from playground.cluster.validation import clientside, hooks, services
-from playground.cluster.validation.dryrun import NOT_A_PATH_SEGMENT, server_side_failure
+from playground.cluster.validation import services
+from playground.cluster.validation.dryrun import NOT_A_PATH_SEGMENT
 from playground.cluster.validation.install import placed
 from playground.cluster.validation.locate import locate
-from playground.cluster.violation import Submission, Violation, bytes_of
+from playground.cluster.violation import Violation, bytes_of
 from playground.common import limits
 from playground.common.caches import Cache
 from playground.common.values import KeyPath, value_at, with_value
+from playground.deployers.submission import Submission
 from playground.manifests.document import Document
 from playground.manifests.kube_object import KubeObject, mapping, objects_in, text_at
 
@@ -58,7 +59,7 @@ def _released(documents: Sequence[Document], submission: Submission) -> dict[tup
     return {
         (*obj.group_kind, obj.namespace or submission.namespace, obj.name): obj
         for obj in objects_in(documents)
-        if obj.name and hooks.moment(obj, submission) == "release"
+        if obj.name and submission.client.moment(obj, submission) == "release"
     }
 
 
@@ -76,7 +77,7 @@ def _changes(catalog: Catalog, before: KubeObject, after: KubeObject, submission
 def _refused(catalog: Catalog, before: KubeObject, after: KubeObject, submission: Submission) -> list[Violation]:
     resource, alias = catalog.resources[after.api_version, after.kind], f"upgrade-{secrets.token_hex(12)}"
     name = after.name if resource.namespaced and not NOT_A_PATH_SEGMENT.search(after.name) else alias
-    old, new = (_isolated(clientside.as_sent(each, submission), after, name) for each in (before, after))
+    old, new = (_isolated(submission.client.as_sent(each, submission), after, name) for each in (before, after))
     invalid_anyway = _causes(catalog, catalog.api.send("POST", f"{resource.path(alias)}?dryRun=All", new))
     with _stored(catalog, resource, alias, old) as creation:
         if not creation.accepted:
@@ -170,8 +171,6 @@ def _reason(detail: str) -> str:
 
 
 def _worded(refusal: str, obj: KubeObject, namespaced: bool, submission: Submission) -> str:
-    if not submission.by_helm:
-        return refusal
-    if submission.server_side:
-        return server_side_failure(obj, (obj.namespace or submission.namespace) if namespaced else "", refusal)
-    return f'cannot patch "{obj.name}" with kind {obj.kind}: {refusal}'
+    if not submission.server_side:
+        return submission.client.patch_error(obj, refusal)
+    return submission.client.apply_error(obj, (obj.namespace or submission.namespace) if namespaced else "", refusal)

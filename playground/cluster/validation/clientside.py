@@ -1,49 +1,32 @@
 """What Helm and kubectl do to an object, and refuse, before the server sees it."""
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from playground.cluster.schema import Schema, Visit, json_type
 from playground.cluster.validation import schema_errors
-from playground.cluster.validation.repeats import is_post_rendered
-from playground.cluster.violation import Submission, Violation
-from playground.common import yamltree
+from playground.cluster.violation import Violation
 from playground.common.values import KeyPath, leaves
-from playground.manifests.kube_object import KubeObject, mapping
+from playground.deployers.submission import Submission
+from playground.manifests.kube_object import mapping
 
-BUILD_FAILED = "unable to build kubernetes objects from release manifest: "
 INVALID_DATA = 'error validating "": error validating data: '
 GO_TYPES = {"boolean": "bool", "integer": "number"}
-DATE = re.compile(r"\d{4}-\d\d-\d\d")
-
-
-def prefix(submission: Submission) -> str:
-    return BUILD_FAILED if submission.by_helm else ""
-
-
-def as_sent(obj: KubeObject, submission: Submission) -> Any:
-    if isinstance(obj.data, dict) and is_post_rendered(obj.document, submission):
-        node = obj.document.root.find(obj.at)
-        return obj.data | _retyped_by_kustomize(node) if node else obj.data
-    if submission.deployer == "argocd" and not submission.server_side:
-        return _without_nulls(obj.data)
-    return obj.data
 
 
 def malformed(data: Any, submission: Submission) -> list[Violation]:
     """What keeps a client from reading the object at all."""
     if not isinstance(data, dict):
-        problem = f"{prefix(submission)}{INVALID_DATA}invalid object to validate"
+        problem = f"{submission.client.build_error}{INVALID_DATA}invalid object to validate"
         return [Violation("malformed", problem, None, detail=f"expected an object, got {json_type(data)}")]
     if absent := [key for key in ("apiVersion", "kind") if not (isinstance(data.get(key), str) and data[key])]:
         details = [f"{key} isn't string type" if data.get(key) else f"{key} not set" for key in absent]
-        problem = prefix(submission) + INVALID_DATA + aggregate(details)
+        problem = submission.client.build_error + INVALID_DATA + aggregate(details)
         return [Violation("malformed", problem, None, (absent[0],), detail=", ".join(details))]
     if data["kind"] == "List":  # one that has a list of items was taken apart
-        problem = f"{prefix(submission)}{INVALID_DATA}invalid object to validate"
+        problem = f"{submission.client.build_error}{INVALID_DATA}invalid object to validate"
         return [schema_errors.wrong_type(("items",), data.get("items"), "array", problem)]
     return list(_mistyped_metadata(data.get("metadata"), submission))
 
@@ -62,7 +45,7 @@ def not_finite(data: Any) -> list[Violation]:
 def validate(schema: Schema, data: dict[str, Any], submission: Submission) -> list[Violation]:
     """The OpenAPI validation of clients. It is laxer than the server about types: any scalar passes for a string."""
     found = [fault for visit in schema.walk(data) for fault in _violations(visit, data["kind"])]
-    message = prefix(submission) + INVALID_DATA + aggregate([fault.message for fault in found])
+    message = submission.client.build_error + INVALID_DATA + aggregate([fault.message for fault in found])
     return [replace(fault, message=message) for fault in found]
 
 
@@ -116,28 +99,5 @@ def _mistyped_metadata(metadata: Any, submission: Submission) -> Iterator[Violat
                 f"json: cannot unmarshal {GO_TYPES.get(actual, actual)} into Go struct field {field} of type {go_type}"
             )
             yield schema_errors.wrong_type(
-                ("metadata", *path), value, expected, f'{prefix(submission)}unable to decode "": {problem}'
+                ("metadata", *path), value, expected, f'{submission.client.build_error}unable to decode "": {problem}'
             )
-
-
-def _retyped_by_kustomize(node: yamltree.Node) -> Any:
-    """Its parser knows only `true` and `false` as booleans, and writes a date out as a time."""
-    if node.kind == "map":
-        return {
-            _kustomize_key(key, name): _retyped_by_kustomize(child) for name, (key, child) in node.members().items()
-        }
-    if node.kind == "list":
-        return [_retyped_by_kustomize(item) for item in node.items]
-    if isinstance(node.value, bool) and node.text.lower() not in ("true", "false"):
-        return node.text
-    return f"{node.text}T00:00:00Z" if not node.style and DATE.fullmatch(node.text) else node.value
-
-
-def _kustomize_key(key: yamltree.Node, name: str) -> str:
-    return key.text if isinstance(key.value, bool) else name
-
-
-def _without_nulls(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_nulls(child) for key, child in value.items() if child is not None}
-    return [_without_nulls(item) for item in value] if isinstance(value, list) else value

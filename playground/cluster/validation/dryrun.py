@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-import msgspec
-
 from playground.cluster.crds import accepted_schemas
 from playground.cluster.schema import Schema
 from playground.cluster.server.api import Answer
@@ -14,16 +12,16 @@ from playground.cluster.server.catalog import Catalog, Resource
 from playground.cluster.validation import schema_errors, services
 from playground.cluster.validation.locate import locate
 from playground.cluster.validation.warnings import dropped_fields, read_warnings
-from playground.cluster.violation import Submission, Violation
+from playground.cluster.violation import Violation
 from playground.common.values import MISSING, KeyPath, value_at, with_value
-from playground.manifests.kube_object import KubeObject, mapping, text_at
+from playground.deployers.helm import NO_NAME
+from playground.deployers.submission import Submission
+from playground.manifests.kube_object import KubeObject, mapping
 
 APPLY = "application/apply-patch+yaml"
 NOT_A_PATH_SEGMENT = re.compile(r"[/%]|^\.{0,2}$")
 APPLY_CAUSE = re.compile(r"(?:: |\n +)\.(?P<field>\w\S*): (?:element (?P<index>\d+): )?(?P<detail>.*)")
 MOST_CAUSES = 200
-ANNOTATION_BYTES = 256 * 1024
-LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,8 @@ class DryRun:
 
     def _as_submitted(self, data: Any) -> Any:
         namespace = self._namespace_in_url if self.resource.namespaced else MISSING
-        return self._with_deployers_marks(with_value(data, ("metadata", "namespace"), namespace))
+        data = with_value(data, ("metadata", "namespace"), namespace)
+        return self.submission.client.with_own_metadata(self.obj, data, self.submission)
 
     def _submit(self, data: Any) -> Answer:
         api, namespace = self.catalog.api, self._namespace_in_url
@@ -81,16 +80,6 @@ class DryRun:
         else:
             answer = api.send("POST", f"{self.resource.path(namespace)}?dryRun=All", data)
         return api.verdict(answer)
-
-    def _with_deployers_marks(self, data: Any) -> Any:
-        if self.submission.by_helm:
-            label = ("metadata", "labels", "app.kubernetes.io/managed-by")
-            overwritten = not self.obj.document.hooks and value_at(data, label) is not MISSING
-            return with_value(data, label, "Helm") if overwritten else data
-        keeps_copy = not (self.submission.server_side or self.submission.replaces)
-        if keeps_copy and len(copy := msgspec.json.encode(data)) > ANNOTATION_BYTES // 2:
-            return with_value(data, ("metadata", "annotations", LAST_APPLIED), copy.decode())
-        return data
 
     def _refusals(self, answer: Answer) -> list[Violation]:
         message, data = self._worded(answer.message), self.obj.data
@@ -123,9 +112,11 @@ class DryRun:
         )
 
     def _worded(self, message: str) -> str:
-        if not (self._applies and self.submission.by_helm):
+        if not self._applies:
             return message
-        return server_side_failure(self.obj, self._namespace if self.resource.namespaced else "", message)
+        return self.submission.client.apply_error(
+            self.obj, self._namespace if self.resource.namespaced else "", message
+        )
 
     def _unknown_fields(self, answer: Answer, refusals: list[Violation]) -> Iterator[Violation]:
         """The server's warnings are cut short when there are many, so they only tell us to look. Old ones give none."""
@@ -145,28 +136,9 @@ class DryRun:
                     yield replace(repeat, outcome="tolerated", modelled=True)
 
 
-def server_side_failure(obj: KubeObject, namespace: str, message: str) -> str:
-    return f"server-side apply failed for object {namespace}/{obj.name} {gvk(obj)}: {message}"
-
-
-def gvk(obj: KubeObject) -> str:
-    return f"{'' if '/' in obj.api_version else '/'}{obj.api_version}, Kind={obj.kind}"
-
-
 def nameless(obj: KubeObject, submission: Submission) -> list[Violation]:
-    """Only a hook that is created, and not applied, can do with a `generateName`."""
-    is_hook = obj.document.hooks or obj.annotation("argocd.argoproj.io/hook")
-    generated = text_at(obj.data, "metadata", "generateName") and is_hook and not submission.by_helm
-    if obj.name or generated:
-        return []
-    problem = "resource name may not be empty"
-    if submission.by_helm and not is_hook:
-        resource = f'{obj.kind} "" in namespace "{obj.namespace or submission.namespace}"'
-        unable = "unable" if submission.helm_major >= 4 else "Unable"
-        problem = (
-            f"{unable} to continue with install: could not get information about the resource {resource}: {problem}"
-        )
-    return [Violation("malformed", problem, None, ("metadata", "name"), detail="resource name may not be empty")]
+    problem = "" if obj.name else submission.client.nameless_error(obj, submission)
+    return [Violation("malformed", problem, None, ("metadata", "name"), detail=NO_NAME)] if problem else []
 
 
 def _repeated(data: Any, field: KeyPath) -> tuple[KeyPath, ...]:

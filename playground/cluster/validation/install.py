@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from playground.cluster.crds.definitions import Definition, definitions_of
 from playground.cluster.server.catalog import Catalog
-from playground.cluster.validation import hooks, kinds, release_size, repeats, services
+from playground.cluster.validation import kinds, release_size, repeats, services
 from playground.cluster.validation.review import review
-from playground.cluster.violation import Submission, Violation, bytes_of
+from playground.cluster.violation import Violation, bytes_of
 from playground.common import limits
 from playground.common.caches import Cache
+from playground.deployers import hooks
+from playground.deployers.submission import Submission
 from playground.manifests.document import Document
 from playground.manifests.kube_object import KubeObject, objects_in
 
@@ -21,7 +23,7 @@ _reviews: Cache[list[Violation]] = Cache(16 * limits.MIB, weigh=bytes_of)
 def judge(catalog: Catalog, documents: Sequence[Document], submission: Submission) -> list[Violation]:
     shipped, rendered = objects_in(submission.crds), objects_in(documents)
     limits.OBJECTS.enforce(len(shipped) + len(rendered))
-    timed = [(obj, hooks.moment(obj, submission)) for obj in rendered]
+    timed = [(obj, submission.client.moment(obj, submission)) for obj in rendered]
     installed_first = definitions_of(shipped)
     definitions = definitions_of(obj for obj, moment in timed if moment != "never") | installed_first
 
@@ -31,11 +33,15 @@ def judge(catalog: Catalog, documents: Sequence[Document], submission: Submissio
     found = [violation for obj in shipped for violation in placed(next(reviews), obj)]
     for obj, moment in timed:
         if moment == "never":
-            found += hooks.unknown_hook(obj)
+            found += _unknown_hook(obj)
             continue
         definition = definitions.get(obj.group_kind)
         own = list(placed(next(reviews), obj))
-        if definition and obj.group_kind not in installed_first and _comes_too_late(definition, obj, submission):
+        if (
+            definition
+            and obj.group_kind not in installed_first
+            and submission.client.needs_kind_before(obj, definition.obj)
+        ):
             own += placed([_missing_definition(obj, submission)], obj)
         found += map(_postponed, own) if moment == "later" else own
 
@@ -74,13 +80,6 @@ def _reviewed(
         return list(pool.map(get, objects))
 
 
-def _comes_too_late(definition: Definition, obj: KubeObject, submission: Submission) -> bool:
-    """Helm looks up every kind of the release before it creates anything, and a hook's when the hook fires."""
-    own_hooks = obj.document.hooks
-    before_release = "pre-install" in own_hooks and "pre-install" not in definition.obj.document.hooks
-    return submission.by_helm and (not own_hooks or before_release)
-
-
 def _missing_definition(obj: KubeObject, submission: Submission) -> Violation:
     violation = kinds.no_match("unknown-kind", obj, submission, (), "kind")
     return replace(violation, detail=f"{violation.detail}: its CRD is in templates/, so it is not installed first")
@@ -88,3 +87,17 @@ def _missing_definition(obj: KubeObject, submission: Submission) -> Violation:
 
 def _postponed(violation: Violation) -> Violation:
     return replace(violation, outcome="tolerated")
+
+
+def _unknown_hook(obj: KubeObject) -> Iterator[Violation]:
+    """Helm drops the object while rendering, whoever deploys."""
+    for name in [name for name in obj.document.hooks if name not in hooks.KNOWN][:1]:
+        yield Violation(
+            "unknown-hook",
+            f'info: skipping unknown hook: "{",".join(obj.document.hooks)}"',
+            obj.document,
+            ("metadata", "annotations", hooks.ANNOTATION),
+            "tolerated" if name in hooks.HELM_2_HOOKS else "ignored",
+            detail=f'unknown hook "{name}"',
+            alternatives=tuple(sorted(hooks.KNOWN)),
+        )

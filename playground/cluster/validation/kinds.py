@@ -3,8 +3,8 @@
 import difflib
 
 from playground.cluster.server.catalog import Catalog
-from playground.cluster.validation import clientside
-from playground.cluster.violation import Kind, Submission, Violation
+from playground.cluster.violation import Kind, Violation
+from playground.deployers.submission import Submission
 from playground.manifests.kube_object import KubeObject, group_of
 
 # Built-in groups that some of our servers do not serve.
@@ -30,7 +30,7 @@ def no_match(
     kind: Kind, obj: KubeObject, submission: Submission, alternatives: tuple[str, ...], field: str = "apiVersion"
 ) -> Violation:
     message = (
-        f'{clientside.prefix(submission)}resource mapping not found for name: "{obj.name}" '
+        f'{submission.client.build_error}resource mapping not found for name: "{obj.name}" '
         f'namespace: "{obj.namespace}" from "": {_no_match(obj)}\nensure CRDs are installed first'
     )
     return Violation(kind, message, None, (field,), detail=_no_match(obj), alternatives=alternatives)

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 import msgspec
 
-from playground.cluster.violation import Submission, Violation
+from playground.cluster.violation import Violation
 from playground.common import limits
 from playground.common.caches import Cache, fingerprint
+from playground.deployers.submission import Submission
 from playground.manifests.document import Document
 
 SECRET_BYTES = limits.MIB
@@ -21,7 +22,7 @@ def too_large(documents: Sequence[Document], submission: Submission) -> list[Vio
     """A lower bound: the record also holds the chart's templates, its other files and the values."""
     own_crds = [crd for crd in submission.crds if "/charts/" not in crd.source]
     parts = [(document, False) for document in documents] + [(crd, True) for crd in own_crds]
-    if not submission.by_helm or sum(len(document.text) for document, _ in parts) < GZIP_BYTES // 2:
+    if not submission.client.stores_release or sum(len(document.text) for document, _ in parts) < GZIP_BYTES // 2:
         return []
     # Packed apart, documents are no smaller than together, and their sizes outlast an edit.
     if (

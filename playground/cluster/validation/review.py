@@ -8,15 +8,16 @@ from playground.cluster.schema import Schema
 from playground.cluster.server.catalog import Catalog
 from playground.cluster.validation import clientside, kinds, schema_errors
 from playground.cluster.validation.dryrun import DryRun, nameless
-from playground.cluster.violation import Submission, Violation
+from playground.cluster.violation import Violation
+from playground.deployers.submission import Submission
 from playground.manifests.kube_object import KubeObject, object_of
 
 
 def review(
     catalog: Catalog, written: KubeObject, submission: Submission, definition: Definition | None
 ) -> list[Violation]:
-    submission = _for_object(written, submission)
-    obj = object_of(written.document, written.at, clientside.as_sent(written, submission))
+    submission = submission.client.for_object(written, submission)
+    obj = object_of(written.document, written.at, submission.client.as_sent(written, submission))
     if unreadable := _unreadable(obj, submission):
         return unreadable
     if resource := catalog.resource(obj):
@@ -40,20 +41,6 @@ def review(
     ]
 
 
-def _for_object(obj: KubeObject, submission: Submission) -> Submission:
-    """Helm validates every hook, and Argo CD lets an object have sync options of its own."""
-    if submission.by_helm:
-        return replace(submission, validates=True) if obj.document.hooks else submission
-    options = {option.strip() for option in obj.annotation("argocd.argoproj.io/sync-options").split(",")}
-    return replace(
-        submission,
-        server_side=(submission.server_side or "ServerSideApply=true" in options)
-        and "ServerSideApply=false" not in options,
-        validates=submission.validates and "Validate=false" not in options,
-        replaces=submission.replaces or "Replace=true" in options,
-    )
-
-
 def _unreadable(obj: KubeObject, submission: Submission) -> list[Violation]:
     text = obj.document.text
     may_be_infinite = any(word in text for word in (".inf", ".Inf", ".INF", ".nan", ".NaN", ".NAN"))
@@ -64,7 +51,7 @@ def _client_validates(catalog: Catalog, obj: KubeObject, submission: Submission)
     """Clients do where the server cannot, which includes a `List`. Helm installs crds/ unvalidated."""
     if obj.document in submission.crds or not submission.validates:
         return False
-    return not catalog.validates_fields or (obj.document.kind == "List" and submission.by_helm)
+    return not catalog.validates_fields or (obj.document.kind == "List" and submission.client.validates_lists)
 
 
 def _client_refusals(schema: Schema | None, obj: KubeObject, submission: Submission) -> list[Violation]:

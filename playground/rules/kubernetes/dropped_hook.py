@@ -6,8 +6,8 @@ It says so in one line of its log, and the install succeeds without the object.
 import re
 from collections.abc import Iterator
 
-from playground.cluster.validation.hooks import HELM_2_HOOKS, KNOWN
 from playground.common.text import place_at
+from playground.deployers.hooks import HELM_2_HOOKS, KNOWN
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault

@@ -59,13 +59,13 @@ def _question_to_cluster(context: DiagnosisContext) -> Use | None:
             for each in earlier
             if each.token.kind == "assign" and each.token.words[0] in variables and each not in involved
         ]
-    can_look = context.evaluation.release.deployer.name != "argocd"
+    can_look = context.evaluation.release.deployer.client.renders_against_cluster
     asking = (use for use in involved if (can_look and "lookup" in use.token.words) or ADD_ON.search(use.token.body))
     return next(asking, None)
 
 
 def _lookups(evaluation: Evaluation) -> list[Use]:
-    if evaluation.release.deployer.name == "argocd":  # its lookups find nothing either
+    if not evaluation.release.deployer.client.renders_against_cluster:  # its lookups find nothing either
         return []
     outline = evaluation.renderer.outline
     files = dict.fromkeys(file_of(evaluation.chart, document.source) for document in evaluation.render.documents)

@@ -20,7 +20,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     state = "is deprecated in" if violation.kind == "deprecated" else "is not served by"
     served = f"It is now in {' or '.join(violation.alternatives)}." if violation.alternatives else ""
     fed = [path for paths in context.source_values.values() for path in paths]
-    if context.evaluation.release.deployer.name == "argocd":
+    if not context.evaluation.renderer.target.exact_apis:
         yield from _misled(context, old, kind)
     yield Diagnosis(
         f"{kind} in {old} {state} Kubernetes {version}.",

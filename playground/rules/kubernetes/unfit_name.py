@@ -41,7 +41,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
 
 
 def _diagnosis(context: DiagnosisContext, token: Token, filters: list[str], wish: Wish) -> Diagnosis:
-    steps = patches.commands(token)
+    steps = token.steps
     at = len(steps) - (steps[-1] == "quote")
     body = " | ".join([*steps[:at], *filters, *steps[at:]])
     return Diagnosis(
