@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from playground.common import caches
 from playground.common.errors import BadRequest, LimitExceeded, PlaygroundError
+from playground.common.masking import masked
 from playground.diagnosis.baseline import baseline, start_baseline
 from playground.diagnosis.reproduction import reproduction
 from playground.evaluate import Evaluation, Run, Services
@@ -22,12 +23,13 @@ def check(request: CheckRequest, services: Services) -> Report:
 def stages(request: CheckRequest, services: Services) -> Iterator[Report]:
     """A report as each stage ends. The last has the stage `fixes`, whatever went wrong."""
     caches.count_check()
-    report = Report("incomplete")
+    report, run = Report("incomplete"), Run(services)
     try:
-        for report in _stages(Run(services).evaluate(request)):
-            yield report
+        for report in _stages(run.evaluate(request)):
+            yield masked(report, run.secrets)
     except PlaygroundError as error:
-        yield replace(report, status="failed", stage="fixes", findings=_with_failure(report.findings, error))
+        failed = replace(report, status="failed", stage="fixes", findings=_with_failure(report.findings, error))
+        yield masked(failed, run.secrets)
 
 
 def _stages(evaluation: Evaluation) -> Iterator[Report]:

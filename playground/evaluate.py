@@ -48,6 +48,7 @@ class Run:
     services: Services
     budget: Budget = field(default_factory=Budget)
     charts: dict[ChartReference, Chart] = field(default_factory=dict)
+    secrets: set[str] = field(default_factory=set)  # of every input that was read
 
     def evaluate(self, request: CheckRequest) -> "Evaluation":
         evaluation = Evaluation(self, request, read_release(request))
@@ -68,6 +69,9 @@ class Evaluation:
     run: Run
     request: CheckRequest
     release: Release
+
+    def __post_init__(self) -> None:
+        self.run.secrets.update(self.release.secrets)
 
     @property
     def input_errors(self) -> list[Problem]:

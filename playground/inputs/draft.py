@@ -63,6 +63,8 @@ class Draft:
     problems: list[Problem] = field(default_factory=list)
     assumptions: list[Assumption] = field(default_factory=list)
     stand_ins: dict[str, Assumption] = field(default_factory=dict)
+    secrets: set[str] = field(default_factory=set)  # marked as sensitive, whether or not a setting holds them
+    defaulted: list[str] = field(default_factory=list)  # the options that nobody gave
     used: set[Excerpt] = field(default_factory=set)
     not_values: set[Excerpt] = field(default_factory=set)
 

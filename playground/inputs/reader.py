@@ -98,15 +98,25 @@ def _read(request: CheckRequest, shipped: tuple[File, ...]) -> Release:
         reshaped=tuple(text for source in draft.sources for text in source.reshaped),
         problems=(*draft.problems, *(problem for source in draft.sources for problem in source.problems)),
         assumptions=(*draft.stand_ins.values(), *dict.fromkeys(draft.assumptions)),
+        secrets=_secrets(draft),
+        defaulted=tuple(draft.defaulted),
         resource=draft.resource,
         resources=draft.resources,
         reported_error=draft.reported_error,
     )
 
 
+def _secrets(draft: Draft) -> frozenset[str]:
+    own = {text for source in draft.sources for text in source.secrets}
+    return frozenset(
+        (draft.secrets | own) - {each.value for each in draft.stand_ins.values() if draft.is_guess(each.stand_in)}
+    )
+
+
 def _settle(draft: Draft, given: str, default: str, assumption: str) -> str:
     if not given:
         draft.assume(assumption.format(default))
+        draft.defaulted.append(default)
     return given or default
 
 

@@ -168,6 +168,8 @@ class Release:
 
     problems: tuple[Problem, ...] = ()
     assumptions: tuple[Assumption, ...] = ()
+    secrets: frozenset[str] = frozenset()  # the sensitive texts, which no report shows
+    defaulted: tuple[str, ...] = ()  # the values taken for the name, namespace and Kubernetes, where none was given
     resource: str = ""
     resources: tuple[str, ...] = ()
     reported_error: str = ""  # quoted in a pasted bug report

@@ -36,6 +36,10 @@ class Source(ABC):
     @abstractmethod
     def rename(self, path: KeyPath, to: KeyPath) -> Edits: ...
 
+    @property
+    def secrets(self) -> list[str]:
+        return [setting.written for setting in self.settings if setting.sensitive]
+
     def holds(self, path: KeyPath) -> bool:
         return any(is_within(setting.path, path) for setting in self.settings)
 

@@ -55,11 +55,9 @@ def refuse(draft: Draft, document: Document, path: KeyPath, wanted: str, repairs
     draft.problems.append(Problem("invalid-resource", message, places, repairs=tuple(repairs)))
 
 
-def note_misplaced(
-    draft: Draft, document: Document, suggestion: KeyPath, fields: Collection[str], values: KeyPath
-) -> None:
-    """Keys that belong to the object at `home` but are not there, and keys there that are none of its `fields`."""
-    for path, to in _misplaced(document, suggestion, fields, values):
+def note_misplaced(draft: Draft, document: Document, owner: KeyPath, fields: Collection[str], values: KeyPath) -> None:
+    """Keys that belong to the object at `owner` but are not there, and keys there that are none of its `fields`."""
+    for path, to in _misplaced(document, owner, fields, values):
         repairs = attempt(f"Move it to {dotted(to)}", partial(renaming, document, path, to))
         draft.problems.append(
             Problem(
@@ -78,21 +76,21 @@ def renaming(document: Document, path: KeyPath, to: KeyPath) -> Edits:
 
 
 def _misplaced(
-    document: Document, suggestion: KeyPath, fields: Collection[str], values: KeyPath
+    document: Document, owner: KeyPath, fields: Collection[str], values: KeyPath
 ) -> Iterator[tuple[KeyPath, KeyPath]]:
     carriers = [name for name in fields if re.search("value|parameters", name, re.IGNORECASE)]
     parents = [
-        *(suggestion[:depth] for depth in range(len(suggestion))),
-        (*suggestion, "chart"),
-        (*suggestion, "chart", "spec"),
+        *(owner[:depth] for depth in range(len(owner))),
+        (*owner, "chart"),
+        (*owner, "chart", "spec"),
     ]
     for parent in parents:
         members = node.members() if (node := document.actual.find(parent)) else {}
-        yield from (((*parent, name), (*suggestion, name)) for name in members if name in carriers)
-        if suggestion[-1] == "helm" and "helm" in members and not is_within(suggestion, (*parent, suggestion[-1])):
-            yield (*parent, suggestion[-1]), suggestion
-    for name, (_, child) in node.members().items() if (node := document.actual.find(suggestion)) else ():
+        yield from (((*parent, name), (*owner, name)) for name in members if name in carriers)
+        if owner[-1] == "helm" and "helm" in members and not is_within(owner, (*parent, owner[-1])):
+            yield (*parent, owner[-1]), owner
+    for name, (_, child) in node.members().items() if (node := document.actual.find(owner)) else ():
         if name not in fields:
             close = difflib.get_close_matches(name, fields, n=1, cutoff=0.8)
             is_values = name.lower().startswith("value") and child.kind == "map"
-            yield (*suggestion, name), values if is_values else (*suggestion, close[0]) if close else (*values, name)
+            yield (*owner, name), values if is_values else (*owner, close[0]) if close else (*values, name)

@@ -102,6 +102,11 @@ class SetSource(Source):
                 owners = with_value(owners, path, setting)
         return owners
 
+    @property
+    def secrets(self) -> list[str]:
+        """The whole value too, which the grammar may have cut short or refused."""
+        return [*super().secrets, self.text.partition("=")[2]] if self.sensitive else []
+
     def holds(self, path: KeyPath) -> bool:
         return super().holds(path) or any(is_within(assignment.path, path) for assignment in self.assignments)
 

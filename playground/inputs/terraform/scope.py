@@ -57,6 +57,17 @@ class Names:
         self.locals = {each.name: each.expr for block in blocks if block.type == "locals" for each in block.attributes}
         self.given = given
 
+    def sensitive_texts(self) -> Iterator[str]:
+        """The literals in what sensitive variables are given, and in their defaults."""
+        for name, variable in self.variables.items():
+            marked = variable.get("sensitive")
+            for root in (
+                filter(None, (self.given.get(name), variable.get("default"))) if marked and marked.value else ()
+            ):
+                keys = {key for expr in root.walk() for key, _ in expr.entries}
+                literals = (expr for expr in root.walk() if expr.kind == "literal" and expr not in keys)
+                yield from (hcl.as_text(expr.value) for expr in literals if expr.value is not None)
+
 
 class Scope:
     def __init__(self, draft: Draft, bodies: list[Body], tfvars: list[Body], call: Call | None) -> None:
@@ -71,6 +82,7 @@ class Scope:
         self.for_each: Expr | None = None
         self.guesses: dict[Expr, str] = {}  # what a reference's surroundings ask for
         self.missing_files: set[Expr] = set()
+        draft.secrets.update(self._root.sensitive_texts(), self._module.sensitive_texts())
 
     def definition(self, reference: Expr) -> Expr | None:
         root, name = (*reference.names, "")[:2]
