@@ -1,6 +1,5 @@
 """Trees of JSON-like data, and paths into them."""
 
-import json
 from collections.abc import Collection, Iterator
 from itertools import takewhile
 from typing import Any
@@ -20,9 +19,13 @@ class Missing:
 MISSING = Missing()
 
 
-def same(one: Any, other: Any) -> bool:
-    """Unlike ==, tells 0 from false."""
-    return json.dumps(one, sort_keys=True, default=str) == json.dumps(other, sort_keys=True, default=str)
+def same(left: Any, right: Any) -> bool:
+    """Unlike ==, tells 1 from true, and 0 from false."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(same(value, right[key]) for key, value in left.items())
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(same, left, right))
+    return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
 
 
 def value_at(tree: Any, path: KeyPath) -> Any:

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from rapidfuzz.distance import OSA, LCSseq
+from rapidfuzz.distance import LCSseq
 
+from playground.common.names import LEAST_LIKENESS, SAME_WORD, WORD, likeness, words
 from playground.common.values import MISSING, KeyPath, Tree, is_within, leaves, up_to_list, value_at
 from playground.evaluate import Evaluation
 from playground.inputs.release import Rename
@@ -16,49 +17,16 @@ from playground.render.defaults import default_values
 from playground.render.templates.outline import generalised
 from playground.render.templates.reads import ANY, covers
 
-LEAST_LIKENESS, SAME_WORD, MOST_SUGGESTIONS, MOST_NAMESAKES = 0.7, 0.9, 4, 2
+MOST_SUGGESTIONS, MOST_NAMESAKES = 4, 2
 SWITCHES = ("enabled", "create", "install", "deploy", "enable")
 IMAGE_SYNONYMS = (("repository", "name", "image"), ("tag", "version"))
 WRAPPERS = ("spec", "values")
-WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
 @dataclass(frozen=True)
 class Suggestion:
     renames: tuple[Rename, ...]
     score: float
-
-
-def words(name: str) -> list[str]:
-    return [word.lower() for word in WORD.findall(name)]
-
-
-def likeness(written: str, known: str) -> float:
-    """From 0 to 1. Letter case and separators count least, then slips of the finger, then initials or a word more."""
-    if written == known:
-        return 1
-    own, other = words(written), words(known)
-    one, two = "".join(own), "".join(other)
-    if not one or not two:
-        return 0
-    slips = OSA.distance(one, two)
-    if slips <= (len(two) > 2) + (len(two) > 6) + (len(two) > 14):
-        return 0.98 - 0.06 * slips
-    stems, known_stems = ({word.removesuffix("s") for word in each} for each in (own, other))
-    if stems <= known_stems or known_stems <= stems:
-        return 0.82 - 0.05 * len(stems ^ known_stems)
-    if (
-        len(one) > 2
-        and len(two) > 2
-        and any(short == "".join(word[0] for word in long) for short, long in ((one, other), (two, own)))
-    ):
-        return 0.85
-    return 0.72 if min(len(one), len(two)) > 3 and (two.startswith(one) or one.startswith(two)) else 0
-
-
-def nearest_names(written: str, known: Iterable[str]) -> list[str]:
-    scored = sorted(((likeness(written, name), name) for name in known if name != written), key=lambda pair: -pair[0])
-    return [name for score, name in scored if score >= LEAST_LIKENESS]
 
 
 def suggestions(evaluation: Evaluation, path: KeyPath) -> list[Suggestion]:

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playground.common.values import MISSING, is_within, leaves, value_at, with_value
-from playground.inputs.editing.writer import same
+from playground.common.values import MISSING, is_within, leaves, same, value_at, with_value
 from playground.inputs.release import Put, Remove, Rename
 from playground.tools import programs, sandbox
 from tests.support.pastes import edited, json_values, keys, read, seeded

@@ -1,22 +1,20 @@
 """Why the server has no such kind: it was removed, it is misspelt, or it belongs to an add-on that we lack."""
 
-import difflib
-
 from playground.cluster.server.catalog import Catalog
 from playground.cluster.violation import Kind, Violation
+from playground.common.names import SAME_WORD, nearest_names
 from playground.deployers.submission import Submission
 from playground.manifests.kube_object import KubeObject, group_of
 
 # Built-in groups that some of our servers do not serve.
 OTHER_BUILT_IN_GROUPS = ("flowcontrol.apiserver.k8s.io", "resource.k8s.io", "settings.k8s.io", "discovery.k8s.io")
-TYPO_LIKENESS = 0.92
 
 
 def unserved(obj: KubeObject, catalog: Catalog, submission: Submission) -> Violation:
     group, alternatives = group_of(obj.api_version), catalog.serving(obj.kind)
     built_in = "." not in group or group in (*map(group_of, catalog.group_versions), *OTHER_BUILT_IN_GROUPS)
     if not built_in:
-        if difflib.get_close_matches(group, map(group_of, alternatives), cutoff=TYPO_LIKENESS):
+        if nearest_names(group, map(group_of, alternatives), SAME_WORD):
             return no_match("unknown-kind", obj, submission, alternatives)
         detail = f"{obj.api_version} {obj.kind} comes from an add-on, and the chart has no CRD for it"
         return Violation("not-checked", _no_match(obj), None, ("apiVersion",), "tolerated", detail)

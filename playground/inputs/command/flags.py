@@ -1,9 +1,9 @@
 """The flags of `helm install`, `upgrade` and `template`."""
 
-import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from playground.common.names import nearest_names
 from playground.inputs.command.words import Piece, Word, spelt
 from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.release import Problem, Repair
@@ -106,7 +106,7 @@ class Arguments:
             written, equals = written[:2], ""
         name = SHORT.get(written, written)
         if name not in TAKES_VALUE:
-            close = difflib.get_close_matches(written, TAKES_VALUE, n=1)
+            close = nearest_names(written, TAKES_VALUE)[:1]
             repairs = [
                 Repair(f"Write {n}", (self.script.edit(word.start, word.start + len(written), n),)) for n in close
             ]

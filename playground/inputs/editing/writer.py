@@ -7,7 +7,7 @@ from itertools import chain, takewhile
 from typing import Any
 
 from playground.common.text import edit_files
-from playground.common.values import MISSING, KeyPath, is_within, leaves, merged, value_at, with_value
+from playground.common.values import MISSING, KeyPath, is_within, leaves, merged, same, value_at, with_value
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Edits, differences, shared
 from playground.inputs.release import Put, Release, Remove, Rename, Repair, ValueEdit
@@ -171,15 +171,6 @@ class Writer:
         strays = [path for source in self.draft.sources for text in source.reshaped for path in text.strays]
         kept = ((path, value) for path, value in leaves(expected) if not any(is_within(path, s) for s in strays))
         return all(same(value_at(after.values, path), value) for path, value in kept)
-
-
-def same(left: Any, right: Any) -> bool:
-    """Unlike ==, tells 1 from true."""
-    if isinstance(left, dict) and isinstance(right, dict):
-        return left.keys() == right.keys() and all(same(value, right[key]) for key, value in left.items())
-    if isinstance(left, list) and isinstance(right, list):
-        return len(left) == len(right) and all(map(same, left, right))
-    return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
 
 
 def _steps(path: KeyPath, old: Any, new: Any) -> Iterator[ValueEdit]:

@@ -1,10 +1,10 @@
 """What Flux and Argo CD have in common: Kubernetes objects, with values somewhere inside."""
 
-import difflib
 import re
 from collections.abc import Collection, Iterator
 from functools import partial
 
+from playground.common.names import nearest_names
 from playground.common.values import KeyPath, dotted, is_within, leaves
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Edits, Excerpt
@@ -91,6 +91,6 @@ def _misplaced(
             yield (*parent, owner[-1]), owner
     for name, (_, child) in node.members().items() if (node := document.actual.find(owner)) else ():
         if name not in fields:
-            close = difflib.get_close_matches(name, fields, n=1, cutoff=0.8)
+            close = nearest_names(name, fields, 0.8)[:1]
             is_values = name.lower().startswith("value") and child.kind == "map"
             yield (*owner, name), values if is_values else (*owner, close[0]) if close else (*values, name)

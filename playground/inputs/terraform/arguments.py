@@ -1,8 +1,8 @@
 """Arguments that pass values, under a name or in a shape that the provider does not have."""
 
-import difflib
 from collections.abc import Iterator
 
+from playground.common.names import nearest_names
 from playground.inputs.editing.excerpt import Edits
 from playground.inputs.release import Problem, Repair
 from playground.inputs.terraform import hcl, writing
@@ -28,13 +28,13 @@ def unknown_arguments(release: Body) -> Iterator[Problem]:
         members: list[Attribute | Body] = [*release.attributes, *release.blocks]
         for member in members:
             if _name(member) not in (*KNOWN, "set_string"):
-                yield from _misspelt(member, difflib.get_close_matches(_name(member), KNOWN[:5], 1, 0.8))
+                yield from _misspelt(member, nearest_names(_name(member), KNOWN[:5], 0.8)[:1])
     for entry in _entries(release):
         lacking = [name for name in FIELDS if not entry.get(name)]
         for attribute in (each for each in entry.attributes if each.name not in FIELDS):
             # In an object, unlike a block, Terraform drops an attribute that it has no use for.
             if entry.type != hcl.OBJECT or lacking[:1] in (["name"], ["value"]):
-                yield from _misspelt(attribute, difflib.get_close_matches(attribute.name, lacking, 1, 0.5) or lacking)
+                yield from _misspelt(attribute, nearest_names(attribute.name, lacking)[:1] or lacking)
 
 
 def not_a_list(attribute: Attribute) -> Problem:

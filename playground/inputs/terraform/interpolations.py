@@ -1,9 +1,9 @@
 """Interpolations that Terraform refuses, or never fills in."""
 
-import difflib
 import re
 from collections.abc import Iterator
 
+from playground.common.names import nearest_names
 from playground.inputs.editing.excerpt import Edits, Excerpt, in_comment_line
 from playground.inputs.release import Problem, Repair
 from playground.inputs.terraform import hcl, writing
@@ -53,7 +53,7 @@ def not_given(scope: Scope, template: Expr, variables: Expr) -> Iterator[Problem
         root, wanted = name.names[0], name.names[:2][-1] if name.names[0] in ("var", "local") else name.names[0]
         length = len(root) if wanted == root else len(f"{root}.{wanted}")
         known = scope.reference_to(wanted, variables)
-        close = [wanted] if wanted in passed else [] if known else difflib.get_close_matches(wanted, passed, 1, 0.7)
+        close = [wanted] if wanted in passed else [] if known else nearest_names(wanted, passed)
         if meant := next(iter(close), known and wanted):
             edits: Edits = (name.file.edit(name.start, name.start + length, meant),) if meant != root else ()
             edits += () if close else writing.with_attribute(hcl.as_body(given), wanted, known)

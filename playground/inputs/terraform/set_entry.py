@@ -8,9 +8,8 @@ from functools import cached_property, partial
 from typing import Any
 
 from playground.common.helm_values import as_json, set_name
-from playground.common.values import KeyPath, Tree, dotted, merged
+from playground.common.values import KeyPath, Tree, dotted, merged, same
 from playground.inputs.editing.excerpt import Edits, Unwritable, narrowed
-from playground.inputs.editing.writer import same
 from playground.inputs.release import Problem, Repair, Reshaped, Setting
 from playground.inputs.set import grammar
 from playground.inputs.set.grammar import Assignment, SetError

@@ -8,10 +8,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from playground.common.names import words
 from playground.common.values import MISSING, KeyPath, value_at
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
-from playground.diagnosis.key_suggestions import words, written_lists
+from playground.diagnosis.key_suggestions import written_lists
 from playground.diagnosis.phrases import key, keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.wishes import settings_arrive

@@ -6,8 +6,8 @@ that the chart documents, or an entry that another value does not pick, is no fa
 
 from collections.abc import Iterator
 
+from playground.common.names import nearest_names
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.key_suggestions import nearest_names
 from playground.diagnosis.phrases import idle, key, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
 from playground.inputs.release import Put

@@ -7,10 +7,10 @@ missing part has to be added.
 import re
 from collections.abc import Iterator
 
+from playground.common.names import nearest_names
 from playground.common.values import leaves
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.key_suggestions import nearest_names
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Put

@@ -6,12 +6,12 @@ It says so in one line of its log, and the install succeeds without the object.
 import re
 from collections.abc import Iterator
 
+from playground.common.names import nearest_names
 from playground.common.text import place_at
 from playground.deployers.hooks import HELM_2_HOOKS, KNOWN
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault
-from playground.diagnosis.key_suggestions import nearest_names
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put

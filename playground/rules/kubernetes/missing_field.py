@@ -5,9 +5,9 @@ Often the field is there under another name, such as `path` for `mountPath`, or 
 
 from collections.abc import Iterator
 
+from playground.common.names import nearest_names
 from playground.common.values import MISSING, value_at
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.key_suggestions import nearest_names
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Put, Rename

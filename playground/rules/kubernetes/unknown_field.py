@@ -7,10 +7,10 @@ without it. It is usually misspelt, or one level too high or too low.
 from collections.abc import Iterator
 
 from playground.cluster.violation import Violation
+from playground.common.names import likeness, nearest_names
 from playground.common.values import KeyPath, dotted, value_at
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.key_suggestions import likeness, nearest_names
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.wishes import settings_arrive

@@ -6,10 +6,10 @@ kind before it creates anything, so the CRD belongs in `crds/`.
 
 from collections.abc import Iterator
 
+from playground.common.names import nearest_names
 from playground.common.values import value_at
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.key_suggestions import nearest_names
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Put
 

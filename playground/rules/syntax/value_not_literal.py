@@ -8,8 +8,7 @@ assignment, a backslash vanishes, braces make a list, and quotes and spaces stay
 import re
 from collections.abc import Iterator
 
-from rapidfuzz import fuzz, process
-
+from playground.common.names import SAME_WORD, nearest_names
 from playground.common.values import MISSING, KeyPath, leaves, overlaps, value_at, without
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
@@ -134,7 +133,7 @@ def _is_a_setting(evaluation: Evaluation, stray: KeyPath, before: object) -> boo
     if evaluation.renderer.outline.known_start((name, *stray[1:])):
         return True
     known = {step for path, _ in leaves(default_values(evaluation.chart)) for step in path if isinstance(step, str)}
-    return "=" not in str(before) and bool(process.extractOne(name, known, scorer=fuzz.ratio, score_cutoff=85))
+    return "=" not in str(before) and (name in known or bool(nearest_names(name, known, SAME_WORD)))
 
 
 def _stays_padded(evaluation: Evaluation, received: object, meant: str) -> bool:

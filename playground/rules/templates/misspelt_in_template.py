@@ -7,10 +7,10 @@ The chart's values.yaml offers a key, and the template reads a slightly differen
 import re
 from collections.abc import Iterator
 
+from playground.common.names import SAME_WORD, likeness, nearest_names
 from playground.common.values import MISSING
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.key_suggestions import SAME_WORD, likeness, nearest_names
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
 

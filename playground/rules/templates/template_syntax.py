@@ -7,9 +7,9 @@ letters, digits and underscores.
 import re
 from collections.abc import Iterator
 
+from playground.common.names import SAME_WORD, likeness
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.key_suggestions import SAME_WORD, likeness
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
 from playground.render.templates.reads import Template, Use
 

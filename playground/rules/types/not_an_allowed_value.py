@@ -9,10 +9,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from playground.common.names import likeness
 from playground.common.values import MISSING, Int64
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.key_suggestions import likeness
 from playground.diagnosis.phrases import key, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Put, Rename

@@ -1,0 +1,78 @@
+"""How alike two names are: the one "did you mean" for keys, fields, flags and kinds."""
+
+import re
+from collections.abc import Iterable
+
+from rapidfuzz.distance import OSA
+
+LEAST_LIKENESS, SAME_WORD = 0.7, 0.9
+WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+NEGATION = re.compile(
+    r"no|non|not|dont|never|anti|without|off|skip|omit|hide|hidden|deny|denied|forbid|prevent"
+    r"|(?:ignore|exclude|disable)[ds]?|disallow(?:ed)?"
+)
+NEGATING_PREFIXES = ("un", "in", "im", "dis", "non", "anti")
+ANTONYMS = (
+    *(("min", "max"), ("minimum", "maximum"), ("limit", "request"), ("ingress", "egress"), ("internal", "external")),
+    *(("pre", "post"), ("before", "after"), ("read", "write"), ("public", "private"), ("add", "drop")),
+    *(("up", "down"), ("in", "out"), ("input", "output"), ("import", "export"), ("inbound", "outbound")),
+    *(("success", "failure"), ("required", "preferred"), ("soft", "hard"), ("whitelist", "blacklist")),
+    *(("allowlist", "denylist"), ("allowlist", "blocklist"), ("allow", "block"), ("encode", "decode")),
+)
+
+
+def words(name: str) -> list[str]:
+    return [word.lower() for word in WORD.findall(name)]
+
+
+def likeness(written: str, known: str) -> float:
+    """From 0 to 1. Letter case and separators count least, then slips of the finger, then initials or a word more."""
+    score = _spelling_likeness(written, known)
+    return 0 if score and are_opposites(written, known) else score
+
+
+def are_opposites(one: str, other: str) -> bool:
+    """Whether one name negates the other, as `runAsNonRoot` does `runAsRoot`. A single slip never does."""
+    if OSA.distance("".join(words(one)), "".join(words(other))) <= 1:
+        return False
+    first, second = set(words(one)), set(words(other))
+    if sum(bool(NEGATION.fullmatch(word)) for word in first ^ second) % 2:
+        return True
+    for own, others in ((first - second, second - first), (second - first, first - second)):
+        if any(
+            prefix + word in others and not NEGATION.fullmatch(prefix + word)
+            for word in own
+            for prefix in NEGATING_PREFIXES
+        ):
+            return True
+        if any({word, f"{word}s"} & own and {antonym, f"{antonym}s"} & others for word, antonym in ANTONYMS):
+            return True
+    return False
+
+
+def _spelling_likeness(written: str, known: str) -> float:
+    if written == known:
+        return 1
+    own, other = words(written), words(known)
+    one, two = "".join(own), "".join(other)
+    if not one or not two:
+        return 0
+    slips = OSA.distance(one, two)
+    if slips <= (len(two) > 2) + (len(two) > 6) + (len(two) > 14):
+        return 0.98 - 0.06 * slips
+    stems, known_stems = ({word.removesuffix("s") for word in each} for each in (own, other))
+    if stems <= known_stems or known_stems <= stems:
+        return 0.82 - 0.05 * len(stems ^ known_stems)
+    if (
+        len(one) > 2
+        and len(two) > 2
+        and any(short == "".join(word[0] for word in long) for short, long in ((one, other), (two, own)))
+    ):
+        return 0.85
+    return 0.72 if min(len(one), len(two)) > 3 and (two.startswith(one) or one.startswith(two)) else 0
+
+
+def nearest_names(written: str, known: Iterable[str], least: float = LEAST_LIKENESS) -> list[str]:
+    """The likeliest first."""
+    scored = sorted(((likeness(written, name), name) for name in known if name != written), key=lambda pair: -pair[0])
+    return [name for score, name in scored if score >= least]
