@@ -9,6 +9,7 @@ from playground.common.errors import BadRequest, LimitExceeded, PlaygroundError
 from playground.common.masking import masked
 from playground.diagnosis.baseline import baseline, start_baseline
 from playground.diagnosis.reproduction import reproduction
+from playground.diagnosis.stand_ins import with_fitted_stand_ins
 from playground.evaluate import Evaluation, Run, Services
 from playground.fixes.findings import Findings
 from playground.render.comparison import differences
@@ -33,7 +34,7 @@ def stages(request: CheckRequest, services: Services) -> Iterator[Report]:
 
 
 def _stages(evaluation: Evaluation) -> Iterator[Report]:
-    release, findings = evaluation.release, Findings(evaluation)
+    release = evaluation.release
     report = Report("incomplete", setup=_asked(evaluation), assumptions=release.assumptions)
     if not evaluation.input_errors:
         evaluation.run.services.clusters.warm(release.kube_version)
@@ -41,10 +42,12 @@ def _stages(evaluation: Evaluation) -> Iterator[Report]:
         report = replace(report, setup=_with_chart(report.setup, evaluation))
         yield replace(report, stage="fetching")
         start_baseline(evaluation)
-        report = _with_cluster(report, evaluation)
+        evaluation = with_fitted_stand_ins(evaluation)
+        report = _with_cluster(replace(report, assumptions=evaluation.release.assumptions), evaluation)
         if evaluation.render.has_output:
             yield replace(report, stage="rendering")
 
+    findings = Findings(evaluation)
     report = _concluded(report, evaluation, findings.at_a_glance(), findings, "verdict")
     yield report
 

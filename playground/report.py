@@ -92,6 +92,7 @@ class Finding:
     culprit: Culprit = "input"
     objects: tuple[str, ...] = ()
     values: tuple[str, ...] = ()  # dotted paths of the values involved
+    ambiguous: bool = False  # its first fixes are different readings, equally good, so only the user can choose
 
 
 @dataclass(frozen=True)

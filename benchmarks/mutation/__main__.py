@@ -1,10 +1,8 @@
 """python -m benchmarks.mutation FOLDER_OF_CHARTS"""
 
-import difflib
 import random
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -13,15 +11,11 @@ import click
 from benchmarks.mutation.bench import Bench, deploys_alike, is_accepted
 from benchmarks.mutation.mutations import MUTATIONS, Draw, Mutant
 from benchmarks.mutation.wishes import Wish, granted, proposals
-from playground.check import check
 from playground.cli.local import in_process
-from playground.common.text import edit_files
 from playground.common.values import merged, without
 from playground.evaluate import Evaluation
-from playground.report import CHART_PREFIX, Finding
-from playground.request import CheckRequest
 
-MOST_FINDINGS, MOST_LOCATIONS, MOST_FIXES, NEIGHBOURS = 4, 8, 4, 3
+MOST_FINDINGS, MOST_LOCATIONS, NEIGHBOURS = 4, 8, 3
 MARKS = ("found", "blamed", "fixed")
 
 
@@ -42,12 +36,16 @@ def main(folder: Path, seed: int, rounds: int, only: str) -> None:
                 for name in (kind, "all"):
                     totals[name].update(["mutants", *(mark for mark, held in marks.items() if held)])
                 if missed := [mark for mark, held in marks.items() if not held]:
-                    _explain(bench, f"{chart.name}, {kind}: not {', '.join(missed)}", correct, mutant)
-    click.echo("| kind | mutants | found | blamed | fixed | correct values with an alarm |\n" + "| --- " * 6 + "|")
+                    bench.explain(f"{chart.name}, {kind}: not {', '.join(missed)}", correct.request, mutant.request)
+    click.echo(
+        "| kind | mutants | found | blamed | fixed | wrong fixes | correct values with an alarm |\n"
+        + "| --- " * 7
+        + "|"
+    )
     for kind, count in totals.items():
         if total := count["mutants"]:
             shares = " | ".join(f"{count[mark] / total:.0%}" for mark in MARKS)
-            click.echo(f"| {kind} | {total} | {shares} | {total - count['quiet']} |")
+            click.echo(f"| {kind} | {total} | {shares} | {total - count['harmless']} | {total - count['quiet']} |")
 
 
 def _mutants(bench: Bench, kinds: list[str], seed: str, rounds: int) -> Iterator[tuple[str, Evaluation, Mutant]]:
@@ -82,45 +80,17 @@ def _among_others(
 
 
 def _score(bench: Bench, correct: Evaluation, mutant: Mutant) -> dict[str, bool]:
-    findings = _faults(bench, mutant.request)
+    findings = bench.faults(mutant.request)
     places = [place for finding in findings[:MOST_FINDINGS] for place in finding.locations[:MOST_LOCATIONS]]
+    fixed = bench.fixed(mutant.request)
+    is_mended = deploys_alike(correct, bench.evaluate(fixed))
     return {
-        "quiet": not _faults(bench, correct.request),
+        "quiet": not bench.faults(correct.request),
         "found": bool(findings),
         "blamed": any(place.file == mutant.file and place.line in mutant.lines for place in places),
-        "fixed": deploys_alike(correct, bench.evaluate(_fixed(bench, mutant.request))),
+        "fixed": is_mended,
+        "harmless": is_mended or fixed == mutant.request,
     }
-
-
-def _faults(bench: Bench, request: CheckRequest) -> list[Finding]:
-    return [finding for finding in check(request, bench.services).findings if finding.severity != "info"]
-
-
-def _fixed(bench: Bench, request: CheckRequest) -> CheckRequest:
-    """As `check --fix` does."""
-    for _ in range(MOST_FIXES):
-        if not (fix := next((finding.fixes[0] for finding in _faults(bench, request) if finding.fixes), None)):
-            break
-        chart = bench.evaluate(request).chart
-        names = {edit.file for edit in fix.edits if edit.file.startswith(CHART_PREFIX)}
-        names |= {file.name for file in request.chart_files}
-        files = edit_files((chart.file(name.removeprefix(CHART_PREFIX)) for name in sorted(names)), fix.edits)
-        request = replace(request, inputs=edit_files(request.inputs, fix.edits), chart_files=files)
-    return request
-
-
-def _explain(bench: Bench, heading: str, correct: Evaluation, mutant: Mutant) -> None:
-    lines = [f"## {heading}"]
-    for file in (*mutant.request.inputs, *mutant.request.chart_files):
-        if file.name == mutant.file:
-            lines += [f"{file.name}:{number}: {file.text.splitlines()[number - 1]}" for number in mutant.lines[:4]]
-    lines += difflib.unified_diff(
-        *(each.inputs[-1].text.splitlines() for each in (correct.request, mutant.request)), n=2, lineterm=""
-    )
-    for label, request in (("correct", correct.request), ("mutant", mutant.request)):
-        for finding in _faults(bench, request):
-            lines += [f"{label}: {finding.rule}: {finding.message}", *(f"  fix: {fix.title}" for fix in finding.fixes)]
-    click.echo("\n".join(lines), err=True)
 
 
 if __name__ == "__main__":

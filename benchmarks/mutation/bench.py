@@ -1,16 +1,24 @@
-"""The truth about an input, from Helm and the API server alone: none of the product's rules is asked."""
+"""Runs inputs on one chart. The truth about each comes from Helm and the API server alone, never from a rule."""
 
+import difflib
 import json
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
+import click
 import yaml
 
+from playground.check import check
+from playground.common import yamltree
+from playground.common.text import edit_files
 from playground.common.values import Tree, leaves, merged
 from playground.evaluate import Evaluation, Run, Services
+from playground.report import CHART_PREFIX, Finding
 from playground.request import CheckRequest, File
 
 VALUES = "values.yaml"
+MOST_FIXES = 4
 
 
 def dumped(values: Tree) -> str:
@@ -37,6 +45,34 @@ class Bench:
 
     def with_text(self, request: CheckRequest, name: str, text: str) -> CheckRequest:
         return replace(request, inputs=(File(name, text),))
+
+    def faults(self, request: CheckRequest) -> list[Finding]:
+        return [finding for finding in check(request, self.services).findings if finding.severity != "info"]
+
+    def fixed(self, request: CheckRequest) -> CheckRequest:
+        """As `check --fix` leaves it."""
+        for _ in range(MOST_FIXES):
+            fix = next((each.fixes[0] for each in self.faults(request) if each.fixes and not each.ambiguous), None)
+            if not fix:
+                break
+            chart = self.evaluate(request).chart
+            names = {edit.file for edit in fix.edits if edit.file.startswith(CHART_PREFIX)}
+            names |= {file.name for file in request.chart_files}
+            files = edit_files((chart.file(name.removeprefix(CHART_PREFIX)) for name in sorted(names)), fix.edits)
+            request = replace(request, inputs=edit_files(request.inputs, fix.edits), chart_files=files)
+        return request
+
+    def explain(self, heading: str, correct: CheckRequest, mutant: CheckRequest) -> None:
+        """Prints a mutant that was missed, with its findings."""
+        texts = (dumped(yamltree.parse(each.inputs[-1].text).value).splitlines() for each in (correct, mutant))
+        lines = [f"## {heading}", *islice(difflib.unified_diff(*texts, n=1, lineterm=""), 3, 20)]
+        for label, request in (("correct", correct), ("mutant", mutant)):
+            for finding in self.faults(request):
+                lines += [
+                    f"{label}: {finding.rule}: {finding.message}",
+                    *(f"  fix: {fix.title}" for fix in finding.fixes),
+                ]
+        click.echo("\n".join(lines), err=True)
 
 
 def is_accepted(evaluation: Evaluation) -> bool:

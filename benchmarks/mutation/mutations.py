@@ -75,13 +75,13 @@ def _respelt(draw: Draw, spell: Callable[[str, random.Random], str]) -> Mutant:
     return draw.moved(path, (*path[:-1], spell(str(path[-1]), draw.rng)))
 
 
-def _slip(name: str, rng: random.Random) -> str:
+def slipped(name: str, rng: random.Random) -> str:
     at = rng.randrange(1, max(len(name) - 1, 2))
     swapped = name[:at] + name[at + 1 : at + 2] + name[at : at + 1] + name[at + 2 :]
     return rng.choice([name[:at] + name[at + 1 :], swapped, name[:at] + name[at - 1 :], name + "s"])
 
 
-def _recased(name: str, rng: random.Random) -> str:
+def recased(name: str, rng: random.Random) -> str:
     snake = re.sub(r"(?<=[a-z])([A-Z])", r"_\1", name).lower()
     return rng.choice([name.lower(), snake]) if name != name.lower() else name.capitalize()
 
@@ -120,9 +120,9 @@ def _other_shape(draw: Draw) -> Mutant:
 
 def _field_misspelt(draw: Draw) -> Mutant:
     path = draw.rng.choice([path for path, _ in leaves(draw.wish.value, draw.wish.path)])
-    slipped = (*path[:-1], _slip(str(path[-1]), draw.rng))
-    values = with_value(with_value(draw.values, slipped, value_at(draw.values, path)), path, MISSING)
-    return draw.written(values, slipped)
+    wrong = (*path[:-1], slipped(str(path[-1]), draw.rng))
+    values = with_value(with_value(draw.values, wrong, value_at(draw.values, path)), path, MISSING)
+    return draw.written(values, wrong)
 
 
 def _repeated(draw: Draw) -> Mutant | None:
@@ -158,8 +158,8 @@ def _nested(wish: Wish) -> bool:
 
 
 MUTATIONS = {
-    "misspelt key": Mutation(bool, lambda draw: _respelt(draw, _slip)),
-    "wrong case": Mutation(bool, lambda draw: _respelt(draw, _recased)),
+    "misspelt key": Mutation(bool, lambda draw: _respelt(draw, slipped)),
+    "wrong case": Mutation(bool, lambda draw: _respelt(draw, recased)),
     "one level too high": Mutation(_nested, lambda d: d.moved(d.wish.path, (*d.wish.path[:-2], d.wish.path[-1]))),
     "one level too deep": Mutation(bool, _too_deep),
     "fragment without its parent": Mutation(

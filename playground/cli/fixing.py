@@ -46,7 +46,7 @@ def fix_all(
 
 def _best_first(report: Report) -> Iterator[tuple[Finding, Fix]]:
     for finding in sorted(report.findings, key=lambda finding: SEVERITIES.index(finding.severity)):
-        for fix in finding.fixes:
+        for fix in () if finding.ambiguous else finding.fixes:
             yield finding, fix
 
 

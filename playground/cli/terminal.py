@@ -84,7 +84,9 @@ def _finding(finding: Finding) -> Iterator[Text]:
     }
     yield from (_note(label, text) for label, text in notes.items() if text)
     for number, fix in enumerate(finding.fixes):
-        yield from _fix(fix, "Or" if number else "Proven fix")
+        yield from _fix(fix, "Or" if number else "Either" if finding.ambiguous else "Proven fix")
+    if finding.ambiguous:
+        yield _note("Your choice", "These are equally good readings of your input, so --fix applies none of them.")
     yield Text()
 
 
@@ -141,7 +143,7 @@ def _summary(report: Report) -> Text:
         sentences.append("The check failed before it had a verdict.")
     elif report.status == "incomplete":
         sentences.append("Not everything could be checked.")
-    if any(finding.fixes for finding in report.findings):
+    if any(finding.fixes and not finding.ambiguous for finding in report.findings):
         sentences.append("--fix applies the proven fixes to your files and to a local chart folder.")
     colour = {"clean": "green", "error": "red"}.get(report.verdict, "yellow")
     return plain(" ".join(sentences) or "No errors or warnings.", f"bold {colour}")

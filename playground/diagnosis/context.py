@@ -9,6 +9,7 @@ from playground.common.text import place_of_line
 from playground.common.values import MISSING, KeyPath, common_ending, is_within, leaves, overlaps, value_at, without
 from playground.common.yamltree import Node
 from playground.diagnosis import bisect
+from playground.diagnosis.complaints import NilPointer
 from playground.diagnosis.faults import Fault, Step, reached, refusals
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
@@ -87,7 +88,7 @@ class DiagnosisContext:
             return list(self.fault.paths)
         if self.fault.is_joint:
             return self.culprits
-        if (failure := self.fault.failure) and not failure.raised and "nil pointer" not in failure.reason:
+        if (failure := self.fault.failure) and not failure.raised and not self.fault.says(NilPointer):
             named = self.named_by(failure.stack[:1])
             if 0 < len(named) <= 2:
                 return named

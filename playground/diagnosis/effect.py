@@ -30,7 +30,8 @@ _chart_words: Cache[set[str]] = Cache(12)
 def without_effect(evaluation: Evaluation) -> list[Setting]:
     """Neither removing one of these nor changing it changes the output."""
     renderer = evaluation.renderer
-    suspects = [setting for setting in evaluation.choices if _could_be_a_fault(evaluation, setting)]
+    judged = [*evaluation.choices, *(each for each in evaluation.release.settings if _has_idle_key(evaluation, each))]
+    suspects = [setting for setting in judged if _could_be_a_fault(evaluation, setting)]
     suspects = list(_not_in_output(evaluation, suspects))
     suspects = [setting for setting in suspects if not _read_unseen(renderer.outline, setting.path)]
     if any(isinstance(setting.value, bool) for setting in suspects):  # no probe will clear these
@@ -75,6 +76,14 @@ def own_switch(evaluation: Evaluation, path: KeyPath) -> KeyPath | None:
     named = [(*path[:length], name) for length in range(1, len(path)) for name in OFF_SWITCHES]
     known = [switch for switch in named if switch != path and evaluation.renderer.outline.known_start(switch) == switch]
     return next(iter([*off, *(switch for switch in known if value_at(values, switch) is True)]), None)
+
+
+def _has_idle_key(evaluation: Evaluation, setting: Setting) -> bool:
+    """For a setting whose value is unknown: whether its key is one that could have no effect, whatever the value."""
+    if not setting.stand_in or evaluation.release.has_unknown_key(setting):
+        return False
+    is_unknown = evaluation.renderer.outline.known_start(setting.path) != setting.path
+    return is_unknown or bool(closed_switches(evaluation, setting.path))
 
 
 def _could_be_a_fault(evaluation: Evaluation, setting: Setting) -> bool:

@@ -4,11 +4,15 @@ import re
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
+from typing import Literal, TypeVar
 
+from playground.cluster.violation import Kind as ViolationKind
 from playground.cluster.violation import Violation
 from playground.common.values import KeyPath, dotted, value_at
+from playground.diagnosis.complaints import AboutType, Complaint, parse
 from playground.evaluate import Evaluation
-from playground.inputs.release import Problem
+from playground.inputs.release import Problem, ProblemKind
 from playground.manifests.document import Document
 from playground.render.failure import SCHEMA_HEADER, TemplateFailure, schema_breaches, template_failure
 from playground.render.helm import Render
@@ -16,15 +20,25 @@ from playground.render.sourcemap.provenance import Line
 from playground.render.templates.outline import generalised
 from playground.report import Severity
 
-ABOUT_TYPE = re.compile(
-    r"\b(?:types?|list|map|array|string|object|number|integer|boolean|iterate|interface conversion)\b", re.IGNORECASE
-)
 LONGEST_MESSAGE = 4000
 PATTERN_NOTE = re.compile(
     r" \((?:e\.g\. .*?)?regex used for validation is '.*?'\)|(?<=Invalid value): (?:map\[|v1\.|\{).*\}(?=: )"
 )
 ANNOTATIONS = ("metadata", "annotations")
 OUTCOME_SEVERITY: dict[str, Severity] = {"refused": "error", "ignored": "warning", "tolerated": "info"}
+
+
+HelmKind = Literal["schema", "template-syntax", "template-error", "broken-yaml", "helm-refusal"]
+# No tool reports these. Each is found by a rule's detector.
+SilentKind = Literal[
+    "changed-by-typing", "default-items-lost", "default-list-replaced", "default-not-cleared", "go-formatted",
+    "joined-block", "list-gap", "lookup", "lost-in-merge", "lost-setting", "missing-quote", "missing-separator",
+    "needless-to-yaml", "nil-printed", "no-effect", "null-deletes-default", "object-deleted", "repeated-block",
+    "swallowed-zero", "truthy-string", "two-image-tags", "unevaluated-template", "value-not-literal",
+    "wrong-format-verb", "dropped-hook",
+]  # fmt: skip
+FaultKind = Literal[ProblemKind, HelmKind, ViolationKind, SilentKind]
+C = TypeVar("C", bound=Complaint)
 
 
 class Step(IntEnum):
@@ -39,7 +53,7 @@ class Step(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Fault:
-    kind: str
+    kind: FaultKind
     severity: Severity
     message: str
     # How it is recognised in another evaluation; one for each object that it touches.
@@ -53,10 +67,23 @@ class Fault:
     broken: tuple[Document, ...] = ()
     violations: tuple[Violation, ...] = ()
 
+    @cached_property
+    def complaints(self) -> tuple[Complaint, ...]:
+        reason = self.failure.reason if self.failure else self.violations[0].detail if self.violations else ""
+        return tuple(parse(reason or self.message, self.tool_message))
+
+    def says(self, kind: type[C]) -> C | None:
+        """The tool's first complaint of this kind."""
+        return next((each for each in self.complaints if isinstance(each, kind)), None)
+
+    def mentions(self, text: str) -> bool:
+        """Whether the tool quotes this name or value."""
+        return text in self.message or (self.kind != "schema" and text in self.tool_message)
+
     @property
     def may_be_about_type(self) -> bool:
         """Another type would slip past a schema's `maximum`, or a template's check, without meeting it."""
-        return self.kind not in ("schema", "template-error") or bool(ABOUT_TYPE.search(self.message))
+        return self.kind not in ("schema", "template-error") or bool(self.says(AboutType))
 
     @property
     def is_joint(self) -> bool:
@@ -70,7 +97,7 @@ class Fault:
 
 
 def value_fault(
-    kind: str, message: str, *paths: KeyPath, severity: Severity = "warning", lines: tuple[Line, ...] = ()
+    kind: FaultKind, message: str, *paths: KeyPath, severity: Severity = "warning", lines: tuple[Line, ...] = ()
 ) -> Fault:
     return Fault(kind, severity, message, tuple((kind, path) for path in paths), paths=paths, lines=lines)
 
@@ -88,9 +115,9 @@ def reached(evaluation: Evaluation) -> Step:
 
 
 def _of_problem(problem: Problem) -> Fault:
-    symptom = (problem.rule, *((place.file, place.snippet.strip()) for place in problem.places[:1]))
+    symptom = (problem.kind, *((place.file, place.snippet.strip()) for place in problem.places[:1]))
     message = problem.tool_message
-    return Fault(problem.rule, problem.severity, problem.message, (symptom,), Step.INPUT, message, problem=problem)
+    return Fault(problem.kind, problem.severity, problem.message, (symptom,), Step.INPUT, message, problem=problem)
 
 
 def _of_helm(evaluation: Evaluation) -> Iterator[Fault]:
@@ -102,7 +129,7 @@ def _of_helm(evaluation: Evaluation) -> Iterator[Fault]:
     elif error.startswith(SCHEMA_HEADER):
         faults = list(_of_schema(evaluation))
     elif failure := template_failure(evaluation.chart, error):
-        kind = "template-syntax" if error.startswith("parse error") else "template-error"
+        kind: HelmKind = "template-syntax" if error.startswith("parse error") else "template-error"
         message = f"The template stops: {failure.reason}"
         symptom = (kind, failure.file, failure.line, failure.reason)
         faults = [Fault(kind, "error", message, (symptom,), Step.TEMPLATES, _abridged(error), failure=failure)]

@@ -45,7 +45,8 @@ def suggestions(evaluation: Evaluation, path: KeyPath) -> list[Suggestion]:
 def unknown_keys(evaluation: Evaluation) -> list[KeyPath]:
     """The user's keys that the chart names nowhere, each cut after its first unknown step."""
     outline = evaluation.renderer.outline
-    paths = (setting.path for setting in evaluation.release.settings if not (setting.anchored or setting.stand_in))
+    release = evaluation.release
+    paths = (setting.path for setting in release.settings if not (setting.anchored or release.has_unknown_key(setting)))
     return list(dict.fromkeys(path[: len(start) + 1] for path in paths if (start := outline.known_start(path)) != path))
 
 

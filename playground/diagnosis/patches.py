@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from playground.common.text import edit_files
-from playground.diagnosis.rule import Candidate, Wish
+from playground.diagnosis.rule import Candidate
 from playground.render.renderer import Renderer
 from playground.render.sourcemap.trace import Origin
 from playground.render.templates.parser import Token
@@ -13,9 +13,9 @@ from playground.report import CHART_PREFIX, Edit
 TITLE = "Patch the chart: "
 
 
-def patch(title: str, token: Token, body: str, wish: Wish | None = None) -> Candidate:
+def patch(title: str, token: Token, body: str) -> Candidate:
     """The action with another body."""
-    return splice(title, token.file, token.body_start, token.body_start + len(token.body), body, wish)
+    return splice(title, token.file, token.body_start, token.body_start + len(token.body), body)
 
 
 def renamed(token: Token, old: str, new: str) -> Candidate:
@@ -23,13 +23,13 @@ def renamed(token: Token, old: str, new: str) -> Candidate:
     return patch(f"write `{new}`", token, token.with_words(lambda word: new if word == old else word))
 
 
-def splice(title: str, file: str, start: int, end: int, text: str, wish: Wish | None = None) -> Candidate:
-    return Candidate(TITLE + title, edits=(Edit(CHART_PREFIX + file, start, end, text),), wish=wish)
+def splice(title: str, file: str, start: int, end: int, text: str) -> Candidate:
+    return Candidate(TITLE + title, edits=(Edit(CHART_PREFIX + file, start, end, text),))
 
 
-def together(title: str, parts: Iterable[Candidate], wish: Wish | None = None) -> Candidate:
+def together(title: str, parts: Iterable[Candidate]) -> Candidate:
     edits = dict.fromkeys(edit for part in parts for edit in part.edits)
-    return Candidate(TITLE + title, edits=tuple(edits), wish=wish)
+    return Candidate(TITLE + title, edits=tuple(edits))
 
 
 def patched(renderer: Renderer, candidate: Candidate) -> Renderer:

@@ -10,9 +10,7 @@ from playground.common.yamltree import Node
 from playground.diagnosis import patches
 from playground.diagnosis.context import MOST_OBJECTS, DiagnosisContext
 from playground.diagnosis.phrases import key, keys
-from playground.diagnosis.rule import Candidate, Wish
-from playground.diagnosis.wishes import every, successors
-from playground.evaluate import Evaluation
+from playground.diagnosis.rule import Candidate
 from playground.inputs.release import Put, Remove, ValueEdit
 from playground.manifests.document import Document
 from playground.report import Severity
@@ -42,16 +40,15 @@ def severity(context: DiagnosisContext, found: list[Repeat]) -> Severity:
 def candidates(context: DiagnosisContext, found: list[Repeat]) -> Iterator[Candidate]:
     if not found:
         return
-    wish = every(*map(_stands, found))
     removals = tuple(Remove(path) for path in dict.fromkeys(repeat.path for repeat in found))
     puts = {path: value for repeat in found for path, value in _feeding_values(context, repeat)}
     if puts:
         value_edits: tuple[ValueEdit, ...] = (*(Put(path, value) for path, value in puts.items()), *removals)
-        yield Candidate(f"Set {keys(list(puts))}, which the template reads already", value_edits, wish=wish)
-        yield Candidate(f"Delete the chart's {keys(list(puts))}", tuple(Put(path, None) for path in puts), wish=wish)
+        yield Candidate(f"Set {keys(list(puts))}, which the template reads already", value_edits)
+        yield Candidate(f"Delete the chart's {keys(list(puts))}", tuple(Put(path, None) for path in puts))
     else:
-        yield Candidate(f"Remove {key(found[0].path)}, which the template writes already", removals, wish=wish)
-    yield from _guards(context, found[0], wish)
+        yield Candidate(f"Remove {key(found[0].path)}, which the template writes already", removals)
+    yield from _guards(context, found[0])
 
 
 def _repeat(context: DiagnosisContext, violation: Violation) -> Repeat | None:
@@ -90,22 +87,7 @@ def _feeding_values(context: DiagnosisContext, repeat: Repeat) -> Iterator[tuple
                 yield path, wanted
 
 
-def _stands(repeat: Repeat) -> Wish:
-    def wish(after: Evaluation) -> bool:
-        for document in successors(after, repeat.document):
-            if isinstance(repeat.field[-1], str):
-                found = [value_at(document.data, repeat.field)]
-            else:
-                found = items if isinstance(items := value_at(document.data, repeat.field[:-1]), list) else []
-            wanted = list(leaves({"": repeat.own.value}))
-            if any(all(same(value_at(item, path[1:]), value) for path, value in wanted) for item in found):
-                return True
-        return False
-
-    return wish
-
-
-def _guards(context: DiagnosisContext, repeat: Repeat, wish: Wish) -> Iterator[Candidate]:
+def _guards(context: DiagnosisContext, repeat: Repeat) -> Iterator[Candidate]:
     """Lets the user's key replace the template's own line."""
     trace, name = context.evaluation.renderer.trace, repeat.field[-1]
     lines = context.lines_of(repeat.document, *repeat.other)
@@ -121,6 +103,4 @@ def _guards(context: DiagnosisContext, repeat: Repeat, wish: Wish) -> Iterator[C
         indent, end = " " * (place.column - 1), patches.line_break(source)
         condition = f'{{{{- if not (hasKey (default dict $.Values.{".".join(map(str, steps))}) "{name}") }}}}'
         text = f"{indent}{condition}{end}{place.snippet}{end}{indent}{{{{- end }}}}"
-        yield patches.splice(
-            "skip its own line when the key is given", file, start, start + len(place.snippet), text, wish
-        )
+        yield patches.splice("skip its own line when the key is given", file, start, start + len(place.snippet), text)

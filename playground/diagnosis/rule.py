@@ -1,27 +1,24 @@
-"""The shape of a rule. Rules compete to explain a fault; the first whose fix is proved is believed."""
+"""The shape of a rule. Rules only propose: the verifier decides which fix holds, and so which rule is believed."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from playground.common.values import KeyPath
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.faults import Fault
+from playground.diagnosis.faults import Fault, FaultKind
 from playground.evaluate import Evaluation
 from playground.inputs.release import ValueEdit
 from playground.report import Culprit, Edit, Place, Severity
 from playground.request import DeployerName
 
-Wish = Callable[[Evaluation], bool]
-
 
 @dataclass(frozen=True)
 class Candidate:
-    """A claim, until the verifier has run it. Its edits are ready text; a reader writes its moves in its syntax."""
+    """A proposed fix: edits of values, which the input's reader spells in its syntax, or edits of text."""
 
     title: str
     value_edits: tuple[ValueEdit, ...] = ()
     edits: tuple[Edit, ...] = ()
-    wish: Wish | None = None  # what must hold afterwards, besides the fault being gone
 
 
 @dataclass(frozen=True)
@@ -56,8 +53,8 @@ class Rule:
 
     explain: Callable[[DiagnosisContext], Iterable[Diagnosis]]
     example: Example
-    owns: tuple[str, ...] = ()  # the kinds of fault that it speaks for when no other rule can
-    explains: tuple[str, ...] = ()  # the kinds that it may also be the cause of
+    owns: tuple[FaultKind, ...] = ()  # the kinds of fault that it speaks for when no other rule can
+    explains: tuple[FaultKind, ...] = ()  # the kinds that it may also be the cause of
     detect: Callable[[Evaluation], Iterable[Fault]] | None = None  # finds faults that no tool reports
 
 

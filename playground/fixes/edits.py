@@ -1,20 +1,20 @@
 """Applies a candidate to a request, and words the difference between two requests as edits and as a patch."""
 
 import difflib
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from rapidfuzz.distance import Postfix, Prefix
 
 from playground.common.text import edit_files
+from playground.common.values import same
 from playground.diagnosis.rule import Candidate
 from playground.evaluate import Evaluation
+from playground.inputs.editing.preserved import LINE, with_comments_restored
 from playground.manifests.align import changes
 from playground.report import CHART_PREFIX, Edit
 from playground.request import File
 
-LINE = re.compile(r"[^\n]*\n|[^\n]+")
 MOST_SPELLINGS = 2
 
 
@@ -30,7 +30,7 @@ def applied(evaluation: Evaluation, candidate: Candidate) -> Iterator[tuple[str,
             repair = repairs[min(spelling, len(repairs) - 1)]
             current, how, differs = _with_edits(current, repair.edits), how or repair.title, differs or len(repairs) > 1
         if differs:
-            yield f"{title}: {how}" if how else title, current
+            yield f"{title}: {how}" if how else title, _with_comments(evaluation, current)
 
 
 def changed_files(before: Evaluation, after: Evaluation) -> Iterator[tuple[File, File]]:
@@ -57,6 +57,18 @@ def git_diff(old: File, new: File) -> str:
     lines = difflib.unified_diff(LINE.findall(old.text), LINE.findall(new.text), f"a/{name}", f"b/{name}")
     body = "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
     return f"diff --git a/{name} b/{name}\n{body}"
+
+
+def _with_comments(before: Evaluation, after: Evaluation) -> Evaluation:
+    """With the comments that the edits took away, provided that these change no value where they are put back."""
+    inputs = tuple(
+        File(new.name, with_comments_restored(old.text, new.text, before.release.is_hcl)) if old != new else new
+        for old, new in zip(before.request.inputs, after.request.inputs, strict=True)
+    )
+    if inputs == after.request.inputs:
+        return after
+    restored = after.run.evaluate(replace(after.request, inputs=inputs))
+    return restored if same(restored.release.values, after.release.values) else after
 
 
 def _with_edits(evaluation: Evaluation, edits: tuple[Edit, ...]) -> Evaluation:

@@ -10,14 +10,14 @@ from playground.common.values import KeyPath, dotted, overlaps
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, Step, reached, refusals
 from playground.diagnosis.rule import Diagnosis
+from playground.diagnosis.stand_ins import blamed_stand_ins
 from playground.evaluate import SCRATCH_CHART, Evaluation
-from playground.fixes.edits import changed_files, edits_between, git_diff
+from playground.fixes.edits import edits_between, git_diff
 from playground.fixes.hidden import as_hidden, with_errors_mended
-from playground.fixes.verifier import Proof, Verifier, is_patch
-from playground.render.comparison import differences
+from playground.fixes.search import Attempt, Search
 from playground.render.helm import HelmValues, render
 from playground.render.variants import at_another_time, printing_values
-from playground.report import Finding, Fix, ObjectDiff, Place
+from playground.report import Finding, Fix, Place
 from playground.rules.registry import OWNERS, all_faults, silent_faults
 
 SEVERITIES = ("error", "warning", "info")
@@ -74,15 +74,16 @@ class Findings:
     def _add(self, fault: Fault) -> None:
         if self._has_known_cause(fault):
             return
-        verifier = Verifier(context := DiagnosisContext(self.evaluation, fault))
+        search = Search(context := DiagnosisContext(self.evaluation, fault))
         self.found.append(self._plain(fault))  # stands if a limit ends the search
-        verifier.run()
-        fewest = min((len(proof.uncovered) for proof in verifier.proofs), default=0)
-        proofs = sorted((proof for proof in verifier.proofs if len(proof.uncovered) == fewest), key=self._rank)
-        told = (proofs[0].attempt.rule, proofs[0].attempt.diagnosis) if proofs else verifier.fallback
-        if told:
-            self.found[-1] = self._finding(context, *told, proofs)
-            self._mended += [proof.attempt.after for proof in proofs[:1] if proof.attempt.after.has_chart]
+        if fault.severity != "info" and blamed_stand_ins(context):
+            self.found[-1], self.incomplete = _on_stand_in(self.found[-1], fault), True
+            return
+        search.run()
+        fixes = search.fixes
+        if told := (fixes[0].rule, fixes[0].diagnosis) if fixes else search.fallback:
+            self.found[-1] = replace(self._finding(context, *told, fixes), ambiguous=search.is_ambiguous)
+            self._mended += [fix.change.after for fix in fixes[:1] if fix.change.after.has_chart]
 
     def _has_known_cause(self, fault: Fault) -> bool:
         """An earlier finding is about the same values, or its fix mends this too."""
@@ -117,50 +118,23 @@ class Findings:
             objects=tuple(self.evaluation.objects.name_of(document) for document in fault.documents),
         )
 
-    def _finding(self, context: DiagnosisContext, rule: str, diagnosis: Diagnosis, proofs: list[Proof]) -> Finding:
+    def _finding(self, context: DiagnosisContext, rule: str, diagnosis: Diagnosis, fixes: list[Attempt]) -> Finding:
         paths = list(context.paths if diagnosis.paths is None else diagnosis.paths)
-        settings = [setting for path in paths for setting in self.evaluation.settings_under(path)]
         finding = replace(
             self.found[-1],
             rule=rule,
             severity=diagnosis.severity or context.fault.severity,
             message=diagnosis.message,
             locations=_places(context, diagnosis, paths),
-            fixes=tuple(map(self._fix, proofs)),
+            fixes=tuple(map(_fix, fixes)),
             explanation=diagnosis.explanation,
-            advice="" if proofs else diagnosis.advice,
+            advice="" if fixes else diagnosis.advice,
             culprit=diagnosis.culprit,
             values=tuple(dict.fromkeys(map(dotted, paths))),
         )
-        causes = [setting for setting in settings if setting.value is not True]
-        if finding.severity != "info" and causes and all(setting.stand_in for setting in causes) and not proofs:
-            self.incomplete = True
-            message = f"Not checked, because a stand-in takes the place of your value. {context.fault.message}"
-            return replace(finding, rule="not-checked", severity="info", message=message, culprit="playground")
         self.incomplete |= diagnosis.unchecked
         self._claimed += paths if finding.severity != "info" else []
         return finding
-
-    def _fix(self, proof: Proof) -> Fix:
-        files = list(changed_files(self.evaluation, proof.attempt.after))
-        return Fix(
-            proof.attempt.title,
-            tuple(edit for old, new in files for edit in edits_between(old, new)),
-            "chart" if any(map(is_patch, proof.attempt.candidates)) else "input",
-            "".join(git_diff(old, new) for old, new in files),
-            self._effects(proof),
-            tuple(fault.message for fault in proof.uncovered),
-        )
-
-    def _effects(self, proof: Proof) -> tuple[ObjectDiff, ...]:
-        before, after = self.evaluation, proof.attempt.after
-        if not (before.render.has_output and after.render.has_output):
-            return ()
-        return differences(before.renderer, after.renderer, {})
-
-    def _rank(self, proof: Proof) -> tuple[bool, int]:
-        changed = sum(each.added + each.removed for each in self._effects(proof))
-        return any(map(is_patch, proof.attempt.candidates)), changed
 
     def _helm_on_input(self, fault: Fault) -> str:
         """Helm's own words on input that it reads itself. It needs no real chart or cluster to say them."""
@@ -171,6 +145,23 @@ class Findings:
         error = render(SCRATCH_CHART, self.evaluation.offline_target, given).error
         name = fault.problem.places[0].file if fault.problem.places else "the values"
         return re.sub(r"values-\d+\.yaml", lambda _: name, error)
+
+
+def _fix(attempt: Attempt) -> Fix:
+    files = attempt.change.files
+    return Fix(
+        attempt.title,
+        tuple(edit for old, new in files for edit in edits_between(old, new)),
+        "chart" if attempt.change.is_patch else "input",
+        "".join(git_diff(old, new) for old, new in files),
+        attempt.effects,
+        tuple(fault.message for fault in attempt.uncovered),
+    )
+
+
+def _on_stand_in(finding: Finding, fault: Fault) -> Finding:
+    message = f"Not checked, because a stand-in takes the place of your value. {fault.message}"
+    return replace(finding, rule="not-checked", severity="info", message=message, culprit="playground")
 
 
 def _places(context: DiagnosisContext, diagnosis: Diagnosis, paths: list[KeyPath]) -> tuple[Place, ...]:

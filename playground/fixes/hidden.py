@@ -16,7 +16,9 @@ ADVICE = "This shows once the errors above are mended. Check again then, for a f
 
 def with_errors_mended(evaluation: Evaluation, findings: Sequence[Finding]) -> Evaluation | None:
     """None where the verifier has seen already that nothing lies behind them."""
-    fixes: list[Fix] = [each.fixes[0] for each in findings if each.severity == "error" and each.fixes]
+    fixes: list[Fix] = [
+        each.fixes[0] for each in findings if each.severity == "error" and each.fixes and not each.ambiguous
+    ]
     if evaluation.input_errors or not (fixes[1:] or any(fix.uncovers for fix in fixes)):
         return None
     edits = tuple(edit for fix in fixes for edit in fix.edits)
@@ -28,7 +30,7 @@ def with_errors_mended(evaluation: Evaluation, findings: Sequence[Finding]) -> E
 def as_hidden(finding: Finding, before: Evaluation, after: Evaluation) -> Finding:
     """Its fixes and rendered lines belong to another text, and are left out."""
     locations = tuple(_places(finding.locations, before, after))
-    return replace(finding, locations=locations, fixes=(), advice=finding.advice or ADVICE)
+    return replace(finding, locations=locations, fixes=(), ambiguous=False, advice=finding.advice or ADVICE)
 
 
 def _places(places: Sequence[Place], before: Evaluation, after: Evaluation) -> Iterator[Place]:

@@ -21,12 +21,19 @@ GUESSES = (
     (r"(?:^|[^a-z])(?:enabled?|create)(?![a-z])", "true"),
     (r"(?:replicas?|count)$", "1"),
     (r"(?:^|[^a-z])port$", "8080"),
-    (r"(?:memory|size|storage)$", "1Gi"),
+    (r"(?:mem|memory|size|storage)$", "1Gi"),
     (r"cpu$", "100m"),
     (r"(?:host|hostname|domain|fqdn|domain.name)$", "{}.example.com"),
     (r"(?:url|endpoint)$", "https://{}.example.com"),
     (r"email$", "{}@example.com"),
 )
+
+
+@dataclass(frozen=True)
+class FittedRequest(CheckRequest):
+    """A request with better guesses for its stand-ins than their names gave."""
+
+    guesses: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -72,6 +79,8 @@ class Draft:
         self.assumptions.append(Assumption(message, location=place))
 
     def stand_in(self, name: str, place: Place, guess: str | None = None, why: str = "") -> str:
+        if isinstance(self.request, FittedRequest):
+            guess = self.request.guesses.get(name, guess)
         value = self.request.stand_ins.get(name, _guess(name) if guess is None else guess)
         if name not in self.stand_ins:
             message = why or f"The paste does not say what {name} is, so a stand-in takes its place."
@@ -124,8 +133,13 @@ def _steps(path: str) -> list[str]:
     return posixpath.normpath(path.replace("\\", "/")).split("/")[::-1]
 
 
+def label_of(name: str) -> str:
+    """A variable's name as a DNS label."""
+    words = re.findall(r"[a-z0-9]+", re.sub(r"^\W*(?:var|local|data|module)\.", "", name).lower())
+    return "-".join(words)[-30:].strip("-") or "value"
+
+
 def _guess(name: str) -> str:
     """A value that is valid in most places where a thing of this name goes."""
-    words = re.findall(r"[a-z0-9]+", re.sub(r"^\W*(?:var|local|data|module)\.", "", name).lower())
-    label = "-".join(words)[-30:].strip("-") or "value"
+    label = label_of(name)
     return next((guess for pattern, guess in GUESSES if re.search(pattern, label)), "example-{}").format(label)

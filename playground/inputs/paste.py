@@ -3,6 +3,7 @@
 from playground.inputs.bug_report import facts
 from playground.inputs.bug_report.reader import open_report
 from playground.inputs.command.reader import read_command
+from playground.inputs.conflicts import merge_conflicts
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Excerpt, normalised
 from playground.inputs.gitops.argocd import read_argocd
@@ -22,6 +23,9 @@ TOGETHER: dict[str, tuple[Kind, ...]] = {
 
 def read_paste(draft: Draft) -> None:
     parts = _parts(draft)
+    if conflicts := [problem for _, part in parts for problem in merge_conflicts(part)]:
+        draft.problems += conflicts
+        return
     kind, first = next((pair for pair in parts if pair[0] in (*TOGETHER, "command")), ("values", None))
     own = [part for each, part in parts if each in TOGETHER.get(kind, ()) or part is first]
     others = [part for each, part in parts if each not in ("values", "manifest") and part not in own]

@@ -46,7 +46,7 @@ class Setting:
     assigned: bool = False  # went through the `--set` grammar
     anchored: bool = False  # lies under a YAML anchor that an alias uses
     sensitive: bool = False  # set_sensitive, set_wo, a sensitive variable or a Secret
-    stand_in: bool = False  # its key or value holds a stand-in, so it can be no finding's cause
+    stand_in: bool = False  # its key or value holds a stand-in
 
 
 @dataclass(frozen=True)
@@ -87,22 +87,26 @@ class Repair:
     edits: tuple[Edit, ...]
 
 
+ProblemKind = Literal[
+    "yaml-syntax",
+    "hcl-syntax",
+    "shell-syntax",
+    "stray-character",
+    "merge-conflict",
+    "set-syntax",
+    "provider-syntax",
+    "values-not-a-map",
+    "invalid-resource",
+    "missing-input",
+    "ignored-input",
+]
+
+
 @dataclass(frozen=True)
 class Problem:
     """What reading alone shows. After an error, nothing is rendered."""
 
-    rule: Literal[
-        "yaml-syntax",
-        "hcl-syntax",
-        "shell-syntax",
-        "stray-character",
-        "set-syntax",
-        "provider-syntax",
-        "values-not-a-map",
-        "invalid-resource",
-        "missing-input",
-        "ignored-input",
-    ]
+    kind: ProblemKind
     message: str
     places: tuple[Place, ...] = ()
     severity: Severity = "error"
@@ -110,7 +114,7 @@ class Problem:
     tool_message: str = ""
     modelled: bool = False
     repairs: tuple[Repair, ...] = ()  # candidates, best first; the verifier proves them
-    wish: tuple[KeyPath, Any] | None = None  # what the values must hold once it is repaired
+    intended: tuple[KeyPath, Any] | None = None  # what the values must hold once it is repaired
 
 
 @dataclass(frozen=True)
@@ -173,3 +177,12 @@ class Release:
     resource: str = ""
     resources: tuple[str, ...] = ()
     reported_error: str = ""  # quoted in a pasted bug report
+
+    def has_unknown_key(self, setting: Setting) -> bool:
+        """Whether a stand-in is a part of the setting's path, and not only of its value."""
+        ours = (each.value for each in self.assumptions if each.stand_in and each.value)
+        return setting.stand_in and any(text in step for text in ours for step in setting.path if isinstance(step, str))
+
+    @property
+    def is_hcl(self) -> bool:
+        return self.syntax == "terraform"

@@ -1,10 +1,14 @@
-"""Every rule, in the order in which they get to explain a fault: the most specific first."""
+"""Every rule. Their order decides only whose words are used where two explain a fault equally well."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
+from playground.common.errors import PlaygroundError
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, refusals
 from playground.diagnosis.rule import Diagnosis, Rule
@@ -12,9 +16,9 @@ from playground.evaluate import Evaluation
 
 NAMES = (
     # Input that cannot be read
-    *("stray-character", "yaml-syntax", "hcl-syntax", "shell-syntax", "set-syntax", "provider-syntax"),
-    *("values-not-a-map", "invalid-resource", "missing-input", "ignored-input"),
-    # Causes that another rule would mistake for its own
+    *("merge-conflict", "stray-character", "yaml-syntax", "hcl-syntax", "shell-syntax", "set-syntax"),
+    *("provider-syntax", "values-not-a-map", "invalid-resource", "missing-input", "ignored-input"),
+    # Causes that another rule would put in vaguer words
     *("not-checked", "vendor-suffix", "wrong-scope", "piped-template", "misplaced-dash", "lost-setting"),
     *("value-not-literal", "list-gap", "unescaped-dots", "braces-in-value", "unevaluated-template"),
     *("wrong-format-verb", "misspelt-in-template", "dropped-hook"),
@@ -42,14 +46,22 @@ MODULES = {name: import_module(f"playground.rules.{FILES[name].parent.name}.{FIL
 RULES: dict[str, Rule] = {name: module.RULE for name, module in MODULES.items()}
 OWNERS = {kind: name for name, rule in RULES.items() for kind in rule.owns}
 
+log = logging.getLogger(__name__)
+T = TypeVar("T")
 _detected: WeakKeyDictionary[Evaluation, list[Fault]] = WeakKeyDictionary()
 
 
 def silent_faults(evaluation: Evaluation) -> list[Fault]:
     """Those that no tool reports. They take an output to look at, and sometimes further renders."""
     if evaluation not in _detected:
-        detectors = [] if evaluation.render.error else [rule.detect for rule in RULES.values() if rule.detect]
-        _detected[evaluation] = [fault for detect in detectors for fault in detect(evaluation)]
+        detectors = (
+            {} if evaluation.render.error else {name: rule.detect for name, rule in RULES.items() if rule.detect}
+        )
+        _detected[evaluation] = [
+            fault
+            for name, detect in detectors.items()
+            for fault in _contained(name, partial(detect, evaluation), _not_checked(name))
+        ]
     return _detected[evaluation]
 
 
@@ -57,10 +69,27 @@ def all_faults(evaluation: Evaluation) -> list[Fault]:
     return [*refusals(evaluation), *silent_faults(evaluation)]
 
 
-def diagnoses(context: DiagnosisContext) -> Iterator[tuple[str, Diagnosis]]:
+def diagnoses(context: DiagnosisContext) -> Iterator[tuple[str, Iterator[Diagnosis]]]:
+    """Each rule that applies to the fault, with its diagnoses, the likeliest first."""
     fault = context.fault
     for name, rule in RULES.items():
         # What is only worth knowing is not worth the renders that a search for its cause takes.
         may_explain = fault.kind in rule.explains and (fault.severity != "info" or not fault.violations)
         if fault.kind in rule.owns or may_explain:
-            yield from ((name, diagnosis) for diagnosis in rule.explain(context))
+            yield name, _contained(name, partial(rule.explain, context))
+
+
+def _contained(name: str, run: Callable[[], Iterable[T]], *after_crash: T) -> Iterator[T]:
+    """A rule that crashes loses only what it had yet to say."""
+    try:
+        yield from run()
+    except (PlaygroundError, MemoryError):
+        raise
+    except Exception:
+        log.exception("The rule %s crashed.", name)
+        yield from after_crash
+
+
+def _not_checked(name: str) -> Fault:
+    message = f"The check for `{name}` was not made, because Chart Playground itself failed in it."
+    return Fault("not-checked", "info", message, (("crash", name),))

@@ -129,7 +129,7 @@ def test_a_schema_that_is_out_of_reach_is_said_to_be_unchecked(engine):
 def test_a_stand_in_causes_no_finding(engine):
     paste = 'set {\n  name  = "image.pullPolicy"\n  value = var.policy\n}\n'
     report = engine.check(on_sample(paste, name="main.tf"))
-    assert (report.status, faults(report)) == ("incomplete", [])
+    assert (report.status, report.findings) == ("complete", ())
 
 
 def test_the_limit_on_renders_keeps_the_verdict_and_is_named(engine, monkeypatch):

@@ -10,7 +10,7 @@ from tests.support.engine import faults
 
 # Only the user can know what these need.
 WITHOUT_FIX = {
-    *("bad-request", "nil-printed", "release-too-large"),
+    *("bad-request", "merge-conflict", "nil-printed", "release-too-large"),
     *("missing-input", "not-checked", "unread-key", "duplicate-object", "immutable-field", "object-deleted"),
     *("broken-yaml", "template-error", "schema-violation", "helm-refusal", "invalid-value", "values-not-a-map"),
 }

@@ -155,7 +155,7 @@ def test_values_that_would_be_ignored_or_refused_can_be_mended(paste, severity, 
 
 def test_a_misspelt_kind_is_an_error():
     (problem,) = read(application("").replace("Application", "application")).problems
-    assert (problem.rule, problem.places[0].line) == ("invalid-resource", 3)
+    assert (problem.kind, problem.places[0].line) == ("invalid-resource", 3)
 
 
 def test_values_that_only_resemble_an_application_are_values():

@@ -176,7 +176,7 @@ def test_a_comma_can_be_escaped_or_moved_to_values():
     paste = resource(block("a.b", '"x,y"'))
     (problem,) = read(paste).problems
     assert problem.tool_message == 'failed parsing key "a.b" with value x,y, key "y" has no value'
-    assert (problem.places[0].line, problem.wish) == (5, (("a", "b"), "x,y"))
+    assert (problem.places[0].line, problem.intended) == (5, (("a", "b"), "x,y"))
     assert '"x\\\\,y"' in repaired(paste)
     assert ("yamlencode" in repaired(paste, 1), read(repaired(paste, 1)).values) == (True, {"a": {"b": "x,y"}})
 

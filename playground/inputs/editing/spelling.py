@@ -16,6 +16,10 @@ AMBIGUOUS = re.compile(r"[\d_:.]+:[\d_.]+|\d{4}-\d\d?-\d\d?.*|[\d_]+|0[xob][\da-
 BLOCK_TEXT = re.compile(r"[!-~][ -~\n]*[!-~]\n?")
 
 
+class Verbatim(str):
+    """Source text to write as it is, in a value's place: a variable, an expression or an alias."""
+
+
 @dataclass(frozen=True)
 class Notation:
     parse: Callable[[str], yamltree.Node]
@@ -32,6 +36,8 @@ class Notation:
         return f"{{{self.padding}{entries}{self.padding}}}" if entries else "{}"
 
     def inline(self, value: Any) -> str:
+        if isinstance(value, Verbatim):
+            return value
         if isinstance(value, dict):
             return self.braced(", ".join(self.entry(key, self.inline(child)) for key, child in value.items()))
         if isinstance(value, list):
@@ -55,7 +61,7 @@ def yaml_block(value: Any, step: int = 2) -> str:
         return shifted("".join(f"\n{yaml_scalar(key)}:{yaml_block(item, step)}" for key, item in value.items()), step)
     if isinstance(value, list) and value:
         return shifted("".join(f"\n{yaml_item(yaml_block(item, step))}" for item in value), step)
-    if isinstance(value, str) and "\n" in value and BLOCK_TEXT.fullmatch(value) and " \n" not in value:
+    if type(value) is str and "\n" in value and BLOCK_TEXT.fullmatch(value) and " \n" not in value:
         return (" |" if value.endswith("\n") else " |-") + shifted("\n" + value.removesuffix("\n"), step)
     return " " + YAML.inline(value)
 

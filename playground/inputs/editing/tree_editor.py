@@ -13,6 +13,7 @@ from playground.inputs.editing.excerpt import (
     Unwritable,
     column,
     line_end,
+    line_start,
     shifted,
     starts_line,
     swapped,
@@ -21,7 +22,8 @@ from playground.inputs.editing.excerpt import (
 from playground.inputs.editing.spelling import YAML, Notation, yaml_block, yaml_item, yaml_scalar
 
 PROPERTIES = re.compile(r"(?:[&!]\S*[ \t]*)*")
-COMMENT_LINE = re.compile(r"^ *(#.*)", re.MULTILINE)
+COMMENT_LINE = re.compile(r"^ *(#.*|//.*)", re.MULTILINE)
+FILE_DIRECTIVE = re.compile(r"#(?:!| *(?:yaml-language-server|yamllint|vim|SPDX|Copyright)\b)")
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class TreeText:
 
     def put(self, path: KeyPath, value: Any) -> "TreeText":
         spot = self._spot(path)
-        if spot.path == path and spot.node.style in ("'", '"') and isinstance(value, str) and self.notation is YAML:
+        if spot.path == path and spot.node.style in ("'", '"') and type(value) is str and self.notation is YAML:
             return self.put_text(path, value, yaml_scalar(value, spot.node.style))
         return self._insert(path, self._spell(value))
 
@@ -76,7 +78,7 @@ class TreeText:
         return self.put(path[:-1], [] if spot.parent.items else {})
 
     def rename(self, path: KeyPath, to: KeyPath) -> "TreeText":
-        """The comments of a parent that goes with the key move to its new place."""
+        """The comments above the key move with it, as do those of a parent that it leaves empty."""
         moved = self._moved(path, to)
         lost = Counter(COMMENT_LINE.findall(self.text)) - Counter(COMMENT_LINE.findall(moved.text))
         start = moved._spot(to).key.start
@@ -98,7 +100,23 @@ class TreeText:
                 quoted = self.notation is YAML and old.key.style
                 name = yaml_scalar(steps[0], old.key.style) if quoted else self.notation.key(steps[0])
                 return moved._swap((old.key.start, old.key.end, name))
-        return self.remove(path)._merge(to, self, spot)
+        return self._without_comments_above(path).remove(path)._merge(to, self, spot)
+
+    def _without_comments_above(self, path: KeyPath) -> "TreeText":
+        spot = self._spot(path)
+        while spot.parent and len(spot.parent.entries or spot.parent.items) == 1 and len(spot.path) - 1 > self.floor:
+            spot = self._spot(spot.path[:-1])
+        if not starts_line(self.text, spot.key.start):
+            return self
+        start = end = line_start(self.text, spot.key.start)
+        margin = self.text[end : spot.key.start]
+        while start and (line := self.text[line_start(self.text, start - 1) : start]).startswith(
+            (margin + "#", margin + "//")
+        ):
+            if FILE_DIRECTIVE.match(line):
+                break
+            start -= len(line)
+        return self._swap((start, end, ""))
 
     def merge_repeat(self, path: KeyPath, key: Node, node: Node) -> "TreeText":
         """Moves the content of one repeat of a key into the other."""

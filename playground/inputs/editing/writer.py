@@ -6,16 +6,19 @@ from functools import partial
 from itertools import chain, takewhile
 from typing import Any
 
+from playground.common.helm_values import as_json
 from playground.common.text import edit_files
 from playground.common.values import MISSING, KeyPath, is_within, leaves, merged, same, value_at, with_value
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Edits, differences, shared
+from playground.inputs.editing.preserved import lost_references
 from playground.inputs.release import Put, Release, Remove, Rename, Repair, ValueEdit
 from playground.inputs.source import Source, attempt, tidied
 from playground.report import Edit
 from playground.request import CheckRequest, File
 
-MOST_STEPS, MOST_WAYS = 8, 3
+MOST_STEPS, MOST_WAYS, MOST_RENAMED = 8, 3, 12
+SET_ASIDE = "set-aside"  # holds a value between the steps of one edit, since a key cannot be a map and a list at once
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,8 @@ class Writer:
         for candidates in self._candidates(move):
             if ways := self._that_work(move, candidates):
                 return ways
-        return self._anew(move) if isinstance(move, Put) else self._spelt_out(move)
+        ways = (self._by_renaming(move) or self._anew(move)) if isinstance(move, Put) else self._spelt_out(move)
+        return [way for way in ways if self._keeps_references(way.edits)]
 
     def _from_where_it_fits(self, move: Put) -> Put:
         """A scalar that is in the way has to be replaced as a whole."""
@@ -57,12 +61,34 @@ class Writer:
         ranked: dict[Edits, tuple[bool, Repair]] = {}
         for repair in candidates:
             edits = tidied(repair.edits)
-            is_new = edits and edits not in ranked and not self._is_mixed(edits)
+            is_new = edits and edits not in ranked and not self._is_mixed(edits) and self._keeps_references(edits)
             if is_new and self._is_made(move, after := self._after(edits)):
                 ranked[edits] = not self._is_all_that_changed(move, after), replace(repair, edits=edits)
             if len(ranked) == MOST_WAYS:
                 break
         return [repair for _, repair in sorted(ranked.values(), key=lambda pair: pair[0])]
+
+    def _keeps_references(self, edits: Edits) -> bool:
+        pairs = zip(self._files, edit_files(self._files, edits), strict=True)
+        is_hcl = self.draft.syntax == "terraform"
+        return not any(lost_references(old.text, new.text, is_hcl) for old, new in pairs if old != new)
+
+    def _by_renaming(self, move: Put) -> Sequence[Repair]:
+        """A new shape, made by renaming each setting to its new place, so that its value stays as it is written."""
+        old = list(leaves({"": value_at(self.values, move.path)}))
+        new = list(leaves(move.value)) if isinstance(move.value, dict | list) else []
+        if not new or old[0][1] is MISSING or len(old) > MOST_RENAMED or SET_ASIDE in self.values:
+            return []
+        steps: list[ValueEdit] = [Rename(move.path, (SET_ASIDE,))]
+        for path, value in new:
+            source = next((each for each in old if _text(each[1]) == _text(value)), None)
+            if source:
+                old.remove(source)
+                steps.append(Rename((SET_ASIDE, *source[0][1:]), (*move.path, *path)))
+            if not source or not same(source[1], value):
+                steps.append(Put((*move.path, *path), value))
+        ways = [] if old else self._in_steps(steps)
+        return [way for way in ways if self._is_made(move, self._after(way.edits))]
 
     def _may_copy(self, path: KeyPath) -> bool:
         settings = (s for source in self.draft.sources for s in source.settings if is_within(s.path, path))
@@ -171,6 +197,10 @@ class Writer:
         strays = [path for source in self.draft.sources for text in source.reshaped for path in text.strays]
         kept = ((path, value) for path, value in leaves(expected) if not any(is_within(path, s) for s in strays))
         return all(same(value_at(after.values, path), value) for path, value in kept)
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else as_json(value)
 
 
 def _steps(path: KeyPath, old: Any, new: Any) -> Iterator[ValueEdit]:

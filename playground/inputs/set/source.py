@@ -247,7 +247,7 @@ class SetSource(Source):
             places=self.places(meant),
             explanation=explanation,
             repairs=repairs,
-            wish=(meant.path, meant.written),
+            intended=(meant.path, meant.written),
         )
 
     def _blocked(self, problem: Problem, error: SetError, owners: Tree) -> Problem:

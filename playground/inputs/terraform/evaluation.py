@@ -90,7 +90,7 @@ class Evaluation:
         answers = ", ".join(f"local.question_{index}_" for index in range(len(asked)))
         main = "".join(text for _, text in parts) + _local("answers_", f"[{answers}]", False)
         values, errors = tofu.ask({**self._files, tofu.MAIN: main}, "local.answers_")
-        is_explained = any(each.rule == "hcl-syntax" and each.modelled for each in self.scope.draft.problems)
+        is_explained = any(each.kind == "hcl-syntax" and each.modelled for each in self.scope.draft.problems)
         for error in () if is_explained else errors[:1]:
             self._report(error, parts)
         for question, value in zip(self._questions, values or (), strict=False):

@@ -138,7 +138,7 @@ class SetEntry(SetSource):
             "warning",
             "The provider joins the items of a `set_list` with commas, and escapes none of them.",
             repairs=tuple(self.write_value(assignment, self._items)),
-            wish=(assignment.path, self._items),
+            intended=(assignment.path, self._items),
         )
 
     @staticmethod

@@ -8,11 +8,12 @@ from playground.common.helm_values import as_json
 from playground.common.values import KeyPath, Tree, merged, value_at
 from playground.common.yamltree import Node, key_name
 from playground.inputs.editing.excerpt import Edits, Excerpt, Unwritable, margin_at, without_lines
-from playground.inputs.editing.spelling import YAML, Notation
+from playground.inputs.editing.spelling import JSON, YAML, Notation
 from playground.inputs.editing.tree_editor import TreeText
 from playground.inputs.release import Overridden, Repair, Reshaped, Setting
 from playground.inputs.source import Source, attempt
 from playground.inputs.values import patterns
+from playground.inputs.values.expressions import with_expressions
 from playground.report import Place
 
 EXACT_INTEGERS = 2**53
@@ -120,6 +121,9 @@ class TreeSource(Source):
             return  # an expression makes this part
         if found == full and actual and actual.kind == "scalar" and written.text != actual.text:
             yield from self._retype(full, written, actual, value)
+        if found == full and actual and (isinstance(value, dict | list) or actual.kind != "scalar"):
+            is_hcl = self.document.notation not in (YAML, JSON)
+            value = with_expressions(value, self.document.excerpt.text, written, actual, is_hcl)
         yield from attempt("", lambda: self._edit(lambda tree: tree.put(full, value)))
 
     def remove(self, path: KeyPath) -> Edits:

@@ -148,7 +148,7 @@ def add_computed(draft: Draft, text: str, origin: Excerpt, name: str, wording: W
 def is_values(draft: Draft, document: Document, wording: Wording) -> bool:
     root = document.actual
     if root.kind != "map" and root.value is not None:
-        if not any(problem.rule == "stray-character" and problem.severity == "error" for problem in draft.problems):
+        if not any(problem.kind == "stray-character" and problem.severity == "error" for problem in draft.problems):
             draft.problems.append(_not_a_map(document, wording))
         return False
     if not re.search(r"\.(?:inf|nan)", document.text, re.IGNORECASE):

@@ -21,6 +21,12 @@ STRAY_QUOTES = re.compile(
     re.MULTILINE,
 )
 KEY_AND_VALUE = re.compile(r" *(?:- +)*(?:[^\s:#][^:]*: +|- +)(\S.*?)(?: +#.*| *)$")
+# A loop or a condition of Go, Jinja, ERB or Terraform on a line of its own, or an action that writes YAML itself.
+TEMPLATE_DIRECTIVE = re.compile(
+    r"^[ \t]*(?:\{\{-? *(?:if|else|end|range|with)\b|\{%|<%|%\{)"
+    r"|^[^#\n]*?[:-] +\{\{.*\b(?:n?indent|quote|to_?(?:nice_)?(?i:yaml|json))\b",
+    re.MULTILINE,
+)
 MOST_REPAIRS, NEARBY_LINES = 4, 40
 
 
@@ -41,7 +47,7 @@ def syntax_problem(excerpt: Excerpt, error: YamlError) -> Problem:
     text = excerpt.text
     unclosed = "end of stream" in str(error) or "expected ':'" in str(error) or "expected ','" in str(error)
     offset = min(error.context_offset if unclosed else error.offset, len(text.rstrip()))
-    if problem := _stray_cause(excerpt, error) or _tab_cause(excerpt, error):
+    if problem := _template_cause(excerpt, error) or _stray_cause(excerpt, error) or _tab_cause(excerpt, error):
         return problem
     tried = {changed: title for title, changed in _candidates(text, offset, error.context_offset)}
     helping = ((title, changed) for changed, title in tried.items() if _helps(text, changed, error))
@@ -82,6 +88,19 @@ def stray_offsets(text: str, root: Node | None) -> list[int]:
     for comment in re.finditer(r"(?:^| )#.*", text, re.MULTILINE):
         inside[comment.start() : comment.end()] = b"\1" * len(comment[0])
     return sorted(at for at in offsets if not inside[at])
+
+
+def _template_cause(excerpt: Excerpt, error: YamlError) -> Problem | None:
+    """A file that is YAML only once another program has rendered it. Any edit that made it parse would break that."""
+    text = excerpt.text
+    # Elsewhere in the file, such a line may be the content of a block scalar.
+    start = _previous_line(text, error.offset)
+    if not (directive := TEMPLATE_DIRECTIVE.search(text, start, line_end(text, error.offset))):
+        return None
+    place = excerpt.line_place(directive.start())
+    message = f"This is not valid YAML, and line {place.line} shows it to be a template for another program."
+    explanation = "Helm does not evaluate a values file. Check the text that your tool renders from this one."
+    return Problem("yaml-syntax", message, (place,), explanation=explanation)
 
 
 def _stray_cause(excerpt: Excerpt, error: YamlError) -> Problem | None:

@@ -4,22 +4,20 @@ Your maps are merged into the chart's, so a default that you did not mention is 
 `null` does.
 """
 
-import re
 from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
 from playground.common.values import MISSING, KeyPath, common_ending, is_within, leaves, same
+from playground.diagnosis.complaints import DependsOnField, OutOfOrder
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key, keys, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.diagnosis.wishes import settings_arrive
 from playground.inputs.release import Put, Setting
 from playground.render.defaults import default_places
 from playground.render.sourcemap import provenance
 from playground.report import Place
 
-CONDITION = re.compile(r"may (only|not) be \w+ when (?:\w+ )?`(\w+)` is '(\w+)'")
 NEXT_BEST = {"ClusterIP": "NodePort"}  # the least exposed type of Service that has node ports
 MOST_TRIED, WIDEST_NEIGHBOURHOOD = 6, 40
 
@@ -32,7 +30,6 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     own = [setting for path in fed for setting in context.evaluation.settings_under(path)]
     if not defaults or not (context.settings or own):
         return
-    wish = settings_arrive(context.evaluation, [*context.settings, *own], context.fault.documents)
     options = [
         *_raised(context, defaults),
         *_demanded(context, defaults),
@@ -41,9 +38,9 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     for path, value in options[:MOST_TRIED]:
         rivals = _rivals(context, path, own)
         title = f"Delete the default {key(path)}" if value is None else f"Set {key(path)} to {literal(value)}"
-        candidates = [Candidate(title, (Put(path, value),), wish=wish)]
+        candidates = [Candidate(title, (Put(path, value),))]
         if isinstance(default := context.default(path), str | list) and value is None and "/" not in str(path[-1]):
-            candidates.append(Candidate(f"Empty the default {key(path)}", (Put(path, type(default)()),), wish=wish))
+            candidates.append(Candidate(f"Empty the default {key(path)}", (Put(path, type(default)()),)))
         kept = list(default_places(context.evaluation.chart, path, "this default stays"))[:1]
         yield Diagnosis(
             f"The chart's default {key(path)} stays, and conflicts with your {keys([each.path for each in rivals])}.",
@@ -94,7 +91,7 @@ def _fed_around(context: DiagnosisContext) -> list[KeyPath]:
 
 def _raised(context: DiagnosisContext, defaults: list[KeyPath]) -> Iterator[tuple[KeyPath, Any]]:
     """Where two values must be in order, as a request and its limit, the default follows the user's."""
-    if " than " in context.fault.message:
+    if context.fault.says(OutOfOrder):
         said = [each for each in context.settings if str(each.path[-1]) in context.fault.message] or context.settings
         for setting in said:
             twins = [path for path in defaults if path[-1] == setting.path[-1]]
@@ -106,8 +103,8 @@ def _raised(context: DiagnosisContext, defaults: list[KeyPath]) -> Iterator[tupl
 
 def _demanded(context: DiagnosisContext, defaults: list[KeyPath]) -> Iterator[tuple[KeyPath, Any]]:
     """Where the refusal says what a neighbour must be, or must not be, for the user's field to count."""
-    for only, name, value in CONDITION.findall(context.fault.message):
-        wanted = value if only == "only" else NEXT_BEST.get(value)
+    if condition := context.fault.says(DependsOnField):
+        name, wanted = condition.name, condition.value if condition.is_required else NEXT_BEST.get(condition.value)
         yield from ((path, wanted) for path in defaults if wanted and str(path[-1]).lower().endswith(name.lower()))
 
 

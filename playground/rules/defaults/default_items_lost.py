@@ -10,12 +10,12 @@ from typing import Any
 
 from playground.common.names import words
 from playground.common.values import MISSING, KeyPath, value_at
+from playground.diagnosis.complaints import NotFound
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.key_suggestions import written_lists
 from playground.diagnosis.phrases import key, keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.diagnosis.wishes import settings_arrive
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put, Rename
 from playground.render.defaults import default_places, default_values
@@ -42,14 +42,13 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         if is_own:
             names = [name for name in lost if _is_referred_to(evaluation, name)] or [*lost]
         else:
-            names = [name for name in lost if f'Not found: "{name}"' in context.fault.message]
+            names = [name for name in lost if NotFound(name) in context.fault.complaints]
         if not names or (is_own and path not in context.fault.paths):
             continue
-        wish = settings_arrive(evaluation, evaluation.settings_under(path))
         whole = [*(lost[name] for name in names), *context.written(path)]
-        candidates = [Candidate(f"Repeat the chart's {_listed(names)}", (Put(path, whole),), wish=wish)]
+        candidates = [Candidate(f"Repeat the chart's {_listed(names)}", (Put(path, whole),))]
         if (other := _list_for_adding(evaluation, path)) and len(lost) == len(context.default(path)):
-            candidates.insert(0, Candidate(f"Move {key(path)} to {key(other)}", (Rename(path, other),), wish=wish))
+            candidates.insert(0, Candidate(f"Move {key(path)} to {key(other)}", (Rename(path, other),)))
         yield Diagnosis(
             _message(path, names),
             "Helm merges maps, but never lists: yours takes the place of the chart's, whole.",

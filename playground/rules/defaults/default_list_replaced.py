@@ -13,7 +13,6 @@ from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.key_suggestions import written_lists
 from playground.diagnosis.phrases import key, keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.diagnosis.wishes import settings_arrive
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put
 from playground.render.defaults import default_places, default_values
@@ -40,7 +39,6 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         if not any(overlaps(path, own) for own in context.paths):
             continue
         settings = context.evaluation.settings_under(path)
-        wish = settings_arrive(context.evaluation, settings)
         # An index asks to keep all the rest. A list in YAML gets back no more than it needs.
         names = [] if all(setting.assigned for setting in settings) else dict.fromkeys(field[-1] for field in lost)
         parts = [{field: value for field, value in lost.items() if field[-1] == name} for name in names]
@@ -50,7 +48,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
             yield Diagnosis(
                 _message(path, part),
                 "Helm merges maps, but never lists: yours takes the place of the chart's, whole.",
-                [Candidate(f"Repeat the chart's default for {keys(list(part))}", value_edits, wish=wish)],
+                [Candidate(f"Repeat the chart's default for {keys(list(part))}", value_edits)],
                 certain=context.fault.kind == "default-list-replaced",
                 places=[*items[:2], *list(default_places(context.evaluation.chart, path, "replaced"))[:1]],
                 paths=[path],

@@ -109,7 +109,7 @@ def _null_keys(evaluation: Evaluation, name: str) -> Iterator[Line]:
 
 RULE = Rule(
     explain,
-    Example("securityContext: {}\n"),
+    Example("livenessProbe: {}\n"),
     owns=("default-not-cleared",),
     explains=("invalid", "schema"),
     detect=detect,

@@ -9,7 +9,6 @@ from playground.common.values import MISSING, KeyPath, up_to_list
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.diagnosis.wishes import settings_arrive
 from playground.inputs.release import Rename
 
 
@@ -27,12 +26,11 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         # A single value may have any name in a map of texts, and any other meaning outside its section.
         if not isinstance(context.written(path), dict | list):
             continue
-        wish = settings_arrive(context.evaluation, context.evaluation.settings_under(path))
         for target in _suggestions(context, path):
             yield Diagnosis(
                 f"{key(path)} is indented too far; it belongs at {key(target)}.",
                 f"It is passed on as a part of {key(path[:-1])}. {context.fault.message}",
-                [Candidate(f"Move {key(path)} to {key(target)}", (Rename(path, target),), wish=wish)],
+                [Candidate(f"Move {key(path)} to {key(target)}", (Rename(path, target),))],
                 paths=[path],
             )
 

@@ -10,7 +10,6 @@ from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.diagnosis.wishes import settings_arrive
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put, Rename, ValueEdit
 
@@ -28,12 +27,11 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
             continue
         kept = [index for index in range(len(context.written(path))) if index not in gaps]
         closing: list[ValueEdit] = [Rename((*path, old), (*path, new)) for new, old in enumerate(kept) if new != old]
-        wish = settings_arrive(context.evaluation, context.evaluation.settings_under(path))
-        candidates = [Candidate("Number the items without a gap", tuple(closing), wish=wish)]
+        candidates = [Candidate("Number the items without a gap", tuple(closing))]
         default = context.default(path)
         if isinstance(default, list) and gaps[-1] < len(default):
             filling = tuple(Put((*path, index), default[index]) for index in gaps)
-            candidates.insert(0, Candidate("Repeat the chart's own items before yours", filling, wish=wish))
+            candidates.insert(0, Candidate("Repeat the chart's own items before yours", filling))
         after = [
             setting.place
             for index in kept

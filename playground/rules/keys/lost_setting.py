@@ -41,15 +41,12 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     # Of two values for one key, the one written last is the wish.
     wanted = [lost.winner if lost.cause == "repeated-key" and lost.winner else lost.loser for lost in group]
 
-    def wish(after: Evaluation) -> bool:
-        return all(same(value_at(after.release.values, each.path), each.value) for each in wanted)
-
-    candidates = [Candidate(repair.title, edits=repair.edits, wish=wish) for repair in first.repairs]
+    candidates = [Candidate(repair.title, edits=repair.edits) for repair in first.repairs]
     candidates = list(clearing_defaults(context, first.places, first.repairs)) or candidates
     value_edits = tuple(Put(each.path, each.value) for each in wanted)
     # An item cannot do without the list that replaces it, so it has to join that.
     if not candidates or (first.cause == "precedence" and not first.winner):
-        candidates.append(Candidate(f"Let {keys(context.fault.paths)} count", value_edits, wish=wish))
+        candidates.append(Candidate(f"Let {keys(context.fault.paths)} count", value_edits))
     yield Diagnosis(
         context.fault.message,
         first.reason,

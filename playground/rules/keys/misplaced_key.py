@@ -4,11 +4,11 @@ Helm accepts any key, so a slip in spelling, letter case or indentation is silen
 name or alias. Keys also move between a chart's versions.
 """
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
 from playground.common.values import MISSING, KeyPath, common_ending, is_within, overlaps
+from playground.diagnosis.complaints import AdditionalProperty, KeyMoved
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches
 from playground.diagnosis.key_suggestions import Suggestion, suggestions, unknown_keys
@@ -17,7 +17,6 @@ from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Rename
 from playground.render.defaults import default_places
 
-DOTTED = re.compile(r"[A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*")
 MOST_SUGGESTIONS, SURE_SCORE, RIVALS_MARGIN = 6, 1.35, 0.15
 
 
@@ -84,13 +83,13 @@ def _suggestions(context: DiagnosisContext) -> Iterator[Suggestion]:
         return
     if fault.kind == "schema" and context.written(fault.paths[0]) is not MISSING:
         unknown = [path for path in unknown_keys(evaluation) if is_within(fault.paths[0], path)]
-        refused = [fault.paths[0]] if "dditional propert" in fault.message else []
+        refused = [fault.paths[0]] if fault.says(AdditionalProperty) else []
         yield from (
             suggestion for path in dict.fromkeys([*unknown, *refused]) for suggestion in suggestions(evaluation, path)
         )
         return
-    if fault.failure and fault.failure.raised:
-        yield from _named_in_message(context, fault.failure.reason)
+    if fault.failure and fault.failure.raised and (moved := fault.says(KeyMoved)):
+        yield from _named_in_message(context, moved.paths)
     # A section that the chart cannot use here may be just right for its namesake elsewhere.
     known = evaluation.renderer.outline.known_start
     strange = [setting.path for setting in context.settings if known(setting.path) != setting.path]
@@ -127,14 +126,12 @@ def _supplies(suggestion: Suggestion, wanted: KeyPath) -> bool:
     return any(overlaps(rename.to, wanted) or common_ending(rename.to, wanted) for rename in suggestion.renames)
 
 
-def _named_in_message(context: DiagnosisContext, message: str) -> Iterator[Suggestion]:
+def _named_in_message(context: DiagnosisContext, paths: tuple[KeyPath, ...]) -> Iterator[Suggestion]:
     """Charts refuse a key that has moved with a message that names both places."""
-    paths = [tuple(word.removeprefix("Values.").split(".")) for word in DOTTED.findall(message)]
     known = context.evaluation.renderer.outline.known_start
+    news = [path for path in paths if context.written(path) is MISSING and known(path) == path]
     for old in (path for path in paths if any(is_within(culprit, path) for culprit in context.paths)):
-        news = [path for path in paths if context.written(path) is MISSING and known(path) == path]
-        if re.search("renamed|moved|instead|replaced|deprecated|removed|no longer", message):
-            yield from (Suggestion((Rename(old, new),), 2) for new in news if not overlaps(old, new))
+        yield from (Suggestion((Rename(old, new),), 2) for new in news if not overlaps(old, new))
 
 
 RULE = Rule(

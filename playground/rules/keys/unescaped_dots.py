@@ -11,7 +11,6 @@ from playground.common.values import KeyPath
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.diagnosis.wishes import texts_arrive
 from playground.inputs.release import Put, Rename, Setting, ValueEdit
 
 
@@ -35,10 +34,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         yield Diagnosis(
             f"`{name}` is meant as one key, but each of its dots starts a nested map.",
             "A dot in a set name needs a backslash before it, and that backslash has to survive the shell or HCL.",
-            [
-                Candidate(title, value_edits, wish=texts_arrive([name]))
-                for title, value_edits in zip(titles, ways, strict=False)
-            ],
+            [Candidate(title, value_edits) for title, value_edits in zip(titles, ways, strict=False)],
             paths=[each.path for each in split],
         )
 
@@ -55,7 +51,7 @@ def _needless_escapes(context: DiagnosisContext) -> Iterator[Diagnosis]:
         yield Diagnosis(
             f"The key `{renames[0].path[-1]}` reaches the chart with its escapes or quotes.",
             "Only a set name needs a backslash before a dot, and only one. It takes no quotes.",
-            [Candidate(f"Write the key `{name}`", renames, wish=texts_arrive([name]))],
+            [Candidate(f"Write the key `{name}`", renames)],
             paths=[move.path for move in renames],
         )
 
@@ -70,7 +66,7 @@ def _all_in_one_key(context: DiagnosisContext) -> Iterator[Diagnosis]:
             yield Diagnosis(
                 f"`{path[-1]}` is one key, which the chart does not read.",
                 "Only the dots inside a key are escaped. Those between its levels are not.",
-                [Candidate(f"Move it to {key(to)}", (Rename(path, to),), wish=texts_arrive([str(to[-1])]))],
+                [Candidate(f"Move it to {key(to)}", (Rename(path, to),))],
             )
 
 

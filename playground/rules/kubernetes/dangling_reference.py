@@ -4,31 +4,28 @@ The API server checks these names within one object. A name that is nearly one o
 missing part has to be added.
 """
 
-import re
 from collections.abc import Iterator
 
 from playground.common.names import nearest_names
-from playground.common.values import leaves
+from playground.common.values import KeyPath, leaves
 from playground.diagnosis import patches
+from playground.diagnosis.complaints import NotFound
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Put
 
-NOT_FOUND = re.compile(r'Not found: "([^"]+)"')
 DEFINING = ("volumes", "volumeClaimTemplates")
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     violation = context.fault.violations[0]
-    if not (violation.document and "volumeMounts" in violation.field and (match := NOT_FOUND.search(violation.detail))):
+    if not (violation.document and "volumeMounts" in violation.field and (missing := context.fault.says(NotFound))):
         return
-    name, place = match[1], context.evaluation.objects.name_of(violation.document)
+    name, place = missing.name, context.evaluation.objects.name_of(violation.document)
     named = [(path, value) for path, value in leaves(violation.document.data) if path[-1] == "name"]
     mounted = {value for path, value in named if "volumeMounts" in path}
-    volumes = [
-        str(value) for path, value in named if set(DEFINING) & {*path[-3:-2], *path[-4:-3] * ("metadata" in path[-2:])}
-    ]
+    volumes = [str(value) for path, value in named if _list_name(path) in DEFINING]
     near = nearest_names(name, (volume for volume in volumes if volume not in mounted))[:1]
     own = [setting.path for setting in context.settings if setting.value == name]
     candidates = [Candidate(f"Write `{each}`", tuple(Put(path, each) for path in own)) for each in near if own]
@@ -45,6 +42,12 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         culprit="input" if own else "chart",
         advice=f"Add a volume `{name}`: only you can know what it holds.",
     )
+
+
+def _list_name(name_field: KeyPath) -> str | int:
+    """The list whose item this `name` or `metadata.name` names."""
+    item = name_field[:-2] if name_field[-2:-1] == ("metadata",) else name_field[:-1]
+    return item[-2] if len(item) > 1 else ""
 
 
 RULE = Rule(

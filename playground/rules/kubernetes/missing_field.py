@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from playground.common.names import nearest_names
 from playground.common.values import MISSING, value_at
+from playground.diagnosis.complaints import Required
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -19,7 +20,7 @@ ONCE_ASSUMED = {"pathType": "ImplementationSpecific"}
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     violation, evaluation = context.fault.violations[0], context.evaluation
     document, field = violation.document, violation.field
-    if not document or "Required value" not in violation.detail or len(field) < 2 or not isinstance(field[-1], str):
+    if not document or not context.fault.says(Required) or len(field) < 2 or not isinstance(field[-1], str):
         return
     if value_at(document.data, field) not in (MISSING, None):
         return

@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from playground.common.values import value_at
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.rule import Diagnosis, Example, Rule, Wish
-from playground.diagnosis.wishes import every, settings_arrive
+from playground.diagnosis.rule import Diagnosis, Example, Rule
 from playground.render.templates.parser import Token
 
 LONGEST = 63
@@ -21,33 +20,26 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     text = value_at(violation.document.data, violation.field) if violation.document else None
     if not isinstance(text, str) or not {"labels", "name"} & set(violation.field[-2:]):
         return
-    fed = [
-        setting
-        for path in context.source_values.get(context.lines[0], ())
-        for setting in context.evaluation.settings_under(path)
-    ]
-    wish = settings_arrive(context.evaluation, fed)
     printing = [each for each in context.actions if each.use.token.kind == "print" and "\n" not in each.piece.printed]
     for origin in printing[:2]:
         printed, token = origin.piece.printed.strip('"'), origin.use.token
         filters = ['replace "+" "_"'] * ("+" in printed)
         if "@sha256:" in printed:  # a tag with its digest, as a version label
-            yield _diagnosis(context, token, ['splitList "@"', "first"], wish)
+            yield _diagnosis(context, token, ['splitList "@"', "first"])
         filters += [f"trunc {len(printed) - len(text) + LONGEST}"] * (LONGEST < len(text) < len(printed) + LONGEST)
         filters += ['trimSuffix "-"'] * (len(text) > LONGEST or printed.endswith("-"))
         if filters:
-            # The template cut the user's text on purpose.
-            yield _diagnosis(context, token, filters, every() if "trunc" in token.words else wish)
+            yield _diagnosis(context, token, filters)
 
 
-def _diagnosis(context: DiagnosisContext, token: Token, filters: list[str], wish: Wish) -> Diagnosis:
+def _diagnosis(context: DiagnosisContext, token: Token, filters: list[str]) -> Diagnosis:
     steps = token.steps
     at = len(steps) - (steps[-1] == "quote")
     body = " | ".join([*steps[:at], *filters, *steps[at:]])
     return Diagnosis(
         context.fault.message,
         "The template puts this text together without making it fit.",
-        [patches.patch(f"add `{' | '.join(filters)}`", token, body, wish)],
+        [patches.patch(f"add `{' | '.join(filters)}`", token, body)],
         culprit="chart",
     )
 

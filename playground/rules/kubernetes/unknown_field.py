@@ -13,7 +13,6 @@ from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.diagnosis.wishes import settings_arrive
 from playground.inputs.release import Rename
 from playground.manifests.kube_object import mapping
 
@@ -31,7 +30,6 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     ]
     own = [path for path in context.counterparts if path[-1] == name]
     own = own or [path[: len(path) - path[::-1].index(name)] for path in fed[:1] if name in path]
-    wish = settings_arrive(context.evaluation, context.settings, context.fault.documents)
     for path in own[:1]:
         free = (
             each
@@ -41,7 +39,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         for target in list(free)[:MOST_TRIED]:
             renames = tuple(Rename(each, (*each[:-1], target[-1])) for each in own[1:] if target[:-1] == path[:-1])
             verb = "Rename" if target[:-1] == path[:-1] else "ValueEdit"
-            candidate = Candidate(f"{verb} {key(path)} to {key(target)}", (Rename(path, target), *renames), wish=wish)
+            candidate = Candidate(f"{verb} {key(path)} to {key(target)}", (Rename(path, target), *renames))
             yield Diagnosis(message, f"Your {key(path)} is passed on as it is.", [candidate], paths=own)
     yield Diagnosis(
         message,

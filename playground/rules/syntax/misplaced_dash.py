@@ -7,13 +7,11 @@ Each `- ` starts a new item. A dash before `value` splits one variable into two 
 import re
 from collections.abc import Iterator
 
-from playground.common.values import KeyPath, leaves
+from playground.common.values import KeyPath
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.diagnosis.wishes import settings_arrive
-from playground.evaluate import Evaluation
 from playground.inputs.release import Put
 from playground.report import Edit
 
@@ -39,15 +37,11 @@ def _too_few(context: DiagnosisContext) -> Iterator[Diagnosis]:
         if not file or not again.place.snippet[: again.place.column - 1].isspace():
             continue
         start = patches.offset_of_line(file.text, again.place.line) + again.place.column - 1
-        both = [lost.loser.value, again.value]
-
-        def wish(after: Evaluation, both: list[object] = both) -> bool:
-            return all(any(each == value for _, value in leaves(after.release.values)) for each in both)
 
         yield Diagnosis(
             f"Two items of {key(path[:-2])} run together, because the second has no dash.",
             f"YAML reads them as one, and the second `{path[-1]}` replaces the first.",
-            [Candidate("Add the dash", edits=(Edit(file.name, start - 2, start, "- "),), wish=wish)],
+            [Candidate("Add the dash", edits=(Edit(file.name, start - 2, start, "- "),))],
             places=[again.place, lost.loser.place],
             paths=[path[:-1]],
         )
@@ -70,11 +64,7 @@ def _too_many(context: DiagnosisContext) -> Iterator[Diagnosis]:
             yield Diagnosis(
                 f"{key(path)} has a dash too many, which splits one item into two.",
                 "Each dash starts a new item; the further keys of an item have none.",
-                [
-                    Candidate(
-                        "Join the halves", (Put(path, joined),), wish=settings_arrive(context.evaluation, settings)
-                    )
-                ],
+                [Candidate("Join the halves", (Put(path, joined),))],
                 places=[setting.place for setting in settings[:4]],
                 paths=[path],
             )
@@ -104,13 +94,10 @@ def _in_loop(context: DiagnosisContext) -> Iterator[Diagnosis]:
         # Only an action that starts the loop's first line can be a whole item.
         if between.strip() or "\n" not in between:
             continue
-        wish = settings_arrive(context.evaluation, context.settings, context.fault.documents)
         if whole := re.match(r"toYaml ([.$]\w*)(?!\S)", token.body):
-            candidate = patches.patch(
-                "add the dash", token, f"toYaml (list {whole[1]}){token.body[whole.end() :]}", wish
-            )
+            candidate = patches.patch("add the dash", token, f"toYaml (list {whole[1]}){token.body[whole.end() :]}")
         elif not token.trims_left and len(token.words) == 1 and not context.fault.broken:
-            candidate = patches.splice("add the dash", token.file, token.start, token.start, "- ", wish)
+            candidate = patches.splice("add the dash", token.file, token.start, token.start, "- ")
         else:
             continue
         yield Diagnosis(

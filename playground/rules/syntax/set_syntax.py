@@ -21,7 +21,7 @@ AS_READ = reader_rule(
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     """The reader takes the value for one text. Only the chart can tell that a list or a map was meant."""
     assert context.fault.problem
-    path, text = context.fault.problem.wish or ((), None)
+    path, text = context.fault.problem.intended or ((), None)
     for diagnosis in AS_READ.explain(context):
         if isinstance(text, str) and context.evaluation.has_chart and isinstance(context.default(path), dict | list):
             yield replace(diagnosis, candidates=list(as_structure(context, path, text)))

@@ -14,7 +14,6 @@ from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key, keys, kind_of, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.diagnosis.wishes import texts_arrive
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put, Remove, Reshaped
 from playground.inputs.set.grammar import typed
@@ -66,8 +65,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
 
 def as_structure(context: DiagnosisContext, path: KeyPath, text: str) -> Iterator[Candidate]:
     for tree in structures(text, context.default(path)):
-        texts = [item for _, item in leaves({"": tree}) if isinstance(item, str)]
-        yield Candidate(f"Pass {key(path)} as {kind_of(tree)}", (Put(path, tree),), wish=texts_arrive(texts))
+        yield Candidate(f"Pass {key(path)} as {kind_of(tree)}", (Put(path, tree),))
 
 
 def _could_explain(context: DiagnosisContext, reshaped: Reshaped) -> bool:
@@ -83,7 +81,7 @@ def _candidates(context: DiagnosisContext, reshaped: Reshaped) -> Iterator[list[
     """In groups, since a later one is not worth offering beside an earlier one."""
     path, text, default = reshaped.path, reshaped.text, context.default(reshaped.path)
     if reshaped.repairs:
-        yield [Candidate(each.title, edits=each.edits, wish=texts_arrive([text])) for each in reshaped.repairs]
+        yield [Candidate(each.title, edits=each.edits) for each in reshaped.repairs]
     if reshaped.cause == "joined":
         first, others = joined_settings(text)
         value_edits = tuple(Put(each, typed(value)) for each, value in {path: first, **others}.items())
@@ -97,7 +95,7 @@ def _candidates(context: DiagnosisContext, reshaped: Reshaped) -> Iterator[list[
         yield [Candidate(f"Repeat the chart's {key(path)}", (Put(path, default),))] if default is not MISSING else []
     else:
         title = f"Trim {key(path)}" if reshaped.cause == "padding" else f"Keep {key(path)} as written"
-        groups = [[Candidate(title, (Put(path, text),), wish=texts_arrive([text]))]]
+        groups = [[Candidate(title, (Put(path, text),))]]
         groups.insert(0 if isinstance(default, dict | list) else 1, list(as_structure(context, path, text)))
         yield from filter(None, groups)
 

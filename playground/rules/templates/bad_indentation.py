@@ -10,8 +10,7 @@ from collections.abc import Iterator
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, Step
-from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, Wish, config_map
-from playground.diagnosis.wishes import settings_arrive
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
 from playground.evaluate import Evaluation
 from playground.render.sourcemap.provenance import Line
 from playground.render.templates.parser import Token
@@ -51,8 +50,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     for use, (line, printed) in list(_suspects(context).items())[:MOST_ACTIONS]:
         named = context.named_by([use]) or context.source_values.get(line, [])
         settings = [setting for path in named for setting in context.evaluation.settings_under(path)]
-        wish = settings_arrive(context.evaluation, settings, [line[0]])
-        for reason, candidate in _repairs(context, use.token, line, printed, wish):
+        for reason, candidate in _repairs(context, use.token, line, printed):
             triggers = [setting.place for setting in context.triggers if setting not in settings]
             yield Diagnosis(
                 f"The chart's template {reason}, which breaks {context.evaluation.objects.name_of(line[0])}.",
@@ -80,9 +78,7 @@ def _suspects(context: DiagnosisContext) -> dict[Use, tuple[Line, str]]:
     return found
 
 
-def _repairs(
-    context: DiagnosisContext, token: Token, line: Line, printed: str, wish: Wish
-) -> Iterator[tuple[str, Candidate]]:
+def _repairs(context: DiagnosisContext, token: Token, line: Line, printed: str) -> Iterator[tuple[str, Candidate]]:
     source = context.evaluation.chart.file(token.file).text
     before = source[source.rfind("\n", 0, token.start) + 1 : token.start]
     widths = _likely_widths(line, len(before) if not before.strip() else None)
@@ -92,12 +88,12 @@ def _repairs(
             for width in widths:
                 yield (
                     "does not indent a block",
-                    patches.patch(f"add `nindent {width}`", token, f"{body} | nindent {width}", wish),
+                    patches.patch(f"add `nindent {width}`", token, f"{body} | nindent {width}"),
                 )
         if token.trims_left and not before.strip():
             yield (
                 "trims a line break",
-                patches.splice("remove the `-`", token.file, token.start + 2, token.start + 3, "", wish),
+                patches.splice("remove the `-`", token.file, token.start + 2, token.start + 3, ""),
             )
     else:
         function, width = match[1], int(match[2])
@@ -106,9 +102,9 @@ def _repairs(
         for name, number in options or [(function, each) for each in widths if each != width]:
             body = f"{token.body[: match.start()]}{name} {number}{token.body[match.end() :]}"
             reason = "uses `indent` for `nindent`" if misplaced else f"indents by {width} where {number} is needed"
-            yield reason, patches.patch(f"use `{name} {number}`", token, body, wish)
+            yield reason, patches.patch(f"use `{name} {number}`", token, body)
     if token.trims_right:
-        yield "trims a line break", patches.splice("remove the `-`", token.file, token.end - 3, token.end - 2, "", wish)
+        yield "trims a line break", patches.splice("remove the `-`", token.file, token.end - 3, token.end - 2, "")
 
 
 def _likely_widths(line: Line, own_column: int | None) -> list[int]:

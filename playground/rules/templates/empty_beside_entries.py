@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
-from playground.diagnosis.wishes import settings_arrive
 from playground.render.sourcemap.trace import Origin
 
 EMPTY = ("{}", "[]", "null")
@@ -35,15 +34,15 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
 
 
 def _candidates(context: DiagnosisContext, origin: Origin, line: str, empty: str) -> Iterator[Candidate]:
-    token, wish = origin.use.token, settings_arrive(context.evaluation, context.settings)
+    token = origin.use.token
     if token.kind == "text":
         if (start := patches.offset_of(origin, f": {empty}")) is not None:
-            yield patches.splice(f"remove the `{empty}`", token.file, start + 1, start + 2 + len(empty), "", wish)
+            yield patches.splice(f"remove the `{empty}`", token.file, start + 1, start + 2 + len(empty), "")
     elif line.strip() == empty and len(origin.use.names) == 1:
         (name,) = origin.use.names
         action = context.evaluation.chart.file(token.file).text[token.start : token.end]
         guarded = f"{{{{{'-' * token.trims_left} if {name} }}}}{action}{{{{ end }}}}"
-        yield patches.splice("print it only if it has entries", token.file, token.start, token.end, guarded, wish)
+        yield patches.splice("print it only if it has entries", token.file, token.start, token.end, guarded)
 
 
 RULE = Rule(

@@ -7,16 +7,15 @@ a subchart's key may hold something other than a map.
 from collections.abc import Iterator
 
 from playground.common.text import place_at
+from playground.diagnosis.complaints import BadReleaseName, ChartMetadata
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 from playground.report import Culprit
 
-METADATA_KEYS = ("kubeVersion", "dependencies", "apiVersion", "version", "type", "name")
-
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
-    evaluation, said = context.evaluation, context.fault.tool_message
-    if "release name" in said:
+    evaluation, said = context.evaluation, context.fault.complaints
+    if BadReleaseName() in said:
         places = list(filter(None, [evaluation.release.name_place]))
         advice = "A release's name has at most 53 characters: lower-case letters, digits, dots and hyphens."
         yield Diagnosis(context.fault.message, certain=True, places=places, paths=[], advice=advice)
@@ -24,9 +23,9 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         yield Diagnosis(context.fault.message, certain=True)
     else:
         members = evaluation.chart.yaml("Chart.yaml").members()
-        named = [members[name] for name in METADATA_KEYS if name in said and name in members][:1]
+        named = [members[each.key] for each in said if isinstance(each, ChartMetadata) and each.key in members][:1]
         places = [place_at(evaluation.chart.file("Chart.yaml"), key.start, node.end, "template") for key, node in named]
-        culprit: Culprit = "kubernetes" if "kubeVersion" in said else "chart"
+        culprit: Culprit = "kubernetes" if ChartMetadata("kubeVersion") in said else "chart"
         yield Diagnosis(context.fault.message, certain=True, culprit=culprit, places=places)
 
 

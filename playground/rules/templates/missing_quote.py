@@ -8,13 +8,12 @@ import json
 import re
 from collections.abc import Iterator
 
-from playground.common.values import leaves, value_at
+from playground.common.values import value_at
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
-from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, Wish, config_map
-from playground.diagnosis.wishes import every, texts_arrive
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put, Setting
 from playground.manifests.document import Document
@@ -67,7 +66,7 @@ def _several_lines(context: DiagnosisContext) -> Iterator[Diagnosis]:
             yield Diagnosis(
                 f"The template prints the several lines of {key(settings[0].path)} without `quote`.",
                 "Only the first of them stays with its key; YAML reads the others as keys of their own.",
-                [patches.patch("add `| quote`", token, f"{token.body} | quote", texts_arrive([settings[0].written]))],
+                [patches.patch("add `| quote`", token, f"{token.body} | quote")],
                 culprit="chart",
                 paths=[settings[0].path],
             )
@@ -80,7 +79,7 @@ def _apostrophes(context: DiagnosisContext) -> Iterator[Diagnosis]:
             yield Diagnosis(
                 "The template's `squote` does not escape the apostrophe in this text.",
                 "YAML takes the apostrophe for the end of the text. `quote` escapes whatever needs it.",
-                [patches.patch("use `quote`", token, token.body.replace("squote", "quote"), texts_arrive([text]))],
+                [patches.patch("use `quote`", token, token.body.replace("squote", "quote"))],
                 culprit="chart",
             )
 
@@ -88,13 +87,10 @@ def _apostrophes(context: DiagnosisContext) -> Iterator[Diagnosis]:
 def _diagnosis(context: DiagnosisContext, line: Line, origins: list[Origin], value_start: int) -> Diagnosis:
     text = line[0].lines[line[1] - 1]
     printed = text[value_start:].strip()
-    in_quotes = printed[:1] in "\"'" and origins[0].start > value_start
-    meant = origins[-1].piece.printed if in_quotes else printed
     settings = [
         each for path in context.source_values.get(line, ()) for each in context.evaluation.settings_under(path)
     ]
-    wish = texts_arrive([meant], [line[0]])
-    candidates = [*_workarounds(settings, printed, wish), *_patches(context, origins, printed, wish)]
+    candidates = [*_workarounds(settings, printed), *_patches(context, origins, printed)]
     subject = key(settings[0].path) if settings else "a text"
     trace = context.evaluation.renderer.trace
     assert trace
@@ -109,35 +105,31 @@ def _diagnosis(context: DiagnosisContext, line: Line, origins: list[Origin], val
     )
 
 
-def _workarounds(settings: list[Setting], printed: str, wish: Wish) -> Iterator[Candidate]:
+def _workarounds(settings: list[Setting], printed: str) -> Iterator[Candidate]:
     for setting in settings[:1]:
         if setting.written == printed and not setting.sensitive:
             quoted = json.dumps(printed, ensure_ascii=False)
 
-            def nowhere_doubled(after: Evaluation, quoted: str = quoted) -> bool:
-                values = (value for each in after.render.documents for _, value in leaves(each.data))
-                return not any(isinstance(value, str) and quoted in value for value in values)
-
             title = f"Until the chart is mended, put quotes inside {key(setting.path)}"
-            yield Candidate(title, (Put(setting.path, quoted),), wish=every(wish, nowhere_doubled))
+            yield Candidate(title, (Put(setting.path, quoted),))
 
 
-def _patches(context: DiagnosisContext, origins: list[Origin], printed: str, wish: Wish) -> Iterator[Candidate]:
+def _patches(context: DiagnosisContext, origins: list[Origin], printed: str) -> Iterator[Candidate]:
     first, last = origins[0].use.token, origins[-1].use.token
     if origins[-1].piece.printed == printed:
-        yield patches.patch("add `| quote`", last, f"{last.body} | quote", wish)
+        yield patches.patch("add `| quote`", last, f"{last.body} | quote")
         return
     source = context.evaluation.chart.file(last.file).text
     if first.file != last.file:
         return
     if source[last.start - 1 : last.start] == source[last.end : last.end + 1] in ('"', "'"):
         action = f"{{{{ {last.body} | quote }}}}"
-        yield patches.splice("let `quote` add the quotes", last.file, last.start - 1, last.end + 1, action, wish)
+        yield patches.splice("let `quote` add the quotes", last.file, last.start - 1, last.end + 1, action)
         return
     # Several parts make the value, so the quotes go around them all.
     start = first.start - printed.find(origins[0].piece.printed)
     end = last.end + len(printed) - printed.rfind(origins[-1].piece.printed) - len(origins[-1].piece.printed)
-    yield patches.splice("put quotes around the value", last.file, start, end, f'"{source[start:end]}"', wish)
+    yield patches.splice("put quotes around the value", last.file, start, end, f'"{source[start:end]}"')
 
 
 def _cut_lines(evaluation: Evaluation, text: str) -> Iterator[tuple[Document, int]]:

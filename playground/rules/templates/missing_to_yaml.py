@@ -4,18 +4,17 @@ Go then prints it in its own way: `[a b]`, which YAML reads as a list of one tex
 `toYaml` or `toJson`.
 """
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from playground.common.helm_values import as_json
 from playground.common.values import KeyPath, overlaps, value_at
 from playground.diagnosis import patches
+from playground.diagnosis.complaints import WrongArgument
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key, kind_of
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
-from playground.diagnosis.wishes import settings_arrive
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put
 from playground.render.failure import TemplateFailure
@@ -48,17 +47,16 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         origin = next((origin for origin in context.actions if printed in origin.piece.text), None)
         if not origin and path not in context.fault.paths:
             continue
-        wish = settings_arrive(evaluation, evaluation.settings_under(path), context.fault.documents)
         candidates = []
         if isinstance(context.default(path), str):
             as_text = Put(path, as_json(context.written(path)))
-            candidates.append(Candidate(f"Give {key(path)} as JSON text", (as_text,), wish=wish))
+            candidates.append(Candidate(f"Give {key(path)} as JSON text", (as_text,)))
         for expression in list(origin.use.names)[:1] or ["."] if origin else ():
             assert origin
             token = origin.use.token
             function = "toYaml" if {"indent", "nindent"} & set(token.words) else "toJson"
             body = patches.converted(token, expression, function).replace(f"{function} | toString", function)
-            candidates.append(patches.patch(f"print it with `{function}`", token, body, wish))
+            candidates.append(patches.patch(f"print it with `{function}`", token, body))
         yield Diagnosis(
             f"{key(path)} is {kind_of(context.written(path))}, and the template prints it as `{printed[:80]}`.",
             "Without toYaml or toJson, Go prints a list or map in a notation of its own, which is not YAML.",
@@ -70,14 +68,15 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
 
 
 def _refused_by_function(context: DiagnosisContext, failure: TemplateFailure) -> Iterator[Diagnosis]:
-    for use in failure.stack[:1] if re.search(r"expected string; got (?:map|\[\])", failure.reason) else ():
+    argument = context.fault.says(WrongArgument)
+    is_structure = argument and argument.expected == "string" and argument.got.startswith(("map", "[]"))
+    for use in failure.stack[:1] if is_structure else ():
         for expression, path in zip(use.names, context.named_by([use]), strict=False):
-            wish = settings_arrive(context.evaluation, context.evaluation.settings_under(path))
             body = patches.converted(use.token, expression, "toYaml")
             yield Diagnosis(
                 f"{key(path)} is {kind_of(context.written(path))}, which the template treats as text.",
                 "A list or map has to pass through toYaml before it can be indented, quoted or evaluated.",
-                [patches.patch("print it with `toYaml`", use.token, body, wish)],
+                [patches.patch("print it with `toYaml`", use.token, body)],
                 culprit="chart",
                 paths=[path],
             )

@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from playground.common.names import SAME_WORD, likeness, nearest_names
 from playground.common.values import MISSING
 from playground.diagnosis import patches
+from playground.diagnosis.complaints import IncludeWithoutArgument, UndefinedTemplate
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
 
 LOWER_CASE = re.compile(r"\$?\.(?:values|release|chart|capabilities)\b")
-UNDEFINED = re.compile(r'(?:no template|template) "([^"]+)" (?:associated|not defined)')
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
@@ -35,18 +35,17 @@ def _of_built_in(context: DiagnosisContext) -> Iterator[Diagnosis]:
             candidate = patches.patch(f"write `{right}`", token, token.body.replace(match[0], right))
             message = f"The template reads `{match[0]}`, where Helm has `{right}`."
             yield Diagnosis(message, "Names in templates are case-sensitive.", [candidate], culprit="chart", paths=[])
-        elif "wrong number of args for include" in failure.reason:
+        elif context.fault.says(IncludeWithoutArgument):
             candidate = patches.patch("pass the dot", token, re.sub(r'include "[^"]*"', r"\g<0> .", token.body))
             message = "The template calls `include` without the dot, or whatever else the named template needs."
             yield Diagnosis(message, candidates=[candidate], culprit="chart", paths=[])
 
 
 def _of_include(context: DiagnosisContext) -> Iterator[Diagnosis]:
-    assert context.fault.failure
     outline = context.evaluation.renderer.outline
-    if not (match := UNDEFINED.search(context.fault.failure.reason)):
+    if not (undefined := context.fault.says(UndefinedTemplate)):
         return
-    name = match[1]
+    name = undefined.name
     # A template copied from another chart keeps that chart's prefix. One with values of its own is a missing subchart.
     prefix, _, rest = name.partition(".")
     is_copied = rest and context.default((prefix,)) is MISSING
@@ -58,7 +57,7 @@ def _of_include(context: DiagnosisContext) -> Iterator[Diagnosis]:
             f"write `{known}`",
             [patches.patch("", token, token.body.replace(f'"{name}"', f'"{known}"')) for token in tokens],
         )
-        for known in (near or namesakes * (len(namesakes) == 1))[:1]
+        for known in (near or (namesakes if len(namesakes) == 1 else []))[:1]
     ]
     yield Diagnosis(
         f"The template includes `{name}`, which the chart does not define.",

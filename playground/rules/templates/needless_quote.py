@@ -9,7 +9,6 @@ from playground.common.values import dotted, value_at
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Diagnosis, Example, Rule
-from playground.diagnosis.wishes import settings_arrive
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
@@ -19,15 +18,14 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     if violation.expected in ("string", "array", "object"):
         return
     name = context.evaluation.objects.name_of(violation.document)
-    wish = settings_arrive(context.evaluation, context.settings, context.fault.documents)
     for origin in context.actions[:1]:
         token, source = origin.use.token, context.evaluation.chart.file(origin.use.token.file).text
         steps = [step.removeprefix("quote ") for step in token.steps if step not in ("quote", "squote")]
         if source[token.start - 1 : token.start] == source[token.end : token.end + 1] in ('"', "'"):
             action = source[token.start : token.end]
-            candidate = patches.splice("remove the quotes", token.file, token.start - 1, token.end + 1, action, wish)
+            candidate = patches.splice("remove the quotes", token.file, token.start - 1, token.end + 1, action)
         elif steps != token.steps:
-            candidate = patches.patch("remove `quote`", token, " | ".join(steps), wish)
+            candidate = patches.patch("remove `quote`", token, " | ".join(steps))
         else:
             continue
         yield Diagnosis(

@@ -11,7 +11,6 @@ from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
-from playground.diagnosis.wishes import texts_arrive
 from playground.evaluate import Evaluation
 
 TWO_HEADERS = re.compile(r": \|[-+]?\n +\|[-+]?\n +(.*)")
@@ -28,12 +27,11 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
-    wish = texts_arrive([context.written(context.fault.paths[0])], context.fault.documents)
     yield Diagnosis(
         context.fault.message,
         "The template passes it through `toYaml`, although it is text already.",
         [
-            patches.patch("leave text as it is", use.token, use.token.body.replace(call, _unless_text(name)), wish)
+            patches.patch("leave text as it is", use.token, use.token.body.replace(call, _unless_text(name)))
             for use in context.uses[:1]
             for name in use.names
             for call in (f"toYaml {name}", f"{name} | toYaml")

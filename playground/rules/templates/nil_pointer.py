@@ -4,25 +4,23 @@
 `(.tls).enabled`, which gives nothing instead of failing.
 """
 
-import re
 from collections.abc import Iterator
 
 from playground.common.values import MISSING, KeyPath, value_at
 from playground.diagnosis import patches
+from playground.diagnosis.complaints import NilPointer
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key, keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
 from playground.inputs.release import Put
 from playground.render.templates.reads import ANY
 
-NIL = re.compile(r"nil pointer evaluating .*\.(\w+)")
-
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     failure = context.fault.failure
-    if not (failure and failure.stack and (match := NIL.search(failure.reason))):
+    if not (failure and failure.stack and (nil := context.fault.says(NilPointer))):
         return
-    use, expression, field = failure.stack[0], failure.expression, match[1]
+    use, expression, field = failure.stack[0], failure.expression, nil.field
     parent, _, rest = expression.rpartition(f".{field}")
     tail = len(rest.split("."))
     missing = [

@@ -5,16 +5,12 @@ The second block replaces the first whole, so the first one's entries are never 
 
 from collections.abc import Iterator
 
-from playground.common.values import leaves
-from playground.common.yamltree import Node
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, refusals
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.diagnosis.wishes import texts_arrive
 from playground.evaluate import Evaluation
-from playground.render.printing import go_text
 from playground.render.sourcemap.trace import Origin
 
 
@@ -34,7 +30,6 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         return
     violation, trace = context.fault.violations[0], context.evaluation.renderer.trace
     assert violation.document and trace
-    blocks = [node for _, node in context.entries(violation.document, violation.field)]
     name, place = violation.field[-1], context.evaluation.objects.name_of(violation.document)
     fed = [
         path for paths in context.source_values.values() for path in paths if context.evaluation.settings_under(path)
@@ -42,7 +37,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     yield Diagnosis(
         f"The template writes `{name}` twice in {place}, and the second block replaces the first.",
         f"This is a bug in the chart. Your {keys(fed)} only makes it write both.",
-        list(_joined(context, origins, f"{name}:", blocks)),
+        list(_joined(context, origins, f"{name}:")),
         certain=True,
         culprit="chart",
         places=[*(trace.places(origin, "opens it")[0] for origin in origins), *context.places_of(fed[0])[:1]],
@@ -65,7 +60,7 @@ def _openings(context: DiagnosisContext) -> list[Origin]:
     return origins if len(origins) == 2 and is_fed else []
 
 
-def _joined(context: DiagnosisContext, origins: list[Origin], opening: str, blocks: list[Node]) -> Iterator[Candidate]:
+def _joined(context: DiagnosisContext, origins: list[Origin], opening: str) -> Iterator[Candidate]:
     """One opening line, ahead of the conditions around the first, for two blocks that follow each other."""
     file = origins[0].use.token.file
     source = context.evaluation.chart.file(file).text
@@ -77,8 +72,7 @@ def _joined(context: DiagnosisContext, origins: list[Origin], opening: str, bloc
     start = patches.line_span(source, guards[0].token.start)[0] if guards else spans[0][0]
     parts = [patches.splice("", file, start, start, source[slice(*spans[0])])]
     parts += [patches.splice("", file, *span, "") for span in spans]
-    texts = [go_text(value) for block in blocks for _, value in leaves(block.value) if isinstance(value, str)]
-    yield patches.together("join the two blocks", parts, texts_arrive(texts, context.fault.documents))
+    yield patches.together("join the two blocks", parts)
 
 
 RULE = Rule(

@@ -11,8 +11,7 @@ from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
-from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, Wish
-from playground.diagnosis.wishes import successors
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put, Setting
 from playground.manifests.align import changes
@@ -38,13 +37,12 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     evaluation, setting = context.evaluation, context.settings[0]
     text, fields = go_text(setting.value), _lost_fields(evaluation, setting)
     swallowers = _swallowers(evaluation, setting) if fields else _overruled(evaluation, setting)
-    wish = _stands(fields, text)
     title = f"Until the chart is mended, give {key(setting.path)} as text"
-    as_text = [Candidate(title, (Put(setting.path, text),), wish=wish)] if fields else []
+    as_text = [Candidate(title, (Put(setting.path, text),))] if fields else []
     yield Diagnosis(
         context.fault.message,
         "To `default`, `if` and `with`, 0 and false are as empty as a missing value.",
-        [*as_text, *(candidate for use, name in swallowers[:2] for candidate in _patches(use, name, wish))],
+        [*as_text, *(candidate for use, name in swallowers[:2] for candidate in _patches(use, name))],
         certain=True,
         culprit="chart",
         places=[setting.place, *(evaluation.renderer.outline.place(use, "swallows it") for use, _ in swallowers[:3])],
@@ -95,13 +93,6 @@ def _lost_fields(evaluation: Evaluation, setting: Setting) -> list[Field]:
     return fields
 
 
-def _stands(fields: list[Field], text: str) -> Wish:
-    return lambda after: all(
-        any(text in go_text(value_at(each.data, field)) for each in successors(after, document))
-        for document, field in fields
-    )
-
-
 def _overruled(evaluation: Evaluation, setting: Setting) -> list[tuple[Use, str]]:
     """Conditions that give the value a default, and would decide otherwise if they kept it."""
     renderer, found = evaluation.renderer, []
@@ -114,16 +105,16 @@ def _overruled(evaluation: Evaluation, setting: Setting) -> list[tuple[Use, str]
     return found
 
 
-def _patches(use: Use, name: str, wish: Wish) -> Iterator[Candidate]:
+def _patches(use: Use, name: str) -> Iterator[Candidate]:
     token = use.token
     if body := _keeping_zero(token, name):
-        yield patches.patch("use the default for a missing value alone", token, body, wish)
+        yield patches.patch("use the default for a missing value alone", token, body)
     elif token.kind == "if":
         is_set = f'not (kindIs "invalid" {name})'
         body = token.body.replace(name, is_set if token.words[1:] == [name] else f"({is_set})")
-        yield patches.patch("test for a missing value alone", token, body, wish)
+        yield patches.patch("test for a missing value alone", token, body)
     elif token.kind == "with" and token.words[1:] == [name]:
-        yield patches.patch("test for a missing value alone", token, f'range without (list {name}) nil ""', wish)
+        yield patches.patch("test for a missing value alone", token, f'range without (list {name}) nil ""')
 
 
 def _keeping_zero(token: Token, name: str) -> str:

@@ -7,13 +7,14 @@ letters, digits and underscores.
 import re
 from collections.abc import Iterator
 
-from playground.common.names import SAME_WORD, likeness
+from playground.common.names import SAME_WORD, nearest_names
 from playground.diagnosis import patches
+from playground.diagnosis.complaints import HyphenInField, UnclosedBlock, UndefinedFunction
 from playground.diagnosis.context import DiagnosisContext
+from playground.diagnosis.faults import Fault
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
 from playground.render.templates.reads import Template, Use
 
-UNDEFINED = re.compile(r'function "(\w+)" not defined')
 HYPHENATED = re.compile(r'(?<![\w"/.-])(\$\w*|)((?:\.\w+)*?)((?:\.\w+(?:-\w+)+)(?:\.[\w-]+)*)')
 COMMON = (
     *("toYaml", "fromYaml", "toJson", "toString", "nindent", "indent", "quote"),
@@ -25,11 +26,11 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     failure, outline = context.fault.failure, context.evaluation.renderer.outline
     assert failure
     template = outline.templates.get(failure.file, Template("", []))
-    unclosed = _unclosed(template) if "unexpected EOF" in failure.reason else None
+    unclosed = _unclosed(template) if context.fault.says(UnclosedBlock) else None
     reason = f"its `{unclosed.token.kind}` has no `end`." if unclosed else failure.reason
     yield Diagnosis(
         f"The template does not parse: {reason}",
-        candidates=list(_candidates(template, failure.reason)),
+        candidates=list(_candidates(template, context.fault)),
         certain=True,
         culprit="chart",
         places=[outline.place(unclosed, "never ends")] if unclosed else [],
@@ -37,13 +38,13 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     )
 
 
-def _candidates(template: Template, reason: str) -> Iterator[Candidate]:
+def _candidates(template: Template, fault: Fault) -> Iterator[Candidate]:
     tokens = [use.token for use in template.uses if use.token.words]
-    if match := UNDEFINED.search(reason):
-        for name in [each for each in COMMON if likeness(match[1], each) >= SAME_WORD]:
-            parts = [patches.renamed(each, match[1], name) for each in tokens if match[1] in each.words]
+    if undefined := fault.says(UndefinedFunction):
+        for name in nearest_names(undefined.name, COMMON, SAME_WORD):
+            parts = [patches.renamed(each, undefined.name, name) for each in tokens if undefined.name in each.words]
             yield patches.together(f"write `{name}`", parts)
-    elif "bad character U+002D" in reason:
+    elif fault.says(HyphenInField):
         parts = [patches.patch("", each, HYPHENATED.sub(_indexed, each.body)) for each in tokens if "-" in each.body]
         yield patches.together("read the key with `index`", parts)
 

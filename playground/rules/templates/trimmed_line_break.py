@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
-from playground.diagnosis.wishes import settings_arrive
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
@@ -23,11 +22,10 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
             token = previous.token
             joined = origin.start and not origin.line and "\n" in source[token.end : origin.use.token.start]
             if index and joined and token.trims_right and not token.prints:
-                wish = settings_arrive(context.evaluation, context.settings, [line[0]])
                 yield Diagnosis(
                     f"The chart's template joins two lines of {context.evaluation.objects.name_of(line[0])}.",
                     "This is a bug in the chart: `-}}` trims the line break and the indentation after it.",
-                    [patches.splice("remove the `-`", token.file, token.end - 3, token.end - 2, "", wish)],
+                    [patches.splice("remove the `-`", token.file, token.end - 3, token.end - 2, "")],
                     culprit="chart",
                     places=[outline.place(previous, "trims the line break"), *(s.place for s in context.triggers[:2])],
                 )

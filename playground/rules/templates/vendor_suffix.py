@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from playground.common.text import place_at
 from playground.diagnosis import patches
+from playground.diagnosis.complaints import ChartMetadata
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.render.subcharts import file_of
@@ -37,7 +38,9 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
 
 def _in_metadata(context: DiagnosisContext) -> Iterator[tuple[Place, Candidate]]:
     chart = context.evaluation.chart
-    if "kubeVersion" in context.fault.message and (member := chart.yaml("Chart.yaml").members().get("kubeVersion")):
+    if ChartMetadata("kubeVersion") in context.fault.complaints and (
+        member := chart.yaml("Chart.yaml").members().get("kubeVersion")
+    ):
         file, (key, node) = chart.file("Chart.yaml"), member
         text = _with_prereleases(file.text[node.start : node.end])
         place = place_at(file, key.start, node.end, "template", "the constraint")

@@ -13,7 +13,6 @@ from playground.diagnosis.faults import Fault
 from playground.diagnosis.phrases import key, kind_of
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
 from playground.diagnosis.shapes import retyped
-from playground.diagnosis.wishes import every, settings_arrive
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put
 from playground.render.printing import go_text
@@ -38,16 +37,13 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     match = next(filter(None, (COMPLAINT.search(document.lines[line - 1]) for document, line in context.lines)), None)
     for setting in [each for each in context.settings if match and go_text(each.value) == match[2]][:1]:
         assert match
-        wish = every(settings_arrive(context.evaluation, [setting]), lambda after: match[0] not in after.render.output)
         candidates = [
-            Candidate(f"Make {key(setting.path)} {kind_of(value)}", (Put(setting.path, value),), wish=wish)
+            Candidate(f"Make {key(setting.path)} {kind_of(value)}", (Put(setting.path, value),))
             for value in retyped(setting)
         ]
         uses = context.evaluation.renderer.outline.with_callees(context.uses)
         for token in [use.token for use in uses if f"%{match[1]}" in use.token.body and use.names][:3]:
-            candidates.append(
-                patches.patch("format it with `%v`", token, token.body.replace(f"%{match[1]}", "%v"), wish)
-            )
+            candidates.append(patches.patch("format it with `%v`", token, token.body.replace(f"%{match[1]}", "%v")))
         yield Diagnosis(
             f"{key(setting.path)} is {kind_of(setting.value)}, which `%{match[1]}` prints as `{match[0]}`.",
             "Go's printf converts nothing: a value of another type comes out as a complaint.",

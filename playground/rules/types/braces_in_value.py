@@ -7,17 +7,17 @@ theirs have to be escaped: an action that holds two braces in backticks prints t
 from collections.abc import Iterator
 
 from playground.common.values import overlaps
+from playground.diagnosis.complaints import FailedInTpl
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
-from playground.diagnosis.wishes import texts_arrive
 from playground.inputs.release import Put
 
 HELMS_OWN = (".Values", ".Release", ".Chart", "include ")
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
-    if "error calling tpl" not in context.fault.tool_message:
+    if not context.fault.says(FailedInTpl):
         return
     named = [*context.paths, *context.named_by(context.uses)]
     settings = [
@@ -31,11 +31,10 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     if paths := [setting.path for setting in settings]:
         # Backticks survive toYaml and toJson, which would escape double quotes.
         value_edits = tuple(Put(setting.path, setting.value.replace("{{", "{{`{{`}}")) for setting in settings)
-        wish = texts_arrive(line for setting in settings for line in setting.value.split("\n"))
         yield Diagnosis(
             f"The chart evaluates the braces in {keys(paths)} as a Helm template.",
             "It passes this value through `tpl`, which cannot tell Helm's braces from another program's.",
-            [Candidate("Escape the braces", value_edits, wish=wish)],
+            [Candidate("Escape the braces", value_edits)],
             certain=True,
             paths=paths,
         )

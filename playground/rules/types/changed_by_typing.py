@@ -13,7 +13,6 @@ from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key, kind_of
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.diagnosis.wishes import texts_arrive
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put, Rename, Setting
 from playground.manifests.document import Document
@@ -43,14 +42,13 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
             why = "YAML types keys as it types values, and Helm then turns them back into text."
             yield Diagnosis(f"The key `{written}` is read as `{path[-1]}`.", why, [candidate], True, paths=[path])
     for setting in [each for each in context.settings if _is_changed(context.evaluation, each)][:2]:
-        wish = texts_arrive([setting.written], context.fault.documents)
-        candidates = [Candidate(f"Put {key(setting.path)} in quotes", (Put(setting.path, setting.written),), wish=wish)]
+        candidates = [Candidate(f"Put {key(setting.path)} in quotes", (Put(setting.path, setting.written),))]
         why = f"Without quotes, YAML reads {setting.written} as {kind_of(setting.value)}, and its spelling is lost."
         if is_large := setting.written.isdecimal() and setting.written[0] != "0" and "e+" in go_text(setting.value):
             why = "Helm holds every number from a values file as a float, and Go prints a large float with an exponent."
             for use, name in [(origin.use, name) for origin in context.actions[:1] for name in origin.use.names][:1]:
                 body = patches.converted(use.token, name, "int64")
-                candidates.append(patches.patch("convert it with `int64`", use.token, body, wish))
+                candidates.append(patches.patch("convert it with `int64`", use.token, body))
         certain = context.fault.kind == "changed-by-typing"
         culprit: Culprit = "chart" if is_large else "input"
         yield Diagnosis(_message(setting), why, candidates, certain, culprit, paths=[setting.path])

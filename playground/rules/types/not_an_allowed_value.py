@@ -9,15 +9,16 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from playground.common.names import likeness
+from playground.common.names import nearest_names
 from playground.common.values import MISSING, Int64
 from playground.diagnosis import patches
+from playground.diagnosis.complaints import BadFormat, InvalidValue, MustBeEmpty, NotAChoice
 from playground.diagnosis.context import DiagnosisContext
+from playground.diagnosis.faults import Fault
 from playground.diagnosis.phrases import key, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Put, Rename
 
-CHOICES = re.compile(r"(?:supported values|one of(?: the following)?|must be|valid values(?: are)?):? (.*)", re.DOTALL)
 NAMES = "Kubernetes takes only lower-case letters, digits and hyphens in such names."
 URL = re.compile(r"https?://([^/:]+)/?")
 SECONDS = {"m": 60, "h": 3600}
@@ -26,21 +27,21 @@ QUANTITY = re.compile(r"([\d.]+)\s*([kmgt])(i?)b?", re.IGNORECASE)
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
-    said = context.fault.message + context.fault.tool_message * (context.fault.kind != "schema")
+    fault, invalid = context.fault, context.fault.says(InvalidValue)
     for path in [path for path in context.paths if context.written(path) is not MISSING][:4]:
         text, name = context.written(path), str(path[-1])
         if type(text) in (str, int, Int64) and not any(
             each.sensitive for each in context.evaluation.settings_under(path)
         ):
-            for values, why in [*_numbers(context, str(text)), *_corrections(str(text), said)]:
+            for values, why in [*_numbers(context, str(text)), *_corrections(str(text), fault)]:
                 candidates = [Candidate(f"Write {literal(value)}", (Put(path, value),)) for value in values]
                 message = f"{key(path)} is {literal(text)}, which is not allowed; {literal(values[0])} is."
                 yield Diagnosis(message, why, candidates, paths=[path])
-        if name in context.fault.message.partition("Invalid value")[2] and (fit := _as_name(name, said)) != name:
+        if invalid and name in invalid.rest and (fit := _as_name(name, fault)) != name:
             candidate = Candidate(f"Rename the key to `{fit}`", (Rename(path, (*path[:-1], fit)),))
             message = f"The key `{name}` becomes part of a name, where it is not allowed; `{fit}` is."
             yield Diagnosis(message, NAMES, [candidate], paths=[path])
-    if "base64" in said:
+    if BadFormat("base64") in fault.complaints:
         yield from _encodings(context)
 
 
@@ -54,40 +55,40 @@ def _numbers(context: DiagnosisContext, text: str) -> Iterator[tuple[list[Any], 
             yield [int(match[1]) * SECONDS.get(match[2], 1)], "This field takes a bare number, without a unit."
 
 
-def _corrections(text: str, said: str) -> Iterator[tuple[list[Any], str]]:
-    choices = re.findall(r"""["']([^"'\s]+)["']""", match[1]) if (match := CHOICES.search(said)) else []
-    for choice in [choice for choice in dict.fromkeys(choices) if 0.85 < likeness(text, choice) < 1][:2]:
+def _corrections(text: str, fault: Fault) -> Iterator[tuple[list[Any], str]]:
+    said, allowed = fault.complaints, fault.says(NotAChoice)
+    for choice in nearest_names(text, allowed.choices, 0.855)[:2] if allowed else ():
         yield [choice], "Only exact spellings are accepted, letter case included."
-    if ("quantit" in said or "fractional byte" in said) and (match := QUANTITY.fullmatch(text.strip())):
+    if BadFormat("quantity") in said and (match := QUANTITY.fullmatch(text.strip())):
         binary, decimal = f"{match[1]}{match[2].upper()}i", match[1] + match[2].upper().replace("K", "k")
         units = (
             "The units are Ki, Mi, Gi and Ti for powers of 1024, or k, M, G and T for powers of 1000. There is no B."
         )
         yield [binary] if match[3] else [binary, decimal], units
-    if "must be an absolute path" in said and text in said:
+    if BadFormat("absolute-path") in said and fault.mentions(text):
         yield [f"/{text}"], "A path starts with a slash."
-    if "CIDR" in said and text in said and ADDRESS.fullmatch(text):
+    if BadFormat("cidr") in said and fault.mentions(text) and ADDRESS.fullmatch(text):
         yield [f"{text}/{128 if ':' in text else 32}"], "A range needs its length, even a range of one address."
-    if text == "Exists" and "value must be empty" in said:
+    if text == "Exists" and MustBeEmpty() in said:
         yield ["Equal"], "`Exists` takes any value, so it cannot be given one."
-    if text in said and ("should match" in said or "match pattern" in said):
+    if fault.mentions(text) and BadFormat("pattern") in said:
         # The tool that has the pattern judges these, so no chart's pattern runs here.
         spellings = [
             text.lower(),
             text.upper(),
-            *([f"{text}B", text.removesuffix("B")] * bool(QUANTITY.fullmatch(text))),
+            *([f"{text}B", text.removesuffix("B")] if QUANTITY.fullmatch(text) else []),
         ]
         yield from (([each], "It must match a pattern.") for each in dict.fromkeys(spellings) if each != text)
-    if text.strip() in said and text != text.strip():
+    if fault.mentions(text.strip()) and text != text.strip():
         yield [text.strip()], "The space around the value is a part of it."
-    if text in said and (url := URL.fullmatch(text)):
+    if fault.mentions(text) and (url := URL.fullmatch(text)):
         yield [url[1].lower()], "This is a host's name alone, without a scheme or a slash."
-    elif text in said and (fit := _as_name(text, said)) != text:
+    elif fault.mentions(text) and (fit := _as_name(text, fault)) != text:
         yield [fit], NAMES
 
 
-def _as_name(text: str, said: str) -> str:
-    if not re.search(r"lower ?case|alpha-numeric characters \(a-z", said):
+def _as_name(text: str, fault: Fault) -> str:
+    if BadFormat("name") not in fault.complaints:
         return text
     return re.sub(r"[_ ]+|(?<=[a-z])(?=[A-Z])", "-", text).lower() if "." not in text else text.lower()
 

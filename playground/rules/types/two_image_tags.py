@@ -11,7 +11,6 @@ from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.diagnosis.wishes import texts_arrive
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put
 
@@ -39,7 +38,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     yield Diagnosis(
         context.fault.message,
         "That is no valid image, so the pod cannot start.",
-        [Candidate(f"Give the tag in {key(tag_path)}", value_edits, wish=texts_arrive([text]))],
+        [Candidate(f"Give the tag in {key(tag_path)}", value_edits)],
         certain=True,
         advice="Give the repository and the tag apart.",
     )

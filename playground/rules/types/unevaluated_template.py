@@ -41,19 +41,18 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         if not action or not any(action in document.lines[line - 1] for document, line in context.lines):
             continue
 
-        def wish(after: Evaluation, action: str = action) -> bool:
-            return action not in after.render.output
-
         text = _evaluated(setting.value, lambda action: _meaning(context.evaluation, action))
-        candidates = [Candidate(f"Write {literal(text)}", (Put(setting.path, text),), wish=wish)] * (
-            not setting.sensitive
+        candidates = (
+            [Candidate(f"Write {literal(text)}", (Put(setting.path, text),))]
+            if not (setting.sensitive or _is_assumed(context.evaluation, setting.value))
+            else []
         )
         for token in [origin.use.token for origin in context.actions if action in origin.piece.text][:1]:
             first, *rest = token.steps
             body = " | ".join(
                 [f"tpl ({first}) $", *rest] if rest[:1] != ["toYaml"] else [f"tpl (toYaml {first}) $", *rest[1:]]
             )
-            candidates.append(patches.patch("pass it through `tpl`", token, body, wish))
+            candidates.append(patches.patch("pass it through `tpl`", token, body))
         yield Diagnosis(
             _message(setting, action),
             "A values file is not a template, and the chart does not pass this value through `tpl`.",
@@ -94,6 +93,11 @@ def _meaning(evaluation: Evaluation, action: Token) -> str:
     }
     value = value_at(top, tuple(action.body.removeprefix("$").removeprefix(".").split(".")))
     return go_text(value) if isinstance(value, str | int | float) else ""
+
+
+def _is_assumed(evaluation: Evaluation, text: str) -> bool:
+    """Whether the text asks for a name or a namespace that we only took the release to have."""
+    return any(_meaning(evaluation, action) in evaluation.release.defaulted for action in _actions(text))
 
 
 def _arrives(evaluation: Evaluation, setting: Setting) -> bool:

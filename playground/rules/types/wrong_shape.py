@@ -10,13 +10,13 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
-from playground.common.values import MISSING, KeyPath, is_within, leaves
+from playground.common.values import MISSING, KeyPath, is_within
+from playground.diagnosis.complaints import WrongArgument
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.key_suggestions import written_lists
 from playground.diagnosis.phrases import key, keys, kind_of
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.shapes import reshaped
-from playground.diagnosis.wishes import texts_arrive
 from playground.inputs.release import Put
 from playground.render.defaults import default_places
 from playground.render.printing import go_text
@@ -42,12 +42,11 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         value, default = context.written(path), context.default(path)
         shapes = chain(_as_written(context, path), _wrapped(context, path), reshaped(str(path[-1]), value, default))
         for shape in islice((each for each in shapes if _could_suit(context, path, each)), MOST_SHAPES):
-            texts = [item for _, item in leaves({"": shape}) if isinstance(item, str) and "\n" not in item]
             wanted = _described(shape)
             yield Diagnosis(
                 f"{key(path)} is {_described(value)}, but the chart needs {wanted}.",
                 "Helm lets your value take the default's place whatever its shape; the template is written for one.",
-                [Candidate(f"Rewrite {key(path)} as {wanted}", (Put(path, shape),), wish=texts_arrive(texts))],
+                [Candidate(f"Rewrite {key(path)} as {wanted}", (Put(path, shape),))],
                 paths=[path],
             )
         if isinstance(value, bool) and isinstance(default, dict | list) and context.fault.failure:
@@ -64,7 +63,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
 def _inside(context: DiagnosisContext) -> list[KeyPath]:
     """The action may name only a section, and stop at a list in it where the default is a map."""
     lists = (path for path in written_lists(context.evaluation) if isinstance(context.default(path), dict))
-    is_about_list = context.fault.failure and "got []" in context.fault.failure.reason
+    is_about_list = (argument := context.fault.says(WrongArgument)) and argument.got.startswith("[]")
     return [path for path in lists if is_about_list and any(is_within(path, each) for each in context.paths)]
 
 

@@ -4,17 +4,16 @@ YAML makes `true` and `8080` a boolean and a number unless they are quoted. `--s
 same way, and there quotes change nothing: the value needs `--set-string`, or `type = "string"`.
 """
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from playground.common.values import dotted, value_at
 from playground.diagnosis import patches
+from playground.diagnosis.complaints import WrongArgument
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key, keys, kind_of, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.shapes import retyped
-from playground.diagnosis.wishes import settings_arrive
 from playground.inputs.release import Put, Setting
 
 TYPES: dict[str, Any] = {"string": str, "boolean": bool, "integer": int, "number": int | float}
@@ -31,18 +30,14 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     # One value may feed several objects, and several values the same wrong field of each.
     groups = [list(others)] if fault.violations else [[setting] for setting in others][:MOST_TRIED]
     for settings in filter(None, groups) if _is_about_type(context) else ():
-        wish = settings_arrive(context.evaluation, settings, fault.documents)
         paths, first = [setting.path for setting in settings], settings[0]
         value_edits = tuple(Put(setting.path, others[setting]) for setting in settings)
         candidates = [
-            Candidate(f"Make {keys(paths)} {kind_of(others[first])}", value_edits, wish=wish),
+            Candidate(f"Make {keys(paths)} {kind_of(others[first])}", value_edits),
             *_conversions(context),
         ]
-        if (
-            fault.failure
-            and re.search("expected int|incompatible types", fault.failure.reason)
-            and type(first.value) is int
-        ):
+        argument = fault.says(WrongArgument)
+        if fault.failure and argument and argument.expected.startswith("int") and type(first.value) is int:
             why = "Helm holds every number from a values file as a float, which no way of writing it can change."
             message = f"The template treats {key(first.path)} as an integer without converting it."
             yield Diagnosis(message, why, candidates[1:], culprit="chart", paths=paths)
@@ -75,14 +70,11 @@ def _why(setting: Setting) -> str:
 
 
 def _conversions(context: DiagnosisContext) -> Iterator[Candidate]:
-    failure = context.fault.failure
-    if not failure or not failure.stack:
+    failure, argument = context.fault.failure, context.fault.says(WrongArgument)
+    if not (failure and failure.stack and argument):
         return
-    wanted = (
-        "int" if "incompatible types" in failure.reason else failure.reason.partition("expected ")[2].partition(";")[0]
-    )
     use = failure.stack[0]
-    for expression in use.names if (function := CONVERSIONS.get(wanted)) else ():
+    for expression in use.names if (function := CONVERSIONS.get(argument.expected)) else ():
         body = patches.converted(use.token, expression, function or "")
         yield patches.patch(f"convert the value with `{function}`", use.token, body)
 

@@ -13,6 +13,7 @@ const CULPRITS = {
 };
 const PLACES_SHOWN = 6;
 const MODELLED = "Helm and Kubernetes really ran. What this deployer adds to them is our model of it.";
+const AMBIGUOUS = "Your input can be read in more than one way. Each fix is proven; only you know which you meant.";
 const chosen = new Map(); // whether the user opened or closed a finding, by its message
 
 export const startFindings = () => result.watch(draw, "report", "frozen");
@@ -47,7 +48,7 @@ function card(finding, index) {
 }
 
 function body(finding, index) {
-  const { explanation, locations, fixes, advice, rule } = finding;
+  const { explanation, locations, fixes, advice } = finding;
   const { report } = result.now;
   const further = locations.slice(PLACES_SHOWN);
   const needsChart = report.status === "failed" && !report.setup.chart_name && index === report.findings.length - 1;
@@ -57,7 +58,8 @@ function body(finding, index) {
     locations.length > 0 && placeList(locations.slice(0, PLACES_SHOWN)),
     further.length > 0 &&
       lazyDetails("details.aside", h("summary", count(further.length, "more place")), () => placeList(further)),
-    fixes.map((fix, rank) => fixCard(fix, rank, rule)),
+    finding.ambiguous && h("p.notice.info", h("strong", "Your choice: "), AMBIGUOUS),
+    fixes.map((fix, rank) => fixCard(fix, rank, finding)),
     advice && h("p.notice.info", h("strong", "What to do: "), prose(advice)),
     report.stage === "verdict" && h("p.muted", icon("working"), " Looking for the cause, and proving fixes…"),
     needsChart &&

@@ -11,13 +11,14 @@ import { codeLine } from "./lines.js";
 
 const KINDS = { "+": "added", "-": "removed", " ": "same" };
 
-export function fixCard(fix, rank, rule) {
+export function fixCard(fix, rank, { rule, ambiguous }) {
+  const label = ambiguous ? `Choice ${rank + 1}` : rank ? "Also proven" : "Proven fix";
   const summary = h(
     "summary",
-    h("span.badge.clean", icon("check"), rank ? "Also proven" : "Proven fix"),
+    h("span.badge.clean", icon("check"), label),
     h("span", prose(fix.title)),
   );
-  return lazyDetails("details.fix", summary, () => body(fix, rule), rank === 0);
+  return lazyDetails("details.fix", summary, () => body(fix, rule), rank === 0 || ambiguous);
 }
 
 function body(fix, rule) {

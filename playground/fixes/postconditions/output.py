@@ -1,0 +1,248 @@
+"""The mended value arrives where it was meant to, and every other value stays where it was."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from playground.common.names import SAME_WORD, likeness, nearest_names, words
+from playground.common.values import KeyPath, is_within, value_at
+from playground.diagnosis.faults import refusals
+from playground.fixes.change import EMPTY, Change, text_of
+from playground.inputs.release import Setting
+from playground.manifests.document import Document
+from playground.manifests.objects import decoded
+from playground.render.defaults import default_values
+from playground.render.printing import shows
+from playground.render.sourcemap import provenance
+from playground.render.templates.outline import generalised
+
+# The fields of these are in the wrong place or shape, so a fix may take what they hold elsewhere.
+MISPLACED = ("unknown-field", "type", "malformed", "removed-api", "unknown-kind")
+QUOTE, QUOTING = re.compile("[\"'`]"), re.compile(r"""["'`{}\\]""")
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """A rendered scalar."""
+
+    document: Document
+    field: KeyPath
+    offset: int
+    text: str
+    items: frozenset[str]  # the names of the list items that it is in
+
+    @property
+    def place(self) -> KeyPath:
+        return generalised(self.field)
+
+    def holds(self, text: str) -> bool:
+        """As its value or, as in a map of labels, as its key."""
+        return shows(self.text, text) or text in self.field[-1:]
+
+
+def keeps_objects(change: Change) -> bool:
+    """Leaving out the object that shows a fault mends nothing."""
+    return bool(change.after.render.error) or all(map(change.successors, change.fault.documents))
+
+
+def drops_no_setting(change: Change) -> bool:
+    """A setting is taken out only if it asks for nothing, or the output holds its value without it."""
+    # Nobody wrote a stray as a setting: it is the rest of a value that a comma cut short.
+    strays = [path for text in change.before.release.reshaped for path in text.strays]
+    asking = [
+        each
+        for each in change.dropped
+        if each.value not in EMPTY and not any(is_within(each.path, stray) for stray in strays)
+    ]
+    after = change.after
+    return not asking or (
+        change.before.render.has_output
+        and not after.render.error
+        and all(shows(after.objects.readable_text, each.written) for each in asking)
+    )
+
+
+def keeps_fields(change: Change) -> bool:
+    """A value that was rendered is still in the same field of the same list item, unless that place was the fault."""
+    if not change.before.render.has_output or change.after.render.error or _switches_off(change):
+        return True
+    respelt = {pair.old for pair in change.mended if not pair.keeps_text}
+    settings = [each for each in change.before.release.settings if each not in respelt and _text(each)]
+    suspects: dict[provenance.Line, list[KeyPath]] = {}
+    for document in _changed(change.before.render.documents, change.after.render.documents):
+        if not _keeps_faulty_lines(change, document, settings):
+            return False
+        for leaf, lost in _displaced(change, document, settings):
+            suspects.setdefault((document, document.line_at(leaf.offset)), []).extend(lost)
+    # The text alone may be a coincidence.
+    sources = provenance.source_values(change.before.renderer, suspects)
+    return not any(set(paths) & set(sources[line]) for line, paths in suspects.items())
+
+
+def deploys_no_added_quotes(change: Change) -> bool:
+    """Quotes that a fix puts into a value are meant for the template, and must not reach the cluster."""
+    texts = [
+        new
+        for old, new in ((pair.old.written, pair.new.written) for pair in change.mended if not pair.is_moved)
+        if QUOTING.sub("", old) == QUOTING.sub("", new) and len(QUOTE.findall(new)) > len(QUOTE.findall(old))
+    ]
+    return not any(text in leaf.text for leaf in (_new_leaves(change) if texts else ()) for text in texts)
+
+
+def joins_no_lines(change: Change) -> bool:
+    """A line that is indented too far parses as more of the text above it, and corrupts that."""
+    for document in (each for broken in change.fault.broken for each in change.successors(broken)):
+        for _, _, node in document.root.walk():
+            is_folded = node.kind == "scalar" and not node.style and "\n" in document.text[node.start : node.end]
+            if is_folded and node.text not in change.after.renderer.leaves.values():
+                return any(document.text[node.start : node.end] in broken.text for broken in change.fault.broken)
+    return True
+
+
+def lands_where_it_points(change: Change) -> bool:
+    """A value in a new shape is rendered into a field of its own name, or at least has the shape of its default."""
+    if not change.after.has_chart or change.after.render.error:
+        return True
+    for path, old, new in _reshaped(change):
+        name, default = str(path[-1]), value_at(default_values(change.before.chart), path)
+        texts = [text for setting in change.after.settings_under(path) if (text := _text(setting))]
+        landings = [leaf for leaf in _new_leaves(change) if any(map(leaf.holds, texts))]
+        if any(_is_named(leaf.field, name) for leaf in landings):
+            continue
+        if type(default) is type(old) is not type(new) and isinstance(default, dict | list):
+            return False
+        if any(name in _fields(change, leaf, depth) for leaf in landings[:1] for depth in range(len(leaf.field))):
+            return False  # Kubernetes has a field of this very name, and the value is not in it
+    return True
+
+
+def keeps_field_names(change: Change) -> bool:
+    """A key that becomes a value, as the name of a variable does, was not itself the name of a field there."""
+    keys = {str(step) for pair in change.mended for step in pair.old.path if step not in pair.new.path}
+    for setting in (each for each in change.added if each.written in keys):
+        siblings = value_at(change.after.release.values, setting.path[:-1])
+        fields = set(siblings) if isinstance(siblings, dict) else set()
+        for leaf in [leaf for leaf in _new_leaves(change) if leaf.text == setting.written][:1]:
+            fields.update(_fields(change, leaf, len(leaf.field) - 1))
+        # An upper-case key is a variable's name, even where it is NAME.
+        if not setting.written.isupper() and (
+            setting.written in fields or nearest_names(setting.written, fields, SAME_WORD)
+        ):
+            return False
+    return True
+
+
+def _switches_off(change: Change) -> bool:
+    """Whether a false or a 0 of the user's now counts, which rightly takes other values out of the output."""
+    at_fault = (pair for pair in change.kept if pair.old.path in change.fault.paths)
+    return any(pair.new.value in (False, 0) for pair in [*at_fault, *change.mended])
+
+
+def _keeps_faulty_lines(change: Change, document: Document, settings: list[Setting]) -> bool:
+    """The values in lines that were broken or misplaced are in the object's data afterwards, or were moved."""
+    if document not in change.fault.documents:
+        return True
+    lines = [number for own, number in change.context.lines if own is document]
+    shown = document.text if document.error else "\n".join(document.lines[number - 1] for number in lines)
+    moved = {pair.old for pair in change.mended}
+    own, anywhere = list(_leaves(change.successors(document))), _new_leaves(change)
+    # Where a detector found the value itself to come out wrong, it also tells whether it now comes out right.
+    for setting in (each for each in settings if each.path not in change.fault.paths):
+        text = _text(setting)
+        is_shown = not isinstance(setting.value, bool) and shows(shown, text)
+        is_concerned = is_shown and (setting in change.context.settings or (document.error and len(text) > 3))
+        if is_concerned and not any(leaf.holds(text) for leaf in ([*own, *anywhere] if setting in moved else own)):
+            return False
+    return True
+
+
+def _displaced(change: Change, document: Document, settings: list[Setting]) -> Iterator[tuple[Leaf, list[KeyPath]]]:
+    """Each leaf that is not as it was, with the settings whose text it held and its field no longer does."""
+    after: dict[KeyPath, list[Leaf]] = {}
+    earlier = {each.name for each in change.before.render.documents}
+    split_off = [
+        each for each in change.after.render.documents if each.source == document.source and each.name not in earlier
+    ]
+    for leaf in _leaves([*change.successors(document), *split_off]):
+        after.setdefault(leaf.place, []).append(leaf)
+    names = {name for leaves in after.values() for leaf in leaves for name in leaf.items}
+    misplaced = [
+        violation.field if fault.kind not in ("removed-api", "unknown-kind") else ()
+        for fault in refusals(change.before)
+        for violation in fault.violations
+        if violation.document is document and fault.kind in MISPLACED
+    ]
+    misplaced += [document.field_at(number) for own, number in change.fault.lines if own is document]
+    renamed = {pair.old: pair.old_name for pair in change.mended if pair.old_name}
+    for leaf in _leaves([document]):
+        heirs = [each for each in after.get(leaf.place, ()) if each.items >= leaf.items & names]
+        if any(each.text == leaf.text for each in heirs) or any(is_within(leaf.field, field) for field in misplaced):
+            continue
+        # A key that is passed on as it is takes its new name into the output.
+        held = (each for each in settings if shows(leaf.text, _text(each)) and renamed.get(each) not in leaf.field)
+        if lost := [each.path for each in held if not any(shows(heir.text, _text(each)) for heir in heirs)]:
+            yield leaf, lost
+
+
+def _reshaped(change: Change) -> Iterator[tuple[KeyPath, Any, Any]]:
+    """Each key whose value turned from a map into a list or a text, or the like, with both values."""
+    starts = {pair.old.path[:length]: None for pair in change.mended for length in range(1, len(pair.old.path) + 1)}
+    for path in (path for path in starts if isinstance(path[-1], str)):
+        old, new = (value_at(each.release.values, path) for each in (change.before, change.after))
+        if (
+            new is not None
+            and change.after.settings_under(path)
+            and type(old) is not type(new)
+            and {type(old), type(new)} & {dict, list}
+        ):
+            yield path, old, new
+
+
+def _is_named(field: KeyPath, name: str) -> bool:
+    own = {word.removesuffix("s") for word in words(name)}
+    return any(
+        likeness(name, str(step)) or own & {word.removesuffix("s") for word in words(str(step))} for step in field
+    )
+
+
+def _fields(change: Change, leaf: Leaf, depth: int) -> tuple[str, ...]:
+    """The fields that Kubernetes knows at one of the leaf's parents."""
+    schema = change.after.cluster.field_schema(leaf.document, leaf.field[:depth], change.after.crds)
+    return schema.properties if schema else ()
+
+
+def _new_leaves(change: Change) -> list[Leaf]:
+    before, after = change.before.render.documents, change.after.render.documents
+    known = {(leaf.document.source, leaf.place, leaf.text) for leaf in _leaves(_changed(before, after))}
+    return [
+        leaf for leaf in _leaves(_changed(after, before)) if (leaf.document.source, leaf.place, leaf.text) not in known
+    ]
+
+
+def _changed(documents: list[Document], others: list[Document]) -> list[Document]:
+    """Without CRDs, which are mostly prose."""
+    texts = {(each.source, each.text) for each in others}
+    return [
+        each for each in documents if (each.source, each.text) not in texts and each.kind != "CustomResourceDefinition"
+    ]
+
+
+def _leaves(documents: Iterable[Document]) -> Iterator[Leaf]:
+    """As written, so that both entries of a repeated key are among them."""
+    for document in documents:
+        for field, _, node in document.root.walk():
+            if node.kind == "scalar" and node.value is not None:
+                items = (field[: depth + 1] for depth, step in enumerate(field) if isinstance(step, int))
+                names = (value_at(document.data, (*item, "name")) for item in items)
+                text = decoded(f": {node.text}") if document.kind == "Secret" and field[0] == "data" else node.text
+                yield Leaf(
+                    document, field, node.start, text, frozenset(name for name in names if isinstance(name, str))
+                )
+
+
+def _text(setting: Setting) -> str:
+    """The text by which a setting is known in the output: of several lines, the longest."""
+    if not isinstance(setting.value, str | int | float):
+        return ""
+    return max(map(str.strip, text_of(setting).split("\n")), key=len)

@@ -1,0 +1,62 @@
+"""The user's values still say what they said."""
+
+from playground.common.names import are_opposites
+from playground.common.values import KeyPath, same, value_at
+from playground.fixes.change import Change, differing_steps, text_of
+
+
+def says_what_was_meant(change: Change) -> bool:
+    """A value that the reader saw cut short, or lose to an earlier one, now counts."""
+    if change.after.input_errors:
+        return True
+    values, texts = change.after.release.values, {text_of(setting) for setting in change.after.release.settings}
+    if (
+        (problem := change.fault.problem)
+        and problem.intended
+        and not same(value_at(values, problem.intended[0]), problem.intended[1])
+    ):
+        # The chart may take the text's parts as a list or a map.
+        parts = change.after.settings_under(problem.intended[0])
+        if not parts or any(
+            part.path == problem.intended[0] or part.written not in str(problem.intended[1]) for part in parts
+        ):
+            return False
+    for lost in change.lost_settings:
+        # Of two values for one key, the one written last is meant.
+        meant = lost.winner if lost.cause == "repeated-key" and lost.winner else lost.loser
+        has_both = lost.winner and {text_of(lost.winner), text_of(lost.loser)} <= texts and lost.cause == "repeated-key"
+        if meant.value is not None and not (same(value_at(values, meant.path), meant.value) or has_both):
+            return False
+    return True
+
+
+def keeps_list_items(change: Change) -> bool:
+    """Values that were in one item of a list are not parted, unless that item was two that ran together."""
+    ran_together = {_item(lost.loser.path) for lost in change.lost_settings}
+    items: dict[KeyPath, set[KeyPath]] = {}
+    for pair in [*change.kept, *change.mended]:
+        old, new = _item(pair.old.path), _item(pair.new.path)
+        if old and pair.keeps_text and old not in ran_together and pair.old.path != old:
+            items.setdefault(old, set()).add(new)
+    return all(_are_nested(new - {()}) for new in items.values())
+
+
+def keeps_meanings(change: Change) -> bool:
+    """No key becomes its own negation."""
+    moves = {differing_steps(pair.old.path, pair.new.path) for pair in change.mended if pair.is_moved}
+    return not any(old and new and are_opposites(_joined(old), _joined(new)) for old, new in moves)
+
+
+def _item(path: KeyPath) -> KeyPath:
+    """The innermost list item that holds the path; empty if there is none."""
+    return path[: max((depth for depth, step in enumerate(path, 1) if isinstance(step, int)), default=0)]
+
+
+def _are_nested(items: set[KeyPath]) -> bool:
+    """A value may move into a list inside its own item, or out of one."""
+    outermost = min(items, key=len, default=())
+    return all(item[: len(outermost)] == outermost for item in items)
+
+
+def _joined(steps: KeyPath) -> str:
+    return " ".join(step for step in steps if isinstance(step, str))

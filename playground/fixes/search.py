@@ -1,0 +1,199 @@
+"""Finds a fault's best fix. Every rule that applies proposes, and the nearest proposals are verified first."""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
+
+from playground.diagnosis.context import DiagnosisContext
+from playground.diagnosis.faults import Fault
+from playground.diagnosis.rule import Diagnosis
+from playground.evaluate import Evaluation
+from playground.fixes.change import Change
+from playground.fixes.edits import applied
+from playground.fixes.postconditions import ON_INPUT, first_broken
+from playground.fixes.ranking import EQUAL, distance
+from playground.fixes.verifier import verify
+from playground.render.comparison import differences
+from playground.report import ObjectDiff
+from playground.rules.registry import diagnoses
+
+MOST_INPUT_FIXES, MOST_READINGS, MOST_FOLLOWED, LONGEST_CHAIN, MOST_FOLLOW_UPS = 2, 4, 4, 3, 4
+FURTHER_STEP = 0.3  # what a second edit is taken to add to a distance, before it is known
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """One candidate, or a chain in which each mends what the one before led to."""
+
+    rule: str
+    diagnosis: Diagnosis
+    title: str
+    change: Change
+    length: int = 1
+    uncovered: tuple[Fault, ...] = ()
+
+    @cached_property
+    def distance(self) -> float:
+        return distance(self.change)
+
+    @cached_property
+    def effects(self) -> tuple[ObjectDiff, ...]:
+        before, after = self.change.before, self.change.after
+        if not (before.render.has_output and after.render.has_output):
+            return ()
+        return differences(before.renderer, after.renderer, {})
+
+    @property
+    def texts(self) -> list[str]:
+        """Tells it from any other attempt, whichever rule made them."""
+        return [new.text for _, new in self.change.files]
+
+
+@dataclass(order=True)
+class Proposal:
+    """One diagnosis with its attempts, and the rule's less likely diagnoses."""
+
+    distance: float
+    order: int
+    attempts: list[Attempt] = field(compare=False)
+    rest: Iterator[Diagnosis] = field(compare=False)
+
+
+class Search:
+    def __init__(self, context: DiagnosisContext) -> None:
+        self.context = context
+        self._readings: list[list[Attempt]] = []  # the proved attempts of each diagnosis that has any
+        self._certain: dict[int, tuple[str, Diagnosis]] = {}  # by the rule's place in the registry
+        self._unfinished: list[tuple[Attempt, Fault]] = []
+
+    def run(self) -> None:
+        """Whatever it has proved stays if a limit ends it early."""
+        rules = enumerate(diagnoses(self.context))
+        queue = sorted(filter(None, (self._propose(order, *rule) for order, rule in rules)))
+        if any(diagnosis.unchecked for _, diagnosis in self._certain.values()):
+            return
+        while queue and queue[0].distance < self._nearest + EQUAL:
+            proposal = heapq.heappop(queue)
+            rule = proposal.attempts[0].rule
+            if not self._prove(proposal.attempts) and (following := self._propose(proposal.order, rule, proposal.rest)):
+                heapq.heappush(queue, following)
+        for _ in range(MOST_FOLLOWED):
+            self._unfinished.sort(key=lambda pair: (-pair[0].length, pair[0].distance, pair[0].texts))
+            if self._unfinished and self._unfinished[0][0].distance + FURTHER_STEP < self._nearest:
+                self._follow(*self._unfinished.pop(0))
+
+    @property
+    def fallback(self) -> tuple[str, Diagnosis] | None:
+        """The diagnosis that stands without a proof."""
+        return self._certain[min(self._certain)] if self._certain else None
+
+    @cached_property
+    def fixes(self) -> list[Attempt]:
+        """The readings that are as good as each other, then the other ways to mend the first one's cause."""
+        if not self._readings:
+            return []
+        order = {name: index for index, (name, _) in enumerate(diagnoses(self.context))}
+        nearest = [each for each in self._readings if min(a.distance for a in each) < self._nearest + EQUAL]
+        best, *others = sorted(
+            map(_ranked, nearest), key=lambda each: (*_cost(each[0]), each[0].texts, order[each[0].rule])
+        )
+        rivals = [best[0]]
+        for attempt in [*best[1:], *(each for reading in others for each in reading)]:
+            if _is_rival(attempt, best[0]) and not any(_deploys_alike(attempt, each) for each in rivals):
+                rivals.append(attempt)
+        return [*rivals[:MOST_READINGS], *(each for each in best if each not in rivals)]
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return len(self.fixes) > 1 and _is_rival(self.fixes[1], self.fixes[0]) and not _deploys_alike(*self.fixes[:2])
+
+    @property
+    def _nearest(self) -> float:
+        return min((each.distance for reading in self._readings for each in reading), default=float("inf"))
+
+    def _propose(self, order: int, rule: str, rest: Iterator[Diagnosis]) -> Proposal | None:
+        """The rule's next diagnosis that has a candidate worth running."""
+        for diagnosis in rest:
+            if diagnosis.certain:
+                self._certain.setdefault(order, (rule, diagnosis))
+            if (diagnosis.severity or self.context.fault.severity) == "info":
+                continue
+            if attempts := list(self._attempts(rule, diagnosis, self.context.evaluation)):
+                return Proposal(min(each.distance for each in attempts), order, attempts, rest)
+        return None
+
+    def _attempts(self, rule: str, diagnosis: Diagnosis, start: Evaluation) -> Iterator[Attempt]:
+        for candidate in diagnosis.candidates:
+            for title, after in applied(start, candidate):
+                change = Change(self.context, after)
+                if change.files and not first_broken(ON_INPUT, change):
+                    yield Attempt(rule, diagnosis, title, change)
+
+    def _prove(self, attempts: list[Attempt]) -> bool:
+        proved: list[Attempt] = []
+        for attempt in attempts:
+            alike = [each for each in proved if each.change.is_patch == attempt.change.is_patch]
+            is_as_near = any(attempt.distance < each.distance + EQUAL for each in alike)
+            enough = 1 if attempt.change.is_patch else MOST_READINGS if is_as_near else MOST_INPUT_FIXES
+            if len(alike) >= enough or any(each.texts == attempt.texts for each in proved):
+                continue
+            outcome = verify(attempt.change)
+            if outcome.holds:
+                self._readings += [] if proved else [proved]
+                proved.append(replace(attempt, uncovered=outcome.uncovered))
+            elif outcome.leads_to and attempt.length < LONGEST_CHAIN:
+                self._unfinished.append((attempt, outcome.leads_to))
+        return bool(proved)
+
+    def _follow(self, first: Attempt, fault: Fault) -> None:
+        is_same = set(fault.symptoms) <= set(self.context.fault.symptoms)
+        seconds = [
+            second
+            for rule, proposed in diagnoses(DiagnosisContext(first.change.after, fault))
+            for diagnosis in islice(proposed, MOST_FOLLOW_UPS)
+            for second in self._attempts(rule, diagnosis, first.change.after)
+            if _may_chain(first, second)
+        ]
+        for second in sorted(seconds, key=lambda each: each.distance)[:MOST_FOLLOW_UPS]:
+            copies = [place for place in second.diagnosis.places if is_same and place.role == "template"]
+            diagnosis = replace(first.diagnosis, places=[*first.diagnosis.places, *copies[:1]])
+            title = first.title
+            if second.title != title:
+                title += f"; then {second.title[0].lower()}{second.title[1:]}"
+            if self._prove([Attempt(first.rule, diagnosis, title, second.change, first.length + 1)]):
+                return
+
+
+def _may_chain(first: Attempt, second: Attempt) -> bool:
+    """Never chain two guesses at the user's values: together they can silence any error."""
+    adds_settings = len(second.change.added) > len(first.change.added)
+    only_patches = second.change.after.request.inputs == second.change.before.request.inputs
+    return first.diagnosis.certain or (second.diagnosis.certain and not adds_settings) or only_patches
+
+
+def _ranked(reading: list[Attempt]) -> list[Attempt]:
+    fewest = min(len(each.uncovered) for each in reading)
+    return sorted((each for each in reading if len(each.uncovered) == fewest), key=_cost)
+
+
+def _cost(attempt: Attempt) -> tuple[int, bool, int, int]:
+    """Not everyone can change the chart, so an edit of the input comes before a patch."""
+    changed = sum(each.added + each.removed for each in attempt.effects)
+    return len(attempt.uncovered), attempt.change.is_patch, round(attempt.distance / (2 * EQUAL)), changed
+
+
+def _is_rival(attempt: Attempt, best: Attempt) -> bool:
+    """Whether it is another reading of the input, and as good. One diagnosis may have several ways to the same keys."""
+    if _cost(attempt)[:3] != _cost(best)[:3] or attempt.change.is_patch:
+        return False
+    keys = [{setting.path for setting in each.change.after.release.settings} for each in (attempt, best)]
+    return attempt.diagnosis is not best.diagnosis or keys[0] != keys[1]
+
+
+def _deploys_alike(one: Attempt, other: Attempt) -> bool:
+    first, second = one.change.after, other.change.after
+    if first.release.values == second.release.values or not first.has_chart:
+        return True
+    return not (first.render.error or second.render.error) and first.renderer.same_output(second.render)
