@@ -15,12 +15,13 @@ import yaml
 
 from benchmarks.mutation.bench import VALUES, Bench, deploys_alike, dumped, is_accepted
 from benchmarks.mutation.mutations import recased, slipped
+from playground.check import check
 from playground.cli.local import in_process
 from playground.common import yamltree
 from playground.common.values import MISSING, KeyPath, dotted, value_at, with_value
 from playground.request import CheckRequest, File
 
-OUTCOMES = ("mended", "wrong fix", "two readings", "no fix", "not noticed")
+OUTCOMES = ("mended", "wrong fix", "two readings", "no fix", "not checked", "not noticed")
 MOST_TRIES = 8
 
 Slip = Callable[[str, KeyPath, random.Random], str | None]
@@ -124,7 +125,7 @@ def _correct_files(bench: Bench, rng: random.Random) -> Iterator[CheckRequest]:
 
 def _outcome(bench: Bench, correct: CheckRequest, mutant: CheckRequest) -> str:
     if not (findings := bench.faults(mutant)):
-        return "not noticed"
+        return "not noticed" if check(mutant, bench.services).verdict == "clean" else "not checked"
     if (fixed := bench.fixed(mutant)) == mutant:
         return "two readings" if any(finding.ambiguous for finding in findings) else "no fix"
     return "mended" if deploys_alike(bench.evaluate(correct), bench.evaluate(fixed)) else "wrong fix"

@@ -17,7 +17,6 @@ Kind = Literal[
     "removed-api",
     "unknown-kind",
     "deprecated",
-    "unknown-hook",
     "immutable",
     "release-too-large",
     "not-checked",

@@ -56,6 +56,13 @@ def written_lists(evaluation: Evaluation) -> list[KeyPath]:
     return list(dict.fromkeys(start for path in paths if (start := up_to_list(path)) != path))
 
 
+def key_above(values: Tree, path: KeyPath) -> KeyPath | None:
+    """The key that is written just before this one, at the same level."""
+    names = list(siblings) if isinstance(siblings := value_at(values, path[:-1]), dict) else []
+    index = names.index(path[-1]) if path[-1] in names else 0
+    return (*path[:-1], names[index - 1]) if index else None
+
+
 def _under_key_above(evaluation: Evaluation, path: KeyPath) -> Iterator[Suggestion]:
     """Lines that are not indented far enough leave the key above them empty, or cut its map short."""
     values, outline = evaluation.release.values, evaluation.renderer.outline
@@ -100,12 +107,15 @@ def _for_subtree(evaluation: Evaluation, path: KeyPath, least: float = LEAST_LIK
     yield from _for_key(evaluation, path, least)
     value = value_at(evaluation.release.values, path)
     if isinstance(value, dict) and 0 < len(value) <= 12 and len(path) < 8:
-        # The key itself may be a level too many, with each child at home somewhere else.
+        # The key itself may be a level too many, with each child belonging somewhere else.
         least = LEAST_LIKENESS if str(path[-1]).lower() in (*WRAPPERS, evaluation.chart.name) else SAME_WORD
         options = (_for_subtree(evaluation, (*path, key), least) for key in value)
         best = [max(suggestions, key=lambda suggestion: suggestion.score, default=None) for suggestions in options]
         if len(placed := [suggestion for suggestion in best if suggestion]) == len(best):
             renames = tuple(rename for suggestion in placed for rename in suggestion.renames)
+            parents = {each.to[:-1] if each.path == (*path, each.to[-1]) else () for each in renames}
+            if len(parents) == 1 and len(parent := parents.pop()) == len(path):
+                renames = (Rename(path, parent),)  # every child goes the same way, so the section itself does
             yield Suggestion(renames, sum(suggestion.score for suggestion in placed) / len(placed) - 0.05)
 
 
@@ -131,10 +141,23 @@ def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Su
         # Among many namesakes, one in a section that the user never mentioned is an arbitrary pick.
         if unrelated and not closeness and namesakes[key[-1]] > MOST_NAMESAKES:
             continue
+        if steps_apart > 1 and not isinstance(value, dict | list) and _may_be_entry_above(evaluation, path):
+            continue
         score = spelling + 0.5 * fit - 0.1 * steps_apart - 0.25 * unrelated
         most_steps = 0 if isinstance(value, bool) else 1  # elsewhere, a switch with a word more is another switch
         if score >= 0.95 and (spelling >= SAME_WORD or steps_apart <= most_steps):
             yield Suggestion((Rename(path, target),), score + closeness)
+
+
+def _may_be_entry_above(evaluation: Evaluation, path: KeyPath) -> bool:
+    """Whether the key could as well belong to the map just above it, which the chart passes on whole."""
+    above = key_above(evaluation.release.values, path)
+    if not above or not isinstance(value_at(evaluation.release.values, above), dict):
+        return False
+    outline = evaluation.renderer.outline
+    return outline.names_key(above) and not any(
+        outline.names_key(each.path) for each in evaluation.settings_under(above)
+    )
 
 
 def _distance(written: KeyPath, known: KeyPath) -> tuple[float, bool]:
@@ -164,7 +187,7 @@ def _switches_the_same(values: Tree, path: KeyPath, target: KeyPath) -> bool:
 
 
 def _closeness(values: Tree, path: KeyPath, target: KeyPath) -> float:
-    """A section that the user has begun is a likelier home, and the one just above the key the likeliest."""
+    """A section that the user has begun is a likelier place, and the one just above the key the likeliest."""
     new_parents = [target[:length] for length in range(1, len(target)) if not is_within(path, target[:length])]
     begun = [parent for parent in new_parents if value_at(values, parent) is not MISSING]
     siblings = list(value_at(values, path[:-1]))

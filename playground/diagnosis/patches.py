@@ -1,11 +1,8 @@
 """Edits to a template's actions."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
-from playground.common.text import edit_files
 from playground.diagnosis.rule import Candidate
-from playground.render.renderer import Renderer
 from playground.render.sourcemap.trace import Origin
 from playground.render.templates.parser import Token
 from playground.report import CHART_PREFIX, Edit
@@ -30,13 +27,6 @@ def splice(title: str, file: str, start: int, end: int, text: str) -> Candidate:
 def together(title: str, parts: Iterable[Candidate]) -> Candidate:
     edits = dict.fromkeys(edit for part in parts for edit in part.edits)
     return Candidate(TITLE + title, edits=tuple(edits))
-
-
-def patched(renderer: Renderer, candidate: Candidate) -> Renderer:
-    """For a detector that has to see what a patch would change."""
-    names = dict.fromkeys(edit.file.removeprefix(CHART_PREFIX) for edit in candidate.edits)
-    files = edit_files(map(renderer.chart.file, names), candidate.edits)
-    return replace(renderer, chart=renderer.chart.with_files(*files))
 
 
 def offset_of_line(text: str, number: int) -> int:

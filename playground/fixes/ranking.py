@@ -3,7 +3,7 @@
 from rapidfuzz.distance import Levenshtein
 
 from playground.common.names import likeness
-from playground.common.values import MISSING, KeyPath, is_within, same, value_at
+from playground.common.values import MISSING, KeyPath, is_within, same, up_to_list, value_at
 from playground.fixes.change import EMPTY, Change, Pair, differing_steps, text_of
 
 # Mending what is written is nearer than a patch to the chart, and that is nearer than deciding for the user.
@@ -43,8 +43,15 @@ def _restores_text(change: Change) -> bool:
 
 
 def _goes_against_chart(change: Change, pair: Pair) -> bool:
-    """It gives up a key that the chart documents, or makes text of a map where the chart's default is no text."""
-    old, new = change.context.default(pair.old.path), change.context.default(pair.new.path)
+    """It gives up a key that the chart documents, here or one level up, or makes text of a map against its default."""
+    default, written = change.context.default, change.context.written
+    old, new = default(up_to_list(pair.old.path)), default(up_to_list(pair.new.path))
+    for section in (pair.old.path[:length] for length in range(2, len(pair.old.path))):
+        higher = (*section[:-2], section[-1])
+        fits_higher = default(section) is MISSING and type(default(higher)) is type(written(section))
+        is_altered = type(written(section)) is not type(value_at(change.after.release.values, section))
+        if fits_higher and is_altered and is_within(pair.new.path, section[:-1]):
+            return True
     if pair.is_moved and is_within(pair.old.path, pair.new.path):
         return not pair.keeps_text and isinstance(pair.old.path[-1], str) and not isinstance(new, str)
     return bool(pair.old_name) and old is not MISSING and new is MISSING

@@ -73,6 +73,8 @@ def _was_hidden(change: Change, fault: Fault) -> bool:
         return step == Step.INPUT and not _is_on_edited_line(change, fault)
     if step == Step.INPUT or _is_inside_respelt_section(change, fault):
         return True
+    if fault.kind == "no-effect" and change.added and not change.mended:
+        return False  # a setting that the user never wrote may well be what switches theirs off
     refused = {each.source for known in refusals(before) if known.severity == "error" for each in known.documents}
     sources = {document.source for document in fault.documents}
     masked = fault.step > step or fault.step == step < Step.OBJECTS or (bool(sources) and sources <= refused)

@@ -49,10 +49,11 @@ def _print_values(chart: Chart) -> Chart:
 def _move_clock(chart: Chart) -> Chart | None:
     changed = {}
     for name, content in chart.files.items():
-        if "templates/" in name and b"{{" in content and CHANCE.search(content):
+        # A default may be a template too, for `tpl`.
+        if ("templates/" in name or name.endswith("values.yaml")) and b"{{" in content and CHANCE.search(content):
             text = content.decode(errors="replace")
             if bodies := {token: token.with_words(_later) for token in tokens(name, text) if uses_chance(token)}:
-                changed[name] = rewritten(text, bodies).encode()
+                changed[name] = rewritten(text, bodies).encode() if "templates/" in name else content
     # The extra file gives the copy a digest of its own, and so a render of its own.
     return Chart({**without_schemas(chart).files, **changed, "templates/_another-time.tpl": b""}) if changed else None
 

@@ -63,7 +63,7 @@ def test_a_bad_hook_matters_when_it_fires(judge, names, by, outcomes):
 
 
 def test_an_unknown_hook_loses_the_object(judge):
-    assert brief(judge(hook("preinstall"))) == [("ignored", "unknown-hook", 'metadata.annotations."helm.sh/hook"')]
+    assert judge(hook("preinstall")) == []  # Helm leaves it out, which the rule dropped-hook reports
 
 
 def test_two_services_cannot_share_a_node_port(judge):

@@ -11,7 +11,6 @@ from playground.cluster.validation.review import review
 from playground.cluster.violation import Violation, bytes_of
 from playground.common import limits
 from playground.common.caches import Cache
-from playground.deployers import hooks
 from playground.deployers.submission import Submission
 from playground.manifests.document import Document
 from playground.manifests.kube_object import KubeObject, objects_in
@@ -33,7 +32,6 @@ def judge(catalog: Catalog, documents: Sequence[Document], submission: Submissio
     found = [violation for obj in shipped for violation in placed(next(reviews), obj)]
     for obj, moment in timed:
         if moment == "never":
-            found += _unknown_hook(obj)
             continue
         definition = definitions.get(obj.group_kind)
         own = list(placed(next(reviews), obj))
@@ -87,17 +85,3 @@ def _missing_definition(obj: KubeObject, submission: Submission) -> Violation:
 
 def _postponed(violation: Violation) -> Violation:
     return replace(violation, outcome="tolerated")
-
-
-def _unknown_hook(obj: KubeObject) -> Iterator[Violation]:
-    """Helm drops the object while rendering, whoever deploys."""
-    for name in [name for name in obj.document.hooks if name not in hooks.KNOWN][:1]:
-        yield Violation(
-            "unknown-hook",
-            f'info: skipping unknown hook: "{",".join(obj.document.hooks)}"',
-            obj.document,
-            ("metadata", "annotations", hooks.ANNOTATION),
-            "tolerated" if name in hooks.HELM_2_HOOKS else "ignored",
-            detail=f'unknown hook "{name}"',
-            alternatives=tuple(sorted(hooks.KNOWN)),
-        )

@@ -66,8 +66,8 @@ def _is_own_choice(change: Change, path: KeyPath, text: str) -> bool:
 
 
 def _tally(trees: Iterable[Any]) -> Counter[tuple[str, int]]:
-    found = ((str(path[-1]), _strength(path, value)) for tree in trees for path, value in leaves(tree))
-    return Counter((name if not name.isdecimal() else "capability", strength) for name, strength in found if strength)
+    found = (("".join(_plain(path)[-1:]), _strength(path, value)) for tree in trees for path, value in leaves(tree))
+    return Counter((name, strength) for name, strength in found if strength)
 
 
 def _strength(path: KeyPath, value: Any) -> int:

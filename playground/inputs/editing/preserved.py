@@ -35,9 +35,11 @@ def references(text: str, is_hcl: bool) -> Counter[str]:
     """Variables, expressions, placeholders, anchors and aliases, each as often as it is written."""
     if not is_hcl:
         return Counter(found for pattern in (VARIABLE, EXPRESSION, ANCHOR) for found in pattern.findall(text))
-    matches = [match for pattern in (HCL_REFERENCE, HCL_FUNCTION, ANCHOR) for match in pattern.finditer(text)]
+    matches = [match for pattern in (HCL_REFERENCE, ANCHOR) for match in pattern.finditer(text)]
     matches += [name for inside in INTERPOLATION.finditer(text) for name in NAME.finditer(text, *inside.span())]
-    return Counter({match.start(): match[0] for match in matches}.values())
+    found = {match.start(): match[0] for match in matches}
+    # A call may be exchanged for one of another function, but not for its result.
+    return Counter((found | {call.start(): "()" for call in HCL_FUNCTION.finditer(text)}).values())
 
 
 def lost_references(old: str, new: str, is_hcl: bool) -> Counter[str]:

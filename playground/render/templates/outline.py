@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from playground.charts.chart import Chart
@@ -108,12 +109,18 @@ class Outline:
 
     def known_start(self, path: KeyPath) -> KeyPath:
         """The longest start of the path that the chart knows."""
+        return path[: sum(1 for _ in takewhile(bool, self._matches(path))) - 1]
+
+    def names_key(self, path: KeyPath) -> bool:
+        """Knows the path's last key by its name, and not merely as any key of a map."""
+        return any((*start, path[-1]) in self.keys for start in list(self._matches(path[:-1]))[-1])
+
+    def _matches(self, path: KeyPath) -> Iterator[list[KeyPath]]:
+        """The known patterns that fit each start of the path, from the empty one on."""
         matches: list[KeyPath] = [()]
-        for depth, step in enumerate(path):
-            matches = [key for start in matches for own in {step, ANY} if (key := (*start, own)) in self.keys]
-            if not matches:
-                return path[:depth]
-        return path
+        yield matches
+        for step in path:
+            yield (matches := [key for start in matches for own in {step, ANY} if (key := (*start, own)) in self.keys])
 
     def names(self, path: KeyPath) -> bool:
         """Knows it, and not merely by taking some key of `.Values` whose name it works out."""

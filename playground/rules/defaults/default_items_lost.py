@@ -6,74 +6,49 @@ only new flags or variables and the chart has a second list, such as `extraArgs`
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from playground.common.names import words
 from playground.common.values import MISSING, KeyPath, value_at
 from playground.diagnosis.complaints import NotFound
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
-from playground.diagnosis.key_suggestions import written_lists
-from playground.diagnosis.phrases import key, keys
+from playground.diagnosis.phrases import keys
+from playground.diagnosis.relocation import relocation
+from playground.diagnosis.replaced_lists import ReplacedList, item_name, replaced_lists
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put, Rename
-from playground.render.defaults import default_places, default_values
+from playground.render.defaults import default_values
 from playground.render.printing import shows
+from playground.report import Severity
 
-FLAG = re.compile(r"--?[A-Za-z][\w.-]*")
 ADDING, OWN = {"extra", "additional"}, {"default", "base"}
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
-    for path, lost in _lost_items(evaluation).items():
+    for own in replaced_lists(evaluation):
+        lost = list(own.lost_items)
         if needed := [name for name in lost if _is_referred_to(evaluation, name)]:
-            yield value_fault("default-items-lost", _message(path, needed), path)
-        elif _only_adds(evaluation, path, lost) and not any(shows(evaluation.render.output, name) for name in lost):
-            is_sure = _list_for_adding(evaluation, path)
-            yield value_fault(
-                "default-items-lost", _message(path, [*lost]), path, severity="warning" if is_sure else "info"
-            )
+            yield value_fault("default-items-lost", _message(own, needed), own.path)
+        elif _only_adds(evaluation, own) and not any(shows(evaluation.render.output, name) for name in lost):
+            severity: Severity = "warning" if _list_for_adding(evaluation, own.path) else "info"
+            yield value_fault("default-items-lost", _message(own, lost), own.path, severity=severity)
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
-    evaluation, is_own = context.evaluation, context.fault.kind == "default-items-lost"
-    for path, lost in _lost_items(evaluation).items():
-        if is_own:
+    evaluation, fault = context.evaluation, context.fault
+    for own in replaced_lists(evaluation):
+        path, lost = own.path, own.lost_items
+        names = [name for name in lost if NotFound(name) in fault.complaints]
+        if fault.kind == "default-items-lost" and path in fault.paths:
             names = [name for name in lost if _is_referred_to(evaluation, name)] or [*lost]
-        else:
-            names = [name for name in lost if NotFound(name) in context.fault.complaints]
-        if not names or (is_own and path not in context.fault.paths):
+        if not names:
             continue
-        whole = [*(lost[name] for name in names), *context.written(path)]
+        whole = [*(lost[name] for name in names), *own.items]
         candidates = [Candidate(f"Repeat the chart's {_listed(names)}", (Put(path, whole),))]
-        if (other := _list_for_adding(evaluation, path)) and len(lost) == len(context.default(path)):
-            candidates.insert(0, Candidate(f"Move {key(path)} to {key(other)}", (Rename(path, other),)))
-        yield Diagnosis(
-            _message(path, names),
-            "Helm merges maps, but never lists: yours takes the place of the chart's, whole.",
-            candidates,
-            certain=True,
-            places=[*context.places_of(path)[:1], *list(default_places(evaluation.chart, path, "replaced"))[:1]],
-            paths=[path],
-        )
-
-
-def _lost_items(evaluation: Evaluation) -> dict[KeyPath, dict[str, Any]]:
-    """For each of the user's lists, the default's items that it lacks, by name."""
-    found = {}
-    for path in written_lists(evaluation):
-        default = value_at(default_values(evaluation.chart), path)
-        if isinstance(default, list) and all(map(_name, default)):
-            kept = set(map(_name, value_at(evaluation.release.values, path)))
-            found[path] = {_name(item): item for item in default if _name(item) not in kept}
-    return {path: lost for path, lost in found.items() if lost}
-
-
-def _name(item: Any) -> str:
-    if isinstance(item, str):
-        return match[0] if (match := FLAG.match(item)) else ""
-    return name if isinstance(name := value_at(item, ("name",)), str) else ""
+        if (other := _list_for_adding(evaluation, path)) and len(lost) == len(own.default):
+            candidates.insert(0, relocation(Rename(path, other)))
+        yield own.diagnosis(context, _message(own, names), candidates, [path], certain=True)
 
 
 def _is_referred_to(evaluation: Evaluation, name: str) -> bool:
@@ -87,13 +62,17 @@ def _is_referred_to(evaluation: Evaluation, name: str) -> bool:
     )
 
 
-def _only_adds(evaluation: Evaluation, path: KeyPath, lost: dict[str, Any]) -> bool:
+def _only_adds(evaluation: Evaluation, own: ReplacedList) -> bool:
     """Flags or variables, all of them new, for the same program."""
-    values, default = evaluation.release.values, value_at(default_values(evaluation.chart), path)
-    items = [*default, *value_at(values, path)]
-    alike = all(_name(item) and (isinstance(item, str) or {"value", "valueFrom"} & set(item)) for item in items)
-    programs = [(*path[:-1], "command"), (*path[:-1], "image", "repository")]
-    return alike and len(lost) == len(default) and all(value_at(values, each) is MISSING for each in programs)
+    items = [*own.default, *own.items]
+    alike = all(item_name(item) and (isinstance(item, str) or {"value", "valueFrom"} & set(item)) for item in items)
+    programs = [(*own.path[:-1], "command"), (*own.path[:-1], "image", "repository")]
+    is_same_program = all(value_at(evaluation.release.values, each) is MISSING for each in programs)
+    return alike and len(own.lost_items) == len(own.default) and is_same_program
+
+
+def _message(own: ReplacedList, names: list[str]) -> str:
+    return own.message(_listed(names), len(names) > 1)
 
 
 def _list_for_adding(evaluation: Evaluation, path: KeyPath) -> KeyPath | None:
@@ -109,10 +88,6 @@ def _list_for_adding(evaluation: Evaluation, path: KeyPath) -> KeyPath | None:
 
 def _listed(names: list[str]) -> str:
     return keys([(name,) for name in names]).replace('"', "")
-
-
-def _message(path: KeyPath, names: list[str]) -> str:
-    return f"Your {key(path)} replaces the chart's whole list, so {_listed(names)} {'are' if names[1:] else 'is'} gone."
 
 
 RULE = Rule(

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from playground.common.values import MISSING, KeyPath, is_within, overlaps, value_at
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
+from playground.diagnosis.counterfactual import differs_with
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -29,8 +30,7 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
     for setting in evaluation.choices:
         default = value_at(default_values(evaluation.chart), setting.path)
         if setting.value == {} and isinstance(default, dict) and default:
-            cleared = renderer.probe(renderer.changed({setting.path: None}))
-            if not cleared.error and not renderer.same_output(cleared):
+            if differs_with(renderer, {setting.path: None}, must_render=True):
                 yield value_fault("default-not-cleared", f"`{{}}` does not clear {key(setting.path)}.", setting.path)
         elif setting.value is None:
             yield from _of_null(evaluation, setting)

@@ -6,8 +6,9 @@ happens when every line under a key is commented out, or is not indented far eno
 
 from collections.abc import Iterator
 
-from playground.common.values import MISSING, is_within, overlaps, value_at, without
+from playground.common.values import MISSING, is_within, overlaps, value_at
 from playground.diagnosis.context import DiagnosisContext
+from playground.diagnosis.counterfactual import differs_without
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.patches import line_span, offset_of_line
 from playground.diagnosis.phrases import key
@@ -23,7 +24,7 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
     for setting in _nulls(evaluation):
         default = value_at(default_values(evaluation.chart), setting.path)
         is_accident = not setting.written and not setting.assigned and isinstance(default, dict) and default
-        if is_accident and not renderer.same_output(renderer.probe(without(renderer.values, [setting.path]))):
+        if is_accident and differs_without(renderer, [setting.path]):
             yield value_fault("null-deletes-default", _message(setting), setting.path)
     for setting in _wiping(evaluation):
         message = f"{key(setting.path)} has nothing under it, so it is null, which deletes what an earlier file sets."

@@ -5,8 +5,9 @@ Helm fills every index that was skipped with null. The chart's default items do 
 
 from collections.abc import Iterator
 
-from playground.common.values import KeyPath, leaves, overlaps, without
+from playground.common.values import KeyPath, leaves, overlaps
 from playground.diagnosis.context import DiagnosisContext
+from playground.diagnosis.counterfactual import differs_without
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -17,7 +18,7 @@ from playground.inputs.release import Put, Rename, ValueEdit
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
     renderer = evaluation.renderer
     for path, gaps in _gaps(evaluation).items():
-        if not renderer.same_output(renderer.probe(without(renderer.values, [(*path, index) for index in gaps]))):
+        if differs_without(renderer, [(*path, index) for index in gaps]):
             yield value_fault("list-gap", _message(path, gaps), path)
 
 

@@ -13,19 +13,21 @@ from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches
 from playground.diagnosis.key_suggestions import Suggestion, suggestions, unknown_keys
 from playground.diagnosis.phrases import keys
-from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.diagnosis.relocation import one_level_down, relocation
+from playground.diagnosis.rule import Diagnosis, Example, Rule
 from playground.inputs.release import Rename
 from playground.render.defaults import default_places
 
-MOST_SUGGESTIONS, SURE_SCORE, RIVALS_MARGIN = 6, 1.35, 0.15
+MOST_SUGGESTIONS, SURE_SCORE, ADJACENT_SCORE, RIVALS_MARGIN = 6, 1.35, 1.44, 0.15
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
-    ranked = sorted(_suggestions(context), key=lambda suggestion: -suggestion.score)[:MOST_SUGGESTIONS]
+    best = {each.renames: each for each in sorted(_suggestions(context), key=lambda each: each.score)}
+    ranked = sorted(best.values(), key=lambda suggestion: -suggestion.score)[:MOST_SUGGESTIONS]
     # Where the right key brings a fault of its own to light, a far-fetched one must not win by being provable.
     is_sure = bool(ranked) and context.fault.kind == "no-effect" and _is_respelling(ranked[0])
     ranked = [suggestion for suggestion in ranked if not is_sure or suggestion.score > ranked[0].score - RIVALS_MARGIN]
-    # Homes that are as likely as each other are all offered, since only the user can choose.
+    # Places that are as likely as each other are all offered, since only the user can choose.
     for (_, paths), alike in groupby(
         ranked, lambda suggestion: (round(suggestion.score, 3), [each.path for each in suggestion.renames])
     ):
@@ -37,7 +39,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         yield Diagnosis(
             _message(paths, options),
             "Helm accepts any key without a word, whether or not a template reads it.",
-            [_candidate(paths, targets) for targets in options],
+            [relocation(*map(Rename, paths, targets)) for targets in options],
             certain=is_sure and len(options) == 1,
             places=[*written, *filter(None, reads)],
             paths=paths,
@@ -58,16 +60,9 @@ def _message(paths: list[KeyPath], options: list[list[KeyPath]]) -> str:
     return f"The chart does not read {keys(paths)}; it reads {', or '.join(map(keys, options))}."
 
 
-def _candidate(paths: list[KeyPath], targets: list[KeyPath]) -> Candidate:
-    renames = tuple(map(Rename, paths, targets))
-    if str(paths[0][-1]).split(".")[1:] == list(targets[0][len(paths[0]) :]) != []:
-        return Candidate(f"Nest `{paths[0][-1]}`", renames)
-    verb = "Rename" if all(rename.path[:-1] == rename.to[:-1] for rename in renames) else "ValueEdit"
-    return Candidate(f"{verb} {keys(paths)} to {keys(targets)}", renames)
-
-
 def _suggestions(context: DiagnosisContext) -> Iterator[Suggestion]:
     evaluation, fault = context.evaluation, context.fault
+    yield from _indented_too_little(context)
     if fault.kind == "no-effect":
         outline, path = evaluation.renderer.outline, fault.paths[0]
         if not (outline.names(path) and outline.readers_of(path)):
@@ -99,17 +94,24 @@ def _suggestions(context: DiagnosisContext) -> Iterator[Suggestion]:
             yield from (suggestion for suggestion in suggestions(evaluation, path) if suggestion.score > SURE_SCORE)
     # A value that is missing here may have been given under another name.
     wanted = _wanted(context) if fault.kind in ("schema", "template-error", "invalid") else []
-    idle = [path for path in unknown_keys(evaluation) if not any(overlaps(path, each) for each in _at_work(context))]
+    idle = [path for path in unknown_keys(evaluation) if not _is_passed_on(context, path)]
     for path in idle[:20] if wanted else ():
         yield from (
             suggestion
             for suggestion in suggestions(evaluation, path)
-            if any(_supplies(suggestion, each) for each in wanted)
+            if any(_supplies(suggestion, each) for each in wanted) or _is_respelling(suggestion)
         )
 
 
-def _at_work(context: DiagnosisContext) -> list[KeyPath]:
-    return context.paths if context.fault.violations else []
+def _indented_too_little(context: DiagnosisContext) -> Iterator[Suggestion]:
+    outline = context.evaluation.renderer.outline
+    starts = dict.fromkeys(path[:length] for path in context.paths for length in range(1, len(path) + 1))
+    for path in (path for path in starts if isinstance(path[-1], str) and not outline.names_key(path)):
+        yield from (Suggestion((Rename(path, target),), ADJACENT_SCORE) for target in one_level_down(context, path))
+
+
+def _is_passed_on(context: DiagnosisContext, path: KeyPath) -> bool:
+    return any(overlaps(path, each) for paths in context.source_values.values() for each in paths)
 
 
 def _covers(suggestion: Suggestion, context: DiagnosisContext) -> bool:

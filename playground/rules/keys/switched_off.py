@@ -12,6 +12,7 @@ from typing import Any
 from playground.common.values import MISSING, KeyPath, overlaps, value_at, without
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
+from playground.diagnosis.counterfactual import differs_with
 from playground.diagnosis.effect import closed_switches, own_switch
 from playground.diagnosis.key_suggestions import SWITCHES
 from playground.diagnosis.phrases import idle, key, keys, literal
@@ -32,6 +33,13 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         yield Diagnosis(message, certain=True, places=context.places_of(own, "switches it off"))
         return
     closed, conditions = closed_switches(evaluation, paths[0]), _conditions(context)
+    deciding = (each for others in conditions.values() for path in others for each in evaluation.settings_under(path))
+    if not closed and (unknown := next((each for each in deciding if each.stand_in), None)):
+        message = f"{keys(paths)} was not checked: its effect depends on the stand-in for {key(unknown.path)}."
+        yield Diagnosis(
+            message, certain=True, culprit="playground", places=[unknown.place], severity="info", unchecked=True
+        )
+        return
     # Where a value of the user's closes the condition, forcing it open with a third would switch on something else.
     if not closed and (rivalry := next(_by_own_value(context, conditions), None)):
         yield rivalry
@@ -126,7 +134,7 @@ def _by_own_value(context: DiagnosisContext, conditions: dict[Use, list[KeyPath]
         alone = renderer.with_values(without(renderer.values, [rival]))
         scalars = (each for each in context.settings if isinstance(each.value, str | int | float))
         changes = probes_for(renderer, scalars)
-        if not alone.actual.error and not alone.same_output(alone.probe(alone.changed(changes))):
+        if not alone.actual.error and differs_with(alone, changes):
             places = [*context.places_of(context.fault.paths[0])[:2], *context.places_of(rival, "switches it off")[:2]]
             yield Diagnosis(
                 f"{idle(context.fault.paths)}, because you also set {key(rival)}.",

@@ -8,16 +8,16 @@ from collections.abc import Iterator
 
 from playground.common.names import nearest_names
 from playground.common.text import place_at
-from playground.deployers.hooks import HELM_2_HOOKS, KNOWN
+from playground.deployers.hooks import ANNOTATION, HELM_2_HOOKS, KNOWN
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
+from playground.diagnosis.counterfactual import differs_with
 from playground.diagnosis.faults import Fault
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put
 from playground.report import Place
 
-ANNOTATION = "helm.sh/hook"
 WRITTEN = re.compile(r"""^ *["']?helm\.sh/hook["']?: *["']?([\w, -]+)["']? *\r?$""", re.MULTILINE)
 
 
@@ -42,7 +42,7 @@ def _unknown(evaluation: Evaluation) -> Iterator[tuple[str, Place, list[Candidat
         if setting.path[-1] == ANNOTATION and isinstance(setting.value, str) and not setting.stand_in:
             for name, mended in _slips(setting.value):
                 fixes = [Candidate(f"Write `{each}`", (Put(setting.path, each),)) for each in mended]
-                if not renderer.same_output(renderer.probe(renderer.changed({setting.path: "test"}))):
+                if differs_with(renderer, {setting.path: "test"}):
                     yield name, setting.place, fixes
     for file, template in renderer.outline.templates.items():
         for match in WRITTEN.finditer(template.text) if ANNOTATION in template.text else ():

@@ -5,46 +5,41 @@ Often the field is there under another name, such as `path` for `mountPath`, or 
 
 from collections.abc import Iterator
 
-from playground.common.names import nearest_names
 from playground.common.values import MISSING, value_at
 from playground.diagnosis.complaints import Required
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key
+from playground.diagnosis.relocation import for_missing_field, relocation, written_as
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.inputs.release import Put, Rename
+from playground.inputs.release import Put
 
 # What a missing field meant before it became required.
 ONCE_ASSUMED = {"pathType": "ImplementationSpecific"}
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
-    violation, evaluation = context.fault.violations[0], context.evaluation
+    fault, violation = context.fault, context.fault.violations[0]
     document, field = violation.document, violation.field
-    if not document or not context.fault.says(Required) or len(field) < 2 or not isinstance(field[-1], str):
+    if not document or not isinstance(document.data, dict) or not field or not isinstance(name := field[-1], str):
         return
-    if value_at(document.data, field) not in (MISSING, None):
+    if value_at(document.data, field) not in (MISSING, None) or not (fault.says(Required) or fault.kind == "malformed"):
         return
-    name, entry = field[-1], context.counterpart(document, field[:-1])
-    if not entry or not isinstance(written := context.written(entry), dict):
+    renames = list(for_missing_field(context, violation))
+    entry = renames[0].to[:-1] if renames else written_as(context, document, field[:-1])
+    if not entry:
         return
-    schema = evaluation.cluster.field_schema(document, field[:-1], evaluation.crds)
-    rendered = value_at(document.data, field[:-1])
-    strays = [each for each in written if schema and each in rendered and each not in schema.properties]
-    guesses = nearest_names(name, strays)[:1] or strays * (len(strays) == 1)
-    candidates = [
-        Candidate(f"Rename {key((*entry, each))} to {key((*entry, name))}", (Rename((*entry, each), (*entry, name)),))
-        for each in guesses
-    ]
+    candidates = [relocation(rename) for rename in renames]
     if name in ONCE_ASSUMED and not candidates:
         candidates.append(Candidate(f"Add `{name}: {ONCE_ASSUMED[name]}`", (Put((*entry, name), ONCE_ASSUMED[name]),)))
+    name = str(renames[0].to[-1]) if renames else name
     yield Diagnosis(
-        f"{key(entry)} has no `{name}`, which {evaluation.objects.name_of(document)} needs there.",
-        context.fault.message,
+        f"{key(entry)} has no `{name}`, which {context.evaluation.objects.name_of(document)} needs there.",
+        fault.message,
         candidates,
         certain=True,
-        paths=[*((*entry, each) for each in (*guesses, name) if each in written), entry],
+        paths=[*(rename.path for rename in renames), entry],
         advice=f"Set {key((*entry, name))}: only you can know its value.",
     )
 
 
-RULE = Rule(explain, Example("extraEnv:\n  - key: REGION\n    value: north\n"), explains=("invalid",))
+RULE = Rule(explain, Example("extraEnv:\n  - key: REGION\n    value: north\n"), explains=("invalid", "malformed"))

@@ -30,7 +30,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         culprit="input" if any(context.evaluation.settings_under(path) for path in fed) else "chart",
         places=list(context.template_places())[:3],
         paths=fed,
-        advice="ValueEdit to a newer version of the chart" + ("." if served else ", or switch this object off."),
+        advice="Move to a newer version of the chart" + ("." if served else ", or switch this object off."),
     )
 
 

@@ -7,14 +7,14 @@ without it. It is usually misspelt, or one level too high or too low.
 from collections.abc import Iterator
 
 from playground.cluster.violation import Violation
-from playground.common.names import likeness, nearest_names
-from playground.common.values import KeyPath, dotted, value_at
+from playground.common.names import nearest_names
+from playground.common.values import MISSING, dotted
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key
+from playground.diagnosis.relocation import for_unknown_field, relocation, written_as
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Rename
-from playground.manifests.kube_object import mapping
 
 MOST_TRIED = 4
 
@@ -30,16 +30,17 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     ]
     own = [path for path in context.counterparts if path[-1] == name]
     own = own or [path[: len(path) - path[::-1].index(name)] for path in fed[:1] if name in path]
+    if not own and (entry := written_as(context, violation.document, violation.field[:-1])):
+        own = [(*entry, name)] if context.written((*entry, name)) is not MISSING else []
     for path in own[:1]:
         free = (
             each
-            for each in _targets(context, violation, path)
+            for each in for_unknown_field(context, violation, path)
             if not isinstance(context.written(each), str | int | float)
         )
         for target in list(free)[:MOST_TRIED]:
             renames = tuple(Rename(each, (*each[:-1], target[-1])) for each in own[1:] if target[:-1] == path[:-1])
-            verb = "Rename" if target[:-1] == path[:-1] else "ValueEdit"
-            candidate = Candidate(f"{verb} {key(path)} to {key(target)}", (Rename(path, target), *renames))
+            candidate = relocation(Rename(path, target), *renames)
             yield Diagnosis(message, f"Your {key(path)} is passed on as it is.", [candidate], paths=own)
     yield Diagnosis(
         message,
@@ -52,30 +53,6 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         # What the chart alone writes, and the server drops, is nothing that the user asked for.
         severity="info" if not fed and violation.outcome != "refused" else None,
     )
-
-
-def _targets(context: DiagnosisContext, violation: Violation, path: KeyPath) -> Iterator[KeyPath]:
-    assert violation.document
-    name, field, evaluation = str(path[-1]), violation.field, context.evaluation
-    spellings = nearest_names(name, violation.alternatives)
-    yield from ((*path[:-1], each) for each in spellings if likeness(name, each) > 0.8)
-    inner = set(value) if isinstance(value := context.written(path), dict) else set()
-    if inner and inner <= set(violation.alternatives):
-        yield path[:-1]  # the key is a level too many
-    if len(path) > 2 and isinstance(path[-2], str) and name in context.fields_at(field[:-2]):
-        yield (*path[:-2], name)
-    # Of several that could take it, only one that the user has begun is a safe guess.
-    hosts = context.hosts_of(name)
-    if len(hosts) > 1 and inner:
-        hosts = [each for each in hosts if inner <= set(context.fields_at((*field[:-1], each, name)))]
-    begun = [each for each in hosts if isinstance(context.written((*path[:-1], each)), dict | None)]
-    yield from ((*path[:-1], each, name) for each in (begun or hosts if len(begun or hosts) == 1 else []))
-    siblings = [each for each in evaluation.renderer.outline.keys if len(path) > 1 and each[:-1] == path[:-2]]
-    near = nearest_names(str(path[-2]), (str(each[-1]) for each in siblings)) if len(path) > 1 else []
-    # Beside a key that was left empty, the likelier cause is the template's indentation.
-    if None not in mapping(value_at(violation.document.data, field[:-1])).values():
-        yield from ((*path[:-2], each, name) for each in near)
-    yield from ((*path[:-1], each) for each in spellings if likeness(name, each) <= 0.8)
 
 
 def _respellings(context: DiagnosisContext, violation: Violation) -> Iterator[Candidate]:

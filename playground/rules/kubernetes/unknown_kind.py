@@ -1,4 +1,4 @@
-"""An object's kind, API version or hook does not exist.
+"""An object's kind or API version does not exist.
 
 The name may be misspelt. A custom resource also fails if its CRD is a template of the same release: Helm looks up every
 kind before it creates anything, so the CRD belongs in `crds/`.
@@ -13,14 +13,12 @@ from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Put
 
-HOOKS = [f"{when}-{event}" for event in ("install", "upgrade", "delete", "rollback") for when in ("pre", "post")]
-
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     violation = context.fault.violations[0]
     assert violation.document
     written = str(value_at(violation.document.data, violation.field))
-    choices = [*HOOKS, "test"] if violation.kind == "unknown-hook" else list(violation.alternatives)
+    choices = list(violation.alternatives)
     guesses = choices[:2] if violation.field == ("apiVersion",) else nearest_names(written, choices)[:1]
     fed = [path for paths in context.source_values.values() for path in paths if context.written(path) == written]
     yield Diagnosis(
@@ -50,5 +48,5 @@ RULE = Rule(
         "replicaCount: 2\n",
         chart={"templates/account.yaml": "apiVersion: v1\nkind: Serviceaccount\nmetadata:\n  name: app\n"},
     ),
-    owns=("unknown-kind", "unknown-hook"),
+    owns=("unknown-kind",),
 )

@@ -9,8 +9,9 @@ import re
 from collections.abc import Iterator
 
 from playground.common.names import SAME_WORD, nearest_names
-from playground.common.values import MISSING, KeyPath, leaves, overlaps, value_at, without
+from playground.common.values import MISSING, KeyPath, leaves, overlaps, value_at
 from playground.diagnosis.context import DiagnosisContext
+from playground.diagnosis.counterfactual import differs_with, differs_without
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key, keys, kind_of, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -118,8 +119,7 @@ def _is_accident(evaluation: Evaluation, reshaped: Reshaped) -> bool:
     if reshaped.cause in ("null", "unset"):
         if default in (MISSING, None, "", [], {}, False) or (reshaped.cause == "null" and not reshaped.text):
             return False
-        meant = renderer.changed({path: None}) if reshaped.cause == "null" else without(renderer.values, [path])
-        return not renderer.same_output(renderer.probe(meant))
+        return differs_with(renderer, {path: None}) if reshaped.cause == "null" else differs_without(renderer, [path])
     if reshaped.cause == "backslash":
         return not re.search(r"\\\n", reshaped.text)  # a continuation that ended up inside quotes
     return reshaped.cause != "json"

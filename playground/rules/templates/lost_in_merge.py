@@ -6,9 +6,10 @@ chart's own map first, no value of yours can win at all. `mergeOverwrite`, with 
 
 from collections.abc import Iterator
 
-from playground.common.values import MISSING, KeyPath, Tree, up_to_list, value_at
+from playground.common.values import MISSING, KeyPath, up_to_list, value_at
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
+from playground.diagnosis.counterfactual import differs_patched, differs_with, patched
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
@@ -34,7 +35,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         for use, candidate in _losses(context.evaluation, setting):
             # An empty default in the user's map would now win too.
             unset = renderer.changed(dict.fromkeys(_read_by(context.evaluation, use), MISSING))
-            is_safe = renderer.with_values(unset).same_output(patches.patched(renderer, candidate).probe(unset))
+            is_safe = renderer.with_values(unset).same_output(patched(renderer, candidate).probe(unset))
             yield Diagnosis(
                 _message(setting),
                 "`merge` prefers its first map, and takes a false or a 0 there for a missing value.",
@@ -49,11 +50,11 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
 def _losses(evaluation: Evaluation, setting: Setting) -> Iterator[tuple[Use, Candidate]]:
     """Each merge with which the setting changes nothing, and with a patch to which it does."""
     renderer = evaluation.renderer
+    # Only a null takes a default away.
+    unset = {setting.path: MISSING if value_at(default_values(evaluation.chart), setting.path) is MISSING else None}
     for use, candidate in list(_patches(evaluation, setting))[:MOST_MERGES]:
-        mended, unset = patches.patched(renderer, candidate), _unset(evaluation, setting.path)
-        if mended.actual.error or renderer.same_output(mended.actual):
-            continue
-        if renderer.same_output(renderer.probe(unset)) and not mended.same_output(mended.probe(unset)):
+        is_lost = differs_patched(renderer, candidate) and not differs_with(renderer, unset)
+        if is_lost and differs_with(patched(renderer, candidate), unset):
             yield use, candidate
 
 
@@ -81,12 +82,6 @@ def _patches(evaluation: Evaluation, setting: Setting) -> Iterator[tuple[Use, Ca
                 merge = f"mergeOverwrite {maps[0]} ({merge})"
             body = use.token.replaced(call.start, call.end, merge)
             yield use, patches.patch("let the given value win, with `mergeOverwrite`", use.token, body)
-
-
-def _unset(evaluation: Evaluation, path: KeyPath) -> Tree:
-    """Only a null takes a default away."""
-    has_default = value_at(default_values(evaluation.chart), path) is not MISSING
-    return evaluation.renderer.changed({path: None if has_default else MISSING})
 
 
 def _read_by(evaluation: Evaluation, merge: Use) -> list[KeyPath]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from playground.common.values import MISSING, KeyPath, same, value_at
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
+from playground.diagnosis.counterfactual import differs_patched
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -98,10 +99,9 @@ def _overruled(evaluation: Evaluation, setting: Setting) -> list[tuple[Use, str]
     renderer, found = evaluation.renderer, []
     for scope, use in renderer.outline.readers_of(setting.path):
         name = _name_in(scope, use, setting.path)
-        if name and use.token.kind in ("if", "else", "assign") and (body := _keeping_zero(use.token, name)):
-            mended = patches.patched(renderer, patches.patch("", use.token, body))
-            if not renderer.same_output(mended.actual):
-                found.append((use, name))
+        body = _keeping_zero(use.token, name) if name and use.token.kind in ("if", "else", "assign") else ""
+        if name and body and differs_patched(renderer, patches.patch("", use.token, body)):
+            found.append((use, name))
     return found
 
 

@@ -6,29 +6,21 @@ lines on either side are joined.
 
 from collections.abc import Iterator
 
-from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
+from playground.diagnosis.whitespace import whitespace_patches
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     outline = context.evaluation.renderer.outline
-    for line in context.lines[:3]:
-        for origin in context.origins_of([line]):
-            uses = outline.templates[origin.use.token.file].uses
-            index = uses.index(origin.use)
-            source = outline.templates[origin.use.token.file].text
-            previous = uses[index - 1]
-            token = previous.token
-            joined = origin.start and not origin.line and "\n" in source[token.end : origin.use.token.start]
-            if index and joined and token.trims_right and not token.prints:
-                yield Diagnosis(
-                    f"The chart's template joins two lines of {context.evaluation.objects.name_of(line[0])}.",
-                    "This is a bug in the chart: `-}}` trims the line break and the indentation after it.",
-                    [patches.splice("remove the `-`", token.file, token.end - 3, token.end - 2, "")],
-                    culprit="chart",
-                    places=[outline.place(previous, "trims the line break"), *(s.place for s in context.triggers[:2])],
-                )
+    for patch in (each for each in whitespace_patches(context) if not each.use.token.prints):
+        yield Diagnosis(
+            f"The chart's template joins two lines of {context.evaluation.objects.name_of(patch.line[0])}.",
+            "This is a bug in the chart: `-}}` trims the line break and the indentation after it.",
+            [patch.candidate],
+            culprit="chart",
+            places=[outline.place(patch.use, "trims the line break"), *(each.place for each in context.triggers[:2])],
+        )
 
 
 RULE = Rule(

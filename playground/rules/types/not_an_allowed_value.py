@@ -16,6 +16,7 @@ from playground.diagnosis.complaints import BadFormat, InvalidValue, MustBeEmpty
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault
 from playground.diagnosis.phrases import key, literal
+from playground.diagnosis.relocation import for_refused_key, relocation
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Put, Rename
 
@@ -28,6 +29,9 @@ QUANTITY = re.compile(r"([\d.]+)\s*([kmgt])(i?)b?", re.IGNORECASE)
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     fault, invalid = context.fault, context.fault.says(InvalidValue)
+    for rename in (rename for violation in fault.violations[:1] for rename in for_refused_key(context, violation)):
+        message = f"Kubernetes has no resource `{rename.path[-1]}`; it has `{rename.to[-1]}`."
+        yield Diagnosis(message, "Any other name needs a domain before it.", [relocation(rename)], paths=[rename.path])
     for path in [path for path in context.paths if context.written(path) is not MISSING][:4]:
         text, name = context.written(path), str(path[-1])
         if type(text) in (str, int, Int64) and not any(

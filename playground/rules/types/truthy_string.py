@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from playground.common import yamltree
 from playground.common.values import KeyPath, value_at
 from playground.diagnosis.context import DiagnosisContext
+from playground.diagnosis.counterfactual import differs_with
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import key, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -24,8 +25,8 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
     for setting in evaluation.choices:
         path, text = setting.path, setting.value
         if isinstance(text, str) and yamltree.CONSTANTS.get(text.lower()) is False and _is_switch(evaluation, path):
-            acts_as_true = renderer.same_output(renderer.probe(renderer.changed({path: True})))
-            if acts_as_true and not renderer.same_output(renderer.probe(renderer.changed({path: False}))):
+            acts_as_true = not differs_with(renderer, {path: True})
+            if acts_as_true and differs_with(renderer, {path: False}):
                 yield value_fault(
                     "truthy-string", f"{key(path)} is the text {literal(text)}, which counts as true.", path
                 )
