@@ -45,8 +45,11 @@ def one_level_down(context: DiagnosisContext, path: KeyPath) -> Iterator[KeyPath
 
 
 def one_level_up(context: DiagnosisContext, path: KeyPath) -> Iterator[KeyPath]:
-    """Out of its section, to the nearest level at which the chart reads a key of that name."""
-    outline = context.evaluation.renderer.outline
+    """Out of its section, to the nearest level at which Kubernetes or the chart has a key of that name."""
+    outline, fields = context.evaluation.renderer.outline, [each.field for each in context.fault.violations[:1]]
+    is_field = any(field[-1:] == path[-1:] and path[-1] in context.fields_at(field[:-2]) for field in fields)
+    if is_field and len(path) > 2 and isinstance(path[-2], str):
+        yield (*path[:-2], path[-1])
     targets = ((*path[:length], path[-1]) for length in reversed(range(len(up_to_list(path[:-1])))))
     if (target := next(filter(outline.names_key, targets), None)) and context.written(target) is MISSING:
         yield target

@@ -1,4 +1,4 @@
-"""The search for a patch to a template's whitespace: another indentation, or a line break that is not trimmed."""
+"""The search for a patch to a template's whitespace: another indentation, a line break, or a missing line."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,8 @@ class WhitespacePatch:
 def whitespace_patches(context: DiagnosisContext) -> Iterator[WhitespacePatch]:
     """For the actions that print into the fault's lines, then for those that only stand between two lines."""
     for use, (line, printed) in list(_suspects(context).items())[:MOST_ACTIONS]:
-        yield from (WhitespacePatch(use, line, *repair) for repair in _repairs(context, use.token, line, printed))
+        repairs = [*_repairs(context, use.token, line, printed), *_with_key_line(context, use)]
+        yield from (WhitespacePatch(use, line, *repair) for repair in repairs)
     for line in context.lines[:3]:
         for origin in context.origins_of([line]):
             template = context.evaluation.renderer.outline.templates[origin.use.token.file]
@@ -80,6 +81,22 @@ def _repairs(context: DiagnosisContext, token: Token, line: Line, printed: str) 
             yield reason, patches.patch(f"use `{name} {number}`", token, body)
     if token.trims_right:
         yield _untrimmed(token, token.end - 3)
+
+
+def _with_key_line(context: DiagnosisContext, use: Use) -> Iterator[tuple[str, Candidate]]:
+    """A branch prints a block without the line that opens it, which another branch of the template has."""
+    token, source = use.token, context.evaluation.chart.file(use.token.file).text
+    start = patches.line_span(source, token.start)[0]
+    if source[start : token.start].strip() or not token.trims_left or "toYaml" not in token.words:
+        return
+    for name in sorted({pattern[-1] for pattern in use.reads if pattern})[:1]:
+        openings = re.findall(rf"^( *){re.escape(name)}: *\r?$", source, re.MULTILINE)
+        if openings and not source[:start].rstrip().endswith(":"):
+            margin, steps = openings[0], [step for step in token.steps if "indent " not in step]
+            body = " | ".join([*steps, f"nindent {len(margin) + 2}"])
+            line = patches.splice("", token.file, start, start, f"{margin}{name}:{patches.line_break(source)}")
+            parts = [line, patches.patch("", token, body)]
+            yield f"lacks the line `{name}:`", patches.together(f"add the line `{name}:`", parts)
 
 
 def _likely_widths(line: Line, own_column: int | None) -> list[int]:

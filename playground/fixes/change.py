@@ -3,8 +3,9 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from types import NoneType
 
-from playground.common.values import KeyPath, common_ending, same
+from playground.common.values import KeyPath, Missing, common_ending, same, value_at
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault
 from playground.evaluate import Evaluation
@@ -95,6 +96,24 @@ class Change:
     @cached_property
     def added(self) -> list[Setting]:
         return _unpaired([], self._news, self.mended)[1]
+
+    @cached_property
+    def reshaped(self) -> list[KeyPath]:
+        """Each key whose value turned from a map into a list or a text, or the like."""
+        starts = {pair.old.path[:length]: None for pair in self.mended for length in range(1, len(pair.old.path) + 1)}
+        types = {
+            path: {type(value_at(each.release.values, path)) for each in (self.before, self.after)} for path in starts
+        }
+        return [
+            path
+            for path, both in types.items()
+            if isinstance(path[-1], str) and len(both) == 2 and both & {dict, list} and not both & {Missing, NoneType}
+        ]
+
+    def leaves_default_shape(self, path: KeyPath) -> bool:
+        """For a reshaped key: whether it was a map or a list just as the chart's default is."""
+        default = self.context.default(path)
+        return isinstance(default, dict | list) and type(default) is type(self.context.written(path))
 
     def successors(self, document: Document) -> list[Document]:
         """The same object afterwards, even if the fix changed its name or its kind."""

@@ -3,7 +3,7 @@
 from rapidfuzz.distance import Levenshtein
 
 from playground.common.names import likeness
-from playground.common.values import MISSING, KeyPath, is_within, same, up_to_list, value_at
+from playground.common.values import MISSING, KeyPath, same, up_to_list, value_at
 from playground.fixes.change import EMPTY, Change, Pair, differing_steps, text_of
 
 # Mending what is written is nearer than a patch to the chart, and that is nearer than deciding for the user.
@@ -27,7 +27,7 @@ def distance(change: Change) -> float:
         + max((_between_texts(pair) for pair in change.mended if not pair.is_moved), default=0)
         + max((EMPTY_DROPPED if each.value in EMPTY else DROPPED for each in change.dropped), default=0)
         + (PATCHED if change.is_patch else 0)
-        + (AGAINST_CHART if any(_goes_against_chart(change, pair) for pair in change.mended) else 0)
+        + (AGAINST_CHART if _goes_against_chart(change) else 0)
         + (INVENTED if any(text_of(each) not in own for each in change.added) else 0)
         + (DROPPED if any(text_of(lost.loser) not in now for lost in change.lost_settings) else 0)
     )
@@ -42,19 +42,19 @@ def _restores_text(change: Change) -> bool:
     )
 
 
-def _goes_against_chart(change: Change, pair: Pair) -> bool:
-    """It gives up a key that the chart documents, here or one level up, or makes text of a map against its default."""
+def _goes_against_chart(change: Change) -> bool:
+    """It gives up a key or a shape that the chart documents, or makes text of a map whose default is no text."""
     default, written = change.context.default, change.context.written
-    old, new = default(up_to_list(pair.old.path)), default(up_to_list(pair.new.path))
-    for section in (pair.old.path[:length] for length in range(2, len(pair.old.path))):
-        higher = (*section[:-2], section[-1])
-        fits_higher = default(section) is MISSING and type(default(higher)) is type(written(section))
-        is_altered = type(written(section)) is not type(value_at(change.after.release.values, section))
-        if fits_higher and is_altered and is_within(pair.new.path, section[:-1]):
+    for path in change.reshaped:
+        # A section with the shape of a default one level up is more likely indented too far.
+        higher = default((*path[:-2], path[-1])) if default(path) is MISSING else MISSING
+        is_flattened = isinstance(written(path), dict) and isinstance(value_at(change.after.release.values, path), str)
+        if change.leaves_default_shape(path) or type(higher) is type(written(path)):
             return True
-    if pair.is_moved and is_within(pair.old.path, pair.new.path):
-        return not pair.keeps_text and isinstance(pair.old.path[-1], str) and not isinstance(new, str)
-    return bool(pair.old_name) and old is not MISSING and new is MISSING
+        if is_flattened and not isinstance(default(path), str):
+            return True
+    renamed = [(up_to_list(pair.old.path), up_to_list(pair.new.path)) for pair in change.mended if pair.old_name]
+    return any(default(old) is not MISSING and default(new) is MISSING for old, new in renamed)
 
 
 def _between_paths(old: KeyPath, new: KeyPath) -> float:

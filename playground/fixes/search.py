@@ -36,7 +36,8 @@ class Attempt:
 
     @cached_property
     def distance(self) -> float:
-        return distance(self.change)
+        # A fix that leaves a setting without effect may have missed the cause.
+        return distance(self.change) + (FURTHER_STEP if any(each.kind == "no-effect" for each in self.uncovered) else 0)
 
     @cached_property
     def effects(self) -> tuple[ObjectDiff, ...]:

@@ -12,6 +12,7 @@ from playground.fixes.change import Change
 from playground.fixes.edits import edits_between
 from playground.fixes.postconditions import ON_OUTPUT, first_broken
 from playground.render.subcharts import file_of
+from playground.render.templates.outline import generalised
 from playground.report import CHART_PREFIX
 from playground.rules.registry import silent_faults
 
@@ -75,6 +76,8 @@ def _was_hidden(change: Change, fault: Fault) -> bool:
         return True
     if fault.kind == "no-effect" and change.added and not change.mended:
         return False  # a setting that the user never wrote may well be what switches theirs off
+    if {generalised(each.field) for each in fault.violations} & {generalised(each.field) for each in own.violations}:
+        return False
     refused = {each.source for known in refusals(before) if known.severity == "error" for each in known.documents}
     sources = {document.source for document in fault.documents}
     masked = fault.step > step or fault.step == step < Step.OBJECTS or (bool(sources) and sources <= refused)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
 
 from playground.common.names import SAME_WORD, likeness, nearest_names, words
 from playground.common.values import KeyPath, is_within, value_at
@@ -12,13 +12,12 @@ from playground.fixes.change import EMPTY, Change, text_of
 from playground.inputs.release import Setting
 from playground.manifests.document import Document
 from playground.manifests.objects import decoded
-from playground.render.defaults import default_values
 from playground.render.printing import shows
 from playground.render.sourcemap import provenance
 from playground.render.templates.outline import generalised
 
-# The fields of these are in the wrong place or shape, so a fix may take what they hold elsewhere.
-MISPLACED = ("unknown-field", "type", "malformed", "removed-api", "unknown-kind")
+# A fix may take what such a field holds elsewhere. In such an object, the server could not tell which fields those are.
+WRONG_FIELDS, WRONG_OBJECTS = ("unknown-field", "type"), ("malformed", "removed-api", "unknown-kind")
 QUOTE, QUOTING = re.compile("[\"'`]"), re.compile(r"""["'`{}\\]""")
 
 
@@ -65,12 +64,14 @@ def drops_no_setting(change: Change) -> bool:
 
 def keeps_fields(change: Change) -> bool:
     """A value that was rendered is still in the same field of the same list item, unless that place was the fault."""
-    if not change.before.render.has_output or change.after.render.error or _switches_off(change):
+    if not (change.before.render.has_output and change.after.render.has_output) or _switches_off(change):
         return True
     respelt = {pair.old for pair in change.mended if not pair.keeps_text}
     settings = [each for each in change.before.release.settings if each not in respelt and _text(each)]
     suspects: dict[provenance.Line, list[KeyPath]] = {}
     for document in _changed(change.before.render.documents, change.after.render.documents):
+        if any(each.error for each in change.successors(document)):
+            continue  # a further fault, which the verifier judges
         if not _keeps_faulty_lines(change, document, settings):
             return False
         for leaf, lost in _displaced(change, document, settings):
@@ -102,15 +103,13 @@ def joins_no_lines(change: Change) -> bool:
 
 def lands_where_it_points(change: Change) -> bool:
     """A value in a new shape is rendered into a field of its own name, or at least has the shape of its default."""
-    if not change.after.has_chart or change.after.render.error:
-        return True
-    for path, old, new in _reshaped(change):
-        name, default = str(path[-1]), value_at(default_values(change.before.chart), path)
+    for path in change.reshaped:
+        name = str(path[-1])
         texts = [text for setting in change.after.settings_under(path) if (text := _text(setting))]
         landings = [leaf for leaf in _new_leaves(change) if any(map(leaf.holds, texts))]
         if any(_is_named(leaf.field, name) for leaf in landings):
             continue
-        if type(default) is type(old) is not type(new) and isinstance(default, dict | list):
+        if change.leaves_default_shape(path):
             return False
         if any(name in _fields(change, leaf, depth) for leaf in landings[:1] for depth in range(len(leaf.field))):
             return False  # Kubernetes has a field of this very name, and the value is not in it
@@ -150,7 +149,7 @@ def _keeps_faulty_lines(change: Change, document: Document, settings: list[Setti
     # Where a detector found the value itself to come out wrong, it also tells whether it now comes out right.
     for setting in (each for each in settings if each.path not in change.fault.paths):
         text = _text(setting)
-        is_shown = not isinstance(setting.value, bool) and shows(shown, text)
+        is_shown = not isinstance(setting.value, bool) and "{{" not in text and shows(shown, text)
         is_concerned = is_shown and (setting in change.context.settings or (document.error and len(text) > 3))
         if is_concerned and not any(leaf.holds(text) for leaf in ([*own, *anywhere] if setting in moved else own)):
             return False
@@ -168,14 +167,18 @@ def _displaced(change: Change, document: Document, settings: list[Setting]) -> I
         after.setdefault(leaf.place, []).append(leaf)
     names = {name for leaves in after.values() for leaf in leaves for name in leaf.items}
     misplaced = [
-        violation.field if fault.kind not in ("removed-api", "unknown-kind") else ()
+        violation.field if fault.kind in WRONG_FIELDS else ()
         for fault in refusals(change.before)
         for violation in fault.violations
-        if violation.document is document and fault.kind in MISPLACED
+        if violation.document is document and fault.kind in (*WRONG_FIELDS, *WRONG_OBJECTS)
     ]
     misplaced += [document.field_at(number) for own, number in change.fault.lines if own is document]
     renamed = {pair.old: pair.old_name for pair in change.mended if pair.old_name}
+    # A tool may stop at the first of several places that have the same mistake.
+    endings = {each.field[-2:] for each in change.fault.violations if change.fault.kind in WRONG_FIELDS}
     for leaf in _leaves([document]):
+        if endings & set(pairwise(leaf.field)):
+            continue
         heirs = [each for each in after.get(leaf.place, ()) if each.items >= leaf.items & names]
         if any(each.text == leaf.text for each in heirs) or any(is_within(leaf.field, field) for field in misplaced):
             continue
@@ -183,20 +186,6 @@ def _displaced(change: Change, document: Document, settings: list[Setting]) -> I
         held = (each for each in settings if shows(leaf.text, _text(each)) and renamed.get(each) not in leaf.field)
         if lost := [each.path for each in held if not any(shows(heir.text, _text(each)) for heir in heirs)]:
             yield leaf, lost
-
-
-def _reshaped(change: Change) -> Iterator[tuple[KeyPath, Any, Any]]:
-    """Each key whose value turned from a map into a list or a text, or the like, with both values."""
-    starts = {pair.old.path[:length]: None for pair in change.mended for length in range(1, len(pair.old.path) + 1)}
-    for path in (path for path in starts if isinstance(path[-1], str)):
-        old, new = (value_at(each.release.values, path) for each in (change.before, change.after))
-        if (
-            new is not None
-            and change.after.settings_under(path)
-            and type(old) is not type(new)
-            and {type(old), type(new)} & {dict, list}
-        ):
-            yield path, old, new
 
 
 def _is_named(field: KeyPath, name: str) -> bool:

@@ -21,13 +21,14 @@ def keeps_comments(change: Change) -> bool:
 
 
 def keeps_references(change: Change) -> bool:
-    """Variables, expressions and anchors. One that the input's own language refuses may be exchanged for another."""
+    """Variables, expressions and anchors. In input that cannot be read, one may be the fault, and be exchanged."""
     is_hcl = change.before.release.is_hcl
     for old, new in _inputs(change):
         lost = preserved.lost_references(old, new, is_hcl)
         if change.fault.problem:
             if Counter(TEMPLATE_ACTION.findall(old)) - Counter(TEMPLATE_ACTION.findall(new)) and not is_hcl:
                 return False
+            del lost[preserved.CALL]
             if is_hcl and lost.total() <= preserved.lost_references(new, old, is_hcl).total():
                 continue
         if lost:

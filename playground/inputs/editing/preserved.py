@@ -16,6 +16,7 @@ ANCHOR = re.compile(r"(?<![^\s\[{,])[&*][A-Za-z_][\w-]*")
 HCL_REFERENCE = re.compile(r"""(?<![\w./\\"-])(?:var|local|data|module|each|[a-z0-9]+_\w+)(?:\.[A-Za-z_][\w-]*)+""")
 HCL_FUNCTION = re.compile(r"(?<![\w.$-])[a-z]\w*(?=\()")
 INTERPOLATION, NAME = re.compile(r"\$\{[^\n}]{1,300}"), re.compile(r"[A-Za-z_][\w-]*(?:\.[A-Za-z_][\w-]*)*")
+CALL = "()"
 WORD = re.compile(r"[\w./-]+")
 LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
@@ -39,7 +40,7 @@ def references(text: str, is_hcl: bool) -> Counter[str]:
     matches += [name for inside in INTERPOLATION.finditer(text) for name in NAME.finditer(text, *inside.span())]
     found = {match.start(): match[0] for match in matches}
     # A call may be exchanged for one of another function, but not for its result.
-    return Counter((found | {call.start(): "()" for call in HCL_FUNCTION.finditer(text)}).values())
+    return Counter((found | {call.start(): CALL for call in HCL_FUNCTION.finditer(text)}).values())
 
 
 def lost_references(old: str, new: str, is_hcl: bool) -> Counter[str]:

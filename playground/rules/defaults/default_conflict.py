@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any
 
 from playground.common.values import MISSING, KeyPath, common_ending, is_within, leaves, same
-from playground.diagnosis.complaints import DependsOnField, OutOfOrder
+from playground.diagnosis.complaints import BadFormat, DependsOnField, OutOfOrder
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key, keys, literal
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
@@ -25,6 +25,8 @@ MOST_TRIED, WIDEST_NEIGHBOURHOOD = 6, 40
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     if context.fault.failure and not context.fault.failure.raised:
         return
+    if context.fault.violations and context.fault.says(BadFormat) and context.counterparts:
+        return  # the user's value is wrong by itself
     fed = _fed_around(context)
     defaults = [path for path in fed if context.written(path) is MISSING and context.default(path) is not MISSING]
     own = [setting for path in fed for setting in context.evaluation.settings_under(path)]

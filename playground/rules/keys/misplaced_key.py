@@ -105,13 +105,16 @@ def _suggestions(context: DiagnosisContext) -> Iterator[Suggestion]:
 
 def _indented_too_little(context: DiagnosisContext) -> Iterator[Suggestion]:
     outline = context.evaluation.renderer.outline
-    starts = dict.fromkeys(path[:length] for path in context.paths for length in range(1, len(path) + 1))
+    paths = context.paths
+    if context.fault.failure:  # it names what the template read, and not the neighbour that it tripped over
+        paths = [each.path for top in dict.fromkeys(paths) for each in context.evaluation.settings_under(top[:1])]
+    starts = dict.fromkeys(path[:length] for path in paths for length in range(1, len(path) + 1))
     for path in (path for path in starts if isinstance(path[-1], str) and not outline.names_key(path)):
         yield from (Suggestion((Rename(path, target),), ADJACENT_SCORE) for target in one_level_down(context, path))
 
 
 def _is_passed_on(context: DiagnosisContext, path: KeyPath) -> bool:
-    return any(overlaps(path, each) for paths in context.source_values.values() for each in paths)
+    return any(is_within(each, path) for paths in context.source_values.values() for each in paths)
 
 
 def _covers(suggestion: Suggestion, context: DiagnosisContext) -> bool:
