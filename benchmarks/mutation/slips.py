@@ -23,6 +23,7 @@ from playground.request import CheckRequest, File
 
 OUTCOMES = ("mended", "wrong fix", "two readings", "no fix", "not checked", "not noticed")
 MOST_TRIES = 8
+NOTHING = "nothing-after-the-colon"
 
 Slip = Callable[[str, KeyPath, random.Random], str | None]
 
@@ -47,7 +48,9 @@ def _moved(text: str, path: KeyPath, parent: KeyPath, after: str | int) -> str |
     entries = list(siblings.items())
     entries.insert(list(siblings).index(after) + 1, (path[-1], value_at(values, path)))
     moved = with_value(rest, parent, dict(entries))
-    return dumped(with_value(moved, path[:-1], None) if value_at(moved, path[:-1]) == {} else moved)
+    if value_at(moved, path[:-1]) == {}:
+        moved = with_value(moved, path[:-1], NOTHING)
+    return dumped(moved).replace(f" {NOTHING}", "")
 
 
 def _too_high(text: str, path: KeyPath, rng: random.Random) -> str | None:

@@ -29,13 +29,13 @@ OUTCOME_SEVERITY: dict[str, Severity] = {"refused": "error", "ignored": "warning
 
 
 HelmKind = Literal["schema", "template-syntax", "template-error", "broken-yaml", "helm-refusal"]
-# No tool reports these. Each is found by a rule's detector.
+# No tool reports these: each is found by a rule's detector. One that can cause another comes before it.
 SilentKind = Literal[
-    "changed-by-typing", "default-items-lost", "default-list-replaced", "default-not-cleared", "go-formatted",
-    "joined-block", "list-gap", "lookup", "lost-in-merge", "lost-setting", "missing-quote", "missing-separator",
-    "needless-to-yaml", "nil-printed", "no-effect", "null-deletes-default", "object-deleted", "repeated-block",
-    "swallowed-zero", "truthy-string", "two-image-tags", "unevaluated-template", "value-not-literal",
-    "wrong-format-verb", "dropped-hook",
+    "lookup", "lost-setting", "value-not-literal", "list-gap", "unevaluated-template", "wrong-format-verb",
+    "dropped-hook", "changed-by-typing", "missing-quote", "default-not-cleared", "null-deletes-default", "go-formatted",
+    "needless-to-yaml", "joined-block", "missing-separator", "nil-printed", "default-items-lost",
+    "default-list-replaced", "truthy-string", "swallowed-zero", "lost-in-merge", "no-effect", "repeated-block",
+    "object-deleted", "two-image-tags", "misspelt-entry",
 ]  # fmt: skip
 FaultKind = Literal[ProblemKind, HelmKind, ViolationKind, SilentKind]
 C = TypeVar("C", bound=Complaint)

@@ -27,31 +27,32 @@ BY_FORMAT: dict[Format, str] = {
 BY_TYPE = {"integer": "1", "number": "1", "boolean": "true", "array": "[]", "object": "{}"}
 # Where nothing says what is needed. Large and small, since a value may have to stay above or below a neighbour.
 ANY_FIELD = ("1", "30080", "true", "1m", "64Gi", "example.com", "1.0.0", "30s", "/example", "10.0.0.1", "24")
-MOST_ROUNDS = 14
+MOST_ROUNDS = 20
 
 
 def with_fitted_stand_ins(evaluation: Evaluation) -> Evaluation:
     """Each round gives every stand-in that is refused its next likely value, and costs one render."""
+    if (
+        not any(each.stand_in for each in evaluation.release.settings)
+        or evaluation.input_errors
+        or not evaluation.has_chart
+    ):
+        return evaluation
+    request = FittedRequest(**vars(evaluation.request))
     tried: dict[str, list[str]] = {}
-    guesses: dict[str, str] = {}
     for _ in range(MOST_ROUNDS):
-        if not any(each.stand_in for each in evaluation.release.settings) or evaluation.input_errors:
-            break
-        earlier = dict(guesses)
+        guesses: dict[str, str] = {}
         for fault in (fault for fault in refusals(evaluation) if fault.severity != "info"):
             context = DiagnosisContext(evaluation, fault)
-            for setting, stand_in in _blamed(context):
-                name = stand_in.stand_in
-                if guesses.get(name) == earlier.get(name):
-                    past = tried.setdefault(name, [stand_in.value])
-                    past += [each for each in _likely_values(context, setting, stand_in) if each not in past][:1]
-                    guesses[name] = past[-1]
-        if guesses == earlier:
+            for setting, stand_in in (pair for pair in _blamed(context) if pair[1].stand_in not in guesses):
+                past = tried.setdefault(stand_in.stand_in, [stand_in.value])
+                untried = (each for each in _likely_values(context, setting, stand_in) if each not in past)
+                past.append(next(untried, past[0]))  # where nothing fits, the first guess is as good as any
+                guesses[stand_in.stand_in] = past[-1]
+        fitted = replace(request, guesses=request.guesses | guesses)
+        if fitted == request or (again := evaluation.run.evaluate(fitted)).input_errors:
             break
-        request = replace(FittedRequest(**vars(evaluation.request)), guesses=dict(guesses))
-        if (fitted := evaluation.run.evaluate(request)).input_errors:
-            break
-        evaluation = fitted
+        request, evaluation = fitted, again
     return evaluation
 
 
@@ -90,7 +91,7 @@ def _is_about_a_value(fault: Fault) -> bool:
             and value is not MISSING
             and (violation.joint or not isinstance(value, list | dict) or fault.kind == "invalid")
         )
-    return fault.kind in ("schema", "template-error", "broken-yaml") and not fault.says(AdditionalProperty)
+    return fault.kind in ("schema", "template-error") and not fault.says(AdditionalProperty)
 
 
 def _is_whole_value(context: DiagnosisContext, setting: Setting) -> bool:

@@ -16,6 +16,7 @@ from playground.report import CHART_PREFIX
 from playground.request import File
 
 EMPTY: tuple[object, ...] = (None, "", [], {})
+UNKNOWN = "\0"  # the text of any stand-in, which changes with the field that it is fitted to
 
 
 @dataclass(frozen=True)
@@ -138,6 +139,8 @@ class Change:
 
 def text_of(setting: Setting) -> str:
     """What the user wrote, whatever its type."""
+    if setting.stand_in:
+        return UNKNOWN
     if isinstance(setting.value, str | int | float):
         return setting.written.lower() if setting.written.lower() in ("true", "false") else setting.written
     return repr(setting.value)

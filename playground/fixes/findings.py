@@ -35,11 +35,17 @@ class Findings:
     def at_a_glance(self) -> list[Finding]:
         """The tools' verdicts as they are, before any search for their causes."""
         faults = refusals(self.evaluation)
-        self.incomplete = any(fault.kind == "not-checked" for fault in faults)
-        return _ordered(self._plain(fault) for fault in faults)
+        ours = [
+            fault
+            for fault in faults
+            if fault.severity != "info" and blamed_stand_ins(DiagnosisContext(self.evaluation, fault))
+        ]
+        self.incomplete = bool(ours) or any(fault.kind == "not-checked" for fault in faults)
+        return _ordered(_on_stand_in(self._plain(each), each) if each in ours else self._plain(each) for each in faults)
 
     def diagnosed(self) -> list[Finding]:
         faults = refusals(self.evaluation)
+        self.incomplete = any(fault.kind == "not-checked" for fault in faults)
         pending = sorted(faults, key=lambda fault: SEVERITIES.index(fault.severity))
         try:
             self.evaluation.run.budget.start_diagnosis()
@@ -76,12 +82,14 @@ class Findings:
             return
         search = Search(context := DiagnosisContext(self.evaluation, fault))
         self.found.append(self._plain(fault))  # stands if a limit ends the search
-        if fault.severity != "info" and blamed_stand_ins(context):
-            self.found[-1], self.incomplete = _on_stand_in(self.found[-1], fault), True
-            return
-        search.run()
+        is_ours = fault.severity != "info" and bool(blamed_stand_ins(context))
+        # A template's error does not say which value it is about, so a proved fix shows that it was not the stand-in.
+        if not is_ours or fault.failure:
+            search.run()
         fixes = search.fixes
-        if told := (fixes[0].rule, fixes[0].diagnosis) if fixes else search.fallback:
+        if is_ours and not fixes:
+            self.found[-1], self.incomplete = _on_stand_in(self.found[-1], fault), True
+        elif told := (fixes[0].rule, fixes[0].diagnosis) if fixes else search.fallback:
             self.found[-1] = replace(self._finding(context, *told, fixes), ambiguous=search.is_ambiguous)
             self._mended += [fix.change.after for fix in fixes[:1] if fix.change.after.has_chart]
 

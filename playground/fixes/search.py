@@ -9,6 +9,7 @@ from itertools import islice
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault
 from playground.diagnosis.rule import Diagnosis
+from playground.diagnosis.stand_ins import with_fitted_stand_ins
 from playground.evaluate import Evaluation
 from playground.fixes.change import Change
 from playground.fixes.edits import applied
@@ -140,6 +141,9 @@ class Search:
             enough = 1 if attempt.change.is_patch else MOST_READINGS if is_as_near else MOST_INPUT_FIXES
             if len(alike) >= enough or any(each.texts == attempt.texts for each in proved):
                 continue
+            # A stand-in that the fix moves may have to fit another field.
+            if (fitted := with_fitted_stand_ins(attempt.change.after)) is not attempt.change.after:
+                attempt = replace(attempt, change=Change(self.context, fitted))
             outcome = verify(attempt.change)
             if outcome.holds:
                 self._readings += [] if proved else [proved]

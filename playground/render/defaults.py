@@ -1,5 +1,6 @@
 """A chart's default values, and the line that gives each."""
 
+import re
 from collections.abc import Iterator
 
 from playground.charts.chart import Chart
@@ -10,7 +11,11 @@ from playground.common.yamltree import Node
 from playground.render.subcharts import scopes
 from playground.report import Place
 
+COMMENT_LINES = re.compile(r".*(?:\n[ \t]*(?:#.*)?)*")
+KEY = re.compile(r"""^[ \t#-]*["']?([A-Za-z][\w./-]*)["']?:(?=\s)""", re.MULTILINE)
+
 _trees: Cache[Tree] = Cache(32)
+_keys: Cache[frozenset[str]] = Cache(2_000)
 
 
 def default_values(chart: Chart) -> Tree:
@@ -32,6 +37,20 @@ def default_nodes(chart: Chart, path: KeyPath) -> Iterator[tuple[str, Node, Node
 def default_places(chart: Chart, path: KeyPath, label: str = "the chart's default") -> Iterator[Place]:
     for file, key, node in default_nodes(chart, path):
         yield place_at(chart.file(file), key.start, node.end, "default", label)
+
+
+def documented_keys(chart: Chart, path: KeyPath) -> frozenset[str]:
+    """The keys, at any depth, in the path's nearest default and in the commented-out example under that."""
+
+    def read() -> frozenset[str]:
+        starts = (default_nodes(chart, path[:length]) for length in range(len(path), 0, -1))
+        for file, key, node in filter(None, (next(nodes, None) for nodes in starts)):
+            text = chart.file(file).text
+            comments = COMMENT_LINES.match(text, node.end)
+            return frozenset(KEY.findall(text, key.end, comments.end() if comments else node.end))
+        return frozenset(() if path else default_values(chart))
+
+    return _keys.get((chart.digest, path), read)
 
 
 def _combine(chart: Chart) -> Tree:

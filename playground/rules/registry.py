@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, get_args
 from weakref import WeakKeyDictionary
 
 from playground.common.errors import PlaygroundError
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.faults import Fault, refusals
+from playground.diagnosis.faults import Fault, SilentKind, refusals
 from playground.diagnosis.rule import Diagnosis, Rule
 from playground.evaluate import Evaluation
 
@@ -31,7 +31,7 @@ NAMES = (
     *("nil-printed",),
     # Merging with the defaults, and references
     *("default-items-lost", "default-list-replaced", "missing-field", "dangling-reference", "unfit-name"),
-    *("default-conflict",),
+    *("default-conflict", "misspelt-entry"),
     # Settings without effect
     *("truthy-string", "swallowed-zero", "lost-in-merge", "unmatched-value", "switched-off", "unread-key"),
     # Repeats, APIs and upgrades
@@ -46,6 +46,8 @@ MODULES = {name: import_module(f"playground.rules.{FILES[name].parent.name}.{FIL
 RULES: dict[str, Rule] = {name: module.RULE for name, module in MODULES.items()}
 OWNERS = {kind: name for name, rule in RULES.items() for kind in rule.owns}
 
+CAUSES_FIRST = ("not-checked", *get_args(SilentKind))
+
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 _detected: WeakKeyDictionary[Evaluation, list[Fault]] = WeakKeyDictionary()
@@ -57,11 +59,12 @@ def silent_faults(evaluation: Evaluation) -> list[Fault]:
         detectors = (
             {} if evaluation.render.error else {name: rule.detect for name, rule in RULES.items() if rule.detect}
         )
-        _detected[evaluation] = [
+        found = [
             fault
             for name, detect in detectors.items()
             for fault in _contained(name, partial(detect, evaluation), _not_checked(name))
         ]
+        _detected[evaluation] = sorted(found, key=lambda fault: CAUSES_FIRST.index(fault.kind))
     return _detected[evaluation]
 
 

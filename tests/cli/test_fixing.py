@@ -55,3 +55,11 @@ def test_a_linked_input_stays_a_link(values, tmp_path):
     link.symlink_to(values)
     fix(link, lambda _: offering(Edit(str(link), 0, 1, "b")))
     assert link.is_symlink() and values.read_text() == "b"
+
+
+def test_neither_of_two_equally_good_readings_is_applied(values):
+    readings = tuple(Fix("", (Edit(str(values), 0, 1, text),)) for text in "bc")
+    report = Report("complete", (Finding("rule", "warning", "", fixes=readings, ambiguous=True),))
+
+    assert fix(values, lambda _: report) == []
+    assert values.read_text() == "a"

@@ -35,10 +35,9 @@ def is_blamed(spot, findings):
     return any(place.file == file and int(first) <= place.line <= int(last or first) for place in places)
 
 
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
-def test_a_case_gets_its_verdict_its_lines_and_fixes_that_keep_the_wish(engine, folder):
+def request_for(folder):
     case = CASES[folder]
-    request = CheckRequest(
+    return CheckRequest(
         tuple(File(name, (folder / name).read_bytes().decode()) for name in case["inputs"]),
         chart=str(folder / "chart"),
         release="demo",
@@ -46,6 +45,12 @@ def test_a_case_gets_its_verdict_its_lines_and_fixes_that_keep_the_wish(engine, 
         kube_version=case["kube"],
         helm_version="3.19" if case["deployer"] in ("flux", "argocd") else None,
     )
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_a_case_gets_its_verdict_its_lines_and_fixes_that_keep_the_wish(engine, folder):
+    case = CASES[folder]
+    request = request_for(folder)
     report = engine.check(request)
     found = faults(report)
 

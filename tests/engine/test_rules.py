@@ -1,12 +1,16 @@
+import os
+import random
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from playground import rules
+from playground.rules import registry
 from playground.rules.guides import guide
 from playground.rules.registry import RULES
-from tests.support.engine import faults
+from tests.engine.test_cases import CASES, FOLDERS, request_for
+from tests.support.engine import faults, on_sample
 
 # Only the user can know what these need.
 WITHOUT_FIX = {
@@ -14,6 +18,14 @@ WITHOUT_FIX = {
     *("missing-input", "not-checked", "unread-key", "duplicate-object", "immutable-field", "object-deleted"),
     *("broken-yaml", "template-error", "schema-violation", "helm-refusal", "invalid-value", "values-not-a-map"),
 }
+
+
+def assert_snapshot(name, text):
+    """With UPDATE_SNAPSHOTS=1, writes it instead."""
+    file = Path(__file__).with_name("snapshots") / f"{name}.txt"
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        file.write_text(text)
+    assert text == file.read_text()
 
 
 def test_every_rule_file_is_registered():
@@ -29,6 +41,12 @@ def test_a_rule_has_a_page_whose_example_shows_it(engine, name):
     (finding,) = engine.check(page.example).findings
 
     assert finding.rule == name
+    assert_snapshot(
+        name,
+        "".join(
+            [f"{finding.severity}: {finding.message}\n", *(f"\n{fix.title}\n{fix.patch}" for fix in finding.fixes[:1])]
+        ),
+    )
     assert bool(finding.fixes) == (name not in WITHOUT_FIX)
     for fix in finding.fixes:
         assert faults(engine.check(engine.applied(page.example, fix))) == []
@@ -45,3 +63,42 @@ def test_a_rule_holds_in_templates_with_crlf_and_further_lines(engine, name):
     (finding,) = engine.check(replace(example, chart_files=tuple(files))).findings
 
     assert (finding.rule, bool(finding.fixes)) == (name, name not in WITHOUT_FIX)
+
+
+def best_fixes(engine, request):
+    return [(finding.ambiguous, [fix.edits for fix in finding.fixes[:1]]) for finding in engine.check(request).findings]
+
+
+@pytest.mark.parametrize("seed", [None, 1])
+def test_the_order_of_the_rules_changes_no_best_fix(engine, monkeypatch, seed):
+    requests = [guide(name).example for name in RULES]
+    requests += [request_for(folder) for folder in FOLDERS if CASES[folder]["kube"] == "1.34"]
+    expected = [best_fixes(engine, request) for request in requests]
+    names = random.Random(seed).sample(list(RULES), len(RULES)) if seed else reversed(RULES)
+    monkeypatch.setattr(registry, "RULES", {name: RULES[name] for name in names})
+
+    assert [best_fixes(engine, request) for request in requests] == expected
+
+
+def crash(_):
+    raise KeyError("hunter2")
+
+
+def test_a_rule_that_crashes_loses_only_its_own_diagnosis(engine, monkeypatch):
+    monkeypatch.setitem(RULES, "switched-off", replace(RULES["switched-off"], explain=crash))
+
+    report = engine.check(on_sample("replicaCont: 3\n"))
+
+    assert (report.status, [(each.rule, len(each.fixes)) for each in report.findings]) == (
+        "complete",
+        [("misplaced-key", 1)],
+    )
+
+
+def test_a_detector_that_crashes_keeps_the_verdict_from_being_clean(engine, monkeypatch):
+    monkeypatch.setitem(RULES, "list-gap", replace(RULES["list-gap"], detect=crash))
+
+    report = engine.check(on_sample("replicaCount: 3\n"))
+
+    assert report.verdict == "unchecked"
+    assert "`list-gap`" in report.findings[0].message and "hunter2" not in str(report)

@@ -8,11 +8,11 @@ from itertools import pairwise
 from playground.common.names import SAME_WORD, likeness, nearest_names, words
 from playground.common.values import KeyPath, is_within, value_at
 from playground.diagnosis.faults import refusals
-from playground.fixes.change import EMPTY, Change, text_of
+from playground.fixes.change import EMPTY, Change
 from playground.inputs.release import Setting
 from playground.manifests.document import Document
 from playground.manifests.objects import decoded
-from playground.render.printing import shows
+from playground.render.printing import go_text, shows
 from playground.render.sourcemap import provenance
 from playground.render.templates.outline import generalised
 
@@ -234,4 +234,7 @@ def _text(setting: Setting) -> str:
     """The text by which a setting is known in the output: of several lines, the longest."""
     if not isinstance(setting.value, str | int | float):
         return ""
-    return max(map(str.strip, text_of(setting).split("\n")), key=len)
+    return max(
+        map(str.strip, (go_text(setting.value) if isinstance(setting.value, bool) else setting.written).split("\n")),
+        key=len,
+    )

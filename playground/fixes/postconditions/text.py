@@ -37,7 +37,7 @@ def keeps_references(change: Change) -> bool:
 
 
 def writes_no_stand_in(change: Change) -> bool:
-    if any(pair.old.stand_in and not pair.new.stand_in and pair.keeps_text for pair in [*change.kept, *change.mended]):
+    if any(pair.old.stand_in and not pair.new.stand_in for pair in [*change.kept, *change.mended]):
         return False
     assumptions = (*change.before.release.assumptions, *change.after.release.assumptions)
     ours = {each.value for each in assumptions if each.stand_in and each.value not in COMMON_TEXTS}

@@ -93,10 +93,10 @@ def spelt(pieces: list[Piece], double: bool = False) -> str:
             return text
         if not (double and SAFE['"'].fullmatch(text)):
             return "'" + text.replace("'", "'\\''") + "'"
-    parts = (
-        re.sub(r"^\$(\w+)$", r"${\1}", piece.source) or re.sub(r'["$`]|\\(?![,.{])', r"\\\g<0>", piece.text)
-        for piece in pieces
-    )
+    parts = [piece.source or re.sub(r'["$`]|\\(?![,.{])', r"\\\g<0>", piece.text) for piece in pieces]
+    for index, part in enumerate(parts):
+        if pieces[index].source and re.match(r"[\w\[:]", "".join(parts[index + 1 :])):
+            parts[index] = re.sub(r"^\$(\w+)$", r"${\1}", part)  # what follows would run into the name
     return f'"{"".join(parts)}"'
 
 

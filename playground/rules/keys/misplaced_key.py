@@ -93,9 +93,11 @@ def _suggestions(context: DiagnosisContext) -> Iterator[Suggestion]:
         if isinstance(context.written(path), dict) and path and not is_open:
             yield from (suggestion for suggestion in suggestions(evaluation, path) if suggestion.score > SURE_SCORE)
     # A value that is missing here may have been given under another name.
-    wanted = _wanted(context) if fault.kind in ("schema", "template-error", "invalid") else []
+    if fault.kind not in ("schema", "template-error", "invalid"):
+        return
+    wanted = _wanted(context)
     idle = [path for path in unknown_keys(evaluation) if not _is_passed_on(context, path)]
-    for path in idle[:20] if wanted else ():
+    for path in idle[:20]:
         yield from (
             suggestion
             for suggestion in suggestions(evaluation, path)

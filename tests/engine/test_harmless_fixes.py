@@ -1,0 +1,186 @@
+"""Inputs on which an edit makes the fault go and yet does harm, with what the fix must be instead."""
+
+import pytest
+
+from playground.common.names import are_opposites
+from tests.support.engine import faults, on_sample
+from tests.support.overlays import EXTRA, data, defaults, pod
+
+SIDECAR = pod(
+    "  initContainers:",
+    "  - {name: a, image: a, resources: {{ toJson .Values.resources }} }",
+    "  {{- if .Values.sidecar.enabled }}",
+    "  - {name: b, image: b, resources: {{ toJson .Values.sidecar.resources }} }",
+    "  {{- end }}",
+) | defaults("resources: {}", "sidecar: {enabled: false, resources: {limits: {memory: 64Mi}}}")
+TWO_PARTS = data('  a: "{{ .Values.api.workers }} {{ .Values.web.workers }}"') | defaults(
+    "api: {workers: 1}", "web: {workers: 1}"
+)
+TOLERATIONS = pod(
+    "  nodeSelector:",
+    "    pool: general",
+    "  {{- if .Values.own }}",
+    "  tolerations:",
+    "    {{- toYaml .Values.own | nindent 4 }}",
+    "  {{- else if .Values.tolerations }}",
+    "    {{- toYaml .Values.tolerations | nindent 4 }}",
+    "  {{- end }}",
+) | defaults("tolerations: []")
+OBJECTS = {EXTRA: "{{- range .Values.objects }}\n---\n{{ toYaml . }}\n{{- end }}\n"} | defaults("objects: []")
+
+MENDED = {
+    "a misspelt field of an item": (
+        "extraEnv:\n  - name: A\n    vaule: b\n",
+        {},
+        "extraEnv:\n  - name: A\n    value: b\n",
+    ),
+    "a misspelt resource": (
+        "resources:\n  limits:\n    memroy: 1Gi\n",
+        SIDECAR,
+        "resources:\n  limits:\n    memory: 1Gi\n",
+    ),
+    "a resource beside its list": (
+        "resources:\n  limits:\n    memory: 1Gi\n  cpu: 1\n  requests:\n    memory: 1Gi\n",
+        SIDECAR,
+        "resources:\n  limits:\n    memory: 1Gi\n    cpu: 1\n  requests:\n    memory: 1Gi\n",
+    ),
+    "requests inside limits": (
+        "resources:\n  limits:\n    cpu: 2\n    requests:\n      cpu: 1\n",
+        SIDECAR,
+        "resources:\n  limits:\n    cpu: 2\n  requests:\n    cpu: 1\n",
+    ),
+    "a field beside the block that is passed on": (
+        "securityContext:\n  runAsUser: 7\nreadOnlyRootFilesystem: true\n",
+        {},
+        "securityContext:\n  runAsUser: 7\n  readOnlyRootFilesystem: true\n",
+    ),
+    "an object's name beside its metadata": (
+        "objects:\n  - apiVersion: v1\n    kind: Secret\n    metadata:\n    name: login\n",
+        OBJECTS,
+        "objects:\n  - apiVersion: v1\n    kind: Secret\n    metadata:\n      name: login\n",
+    ),
+    "a misspelt section with a dead key of its own": (
+        "imgae:\n  tag: v2\n  flavour: slim\n",
+        {},
+        "image:\n  tag: v2\n  flavour: slim\n",
+    ),
+    "a comment above a key that moves": (
+        "# vim: ft=yaml\n# pinned\ntag: v2 # see the ticket\nimage:\n  pullPolicy: Always\n",
+        {},
+        "# vim: ft=yaml\nimage:\n  pullPolicy: Always\n  # pinned\n  tag: v2 # see the ticket\n",
+    ),
+    "variables with the same stand-in": (
+        "extraEnv:\n  # first\n  A: ${A_PORT} # one\n  B: ${B_PORT}\n",
+        {},
+        'extraEnv:\n  # first\n  - name: A\n    value: "${A_PORT}" # one\n  - name: B\n    value: "${B_PORT}"\n',
+    ),
+    "a safer setting, misspelt": (
+        "securityContext:\n  runAsNonRot: true\n",
+        {},
+        "securityContext:\n  runAsNonRoot: true\n",
+    ),
+}
+LEFT_ALONE = {
+    "a negated key": ("securityContext:\n  runAsRoot: false\n", {}),
+    "a misspelt key that would weaken a default": ("securityContext:\n  runAsNonRot: false\n", {}),
+    "a misspelt key that would grant a privilege": ("securityContext:\n  priviledged: true\n", {}),
+    "an empty map over safe defaults": ("securityContext: {}\n", {}),
+    "a bad value whose namesake is switched off": ("resources:\n  limits:\n    memory: lots\n", SIDECAR),
+    "a merge conflict": ("logLevel: a\n<<<<<<< ours\n  replicaCount: 2\n=======\n>>>>>>> theirs\n", {}),
+    "a Jinja template": ("image:\n{% if pinned %}\n  tag: v2\n{% endif %}\n", {}),
+    "a Go template": ("image:\n  tag: {{ .Values.tag | quote }}\n", {}),
+    "an alias of a list inside a list": ("x: &x [{name: A}]\nextraEnv:\n  - *x\n", {}),
+}
+STAND_INS = {
+    "a quantity": ("resources:\n  limits:\n    memory: ${LIMIT}\n", SIDECAR),
+    "a number": ("replicaCount: ${N}\n", {}),
+    "a text that is named like a number": ("extraEnv:\n  - name: A\n    value: ${PORT}\n", {}),
+    "one of a few words": ("image:\n  pullPolicy: ${POLICY}\n", {}),
+    "an absolute path": (
+        "path: ${ROOT}/a\n",
+        pod("  volumes: [{name: a, nfs: {server: a, path: {{ quote .Values.path }} } }]"),
+    ),
+    "what the chart's schema allows": (
+        "logLevel: ${LEVEL}\n",
+        {"values.schema.json": '{"properties": {"logLevel": {"enum": ["info", "debug"]}}}'},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MENDED)
+def test_the_best_fix_is_the_nearest_reading(engine, name):
+    text, chart, mended = MENDED[name]
+    request = on_sample(text, chart)
+
+    finding = faults(engine.check(request))[0]
+
+    assert not finding.ambiguous
+    assert engine.applied(request, finding.fixes[0]).inputs[0].text == mended
+
+
+@pytest.mark.parametrize("name", LEFT_ALONE)
+def test_a_fault_whose_every_fix_could_do_harm_gets_none(engine, name):
+    found = faults(engine.check(on_sample(*LEFT_ALONE[name])))
+
+    assert found and [fix.title for finding in found for fix in finding.fixes] == []
+
+
+def test_correct_values_are_not_bent_to_suit_a_broken_template(engine):
+    (finding,) = faults(engine.check(on_sample("tolerations:\n  - key: batch\n    operator: Exists\n", TOLERATIONS)))
+
+    assert [(fix.target, fix.title) for fix in finding.fixes] == [
+        ("chart", "Patch the chart: add the line `tolerations:`")
+    ]
+
+
+def test_two_equally_good_readings_are_both_offered(engine):
+    (finding,) = faults(engine.check(on_sample("workers: 3\n", TWO_PARTS)))
+
+    assert finding.ambiguous
+    assert [fix.title for fix in finding.fixes] == [
+        "Move `workers` to `api.workers`",
+        "Move `workers` to `web.workers`",
+    ]
+
+
+@pytest.mark.parametrize("name", STAND_INS)
+def test_a_stand_in_is_fitted_to_its_field_and_hides_no_other_fault(engine, name):
+    text, chart = STAND_INS[name]
+    assert engine.check(on_sample(text, chart)).verdict == "clean"
+
+    (finding,) = faults(engine.check(on_sample(f"livenessProbe:\n  periodSeconds: -1\n{text}", chart)))
+
+    assert (finding.severity, finding.locations[0].line) == ("error", 2)
+
+
+def test_a_stand_in_that_nothing_fits_is_not_blamed(engine):
+    chart = {"values.schema.json": '{"properties": {"region": {"type": "string", "pattern": "^zz-[0-9]{9}$"}}}'}
+
+    report = engine.check(on_sample("region: ${REGION}\n", chart))
+
+    assert (report.verdict, [finding.rule for finding in report.findings]) == ("unchecked", ["not-checked"])
+
+
+@pytest.mark.parametrize(
+    "pair",
+    ["runAsRoot runAsNonRoot", "insecure secure", "disallowX allowX", "enabled disabled", "minReplicas maxReplicas",
+     "podAffinity podAntiAffinity", "ingressRules egressRules", "verify skipVerify", "includeNames excludeNames"],
+)  # fmt: skip
+def test_a_name_and_its_negation_are_opposites(pair):
+    assert are_opposites(*pair.split()) and are_opposites(*reversed(pair.split()))
+
+
+@pytest.mark.parametrize(
+    "pair", ["runAsNnRoot runAsNonRoot", "runasnonroot runAsNonRoot", "disable disabled", "igress ingress"]
+)
+def test_a_slip_of_the_finger_is_no_negation(pair):
+    assert not are_opposites(*pair.split())
+
+
+@pytest.mark.parametrize("entry", ["hosts: a", "post: a", "server2: a", "HOST: a", "timeout: 1\n  timeouts: 2"])
+def test_another_word_in_a_block_that_is_passed_on_is_no_slip(engine, entry):
+    chart = data("  a: {{ toJson .Values.config | quote }}") | defaults(
+        "config: {}", "  # host: a", "  # server1: a", "  # timeout: 1"
+    )
+
+    assert engine.check(on_sample(f"config:\n  {entry}\n", chart)).verdict == "clean"
