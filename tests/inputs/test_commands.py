@@ -105,7 +105,7 @@ def test_text_that_is_not_taken_literally_is_noted(flags, cause, text):
     [
         ("--set a=x,y,b.c=1", "--set 'a=x\\,y,b.c=1'"),
         ("--set a=x\\,y", "--set 'a=x\\,y'"),
-        ('--set "a=$A,$B"', '--set "a=${A}\\\\,${B}"'),
+        ('--set "a=$A,$B"', '--set "a=$A\\\\,$B"'),
         ("--set 'a={{ .x }}'", "--set 'a=\\{{ .x }}'"),
         ("\\ \n  --set a=1", "\\\n  --set a=1"),
         ("--wait\n  --set a=1", "--wait \\\n  --set a=1"),
