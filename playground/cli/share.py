@@ -20,7 +20,7 @@ Json = dict[str, Any]
 @click.option("--minimise", is_flag=True, help="Publish only the lines that give the first finding.")
 @click.option("--preview", "only_preview", is_flag=True, help="Print what would be published, and publish nothing.")
 def share(server: str, publish_chart: bool, minimise: bool, only_preview: bool, **options: Any) -> None:
-    """Publish a repro with its secrets removed, and print its link as the last line.
+    """Publish a repro with all but harmless words masked, and print its link as the last line.
 
     Exits with 1 if the request is refused, and with 2 if the server cannot do it now.
     """
@@ -46,12 +46,17 @@ def share(server: str, publish_chart: bool, minimise: bool, only_preview: bool, 
 def _describe(link: Json) -> None:
     _say(link["title"])
     for each in link["masked"]:
-        place = f"{each['file']}:{each['line']}" if each["file"] else "an option"
-        _say(f"Masked at {place} ({each['reason']})")
+        _say(f"Masked at {_place(each)} ({each['reason']}) as {each['stand_in']}")
+    for each in link["needed"]:
+        _say(f"Not masked at {_place(each)}, because a finding depends on it: {each['word']}. --mask masks it anyway.")
     if not link["same_findings"]:
         _say("Masking changed the findings. Look with --preview, and use --keep for what is no secret.")
     if link["chart_withheld"]:
         _say("The chart is private, so it and all that quotes it are left out. --publish-chart includes it.")
+
+
+def _place(entry: Json) -> str:
+    return f"{entry['file']}:{entry['line']}" if entry["file"] else "an option"
 
 
 def _say(line: str) -> None:

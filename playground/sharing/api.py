@@ -13,9 +13,10 @@ from pydantic import ConfigDict, Field, with_config
 
 from playground.common import limits
 from playground.common.errors import BadRequest
-from playground.sharing import download, links, markdown, tasks
+from playground.sharing import download, links, markdown, previews, tasks
+from playground.sharing.findings import FindingId
 from playground.sharing.freezing import Wish
-from playground.sharing.frozen import Shown, thaw
+from playground.sharing.frozen import Needed, Shown, thaw
 from playground.sharing.minimising import Minimised
 from playground.sharing.models import Link
 from playground.web import jobs, visitors
@@ -24,7 +25,7 @@ from playground.web.api.responses import PROBLEM_STATUSES, answers, json_respons
 from playground.web.problems import Problem, Refused
 
 router = Router(tags=["sharing"])
-Texts = Annotated[tuple[Annotated[str, Field(max_length=20_000)], ...], Field(max_length=200)]
+Texts = Annotated[tuple[Annotated[str, Field(max_length=20_000)], ...], Field(max_length=1000)]
 LinkId = Annotated[str, Field(pattern=r"^[A-Za-z0-9]{1,32}$")]
 
 
@@ -35,7 +36,7 @@ class PreviewBody:
     mask: Texts = ()
     keep: Texts = ()
     publish_chart: bool = False
-    minimise: int | None = None
+    minimise: FindingId | int | None = None
 
 
 @with_config(ConfigDict(extra="forbid"))
@@ -50,6 +51,7 @@ class Published:
     id: str
     url: str
     delete_token: str
+    needed: tuple[Needed, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +61,7 @@ class OpenedLink(Shown):
     created: str
     download_url: str
     rerun: dict[str, Any]
+    origins: dict[str, dict[str, str | None]]
 
 
 def _file(content_type: str) -> dict[str, Any]:
@@ -67,7 +70,7 @@ def _file(content_type: str) -> dict[str, Any]:
 
 @router.post("/previews", response=answers(tasks.Preview))
 async def preview(request: HttpRequest, body: Body[PreviewBody], editor: Editor = "") -> HttpResponse:
-    """Removes the secrets, checks again, and answers with all that would be published."""
+    """Masks all but harmless words, checks again, and answers with all that would be published."""
     return json_response(await _preview(request, body, editor))
 
 
@@ -84,8 +87,9 @@ async def publish(request: HttpRequest, body: Body[LinkBody]) -> HttpResponse:
         raise BadRequest("Give either `preview` alone, or `check` with its options.")
     await sync_to_async(visitors.spend)(limits.SHARES_PER_HOUR, visitors.client_of(request), visitors.HOUR)
     preview_id = body.preview or msgspec.json.decode(await _preview(request, body))["id"]
-    link, token = await sync_to_async(lambda: links.publish(links.previewed(preview_id)))()
-    return json_response(Published(link.id, links.url_of(link.id, request), token), 201)
+    draft = await sync_to_async(previews.kept)(preview_id)
+    link, token = await sync_to_async(links.publish)(draft)
+    return json_response(Published(link.id, links.url_of(link.id, request), token, draft.frozen.needed), 201)
 
 
 @router.get("/links/{id}", response=answers(OpenedLink))

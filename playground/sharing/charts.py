@@ -1,6 +1,5 @@
-"""The reference `link:ID`: a link's frozen chart."""
+"""Resolves `link:ID` to a link's frozen chart."""
 
-import re
 from dataclasses import dataclass
 
 from playground.charts.archive import unpack
@@ -8,16 +7,12 @@ from playground.charts.chart import Chart
 from playground.charts.reference import ChartReference, ChartSource
 from playground.common.caches import Cache
 from playground.common.errors import BadRequest
-from playground.sharing.frozen import INSTALLED, MAIN, FrozenChart, thaw
+from playground.sharing.frozen import MAIN, FrozenChart, thaw
 from playground.sharing.models import Archive, Link
+from playground.sharing.references import LINK
 
-REFERENCE = re.compile(rf"link:([\w-]{{1,32}})(?:/({INSTALLED}))?", re.ASCII)
 _described: Cache[dict[str, FrozenChart]] = Cache(1000)
 _unpacked: Cache[Chart] = Cache(8)
-
-
-def reference_to(link_id: str, role: str = MAIN) -> str:
-    return f"link:{link_id}" + ("" if role == MAIN else f"/{role}")
 
 
 @dataclass(frozen=True)
@@ -45,7 +40,7 @@ def archive_of(chart: FrozenChart) -> bytes:
 
 
 def _frozen(reference: ChartReference) -> FrozenChart | None:
-    if not (match := REFERENCE.fullmatch(reference.chart.strip())):
+    if not (match := LINK.fullmatch(reference.chart.strip())):
         return None
     links = Link.objects.filter(id=match[1])
     charts = _described.get(match[1], lambda: thaw(links.get().frozen).charts) if links.exists() else {}

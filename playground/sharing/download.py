@@ -2,75 +2,40 @@
 
 import io
 import re
-import shlex
 import tarfile
 from collections.abc import Iterator
 
 from playground.charts.archive import pack, unpack
-from playground.evaluate import Evaluation
 from playground.report import CHART_PREFIX
 from playground.sharing.charts import archive_of
-from playground.sharing.frozen import MAIN, Frozen
+from playground.sharing.frozen import INSTALLED, MAIN, Frozen, FrozenChart, Json
+from playground.sharing.script import CHART, INSTALLED_FOLDER, SCRIPT
 
-SCRIPT = "reproduce.sh"
-HEAD = """\
-#!/bin/sh
-# Renders the chart as Chart Playground did, with Helm {helm}. Further arguments go to `helm template`.
-# HELM names the program and CHART the chart. For a cluster's verdict:
-#   ./reproduce.sh | kubectl create --dry-run=server -f -
-cd "$(dirname "$0")" || exit
-exec "${{HELM:-helm}}" template \\
-"""
-UNREAD = """\
-#!/bin/sh
-echo 'The input is refused before Helm would run. README.md has the error, and inputs/ the files.' >&2
-exit 1
-"""
-
-
-def files_for(evaluation: Evaluation | None, with_chart: bool) -> dict[str, str]:
-    """Terraform, Flux and Argo CD become the values that they hand to Helm."""
-    if not evaluation or (evaluation.input_errors and evaluation.release.syntax not in ("values", "command")):
-        return {SCRIPT: UNREAD}
-    release = evaluation.release
-    values = {f"values-{number}.yaml": text for number, text in enumerate(release.documents, 1)}
-    options = [
-        *_target(evaluation, with_chart),
-        *(f"--values={name}" for name in values),
-        *map("=".join, release.flags),
-    ]
-    lines = [*map(shlex.quote, options), f'"$@" -- {shlex.quote(release.name)} "${{CHART:-./chart.tgz}}"']
-    script = HEAD.format(helm=release.deployer.helm_version) + " \\\n".join(f"  {line}" for line in lines) + "\n"
-    return {SCRIPT: script, **values}
-
-
-def _target(evaluation: Evaluation, with_chart: bool) -> Iterator[str]:
-    release = evaluation.release
-    yield f"--namespace={release.namespace}"
-    if not release.deployer.check_schema:
-        yield "--skip-schema-validation"
-    if evaluation.input_errors or not with_chart:
-        yield f"--kube-version={release.kube_version}"
-        return
-    target = evaluation.renderer.target
-    yield f"--kube-version={target.kube_version}"
-    if target.upgrade:
-        yield "--is-upgrade"
-    if any(b"APIVersions" in content for content in evaluation.chart.files.values()):
-        yield f"--api-versions={','.join(target.api_versions)}"
+FOLDERS = {"inputs": "inputs/", "upgrade_from_values": f"{INSTALLED_FOLDER}inputs/", "compare_values": "compared/"}
 
 
 def archive(frozen: Frozen, readme: str) -> bytes:
-    files = {name: text.encode() for name, text in {**frozen.download, "README.md": readme}.items()}
-    for number, file in enumerate(frozen.request["inputs"], 1):
-        name = re.sub(r"[^\w.-]", "_", file["name"].rpartition("/")[2], flags=re.ASCII)[-80:]
-        files[f"inputs/{number}-{name}"] = file["text"].encode()
+    texts = {**frozen.download, "README.md": readme, **dict(_inputs(frozen.request))}
+    files, request = {name: text.encode() for name, text in texts.items()}, frozen.request
     if chart := frozen.charts.get(MAIN):
-        edited = {
-            each["name"].removeprefix(CHART_PREFIX): each["text"].encode() for each in frozen.request["chart_files"]
-        }
-        files["chart.tgz"] = pack(unpack(archive_of(chart)) | edited) if edited else archive_of(chart)
+        files[CHART] = _with_edits(chart, request["chart_files"])
+    if installed := frozen.charts.get(INSTALLED):
+        # Only a chart that is nothing but edited files has them on the installed side too.
+        is_scratch = installed.is_scratch and not request["upgrade_from"]
+        files[INSTALLED_FOLDER + CHART] = _with_edits(installed, request["chart_files"] if is_scratch else [])
     return _tar(files)
+
+
+def _inputs(request: Json) -> Iterator[tuple[str, str]]:
+    for field, folder in FOLDERS.items():
+        for number, file in enumerate(request[field] or (), 1):
+            name = re.sub(r"[^\w.-]", "_", file["name"].rpartition("/")[2], flags=re.ASCII)[-80:]
+            yield f"{folder}{number}-{name}", file["text"]
+
+
+def _with_edits(chart: FrozenChart, files: list[Json]) -> bytes:
+    edited = {each["name"].removeprefix(CHART_PREFIX): each["text"].encode() for each in files}
+    return pack(unpack(archive_of(chart)) | edited) if edited else archive_of(chart)
 
 
 def _tar(files: dict[str, bytes]) -> bytes:

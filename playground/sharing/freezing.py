@@ -1,24 +1,28 @@
 """From a request to all that a link would hold: redact, check again, and freeze the outcome."""
 
-from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib.metadata import version
 
 from playground import check, explore
 from playground.charts.archive import pack
 from playground.charts.chart import Chart
-from playground.charts.reference import ChartReference, ChartSource
-from playground.common.errors import PlaygroundError
-from playground.evaluate import SCRATCH_CHART, Evaluation, Run, Services
-from playground.report import CHART_PREFIX, Finding, Report
-from playground.request import CheckRequest, File
-from playground.sharing import charts, download, markdown, redaction
-from playground.sharing.frozen import INSTALLED, MAIN, Draft, Frozen, FrozenChart, Masked, plain
-from playground.sharing.minimising import chosen_finding, minimise
+from playground.common.errors import BadRequest, PlaygroundError
+from playground.evaluate import Evaluation, Run, Services
+from playground.report import Finding, Report
+from playground.request import CheckRequest
+from playground.sharing import findings, markdown, script
+from playground.sharing.bases import Pinned, evaluations, origin_of, serving
+from playground.sharing.disclosure import Disclosure, disclosure_of
+from playground.sharing.findings import FindingId
+from playground.sharing.frozen import INSTALLED, MAIN, Draft, Frozen, FrozenChart, plain
+from playground.sharing.minimising import minimise
+from playground.sharing.redaction import Redaction, redact
+from playground.sharing.redaction.concessions import with_concessions
 from playground.sharing.redaction.generated import Generated
-from playground.sharing.redaction.vault import Vault
+from playground.sharing.redaction.masking import Masker
+from playground.sharing.references import is_temporary
 from playground.sharing.withholding import without_chart
 from playground.tools import programs
 
@@ -35,143 +39,120 @@ class Wish:
     mask: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     publish_chart: bool = False
-    minimise: int | None = None
-
-
-@dataclass(frozen=True)
-class _Pinned:
-    """Gives each reference one answer, so that secrets are looked for with the very chart that is then rendered."""
-
-    others: ChartSource
-    answers: dict[ChartReference, Chart | PlaygroundError] = field(default_factory=dict)
-
-    def resolve(self, reference: ChartReference) -> Chart:
-        if reference not in self.answers:
-            try:
-                self.answers[reference] = self.others.resolve(reference)
-            except PlaygroundError as error:
-                self.answers[reference] = error
-        if isinstance(answer := self.answers[reference], Chart):
-            return answer
-        raise type(answer)(str(answer))
-
-    def versions(self, reference: ChartReference) -> list[str]:
-        return self.others.versions(reference)
+    minimise: FindingId | int | None = None
 
 
 def freeze(wish: Wish, services: Services) -> Draft:
-    services = replace(services, charts=(source := _Pinned(services.charts)))
-    original = check.check(wish.check, services)
-    vault = redaction.find_secrets(wish.check, services, wish.mask, wish.keep)
-    bases = _base_charts(wish.check, services, vault, wish.publish_chart)
-    request = redaction.redacted(wish.check, vault)
-    # A reference that held a secret no longer fetches anything.
-    source.answers.update({ref: bases[role] for role, ref in _references(request, services) if ref and role in bases})
-    report = check.check(request, services)
-    same_findings = _gist(report) == _gist(original)
-    # Edited files of a chart that cannot be had may be a private one's.
-    private = any(chart.private for chart in bases.values()) or bool(request.chart_files and MAIN not in bases)
-    masked = tuple(redaction.masked_places(wish.check, vault))
-    if wish.minimise is not None:  # only now, since a removed line may be what shows another to be a secret
-        inputs = minimise(request, chosen_finding(report, wish.minimise), services, MINIMISE_SECONDS).inputs
-        request, masked = replace(request, inputs=inputs), tuple(_still_there(masked, inputs))
-        report = check.check(request, services)
-    outcome = _Outcome(request, report, services, bases, withheld=private and not wish.publish_chart)
+    services = replace(services, charts=Pinned(services.charts))
+    original = _checked(wish.check, services)
+    chosen = None if wish.minimise is None else findings.chosen_finding(original, wish.minimise)
+    redaction = redact(wish.check, services, wish.mask, wish.keep, wish.publish_chart)
+    outcome = _keeping_findings(redaction, original, services)
+    disclosure, same_findings = disclosure_of(outcome.redaction), not findings.distance(original, outcome.report)
+    if chosen:  # only now, since a removed line may be what shows another to be a secret
+        before = outcome.request.inputs
+        outcome = outcome.minimised(findings.counterpart(chosen, original, outcome.report))
+        disclosure = disclosure.without_removed(before, outcome.request.inputs)
     archives = {chart.digest: pack(chart.files) for chart in outcome.charts.values()}
-    return Draft(outcome.frozen(private, masked, same_findings), archives)
+    return Draft(outcome.frozen(disclosure, same_findings), archives, disclosure.texts)
 
 
-def _still_there(masked: tuple[Masked, ...], inputs: tuple[File, ...]) -> Iterator[Masked]:
-    texts = {file.name: file.text for file in inputs}
-    for each in dict.fromkeys(replace(each, line=1) for each in masked):
-        before, found, _ = texts.get(each.file, "").partition(each.stand_in or "\0")
-        if found or not each.file:
-            yield replace(each, line=before.count("\n") + 1)
+def _checked(request: CheckRequest, services: Services) -> Report:
+    """An outage is raised, not reported: it may have kept a secret from being found."""
+    report = check.check(request, services)
+    for _, evaluation in evaluations(request, services) if report.status == "failed" else ():
+        with suppress(BadRequest):
+            _ = evaluation.violations
+    return report
 
 
-def _references(request: CheckRequest, services: Services) -> Iterator[tuple[str, ChartReference | None]]:
-    with suppress(PlaygroundError):
-        evaluation = Run(services).evaluate(request)
-        yield MAIN, evaluation.release.chart
-        if evaluation.installed:
-            yield INSTALLED, evaluation.installed.release.chart
+def _keeping_findings(redaction: Redaction, original: Report, services: Services) -> "_Outcome":
+    outcomes: dict[object, _Outcome] = {}
 
+    def outcome_with(masker: Masker) -> _Outcome:
+        if masker.concessions not in outcomes:
+            attempt = replace(redaction, masker=masker)
+            offline = serving(attempt.bases, attempt.request, services)
+            outcomes[masker.concessions] = _Outcome(
+                attempt, attempt.request, _checked(attempt.request, offline), offline
+            )
+        return outcomes[masker.concessions]
 
-def _base_charts(request: CheckRequest, services: Services, vault: Vault, publish: bool) -> dict[str, Chart]:
-    """Before any edited files are laid over them."""
-    found = {}
-    for role, reference in _references(request, services):
-        with suppress(PlaygroundError):
-            if reference or request.chart_files:
-                found[role] = services.charts.resolve(reference) if reference else SCRATCH_CHART
-    vault.scan(chart.reference for chart in found.values())
-    for role, chart in found.items():
-        if chart.private or vault.masked(chart.reference, common_too=False) != chart.reference:
-            found[role] = replace(chart, reference="", private=True)
-            if publish:
-                redaction.scan_chart(chart, vault)
-    return {role: redaction.redacted_chart(c, vault) if c.private and publish else c for role, c in found.items()}
+    def distance(masker: Masker) -> int:
+        return findings.distance(original, outcome_with(masker).report)
 
-
-def _gist(report: Report) -> Counter[object]:
-    """Messages quote values, so they differ; masking keeps every line where it was."""
-    return Counter(
-        (each.rule, each.severity, *[place.line for place in each.locations if place.role != "rendered"][:1])
-        for each in report.findings
-    )
+    return outcome_with(with_concessions(redaction.masker, [mask for _, mask in redaction.masks()], distance))
 
 
 @dataclass(frozen=True)
 class _Outcome:
+    """A redacted request, and its check."""
+
+    redaction: Redaction
     request: CheckRequest
     report: Report
     services: Services
-    bases: dict[str, Chart]
-    withheld: bool
+    chosen: Finding | None = None  # what it has been minimised for
+
+    def minimised(self, finding: Finding) -> "_Outcome":
+        request = replace(self.request, inputs=minimise(self.request, finding, self.services, MINIMISE_SECONDS).inputs)
+        report = _checked(request, self.services)
+        return replace(self, request=request, report=report, chosen=findings.survivor(finding, report))
+
+    @cached_property
+    def _bases(self) -> dict[str, Chart]:
+        return {role: base for role, base in self.redaction.bases.items() if isinstance(base, Chart)}
 
     @property
     def charts(self) -> dict[str, Chart]:
-        return {} if self.withheld else self.bases
+        return {} if self.redaction.withheld else self._bases
 
     def _published_request(self) -> CheckRequest:
-        """An upload's reference is a key to it, and another link's may be deleted."""
-
         def reference(role: str, given: str | None) -> str | None:
-            chart = self.bases.get(role)
-            is_passing = given and (given.strip().startswith("upload:") or charts.REFERENCE.fullmatch(given.strip()))
-            return (_origin(chart) or None) if is_passing or (chart and chart.private) else given
+            chart = self._bases.get(role)
+            return (origin_of(chart) or None) if is_temporary(given or "") or (chart and chart.private) else given
 
         request = self.request
         return replace(
             request,
             chart=reference(MAIN, request.chart),
             upgrade_from=reference(INSTALLED, request.upgrade_from),
-            chart_files=() if self.withheld else request.chart_files,
+            chart_files=() if self.redaction.withheld else request.chart_files,
         )
 
-    def frozen(self, private: bool, masked: tuple[Masked, ...], same_findings: bool) -> Frozen:
-        evaluation, origin = self._evaluation(), _origin(self.bases.get(MAIN))
+    def frozen(self, disclosure: Disclosure, same_findings: bool) -> Frozen:
+        evaluation, withheld = self._evaluation(), self.redaction.withheld
         generated = Generated(evaluation if self.report.status != "failed" else None)
-        report = replace(self.report, setup=replace(self.report.setup, chart=origin))
-        report = without_chart(report) if self.withheld else generated.in_report(report)
-        finding = next((each for each in report.findings if each.severity != "info"), None)
+        report = replace(self.report, setup=replace(self.report.setup, chart=origin_of(self._bases.get(MAIN))))
+        report = without_chart(report) if withheld else generated.in_report(report)
+        finding = self._main_finding(report)
         name = f"{report.setup.chart_name} {report.setup.version}".strip() or "A Helm chart"
+        messages = (each.message for each in (finding, *report.findings) if each)
         return Frozen(
             title=f"{name}: {VERDICTS[report.verdict]}" + (f" ({finding.rule})" if finding else ""),
-            summary=next((each.message for each in report.findings), "It renders, and Kubernetes accepts it.")[:300],
+            summary=next(messages, "It renders, and Kubernetes accepts it.")[:300],
             verdict=report.verdict,
             request=plain(self._published_request()),
             report=plain(report),
-            rendered=None if self.withheld else self._rendered(generated),
+            rendered=None if withheld else self._rendered(generated),
             tools=_tools(report),
-            masked=tuple(each for each in masked if not (self.withheld and each.file.startswith(CHART_PREFIX))),
+            masked=disclosure.masked,
+            needed=disclosure.needed,
             same_findings=same_findings,
-            private_chart=private,
-            chart_withheld=self.withheld,
-            markdown=self._markdown(report, finding, origin),
-            charts={role: FrozenChart(c.digest, _origin(c), c.version) for role, c in self.charts.items()},
-            download=download.files_for(evaluation, with_chart=MAIN in self.charts and report.status != "failed"),
+            private_chart=self.redaction.private,
+            chart_withheld=withheld,
+            markdown=markdown.bug_report(report, finding, self._minimal_request(finding), self.charts),
+            charts={
+                role: FrozenChart(each.digest, origin_of(each), each.version) for role, each in self.charts.items()
+            },
+            download=script.files_for(evaluation, finding, MAIN in self.charts, report.status == "failed"),
         )
+
+    def _main_finding(self, published: Report) -> Finding | None:
+        """The one that was chosen, or else the first error or warning."""
+        if self.chosen:
+            return published.findings[self.report.findings.index(self.chosen)]
+        return next((each for each in published.findings if each.severity != "info"), None)
 
     def _evaluation(self) -> Evaluation | None:
         with suppress(PlaygroundError):
@@ -183,15 +164,11 @@ class _Outcome:
             return plain(generated.in_rendered(explore.rendered(self.request, self.services)))
         return None
 
-    def _markdown(self, report: Report, finding: Finding | None, origin: str) -> str:
-        inputs = self.request.inputs
-        if finding and not self.withheld and report.status != "failed":
-            inputs = minimise(self.request, finding, self.services, REPORT_INPUT_SECONDS).inputs
-        return markdown.bug_report(report, finding, inputs, origin)
-
-
-def _origin(chart: Chart | None) -> str:
-    return "" if not chart or chart.private or charts.REFERENCE.fullmatch(chart.reference) else chart.reference
+    def _minimal_request(self, finding: Finding | None) -> CheckRequest:
+        request = self._published_request()
+        if not finding or self.chosen or self.redaction.withheld or self.report.status == "failed":
+            return request
+        return replace(request, inputs=minimise(self.request, finding, self.services, REPORT_INPUT_SECONDS).inputs)
 
 
 def _tools(report: Report) -> dict[str, str]:

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from playground.common.errors import Unavailable
+from playground.evaluate import SCRATCH_CHART
 
 FORMAT = 1
 Json = dict[str, Any]
@@ -24,10 +25,24 @@ class Masked:
 
 
 @dataclass(frozen=True)
+class Needed:
+    """A word that is not known to be harmless, and is published because a finding depends on it."""
+
+    word: str
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
 class FrozenChart:
     digest: str
     origin: str  # a public reference, or empty
     version: str
+
+    @property
+    def is_scratch(self) -> bool:
+        """The edited files are all there is to it."""
+        return self.digest == SCRATCH_CHART.digest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +58,7 @@ class Shown:
     rendered: Json | None
     tools: dict[str, str]
     masked: tuple[Masked, ...]
+    needed: tuple[Needed, ...] = ()
     same_findings: bool
     private_chart: bool
     chart_withheld: bool
@@ -59,11 +75,23 @@ class Frozen(Shown):
 
 
 @dataclass(frozen=True)
+class MaskedText:
+    """Where the request, as it was sent, has a text that is masked. Only a preview tells this."""
+
+    path: tuple[str | int, ...]  # in its JSON, with `stand_ins` as a list of pairs
+    start: int  # in characters (code points)
+    end: int
+    stand_in: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class Draft:
-    """All that publishing stores."""
+    """Publishing stores the first two."""
 
     frozen: Frozen
     archives: dict[str, bytes]  # by digest
+    masked_texts: tuple[MaskedText, ...] = ()
 
 
 def thaw(text: str) -> Frozen:

@@ -2,37 +2,24 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterator
 
 import msgspec
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models.functions import Length
 from django.dispatch import Signal
 from django.http import HttpRequest
 
 from playground.common import limits
 from playground.sharing import markdown
-from playground.sharing.charts import reference_to
 from playground.sharing.frozen import INSTALLED, MAIN, Draft, Frozen, Json, thaw
 from playground.sharing.models import Archive, Link, Usage
-from playground.web.problems import Problem, Refused
-from playground.web.store import DatabaseStore
+from playground.sharing.references import reference_to
 
-PREVIEW_SECONDS = 30 * 60
 ID_BYTES = 12
+CHART_FIELDS = {MAIN: ("chart", "version"), INSTALLED: ("upgrade_from", "upgrade_from_version")}
 published = Signal()  # with `link`, `frozen` and `imported`, inside the transaction
-
-
-def keep_preview(draft: Draft) -> str:
-    preview_id = secrets.token_hex(16)
-    DatabaseStore().put(f"preview:{preview_id}", msgspec.msgpack.encode(draft), PREVIEW_SECONDS)
-    return preview_id
-
-
-def previewed(preview_id: str) -> Draft:
-    if not (data := DatabaseStore().get(f"preview:{preview_id}")):
-        raise Refused(Problem(404, f"There is no such preview. One is kept for {PREVIEW_SECONDS // 60} minutes."))
-    return msgspec.msgpack.decode(data, type=Draft)
 
 
 def hashed(token: str) -> str:
@@ -66,6 +53,8 @@ def delete(link_id: str) -> None:
         usage.size -= len(link.frozen.encode()) + sum(unused.values_list(Length("data"), flat=True))
         unused.only("digest").delete()
         usage.save()
+        if connection.vendor == "sqlite":  # its write-ahead log still holds the deleted bytes
+            transaction.on_commit(lambda: connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)"))
 
 
 def _locked_usage() -> Usage:
@@ -91,14 +80,26 @@ def opened(link: Link, request: HttpRequest) -> Json:
         "download_url": f"/api/v1/links/{link.id}/download",
         "markdown": markdown.with_link(frozen.markdown, url),
         "masked": msgspec.to_builtins(frozen.masked),
+        "needed": msgspec.to_builtins(frozen.needed),
         "rerun": rerun(link.id, frozen),
+        "origins": dict(_origins(link.id, frozen)),
     }
 
 
 def rerun(link_id: str, frozen: Frozen) -> Json:
     setup = frozen.report["setup"]
     request = frozen.request | {name: setup[name] or None for name in ("deployer", "helm_version", "kube_version")}
-    for role, chart, version in ((MAIN, "chart", "version"), (INSTALLED, "upgrade_from", "upgrade_from_version")):
+    for role, (chart, version) in CHART_FIELDS.items():
         if role in frozen.charts:
             request |= {chart: reference_to(link_id, role), version: frozen.charts[role].version}
     return request
+
+
+def _origins(link_id: str, frozen: Frozen) -> Iterator[tuple[str, dict[str, str | None]]]:
+    """The fields that replace each reference to the link once it is deleted. A private chart goes with its link."""
+    for role, chart in frozen.charts.items():
+        chart_field, version_field = CHART_FIELDS[role]
+        if chart.is_scratch or chart.origin.startswith("git+"):  # in git, a version would be taken for a revision
+            yield reference_to(link_id, role), {chart_field: chart.origin or None, version_field: None}
+        elif chart.origin:
+            yield reference_to(link_id, role), {chart_field: chart.origin}

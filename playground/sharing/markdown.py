@@ -1,11 +1,16 @@
 """A finding as a bug report. Whatever came from a user or a chart stays text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+from playground.charts.chart import Chart
 from playground.deployers import PRODUCTS
-from playground.report import Finding, Report
-from playground.request import File
+from playground.evaluate import SCRATCH_CHART
+from playground.fixes.edits import git_diff
+from playground.report import CHART_PREFIX, Finding, Report
+from playground.request import CheckRequest, File
+from playground.sharing.bases import origin_of
+from playground.sharing.frozen import INSTALLED, MAIN
 
 LANGUAGES = {"values": "yaml", "flux": "yaml", "argocd": "yaml", "terraform": "hcl", "command": "sh"}
 CULPRITS = {
@@ -54,20 +59,49 @@ def _ticks(text: str, fewest: int) -> str:
     return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
-def bug_report(report: Report, finding: Finding | None, minimal: tuple[File, ...], chart_origin: str) -> str:
-    setup = report.setup
+def bug_report(report: Report, finding: Finding | None, request: CheckRequest, charts: Mapping[str, Chart]) -> str:
+    """`charts` are those that are published, before the request's edited files are laid over them."""
+    setup, installed = report.setup, charts.get(INSTALLED)
+    upgraded = request.upgrade_from_version or "the same" * (request.upgrade_from_values is not None)
     versions = {
-        "Chart": code(f"{setup.chart_name} {setup.version}") + (f" from {code(chart_origin)}" if chart_origin else ""),
+        "Chart": _chart(setup.chart_name, setup.version, setup.chart),
+        "Installed chart": _chart(installed.name, installed.version, origin_of(installed))
+        if installed
+        else prose(upgraded),
         "Deployer": next((product.label for name, product in PRODUCTS.items() if name == setup.deployer), ""),
         "Helm": code(setup.helm_version),
         "Kubernetes": code(setup.kube_version),
+        "Release": setup.release and f"{code(setup.release)} in the namespace {code(setup.namespace)}",
     }
-    parts = ["### Versions", "\n".join(f"- {name}: {value}" for name, value in versions.items() if value)]
-    parts += ["### Input"] if minimal else []
-    for index, file in enumerate(minimal):
-        parts += [code(file.name), block(file.text, "yaml" if index else LANGUAGES.get(setup.syntax, ""))]
+    sections = {
+        "Versions": ["\n".join(f"- {name}: {value}" for name, value in versions.items() if value)],
+        "Input": _files(request.inputs, LANGUAGES.get(setup.syntax, "")),
+        "Values from elsewhere": [
+            part for name, text in request.stand_ins.items() for part in (code(name), block(text))
+        ],
+        "Installed values": _files(request.upgrade_from_values or (), ""),
+        "Edited chart files": [part for file in request.chart_files for part in _edited(file, charts.get(MAIN))],
+    }
+    parts = [part for title, content in sections.items() if content for part in (f"### {title}", *content)]
     parts += _finding(finding) if finding else ["### Result", "No error or warning was found."]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _chart(name: str, version: str, origin: str) -> str:
+    return code(f"{name} {version}") + (f" from {code(origin)}" if origin else "")
+
+
+def _files(files: Iterable[File], language: str) -> list[str]:
+    """`language` is the first one's. The others are values files."""
+    blocks = ((code(file.name), block(file.text, "yaml" if index else language)) for index, file in enumerate(files))
+    return [part for pair in blocks for part in pair]
+
+
+def _edited(file: File, chart: Chart | None) -> list[str]:
+    path = file.name.removeprefix(CHART_PREFIX)
+    if not chart or path not in chart.files or chart.digest == SCRATCH_CHART.digest:
+        return [code(file.name), block(file.text)]
+    return [code(file.name), block(git_diff(chart.file(path), file), "diff")] if chart.file(path) != file else []
 
 
 def _finding(finding: Finding) -> list[str]:

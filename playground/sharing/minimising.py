@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from playground import check
 from playground.common import limits
-from playground.common.errors import BadRequest, PlaygroundError
+from playground.common.errors import PlaygroundError
 from playground.common.text import edit_files
 from playground.common.values import dotted
 from playground.diagnosis.bisect import minimal_subset
@@ -15,9 +15,10 @@ from playground.diagnosis.faults import Fault, refusals
 from playground.evaluate import Evaluation, Run, Services
 from playground.inputs.release import Release, Remove
 from playground.inputs.source import tidied
-from playground.report import Edit, Finding, Report
+from playground.report import Edit, Finding
 from playground.request import CheckRequest, File
 from playground.rules.registry import all_faults
+from playground.sharing.findings import survivor
 
 Cut = tuple[Edit, ...]
 CLOSES = re.compile(r"\s*(?:[\]})]+,?|EO[A-Z]+|YAML)\s*")
@@ -32,18 +33,12 @@ class Minimised:
     lines_after: int
 
 
-def chosen_finding(report: Report, index: int) -> Finding:
-    if not 0 <= index < len(report.findings):
-        raise BadRequest(f"There is no finding {index} to minimise for: this check has {len(report.findings)}.")
-    return report.findings[index]
-
-
 def faults_behind(finding: Finding, evaluation: Evaluation) -> list[Fault]:
     """A finding does not name its fault, but repeats its words or its values."""
     faults = all_faults(evaluation)
 
     def about_its_values(fault: Fault) -> bool:
-        return any(dotted(path).startswith(finding.values) or dotted(path) in finding.values for path in fault.paths)
+        return any(dotted(path[: end + 1]) in finding.values for path in fault.paths for end in range(len(path)))
 
     said = [fault for fault in faults if fault.tool_message and fault.tool_message == finding.tool_message]
     same = [fault for fault in said or faults if fault.message == finding.message or about_its_values(fault)]
@@ -58,9 +53,7 @@ def minimise(request: CheckRequest, finding: Finding, services: Services, second
         search.remove_values()
         search.remove_lines()
         smaller = search.best.request
-        # With fewer keys around it, an unread key may turn out to be a misspelt one.
-        found = check.check(smaller, services).findings if smaller != request else ()
-        if any(each.rule == finding.rule or each.values == finding.values != () for each in found):
+        if smaller != request and survivor(finding, check.check(smaller, services)):
             inputs = smaller.inputs
     return Minimised(inputs, _lines(request.inputs), _lines(inputs))
 

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from playground import check
-from playground.sharing import links
+from playground.sharing import previews
+from playground.sharing.findings import FindingId, chosen_finding
 from playground.sharing.freezing import MINIMISE_SECONDS, Wish, freeze
-from playground.sharing.frozen import Shown
-from playground.sharing.minimising import Minimised, chosen_finding, minimise
+from playground.sharing.frozen import MaskedText, Shown
+from playground.sharing.minimising import Minimised, minimise
 from playground.web.engine import services
 from playground.web.jobs import Job, job_kind
 from playground.web.questions import AboutCheck
@@ -16,17 +17,18 @@ from playground.web.questions import AboutCheck
 class Preview:
     id: str
     link: Shown
+    masked_texts: tuple[MaskedText, ...]
 
 
 @dataclass(frozen=True)
 class AboutFinding(AboutCheck):
-    finding: int = 0
+    finding: FindingId | int = 0
 
 
 @job_kind(Wish)
 def preview(wish: Wish, job: Job) -> Preview:
     draft = freeze(wish, services(job.signed_in))
-    return Preview(links.keep_preview(draft), Shown(**draft.frozen.shown()))
+    return Preview(previews.keep(draft), Shown(**draft.frozen.shown()), draft.masked_texts)
 
 
 @job_kind(AboutFinding)

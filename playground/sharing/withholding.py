@@ -1,14 +1,14 @@
 """What a report may say when its chart is not published: nothing that was made from the chart's text."""
 
 from dataclasses import replace
-from typing import get_args, get_type_hints
+from typing import get_args
 
-from playground.inputs.release import Problem
+from playground.inputs.release import ProblemKind
 from playground.report import Finding, Report
 from playground.rules.guides import guide
 from playground.rules.registry import RULES
 
-FROM_THE_INPUT_ALONE = get_args(get_type_hints(Problem)["rule"])
+FROM_THE_INPUT_ALONE = get_args(ProblemKind)
 WITHHELD = "The chart is private and was not published, so the details are left out."
 
 

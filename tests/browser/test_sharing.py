@@ -1,10 +1,12 @@
 import io
 import tarfile
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.workbench import TYPO, Workbench, gateway
 from tests.support.browser import PHONE
+from tests.support.repros import refusing, request_for
 
 SECRET = "hunter2-Xq81"
 VALUES = f"# password: {SECRET}\nimage: registry.example.com/project-nimbus\n{TYPO}"
@@ -15,9 +17,9 @@ def publish(bench):
     return bench.field("The link").input_value()
 
 
-def share(bench, text=VALUES):
+def share(bench, text=VALUES, verdict="Deploys, with 1 warning"):
     bench.paste(text)
-    bench.expect_verdict("Deploys, with 1 warning")
+    bench.expect_verdict(verdict)
     bench.button("Share").click()
     expect(bench.button("Create the link")).to_be_enabled()
     return bench.page.locator("#share-preview")
@@ -41,6 +43,57 @@ def test_a_reporter_previews_masks_and_shares_and_the_link_opens_without_a_check
     assert SECRET not in page.content() and "nimbus" not in page.content()
     assert "gateway" in page.locator("meta[property='og:title']").get_attribute("content")
     expect(visitor.button("Delete link")).to_have_count(0)
+
+
+def test_one_click_keeps_a_word_and_one_masks_it_again(bench, stack):
+    preview = share(bench, f"# \U0001f680 zorblat and quuxly\n# secret: shop-tls\n{TYPO}")
+    expect(preview).not_to_contain_text("zorblat")
+    bench.button("Keep zorblat").click()
+    expect(preview).to_contain_text("zorblat and redact")
+    preview.get_by_text("1 secret is masked").click()
+    bench.button("Keep shop-tls").click()
+    expect(preview).to_contain_text("secret: shop-tls")
+    bench.button("Stop keeping shop-tls").click()
+    expect(preview).not_to_contain_text("shop-tls")
+    page = stack.http.get(publish(bench)).text
+    assert "zorblat" in page and "quuxly" not in page and "shop-tls" not in page
+
+
+def test_text_in_the_mask_box_counts_without_a_second_click(bench, stack):
+    share(bench, f"# for the dragon team\n{TYPO}")
+    bench.field("Text to mask").fill("dragon")
+    assert "dragon" not in stack.http.get(publish(bench)).text
+
+
+def test_the_dialog_names_a_word_that_a_finding_needs(page, chart_repository):
+    bench = Workbench(page, chart=chart_repository.add(gateway(files=refusing("team", "zorblat"))))
+    preview = share(bench, "team: zorblat\n", "1 error")
+    expect(bench.page.locator("#share-words")).to_contain_text("The findings depend on these words")
+    expect(preview).to_contain_text("zorblat")
+    bench.button("Mask zorblat").click()
+    expect(preview).to_contain_text("Masking changed the findings")
+    expect(preview).not_to_contain_text("zorblat")
+
+
+@pytest.mark.parametrize(("is_scratch", "reloads"), [(False, False), (True, True)], ids=["public", "scratch"])
+def test_a_visitors_copy_survives_the_links_deletion(page, stack, chart_repository, is_scratch, reloads):
+    files = [{"name": f"chart/{name}", "text": text.decode()} for name, text in gateway().items()]
+    check = (
+        request_for(None, TYPO, chart_files=files) if is_scratch else request_for(chart_repository.add(gateway()), TYPO)
+    )
+    link = stack.share(check)
+    visitor = Workbench(page, link["url"])
+    visitor.button("Apply fix").first.click()
+    visitor.expect_verdict("No problems found")
+    stack.http.delete(f"/api/v1/links/{link['id']}", headers={"Authorization": f"Bearer {link['delete_token']}"})
+    page.expected_errors.extend(["404", "400"])
+    if reloads:
+        page.reload()
+        expect(page.locator("#link-gone")).to_be_visible()
+    assert visitor.text().strip() == "replicas: 2"
+    visitor.paste("replicas: 3\n")
+    expect(visitor.line("replicas: 3")).to_be_visible()
+    expect(visitor.field("Chart")).not_to_have_value("gateway (as shared)")
 
 
 def test_on_a_phone_a_link_opens_at_its_verdict(bench, new_page):

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 from contextlib import suppress
 from dataclasses import replace
@@ -95,6 +96,26 @@ def test_only_the_token_deletes_a_link_and_the_chart_goes_with_the_last(stack, r
     assert archives(stack, second) == 0
 
 
+def test_a_deleted_link_leaves_no_bytes_in_sqlites_files(stack, chart):
+    def files_with_it():
+        return [file.name for file in stack.data_dir.glob("playground.sqlite3*") if b"wombatx" in file.read_bytes()]
+
+    check = request_for(chart, "podLabels:\n  wombatx: true\n")
+    preview(stack, check)
+    link = share(stack, check)
+    assert files_with_it()
+    assert delete(stack, link) == 204
+    assert files_with_it() == []
+
+
+def test_a_copy_of_a_scratch_chart_is_shared_again_with_its_chart(stack):
+    files = [{"name": f"chart/{name}", "text": text.decode()} for name, text in shop(buggy=True).items()]
+    link = share(stack, request_for(None, HITS_THE_BUG, chart_files=files))
+    copy = share(stack, link["rerun"])
+    assert not copy["private_chart"] and link["id"] not in json.dumps(copy)
+    assert len(copy["request"]["chart_files"]) == len(files) and rules(copy["report"]) == ["bad-indentation"]
+
+
 def test_a_private_chart_leaves_no_trace_without_the_choice(stack):
     files = shop(buggy=True, name=unique_name())
     edited = [{"name": "chart/templates/configmap.yaml", "text": files["templates/configmap.yaml"].decode()}]
@@ -109,6 +130,36 @@ def test_the_download_reproduces_the_error_with_plain_helm(stack, tmp_path):
     link = share(stack, request_for(stack.upload(pack(shop(buggy=True))), HITS_THE_BUG), publish_chart=True)
     done = reproduce(stack, link, tmp_path)
     assert done.returncode == 1 and link["report"]["findings"][0]["tool_message"] in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "said"),
+    [
+        (REFUSED_LABEL, 0, "needs a cluster, of Kubernetes 1.34:\n  helm install --create-namespace"),
+        ("greting: hello\n", 0, "Look for the following in its output.\n\nThe chart does not read `greting`"),
+        ('set {\n  name = "greeting"\n  value = "one,two"\n}', 1, 'Error: failed parsing --set data: key "two" has no'),
+        ('set {\n  name = "greeting"\n  value =\n', 1, "That step needs Terraform"),
+    ],
+    ids=["cluster", "warning", "set", "hcl"],
+)
+def test_the_script_shows_the_error_or_says_which_step_does(stack, chart, tmp_path, text, status, said):
+    done = reproduce(stack, share(stack, request_for(chart, text, "paste", kube_version="1.34")), tmp_path)
+    assert (done.returncode, "kind: ConfigMap" in done.stdout) == (status, not status)
+    assert said in done.stderr
+
+
+def test_the_markdown_and_the_download_hold_the_installed_values_and_edited_files(stack, chart, tmp_path):
+    template = shop()["templates/configmap.yaml"].decode() + "immutable: true\n"
+    edited = [{"name": "chart/templates/configmap.yaml", "text": template}]
+    installed = [{"name": "old.yaml", "text": "greeting: earlier\n"}]
+    link = share(stack, request_for(chart, REFUSED_LABEL, chart_files=edited, upgrade_from_values=installed))
+    assert all(part in link["markdown"] for part in ("Installed chart", "greeting: earlier", "+immutable: true"))
+    done = reproduce(stack, link, tmp_path)
+    install, upgrade = (shlex.split(line) for line in done.stderr.splitlines() if line.startswith("  helm "))
+    helm = [programs.helm(link["tools"]["helm"]).path(), "template"]
+    old, new = (subprocess.check_output(helm + each[2:], cwd=tmp_path, text=True) for each in (install, upgrade))
+    assert (install[1], upgrade[1]) == ("install", "upgrade")
+    assert "earlier" in old and "immutable" not in old and "immutable: true" in new
 
 
 def test_text_in_the_script_stays_text(stack, chart, tmp_path):
@@ -162,6 +213,16 @@ def test_minimising_leaves_the_lines_that_give_the_finding(stack, chart, text, m
     inputs = stack.http.post("/api/v1/minimise", json={"check": check}).json()["inputs"]
     assert inputs[0]["text"] == minimal if minimal else "greeting" not in inputs[0]["text"]
     assert rules(stack.check(check | {"inputs": inputs}))[0] == rules(stack.check(check))[0]
+
+
+def test_minimising_keeps_the_finding_that_was_chosen(stack, chart):
+    check = request_for(chart, "greting: hi\nmoed: cluster\n" + REFUSED_LABEL)
+    chosen = next(each for each in stack.check(check)["findings"] if "moed" in each["message"])
+    link = preview(stack, check, minimise=chosen, mask=["true"])["link"]  # the mask takes an earlier finding away
+    assert link["request"]["inputs"][0]["text"] == "moed: cluster\n"
+    assert "moed" in link["summary"] and "moed" in link["markdown"].partition("### Cause")[2]
+    gone = stack.http.post("/api/v1/previews", json={"check": request_for(chart, REFUSED_LABEL), "minimise": chosen})
+    assert gone.status_code == 400 and "any more" in gone.json()["detail"]
 
 
 def test_minimising_needs_a_finding(stack, chart):

@@ -1,4 +1,4 @@
-"""Finding and masking in text alone, as for input that does not parse."""
+"""The detectors, on text alone, as for input that does not parse. No word is masked here for being unknown."""
 
 import base64
 import re
@@ -8,14 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playground.common import yamltree
+from playground.sharing.redaction.masking import Masker, Scope
 from playground.sharing.redaction.stand_ins import StandIns
 from playground.sharing.redaction.vault import Vault
+from playground.sharing.redaction.vocabulary import Vocabulary
 
 
 def masked(text, **options):
     vault = Vault(**options)
     vault.scan([text])
-    return vault.masked(text)
+    return Masker(vault, Vocabulary()).masked(text, Scope(unknown_words=False))
 
 
 def b64(text):
@@ -75,6 +77,19 @@ def b64(text):
         "<password>swordfish</password>",
         'password: {{ .Values.password | default "swordfish" }}',
         "password: ${PASSWORD:-swordfish}",
+        "DBPASS: swordfish",
+        "env:\n  - name: MAILGUN_KEY\n    value: swordfish\n",
+        "helm install a b --set existingDatabase.password=swordfish",
+        "existingDatabase:\n  password: swordfish\n",
+        "source: me:swordfish@tcp(db)/shop",
+        "url: jdbc:oracle:thin:me/swordfish@db",
+        "command: redis-cli -h db -a swordfish ping",
+        "command: mysql -uroot -pswordfish shop",
+        "outputs: |\n  [OUTPUT]\n      HTTP_Passwd swordfish\n",
+        "init: CREATE USER me IDENTIFIED BY 'swordfish';",
+        "A=swordfish\nB=$A\nhelm install a b --set url=postgres://me:$B@db",
+        'locals {\n  a = "swordfish"\n  url = "postgres://me:${local.a}@db"\n}',
+        "A=swordfish\nB=$A\nC=$B\nD=$C\nE=$D\nF=$E\nhelm install a b --set password=$F",
     ],
 )
 def test_a_credential_is_found_by_its_name(text):
@@ -129,7 +144,7 @@ def test_what_is_no_secret_stays(text):
 
 def test_a_secret_is_masked_wherever_it_recurs():
     secret = "c0rrect/h0rse"
-    forms = [secret, "c0rrect%2Fh0rse", "c0rrect\\/h0rse", secret.encode().hex(), b64(secret), b64(b64(f"a:{secret}"))]
+    forms = [secret, "c0rrect%2Fh0rse", "c0rrect\\/h0rse", b64(secret), b64(b64(f"a:{secret}"))]
     result = masked(f"password: {secret}\n" + "".join(f"# {form}\n" for form in forms))
     assert not [form for form in forms if form in result]
 
@@ -146,6 +161,16 @@ def test_a_values_file_in_base64_keeps_its_keys():
 
 def test_a_secret_of_punctuation_alone_is_masked():
     assert masked("password: '!@#$%^&*'") == "password: 'xxxxxxxx'"
+
+
+def test_the_code_in_a_template_is_no_secret():
+    text = 'password: {{ if .Values.a }}swordfish{{ end }}\nsecret:\n  a: {{ ternary\n  $b (dict "c" .Values.d) }}\n'
+    vault = Vault()
+    vault.scan([text])
+    result = Masker(vault, Vocabulary()).masked(text, Scope(unknown_words=False, is_template=True))
+    assert "swordfish" not in result and all(
+        code in result for code in ("if .Values.a", "ternary", "(dict", ".Values.d")
+    )
 
 
 def test_a_text_to_keep_is_not_masked():
@@ -171,7 +196,13 @@ def test_masking_moves_no_line_or_column(text):
 
 
 @pytest.mark.parametrize(
-    "rest", ["image: registry.example/basic-auth:0.23.0\n", "dex:\n  port: 5556\n", "privateKey:\n  size: 2048\n"]
+    "rest",
+    [
+        "image: registry.example/basic-auth:0.23.0\n",
+        "dex:\n  port: 5556\n",
+        "privateKey:\n  size: 2048\n",
+        "topologyKey: zone\nbypass: local\n",
+    ],
 )
 def test_what_only_resembles_a_credential_stays(rest):
     assert masked(f"clientSecret: $dex.github.clientSecret\n{rest}").endswith(rest)

@@ -7,117 +7,9 @@ import re
 import pytest
 
 from playground.charts.archive import pack
-from tests.support.repros import REFUSED_LABEL, all_that_is_kept, leaked, preview, request_for, share, shop
-
-VALUES = """\
-# the old password: @comment@
-auth:
-  password: @loser@
-  password: "@named@"
-activation: @flows@
-hashed: @hashed@
-greeting: postgres://shop:@url@@db/shop
-env:
-  - name: API_TOKEN
-    value: @env@
-podLabels:
-  public: true
-"""
-TERRAFORM = """\
-variable "greeting" {
-  sensitive = true
-  default   = "@default@"
-}
-locals {
-  code = "@local@"
-}
-resource "helm_release" "shop" {
-  name       = "shop"
-  repository = "REPOSITORY"
-  chart      = "shop"
-  repository_password = "@repository@"
-  values = [yamlencode({ hashed = upper("@computed@"), podLabels = { public = true } })]
-  set = [
-    { name = "greeting", value = var.greeting },
-    { name = "activation", value = local.code },
-    { name = "auth.password", value = data.vault.shop.word },
-  ]
-  set_sensitive = [{ name = "annotations.one", value = "@sensitive@" }]
-  set_wo = [{ name = "annotations.two", value = "@writeonly@" }]
-  set_wo_revision = 1
-}
-"""
-COMMAND = """\
-CODE=@variable@
-helm install shop shop --repo REPOSITORY --password @flag@ --set auth.password=@overridden@ \\
-  --set-string auth.password='@set@',activation=$CODE --set-json 'hashed="@json@"' --set podLabels.public=true
-"""
-FLUX = """\
-apiVersion: source.toolkit.fluxcd.io/v1
-kind: HelmRepository
-metadata: {name: shop}
-spec: {url: "REPOSITORY"}
----
-apiVersion: v1
-kind: Secret
-metadata: {name: shop}
-data:
-  values.yaml: BASE64(greeting: @encoded@)
-  one: BASE64(@target@)
-  unused: BASE64(@unused@)
----
-apiVersion: helm.toolkit.fluxcd.io/v2
-kind: HelmRelease
-metadata: {name: shop}
-spec:
-  chart: {spec: {chart: shop, sourceRef: {kind: HelmRepository, name: shop}}}
-  valuesFrom:
-    - {kind: Secret, name: shop}
-    - {kind: Secret, name: shop, valuesKey: one, targetPath: annotations.one}
-  values:
-    activation: @inline@
-    podLabels: {public: true}
-"""
-ARGO = """\
-apiVersion: argoproj.io/v1alpha1
-kind: Application
-metadata: {name: shop}
-spec:
-  source:
-    repoURL: REPOSITORY
-    chart: shop
-    targetRevision: 1.0.0
-    helm:
-      values: |
-        hashed: @block@
-        podLabels: {public: true}
-      parameters:
-        - {name: auth.password, value: @parameter@}
-        - {name: activation, value: @flows@}
-"""
-REPORT = """\
-Install fails on a label
-
-My password is @prose@ and it worked before. These are my values:
-
-```yaml
-activation: @flows@
-podLabels:
-  public: true
-```
-
-The output:
-
-```
-apiVersion: v1
-kind: Secret
-data:
-  activation: BASE64(code=@flows@)
-  other: BASE64(@quoted@)
-```
-"""
-BROKEN_YAML = "auth:\n  password: @named@\n   user: [\ntoken: '@unclosed@\n"
-BROKEN_HCL = 'resource "helm_release" "a" {\n  set_sensitive {\n    name = "greeting"\n    value = "@open@\n'
+from tests.sharing.pastes import BROKEN_HCL, BROKEN_YAML, SYNTAXES
+from tests.support.repositories import Reply
+from tests.support.repros import REFUSED_LABEL, all_that_is_kept, leaked, preview, refusing, request_for, share, shop
 
 
 class Planter:
@@ -143,9 +35,9 @@ def assert_none_is_kept(stack, link, plant):
     assert not leaked([secret.upper() for secret in plant.secrets], json.dumps(link).encode())
 
 
-@pytest.mark.parametrize("syntax", ["values", "terraform", "command", "flux", "argo", "report"])
+@pytest.mark.parametrize("syntax", SYNTAXES)
 def test_no_secret_is_kept_and_the_findings_stay(stack, chart, plant, syntax):
-    check = request_for(chart if syntax in ("values", "report") else None, plant(globals()[syntax.upper()]), "paste")
+    check = request_for(chart if syntax in ("values", "report") else None, plant(SYNTAXES[syntax]), "paste")
     if syntax == "terraform":
         check["inputs"].append({"name": "terraform.tfvars", "text": plant('greeting = "@tfvars@"\n')})
         check["stand_ins"] = {"data.vault.shop.word": plant("@standin@")}
@@ -181,7 +73,7 @@ def test_a_chart_fetched_with_a_token_is_private_and_the_token_is_masked(stack, 
 
 
 def test_a_published_private_chart_is_redacted(stack, plant):
-    files = shop() | {"ci/prod.yaml": plant("auth:\n  password: @inchart@\n").encode()}
+    files = shop() | {"ci/prod.yaml": plant("auth:\n  password: @inchart@\ngreeting: @unnamed@\n").encode()}
     link = share(stack, request_for(stack.upload(pack(files)), REFUSED_LABEL), publish_chart=True)
     with stack.database() as database:
         database.execute("DELETE FROM web_blob WHERE key LIKE 'upload:%' AND data = ?", [pack(files)])
@@ -205,6 +97,52 @@ def test_the_user_can_mask_more_and_is_told_if_that_changes_the_findings(stack, 
     assert "acme" not in json.dumps(link)
     assert [(each["reason"], each["line"]) for each in link["masked"]] == [("you masked it", 1), ("you masked it", 3)]
     assert not link["same_findings"]
+
+
+def test_a_word_that_a_finding_needs_gives_away_only_its_shape_if_that_is_enough(stack, chart):
+    link = preview(stack, request_for(chart, "podLabels:\n  team: z\u00f6rblat\n"))["link"]
+    assert link["request"]["inputs"][0]["text"] == "podLabels:\n  team: x\u00e9xxxxx\n"
+    assert link["same_findings"] and link["verdict"] == "error" and link["needed"] == []
+
+
+def test_a_word_that_a_finding_needs_whole_is_published_and_told(stack, chart_repository):
+    chart = chart_repository.add(shop() | refusing("greeting", "quuxly"))
+    link = share(stack, request_for(chart, "# zorblat\ngreeting: quuxly\n"))
+    assert link["needed"] == [{"word": "quuxly", "file": "values.yaml", "line": 2}]
+    assert link["same_findings"] and "zorblat" not in json.dumps(link)
+
+
+@pytest.mark.parametrize("refused", [("auth.password", "zorblat"), ("greeting", "my-zorblat")], ids=["itself", "part"])
+def test_a_secret_is_never_published_for_a_findings_sake(stack, chart_repository, refused):
+    chart = chart_repository.add(shop() | refusing(*refused))
+    link = preview(stack, request_for(chart, "auth: {password: zorblat}\ngreeting: my-zorblat\n"))["link"]
+    assert not link["same_findings"] and "zorblat" not in json.dumps(link)
+
+
+def test_a_preview_tells_where_each_masked_text_is_and_keep_keeps_it(stack, chart):
+    check = request_for(chart, "greeting: zorblat\n", release="quuxly")
+    shown = preview(stack, check)
+    places = [(each["path"], each["start"], each["end"]) for each in shown["masked_texts"]]
+    assert places == [(["inputs", 0, "text"], 10, 17), (["release"], 0, 6)]
+    assert not leaked(["zorblat", "quuxly"], json.dumps(shown).encode())
+    kept = preview(stack, check, keep=["zorblat"])["link"]["request"]
+    assert (kept["inputs"], kept["release"]) == (check["inputs"], "redact")
+
+
+def test_while_the_chart_is_out_of_reach_nothing_that_it_might_put_in_a_secret_is_published(stack, chart_repository):
+    chart = chart_repository.add(shop())
+    chart_repository.routes |= dict.fromkeys(chart_repository.routes, Reply(status=503))
+    response = stack.http.post("/api/v1/links", json={"check": request_for(chart, "activation: dragon\n")})
+    assert response.status_code == 503
+    link = preview(stack, request_for(chart, "helm install a b --set activation=dragon --set greeting=a,b"))["link"]
+    assert link["verdict"] == "error" and "dragon" not in json.dumps(link)
+
+
+def test_a_masked_reference_is_not_fetched(stack, chart_repository):
+    chart_repository.add(shop())
+    link = preview(stack, request_for(f"{chart_repository.url}/zorblat/shop", "greeting: hi\n"))["link"]
+    assert link["same_findings"] and "zorblat" not in json.dumps(link)
+    assert not [each.path for each in chart_repository.requests if "redact" in each.path]
 
 
 def test_what_the_chart_generates_does_not_look_like_a_secret(stack, chart):

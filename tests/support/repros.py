@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import hashlib
 import io
 import tarfile
 from urllib.parse import quote
@@ -66,6 +67,13 @@ def shop(version="1.0.0", buggy=False, name="shop"):
         "templates/configmap.yaml": SETTINGS.replace("INDENT", "indent" if buggy else "nindent"),
     }
     return chart_files(name, version, templates)
+
+
+def refusing(value, word):
+    """A template that fails for exactly this word, and does not hold it."""
+    digest = hashlib.sha1(word.encode()).hexdigest()
+    template = f'{{{{ if eq (sha1sum .Values.{value}) "{digest}" }}}}{{{{ fail "Refused." }}}}{{{{ end }}}}'
+    return {"templates/guard.yaml": template.encode()}
 
 
 def unique_name():

@@ -1,111 +1,109 @@
-"""Takes the secrets out of a request, and out of a private chart that is published with it."""
+"""Makes a request fit to publish. A word stays only if it is known to be harmless, and no detector objects.
 
+The detectors fill the vault, the vocabulary says what is harmless, and the masker puts stand-ins in place of the rest.
+"""
+
+import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from playground.charts import uploads
 from playground.charts.chart import Chart
 from playground.common.errors import PlaygroundError
-from playground.evaluate import Evaluation, Run, Services
+from playground.evaluate import Services
+from playground.report import CHART_PREFIX
 from playground.request import CheckRequest, File
-from playground.sharing.frozen import Masked
-from playground.sharing.redaction.settings import find_in_settings
+from playground.sharing.bases import Answer, bases_of, origin_of
+from playground.sharing.frozen import MAIN
+from playground.sharing.redaction.allowing import vocabulary_for
+from playground.sharing.redaction.chart_files import CODE, own_texts, texts_in
+from playground.sharing.redaction.detection import find_secrets, releases_of
+from playground.sharing.redaction.masking import Mask, Masker, Scope
+from playground.sharing.redaction.stand_ins import StandIns
+from playground.sharing.redaction.texts import Text, rewritten, texts_of
 from playground.sharing.redaction.vault import Vault
+from playground.sharing.redaction.vocabulary import Vocabulary, terms_in
 
-FILE_FIELDS = ("inputs", "chart_files", "compare_values", "upgrade_from_values")
-TEXT_FIELDS = ("chart", "version", "release", "namespace", "resource", "upgrade_from", "upgrade_from_version")
-LONGEST_STAND_IN = 60
-
-
-def find_secrets(
-    request: CheckRequest, services: Services, mask: Iterable[str] = (), keep: Iterable[str] = ()
-) -> Vault:
-    run = Run(services)
-    vault = Vault(frozenset(keep), frozenset(_public_names(run, request)), frozenset(_public_lines(run, request)))
-    for text in filter(str.strip, mask):
-        vault.add_exact(text.strip())
-    for evaluation, files in _evaluations(Run(services), request):
-        find_in_settings(evaluation, files, vault)
-    texts = [file.text for name in FILE_FIELDS for file in getattr(request, name) or ()]
-    options = [getattr(request, name) or "" for name in TEXT_FIELDS]
-    vault.scan([*texts, *options, *map(_as_assignment, request.stand_ins.items())])
-    return vault
+QUERY = re.compile(r"\?(?!ref=[^&]*$).*")
+NAME = Scope(common_secrets=False)
 
 
-def redacted(request: CheckRequest, vault: Vault) -> CheckRequest:
-    def file(each: File) -> File:
-        return File(vault.masked(each.name, common_too=False), vault.masked(each.text, not _is_template(each.name)))
+@dataclass(frozen=True)
+class Redaction:
+    original: CheckRequest
+    original_bases: dict[str, Answer]
+    private: bool  # its chart is
+    withheld: bool  # and is therefore not published
+    masker: Masker
 
-    files = {name: tuple(map(file, given)) for name in FILE_FIELDS if (given := getattr(request, name))}
-    options = {name: vault.masked(given, False) for name in TEXT_FIELDS if (given := getattr(request, name))}
-    stand_ins = {
-        vault.masked(name, False): vault.masked(_as_assignment((name, value))).partition("=<<END\n")[2][: -len("\nEND")]
-        for name, value in request.stand_ins.items()
-    }
-    return replace(request, **files, **options, stand_ins=stand_ins)  # type: ignore[arg-type]
+    @cached_property
+    def request(self) -> CheckRequest:
+        return rewritten(self.original, self._masked)
 
+    @cached_property
+    def bases(self) -> dict[str, Answer]:
+        return {role: self._base(answer) for role, answer in self.original_bases.items()}
 
-def masked_places(request: CheckRequest, vault: Vault) -> Iterator[Masked]:
-    files = [file for name in FILE_FIELDS for file in getattr(request, name) or ()]
-    others = [*(getattr(request, name) or "" for name in TEXT_FIELDS), *map(_as_assignment, request.stand_ins.items())]
-    # An upload's reference is masked too, but the user never wrote it.
-    for file in [*files, *(File("", text) for text in others if not uploads.REFERENCE.fullmatch(text))]:
-        line, position = 1, 0
-        for each in vault.replacements(file.text, bool(file.name) and not _is_template(file.name)):
-            line, position = line + file.text.count("\n", position, each.start), each.start
-            yield Masked(each.reason, vault.masked(file.name, False), line, each.text.strip()[:LONGEST_STAND_IN])
+    def masks(self) -> Iterator[tuple[Text, Mask]]:
+        """In all that would be published."""
+        texts = [text for text in texts_of(self.original) if not (self.withheld and text.is_in_chart)]
+        charts = {each.digest: each for each in _charts(self.original_bases) if not self.withheld}
+        texts += [text for chart in charts.values() for text in self._files_to_mask(chart)]
+        return ((text, mask) for text in texts for mask in self.masker.masks(text.content, self._scope(text)))
 
+    def file_name(self, text: Text) -> str:
+        return self.masker.masked(text.file, NAME)
 
-def scan_chart(chart: Chart, vault: Vault) -> None:
-    """Its own values files and templates. Subcharts are mostly public ones, whose examples are no secrets."""
-    own = (name for name in chart.files if not name.startswith(("charts/", "crds/")) and name != "values.schema.json")
-    vault.scan(text for name in own if (text := _text_of(chart.files[name])))
+    def _masked(self, text: Text) -> str:
+        return self.masker.masked(text.content, self._scope(text))
 
+    def _scope(self, text: Text) -> Scope:
+        if not text.path:
+            is_code = bool(CODE.fullmatch(text.file.removeprefix(CHART_PREFIX)))
+            return Scope(unknown_words=not is_code, common_secrets=False, is_template=text.is_template)
+        return Scope(not (self.withheld and text.is_in_chart), text.holds_values, text.is_template)
 
-def redacted_chart(chart: Chart, vault: Vault) -> Chart:
-    texts = {name: text for name, content in chart.files.items() if (text := _text_of(content))}
-    return replace(chart, files={**chart.files, **{n: vault.masked(text, False).encode() for n, text in texts.items()}})
+    def _base(self, answer: Answer) -> Answer:
+        if isinstance(answer, PlaygroundError):  # its message quotes the reference
+            return type(answer)(self.masker.masked(str(answer), NAME))
+        return answer.with_files(*(File(text.file, self._masked(text)) for text in self._files_to_mask(answer)))
 
-
-def _evaluations(run: Run, request: CheckRequest) -> Iterator[tuple[Evaluation, tuple[File, ...]]]:
-    """Every release that the request describes, with the files that it was read from."""
-    with suppress(PlaygroundError):
-        main = run.evaluate(request)
-        yield main, request.inputs
-        if request.compare_values:
-            yield main.with_inputs(request.compare_values), request.compare_values
-        if main.installed:
-            yield main.installed, request.upgrade_from_values or request.inputs
-        for resource in main.release.resources:
-            if resource != main.release.resource:
-                yield Run(run.services).evaluate(replace(request, resource=resource)), request.inputs
-
-
-def _public_names(run: Run, request: CheckRequest) -> Iterator[str]:
-    with suppress(PlaygroundError):
-        evaluation = run.evaluate(request)
-        yield from (evaluation.release.name, evaluation.release.namespace)
-        yield evaluation.chart.name
+    def _files_to_mask(self, chart: Chart) -> list[Text]:
+        """Of a chart that is withheld, only the name and the version are shown."""
+        texts = texts_in(chart).items() if chart.private else ()
+        return [
+            Text(text, (), CHART_PREFIX + name) for name, text in texts if not self.withheld or name == "Chart.yaml"
+        ]
 
 
-def _public_lines(run: Run, request: CheckRequest) -> Iterator[str]:
-    with suppress(PlaygroundError):
-        reference = run.evaluate(request).release.chart
-        if reference and not (chart := run.chart(reference)).private:
-            yield from map(str.strip, _text_of(chart.files.get("values.yaml", b"")).splitlines())
+def redact(
+    request: CheckRequest, services: Services, mask: Iterable[str], keep: Iterable[str], publish_chart: bool
+) -> Redaction:
+    """Raises `Unavailable` rather than leave a detector out."""
+    releases, bases = releases_of(request, services), bases_of(request, services)
+    main = base if isinstance(base := bases.get(MAIN), Chart) else None
+    vault = find_secrets(request, releases, main, mask, keep)
+    vault.scan(chart.reference for chart in _charts(bases) if origin_of(chart))
+    bases = {role: _with_privacy(each, vault) if isinstance(each, Chart) else each for role, each in bases.items()}
+    # Edited files of a chart that cannot be had may be a private one's.
+    private = any(chart.private for chart in _charts(bases)) or bool(request.chart_files and not main)
+    withheld = private and not publish_chart
+
+    from_charts = [text for chart in _charts(bases) if chart.private and publish_chart for text in own_texts(chart)]
+    vault.scan(from_charts)
+    texts = [text.content for text in texts_of(request) if not (withheld and text.is_in_chart)] + from_charts
+    vocabulary = vocabulary_for(texts, releases, _charts(bases), publish_chart)
+    vocabulary.add(terms_in(vault.keep))
+    return Redaction(request, bases, private, withheld, Masker(vault, vocabulary, StandIns(set(terms_in(texts)))))
 
 
-def _as_assignment(stand_in: tuple[str, str]) -> str:
-    return f"{stand_in[0]}=<<END\n{stand_in[1]}\nEND"
+def _charts(bases: dict[str, Answer]) -> list[Chart]:
+    return [each for each in bases.values() if isinstance(each, Chart)]
 
 
-def _is_template(name: str) -> bool:
-    return name.startswith("chart/") and "templates/" in name
-
-
-def _text_of(content: bytes) -> str:
-    try:
-        return content.decode()
-    except UnicodeDecodeError:
-        return ""
+def _with_privacy(chart: Chart, vault: Vault) -> Chart:
+    """A chart is private too if its reference holds a secret, or an unknown word in a query."""
+    origin = origin_of(chart)
+    has_token = any(Vocabulary().unknown_in("".join(QUERY.findall(origin))))
+    is_private = chart.private or has_token or vault.found_in(origin, common_too=False)
+    return replace(chart, reference="", private=True) if is_private else chart

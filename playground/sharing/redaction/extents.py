@@ -1,6 +1,8 @@
-"""Where a value ends, in text that may be YAML, HCL, a command or prose, and need not parse."""
+"""Spans of text, and where a value ends in text that may be YAML, HCL, a command or prose, and need not parse."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterator
 
 from playground.inputs.editing.excerpt import line_end
 
@@ -12,6 +14,8 @@ BRACKET = re.compile(rf"{STRING}|[\[\]{{}}()]")
 LINE = re.compile(r"\n([ \t\u00a0]*)([^\n]*)")
 COMMENT = re.compile(r"[ \t]+(?:#|//)[ \t]")
 HEREDOC = re.compile(r"""<<-?['"]?(\w+)['"]?[ \t\r]*\n""")
+ACTION = re.compile(r"\{\{(?!-? ?/\*)(?:(?!\{\{).){0,2000}?\}\}", re.DOTALL)
+ACTION_TOKEN = re.compile(rf"{STRING}|`[^`]*`|([$.]\w++|[A-Za-z_]\w*+)")
 # A shell's word, up to the next assignment of a `--set`, a URL's query or a flow map.
 WORD = re.compile(rf"""(?>{STRING}|\\.|(?![,&;][ ]?[\w.\[\]"-]{{1,80}}+(?:=|: )|[\]}}]+(?:[,\s]|$))[^\s`])*+""")
 
@@ -55,3 +59,34 @@ def word_end(text: str, start: int, open_quote: str = "") -> int:
         return closing.start()
     match = WORD.match(text, start)
     return match.end() if match else start
+
+
+def template_code(text: str) -> Iterator[Span]:
+    """The functions, variables and fields in a Go template's actions."""
+    tokens = (token for action in ACTION.finditer(text) for token in ACTION_TOKEN.finditer(text, *action.span()))
+    return (token.span() for token in tokens if token[1])
+
+
+def apart(found: dict[Span, str], taken: list[Span]) -> Iterator[tuple[Span, str]]:
+    """Labelled spans in order, with those that overlap joined, and without what is taken already."""
+    joined: list[tuple[int, int, str]] = []
+    for (start, end), label in sorted(found.items()):
+        if joined and start < joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1]), joined[-1][2]
+        else:
+            joined.append((start, end, label))
+    for start, end, label in joined:
+        for index in range(bisect_right(taken, start, key=lambda span: span[1]), len(taken)):
+            if taken[index][0] >= end:
+                break
+            if start < taken[index][0]:
+                yield (start, taken[index][0]), label
+            start = taken[index][1]
+        if start < end:
+            yield (start, end), label
+
+
+def first_overlap(labelled: list[tuple[Span, str]], span: Span) -> str:
+    """The label of the first of these spans, which are apart, that reaches into this one."""
+    after = bisect_right(labelled, span[0], key=lambda each: each[0][1])
+    return next((label for (start, _), label in labelled[after : after + 1] if start < span[1]), "")

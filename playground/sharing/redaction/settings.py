@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from playground.common.errors import PlaygroundError
+from playground.common.errors import BadRequest, Unavailable
 from playground.common.values import value_at
 from playground.evaluate import Evaluation
 from playground.inputs.release import Release, Setting
@@ -13,25 +13,26 @@ from playground.request import File
 from playground.sharing.redaction import flow, names
 from playground.sharing.redaction.encoded import decoded_texts
 from playground.sharing.redaction.extents import QUOTED, Span
+from playground.sharing.redaction.shapes import found_by_shape
 from playground.sharing.redaction.vault import BY_NAME, Vault
 
 MARKED, FLOWS = "it is marked sensitive", "it reaches a Secret"
+MAY_FLOW = "its chart is out of reach, and may put it in a Secret"
 
 
-def find_in_settings(evaluation: Evaluation, files: tuple[File, ...], vault: Vault) -> None:
-    release, texts = evaluation.release, _Texts(files)
+def find_in_settings(evaluation: Evaluation, vault: Vault) -> None:
+    release, texts = evaluation.release, _Texts(evaluation.request.inputs)
     written = [*release.settings, *(lost.loser for lost in release.overridden)]
     scalars = [
         each for each in written if isinstance(each.value, str | int | float) and not isinstance(each.value, bool)
     ]
     scalars = [each for each in scalars if each.sensitive or not vault.is_public(each.place.snippet)]
     reasons = {each: reason for each in scalars if (reason := _reason(each, release))}
-    if _has_chart(evaluation):
-        if evaluation.input_errors or release.syntax != "values":  # there may be values that were not read
-            read = (str(pattern[-1]) for pattern in flow.read_by_secrets(evaluation.chart))
-            vault.names.update(name for name in read if name not in (ANY, "value") and not names.is_harmless(name))
-        others = [each for each in scalars if each not in reasons and each.value != "" and not each.stand_in]
-        reasons |= dict.fromkeys(flow.reaching_secrets(evaluation, others), FLOWS)
+    others = [each for each in scalars if each not in reasons and each.value != "" and not each.stand_in]
+    reasons |= _flows(evaluation, others, vault)
+    for setting in others:  # an expression may have put a credential together
+        for (start, end), reason in found_by_shape(setting.written):
+            vault.add(setting.written[start:end], reason)
     for setting, reason in reasons.items():
         if not setting.stand_in or setting.written in evaluation.request.stand_ins.values():
             _add(setting, reason, texts, vault)
@@ -43,11 +44,17 @@ def find_in_settings(evaluation: Evaluation, files: tuple[File, ...], vault: Vau
                 texts.pin(place, reshaped.text, reason, vault)
 
 
-def _has_chart(evaluation: Evaluation) -> bool:
+def _flows(evaluation: Evaluation, settings: list[Setting], vault: Vault) -> dict[Setting, str]:
     try:
-        return bool(evaluation.chart)
-    except PlaygroundError:
-        return False
+        chart = evaluation.chart
+    except BadRequest:
+        return {}
+    except Unavailable:
+        return {each: MAY_FLOW for each in settings if isinstance(each.value, str)}
+    if evaluation.input_errors or evaluation.release.syntax != "values":  # there may be values that were not read
+        read = (str(pattern[-1]) for pattern in flow.read_by_secrets(chart))
+        vault.names.update(name for name in read if name not in (ANY, "value") and not names.is_harmless(name))
+    return dict.fromkeys(flow.reaching_secrets(evaluation, settings), FLOWS)
 
 
 def _reason(setting: Setting, release: Release) -> str:
@@ -78,10 +85,10 @@ class _Texts:
 
     def pin(self, place: Place, value: str, reason: str, vault: Vault) -> bool:
         text, (start, end) = self._at(place)
-        found = text.rfind(value, start, end) if value else -1
-        if found >= 0:
-            vault.pin(text, (found, found + len(value)), reason)
-        return found >= 0
+        found = list(re.compile(rf"{re.escape(value)}(?![^\W_])").finditer(text, start, end)) if value else []
+        if found:
+            vault.pin(text, found[-1].span(), reason)
+        return bool(found)
 
     def literals(self, place: Place, key: str) -> Iterator[tuple[str, Span]]:
         text, span = self._at(place)

@@ -25,7 +25,10 @@ PIECE = re.compile(r"[^\n]{20,4000}")
 MAY_HOLD_TOKEN = re.compile(r"[\w+/-]{10}")
 TOKEN_TAIL = re.compile(r"(?:(?<=[\w.-])[\w+/-]*=*)?")
 
-IN_URL = re.compile(r"://[^\s:/@\"']{0,200}:(?!\d+[/?])([^\s\"']{1,500})@|https?://([\w-]{16,200})@")
+IN_URL = re.compile(
+    r"://[^\s:/@\"']{0,200}:(?!\d+[/?])([^\s\"']{1,500})@|https?://([\w-]{16,200})@"
+    r"|\w:([^\s\"':]{1,200})@(?:tcp|unix)\(|jdbc:oracle:\w+:\w+/([^\s@]{1,200})@"
+)
 OURS = {
     "a URL's password": IN_URL,
     "a private key": re.compile(
@@ -34,6 +37,8 @@ OURS = {
     ),
     "a password in a command": re.compile(
         r"\s(?:-u|--user)[ =][\"']?[^\s:]{1,100}:([^\s\"']+)|\blogin\b.{0,200}? -p (\S+)"
+        r"|\b(?:(?:redis|valkey)-cli\b.{0,200}? -a |(?:mysql|mariadb)[\w-]*\b.{0,200}? -p|sshpass -p ?)(\S+)"
+        r"|(?i:\bidentified (?:with \w+ )?by) (\S+)"
     ),
     "an authorization header": re.compile(r"\b(?:Bearer|Basic) ((?=[\w.~+/-]*[\dA-Z=])[\w.~+/=-]{12,})"),
     "a webhook's address": re.compile(r"/(?:api/webhooks|webhookb2|hooks\.slack\.com/\w+)/([\w@/-]{16,})"),
@@ -41,7 +46,7 @@ OURS = {
 NEXT_ITEM = r"""["']?\r?\n *- +|["'],\s*"""  # in a list of arguments
 NAMED = re.compile(
     rf"(?<![\w-])--(?P<flag>[a-z][\w-]{{1,60}})(?:{NEXT_ITEM}|[ \t]+)(?P<flag_value>{STRING}|[^\s\\$-]\S*)"
-    rf"|^ ++(?P<directive>[a-z][\w.-]{{1,60}}) +(?P<argument>{STRING}|[^\s=:{{$]\S{{3,}}?);?[ \r]*$"  # as in redis.conf
+    rf"|^ ++(?P<directive>[A-Za-z][\w.-]{{1,60}}) +(?P<argument>{STRING}|[^\s=:{{$]\S{{3,}}?);?[ \r]*$"  # redis.conf
     r"|<(?P<tag>\w{2,60})>(?P<tag_value>[^<\n]+)</"
     r"|key \\?\"(?P<key>[^\"\s]{1,200})\" with value (?P<key_value>.+?)(?=, key \\?\"|$)",
     re.MULTILINE,

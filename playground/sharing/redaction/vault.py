@@ -1,25 +1,18 @@
-"""The secrets that have been found, and the masking of them wherever they occur."""
+"""The secrets that the detectors have found, and where they occur. They are masked even if their words are ordinary."""
 
-import base64
-import json
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
-from playground.sharing.redaction.assignments import Assignments
-from playground.sharing.redaction.encoded import decoded_texts, encoded_like
-from playground.sharing.redaction.extents import Span
+from playground.sharing.redaction.assignments import REFERENCE, Assignments
+from playground.sharing.redaction.encoded import STRUCTURED, decoded_texts
+from playground.sharing.redaction.extents import Span, apart, first_overlap
 from playground.sharing.redaction.names import is_credential
-from playground.sharing.redaction.needles import Needles
 from playground.sharing.redaction.shapes import found_by_shape
-from playground.sharing.redaction.stand_ins import StandIns
+from playground.sharing.redaction.words import find_words, is_plainly_cased, unquoted, words_in
 
-# A secret is known by its words, since each syntax escapes, quotes and folds what lies between them in its own way.
-WORD = re.compile(r"\\[nrt]|\\u00[0-7][\da-fA-F]|%(?:2[\dA-F]|3[A-F]|40|5[B-E]|7[B-D]|0A)|([^\W_]+)")
 # Syntax that may stand in a secret's place, and must go on working.
 SYNTAX = re.compile(
     r"\{\{(?:-?\s|[.$])(?:(?!\{\{).){0,500}?\}\}|\$\{[\w.\[\]-]{1,200}(?:\}|:?[-=])|\$\([A-Z_]+\)"
@@ -27,20 +20,20 @@ SYNTAX = re.compile(
 )
 LITERAL_IN_ACTION = re.compile(r"(?:\{\{-?|\bdefault|\bb64enc)\s*\"([^\"]+)\"")
 NO_SECRET = re.compile(r"(?i)true|false|yes|no|on|off|null|nil|none|\w?|[\W_]{0,5}")
-STRUCTURED = re.compile(r"\{\s*\"|(?:(?:#.*|---)?\r?\n)*[\w.-]+:\s")
+VARIABLE = re.compile(r"\$[A-Z_]+")
 # A common word is masked only where it stands alone, and is no key.
 PART_OF_NAME = re.compile(r"[\w-][./-]\Z|--\Z|\w_\Z")
 CONTINUES_NAME = re.compile(r"[./_-]\w|[\"']?[ \t]*(?:=|:\s|:$)|\[")
-DEEPEST_ENCODING, MOST_ROUNDS, LONGEST_LINE = 3, 4, 1000
+DEEPEST_ENCODING, LONGEST_LINE, LONGEST_PHRASE = 3, 1000, 8
 BY_NAME, BY_HAND = "its name", "you masked it"
 
 
 @dataclass(frozen=True)
-class Replacement:
-    start: int
-    end: int
-    text: str
+class _Phrase:
+    """A secret is known by its words, since each syntax escapes and folds what lies between them in its own way."""
+
     reason: str
+    is_common: bool  # it may occur by chance
 
 
 @dataclass
@@ -48,39 +41,41 @@ class Vault:
     keep: frozenset[str] = frozenset()  # texts that the user says are no secrets
     public: frozenset[str] = frozenset()  # such as the chart's name: masked only at the place where it is a secret
     public_lines: frozenset[str] = frozenset()  # of a public chart's values.yaml, which people paste whole
-    names: set[str] = field(default_factory=set)
-    stand_ins: StandIns = field(default_factory=StandIns)
+    names: set[str] = field(default_factory=set)  # of the variables that hold a secret
     _pinned: dict[str, dict[Span, str]] = field(default_factory=lambda: defaultdict(dict))  # by the text they are in
-    _distinctive: Needles = field(default_factory=Needles)  # a secret's words, to the reason
-    _common: Needles = field(default_factory=Needles)
+    _phrases: dict[str, dict[tuple[str, ...], _Phrase]] = field(default_factory=dict)  # by their first word
     _exact: dict[str, str] = field(default_factory=dict)
 
     def scan(self, texts: Iterable[str]) -> None:
         """Again while a credential refers to a variable that was not yet known to hold one."""
-        texts = list(dict.fromkeys(texts))
-        for round_number in range(MOST_ROUNDS):
-            known = len(self.names)
+        texts, known = list(dict.fromkeys(texts)), None
+        while len(self.names) != known:
+            is_first, known = known is None, len(self.names)
             for text in texts:
-                self._scan(text, with_shapes=round_number == 0)
-            if len(self.names) == known:
-                return
+                self._scan(text, with_shapes=is_first)
 
     def _scan(self, text: str, with_shapes: bool, all_secret: bool = False, depth: int = 0) -> None:
         named = dict.fromkeys(Assignments(text, self.names, len(text) * all_secret).spans(), BY_NAME)
-        found = (dict(found_by_shape(text)) if with_shapes else {}) | named
-        covered, files = list(_apart(found, [])), []
+        found = (dict(self._shapes(text)) if with_shapes else {}) | named
+        covered, files = list(apart(found, [])), []
         for span, plain in decoded_texts(text) if depth < DEEPEST_ENCODING else ():
-            after = bisect_right(covered, span[0], key=lambda each: each[0][1])
-            reason = next((why for (start, _), why in covered[after : after + 1] if start < span[1]), "")
+            reason = first_overlap(covered, span)
             if STRUCTURED.match(plain):  # a whole file, whose keys must stay
                 files.append(span)
             elif reason:
                 self.pin(plain, (0, len(plain)), reason)
             self._scan(plain, with_shapes, bool(reason), depth + 1)
         for whole, reason in found.items():
-            for span, _ in _apart({whole: reason}, files):
+            for span, _ in apart({whole: reason}, files):
                 if not self.is_public(_lines_around(text, span)):
                     self.pin(text, span, reason)
+
+    def _shapes(self, text: str) -> Iterator[tuple[Span, str]]:
+        """Where a variable stands for the secret, it is the variable's value that must go."""
+        for (start, end), reason in found_by_shape(text):
+            self.names.update(REFERENCE.findall(text[start:end]))
+            if not VARIABLE.fullmatch(unquoted(text[start:end])):
+                yield (start, end), reason
 
     def is_public(self, line: str) -> bool:
         """A default password is still the user's password."""
@@ -89,97 +84,56 @@ class Vault:
 
     def pin(self, text: str, span: Span, reason: str) -> None:
         """This part of the text is a secret, here and wherever it recurs."""
-        if _bare(text[span[0] : span[1]]) in self.keep:
+        if unquoted(text[span[0] : span[1]]) in self.keep:
             return
         for start, end in _outside_syntax(text, *span):
-            if not NO_SECRET.fullmatch(_bare(text[start:end])):
+            if not NO_SECRET.fullmatch(unquoted(text[start:end])):
                 self._pinned[text].setdefault((start, end), reason)
                 self.add(text[start:end], reason)
 
     def add(self, secret: str, reason: str) -> None:
-        for start, end in _outside_syntax(secret, 0, len(secret)) if _bare(secret) not in self.keep else ():
-            part = _bare(secret[start:end])
-            if part in self.public or NO_SECRET.fullmatch(part):
+        for start, end in _outside_syntax(secret, 0, len(secret)) if unquoted(secret) not in self.keep else ():
+            part = unquoted(secret[start:end])
+            if part in self.public or part in self.keep or NO_SECRET.fullmatch(part):
                 continue
-            if not WORD.search(part):
+            if not words_in(part):
                 self._exact[part] = reason
             # Helm's errors quote what follows a comma on its own.
-            for form in {part, unquote(part), part.replace("\\", ""), *part.split(",")[:20]}:
-                self._remember(_words(form), reason)
-            if _is_distinctive(_words(part)):
-                self._add_traces(part, reason)
+            forms = {part, unquote(part), part.replace("\\", ""), *part.split(",")[:20]}
+            for form in forms | {word for word in words_in(part) if not word.isalpha() and _is_distinctive([word])}:
+                self._remember(words_in(form), reason)
 
     def add_exact(self, text: str) -> None:
         self._exact[text] = BY_HAND
         self.add(text, BY_HAND)
 
-    def _add_traces(self, secret: str, reason: str) -> None:
-        data = secret.encode()
-        whole_groups = base64.b64encode(data[: len(data) // 3 * 3]).decode()
-        for form in (json.dumps(secret), quote(secret), data.hex(), whole_groups):
-            self._distinctive.add(_words(form), reason)
-        for word in _words(secret).split():
-            if _is_distinctive(word) and not word.isalpha():
-                self._distinctive.add(word, reason)
+    def _remember(self, words: list[str], reason: str) -> None:
+        """A long secret is looked for in pieces, so no comparison is long."""
+        joined, last = " ".join(words), max(len(words) - LONGEST_PHRASE, 0)
+        if len(joined) < 4 + joined.isdecimal() or NO_SECRET.fullmatch(joined) or joined in self.public:
+            return
+        phrase = _Phrase(reason, not _is_distinctive(words))
+        for start in (*range(0, last, LONGEST_PHRASE), last):
+            self._phrases.setdefault(words[start], {}).setdefault(tuple(words[start : start + LONGEST_PHRASE]), phrase)
 
-    def _remember(self, words: str, reason: str) -> None:
-        if _is_distinctive(words):
-            self._distinctive.add(words, reason)
-        elif len(words) >= 4 + words.isdecimal() and not NO_SECRET.fullmatch(words) and words not in self.public:
-            self._common.add(f" {words} ", reason)
+    def found_in(self, text: str, common_too: bool) -> dict[Span, str]:
+        """With the reason for each. They may overlap."""
+        found = {span: reason for exact, reason in self._exact.items() for span in _find_all(text, exact)}
+        return dict(self._recurrences(text, common_too)) | found | self._pinned.get(text, {})
 
-    def masked(self, text: str, common_too: bool = True, depth: int = 0) -> str:
-        return replaced(text, self.replacements(text, common_too, depth))
-
-    def replacements(self, text: str, common_too: bool = True, depth: int = 0) -> list[Replacement]:
-        """In order, and none overlaps another. All but base64 keep their length."""
-        done = []
-        for (start, end), plain in decoded_texts(text) if depth < DEEPEST_ENCODING else ():
-            if inner := self.replacements(plain, common_too, depth + 1):
-                done.append(
-                    Replacement(start, end, encoded_like(text[start:end], replaced(plain, inner)), inner[0].reason)
-                )
-        found = {**dict(self._occurrences(text, common_too)), **self._pinned.get(text, {})}
-        for (start, end), reason in _apart(found, [(each.start, each.end) for each in done]):
-            done.append(Replacement(start, end, self._stand_in(text, start, end), reason))
-        return sorted(done, key=lambda each: each.start)
-
-    def _occurrences(self, text: str, common_too: bool) -> Iterator[tuple[Span, str]]:
-        for exact, reason in self._exact.items():
-            yield from (((start, start + len(exact)), reason) for start in _find_all(text, exact))
-        words = [match for match in WORD.finditer(text) if match[1]]
-        joined = " " + " ".join(match[1] for match in words) + " "
-        starts = list(accumulate((len(match[1]) + 1 for match in words), initial=1))
-
-        def offset(position: int) -> int:
-            index = bisect_right(starts, position) - 1
-            return words[index].start() + position - starts[index]
-
-        for (first, last), reason in self._distinctive.found_in(joined):
-            yield (offset(first), offset(last - 1) + 1), reason
-        for (first, last), reason in self._common.found_in(joined) if common_too else ():
-            start, end = offset(first + 1), offset(last - 2) + 1
-            if not (PART_OF_NAME.search(text, max(start - 2, 0), start) or CONTINUES_NAME.match(text, end)):
-                yield (start, end), reason
-
-    def _stand_in(self, text: str, start: int, end: int) -> str:
-        def swap(match: re.Match[str]) -> str:
-            if not match[1]:
-                return match[0]
-            # The letter after a backslash decides whether the escape is valid.
-            escaped = match.start() > 0 and match.string[match.start() - 1] == "\\"
-            return match[1][:escaped] + self.stand_ins.word(match[1])[escaped:]
-
-        secret = text[start:end]
-        return WORD.sub(swap, secret) if WORD.search(secret) else re.sub(r"[^\s\"',\\]", "x", secret)
+    def _recurrences(self, text: str, common_too: bool) -> Iterator[tuple[Span, str]]:
+        matches = list(find_words(text)) if self._phrases else []
+        words = tuple(match[1] for match in matches)
+        for first in (index for index, word in enumerate(words) if word in self._phrases):
+            for last in range(first, min(first + LONGEST_PHRASE, len(words))):
+                phrase = self._phrases[words[first]].get(words[first : last + 1])
+                span = matches[first].start(), matches[last].end()
+                if phrase and (not phrase.is_common or (common_too and _stands_alone(text, *span))):
+                    yield span, phrase.reason
 
 
-def replaced(text: str, replacements: Iterable[Replacement]) -> str:
-    pieces, position = [], 0
-    for each in replacements:
-        pieces += [text[position : each.start], each.text]
-        position = each.end
-    return "".join([*pieces, text[position:]])
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    return not (PART_OF_NAME.search(text, max(start - 2, 0), start) or CONTINUES_NAME.match(text, end))
 
 
 def _lines_around(text: str, span: Span) -> str:
@@ -188,19 +142,10 @@ def _lines_around(text: str, span: Span) -> str:
     return before + text[span[0] : span[1]] + text[span[1] : span[1] + LONGEST_LINE].partition("\n")[0]
 
 
-def _bare(value: str) -> str:
-    value = value.strip()
-    return value[1:-1] if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'`" else value
-
-
-def _words(text: str) -> str:
-    return " ".join(filter(None, WORD.findall(text)))
-
-
-def _is_distinctive(words: str) -> bool:
-    """Unlikely to occur by chance, even inside a longer word."""
-    letters = words.replace(" ", "")
-    is_plain = letters.isdecimal() or (letters.isalpha() and letters[1:] in (letters[1:].lower(), letters[1:].upper()))
+def _is_distinctive(words: list[str]) -> bool:
+    """Unlikely to occur by chance."""
+    letters = "".join(words)
+    is_plain = letters.isdecimal() or (letters.isalpha() and is_plainly_cased(letters))
     return len(letters) >= (13 if is_plain else 7)
 
 
@@ -214,27 +159,8 @@ def _outside_syntax(text: str, start: int, end: int) -> Iterator[Span]:
     yield start, end
 
 
-def _find_all(text: str, part: str) -> Iterator[int]:
+def _find_all(text: str, part: str) -> Iterator[Span]:
     position = text.find(part) if part.strip() else -1
     while position >= 0:
-        yield position
+        yield position, position + len(part)
         position = text.find(part, position + max(len(part) - 1, 1))
-
-
-def _apart(found: dict[Span, str], taken: list[Span]) -> Iterator[tuple[Span, str]]:
-    """Overlapping spans joined, and without what is taken already."""
-    joined: list[tuple[int, int, str]] = []
-    for (start, end), reason in sorted(found.items()):
-        if joined and start < joined[-1][1]:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1]), joined[-1][2]
-        else:
-            joined.append((start, end, reason))
-    for start, end, reason in joined:
-        for index in range(bisect_right(taken, start, key=lambda span: span[1]), len(taken)):
-            if taken[index][0] >= end:
-                break
-            if start < taken[index][0]:
-                yield (start, taken[index][0]), reason
-            start = taken[index][1]
-        if start < end:
-            yield (start, end), reason

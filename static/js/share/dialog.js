@@ -3,23 +3,33 @@ import { call } from "../api.js";
 import { result } from "../state/checks.js";
 import { bodyOf } from "../state/uploads.js";
 import { isBlank, workspace } from "../state/workspace.js";
-import { button, byId, fill, h, icon, plain, prose } from "../ui/dom.js";
+import { button, byId, debounced, fill, h, icon, plain, prose } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
 import { copy } from "../ui/transfer.js";
 import { keepDeleteToken, linkActions } from "./links.js";
+import { chip, neededWords, unknownWords, withOriginals } from "./masked.js";
+import { startOutliving } from "./outliving.js";
 import { preview } from "./preview.js";
 
+const TYPING_PAUSE_MS = 600;
+
 let masks = [];
-let controller, previewId;
+let keeps = [];
+let findings = [];
+let isPublishing = false;
+let controller, shown; // `shown` is the preview on the screen, with the texts that it was asked to `mask`
 
 export function startSharing() {
+  startOutliving();
   byId("share").onclick = open;
   byId("publish").onclick = publish;
   for (const id of ["publish-chart", "minimise", "minimise-finding"]) byId(id).onchange = refresh;
+  byId("mask").oninput = debounced(() => isDraftOpen() && isOutdated() && refresh(), TYPING_PAUSE_MS);
   byId("mask-form").onsubmit = (event) => {
     event.preventDefault();
-    setMasks([...new Set([...masks, byId("mask").value])]);
+    const texts = allMasks();
     byId("mask").value = "";
+    choose(texts, keeps);
   };
   byId("share-dialog").addEventListener("close", () => {
     controller?.abort();
@@ -34,7 +44,7 @@ export function startSharing() {
 
 function open() {
   if (isBlank(workspace.now)) return toast("There is nothing to share yet.");
-  const findings = result.now.report?.findings ?? [];
+  findings = result.now.report?.findings ?? [];
   fill(
     byId("minimise-finding"),
     findings.map(({ message }, index) => h("option", { value: index }, plain(message))),
@@ -42,11 +52,11 @@ function open() {
   byId("minimise-choice").hidden = !findings.length;
   byId("minimise").checked = byId("publish-chart").checked = false;
   byId("publish-chart-choice").hidden = true;
-  fill(byId("share-preview"));
+  for (const id of ["share-preview", "share-words"]) fill(byId(id));
   showPage("draft");
   byId("share-dialog").append(byId("toast")); // the page behind a dialog is inert
   byId("share-dialog").showModal();
-  refresh();
+  choose(masks, []);
 }
 
 function showPage(name) {
@@ -54,17 +64,33 @@ function showPage(name) {
   byId("share-done").hidden = name === "draft";
 }
 
-function setMasks(texts) {
-  masks = texts;
-  const chip = (text) =>
-    button(
-      ".button.small",
-      () => setMasks(masks.filter((other) => other !== text)),
-      h("span.visually-hidden", "Stop masking "),
-      h("span.mono", text),
-      icon("close"),
+const isDraftOpen = () => byId("share-dialog").open && !byId("share-draft").hidden && !isPublishing;
+
+/** What is still in the box counts too. */
+const allMasks = () => [...new Set([...masks, byId("mask").value.trim()])].filter(Boolean);
+
+const isOutdated = () => JSON.stringify(shown?.mask) !== JSON.stringify(allMasks());
+
+const without = (texts, text) => texts.filter((other) => other !== text);
+const mask = (text) => choose([...masks, text], without(keeps, text));
+const keep = (text) => choose(masks, [...keeps, text]);
+
+function choose(toMask, toKeep) {
+  [masks, keeps] = [toMask, toKeep].map((texts) => [...new Set(texts)]);
+  const hadFocus = byId("share-dialog").querySelector(".chip:focus");
+  const row = (label, texts, action, undo) =>
+    texts.length > 0 &&
+    h(
+      "div.row",
+      h("span.muted", label),
+      texts.map((text) => chip(action, text, () => undo(text), icon("close"))),
     );
-  fill(byId("masks"), masks.map(chip));
+  fill(
+    byId("masks"),
+    row("You masked", masks, "Stop masking", (text) => choose(without(masks, text), keeps)),
+    row("You kept", keeps, "Stop keeping", (text) => choose(masks, without(keeps, text))),
+  );
+  if (hadFocus) byId("masks").focus({ preventScroll: true }); // the chip is about to go
   refresh();
 }
 
@@ -89,27 +115,40 @@ async function busy(doing, work) {
   }
 }
 
-const refresh = () =>
-  busy("Masking secrets and checking again…", async (signal) => {
-    const json = {
-      check: await bodyOf(workspace.now),
-      mask: masks,
-      publish_chart: byId("publish-chart").checked,
-      minimise: byId("minimise").checked ? Number(byId("minimise-finding").value) : null,
-    };
-    const { id, link } = await call("previews", { json, signal });
-    previewId = id;
-    byId("publish-chart-choice").hidden = !link.private_chart;
-    fill(byId("share-preview"), preview(link));
-  });
+const refresh = () => busy("Masking and checking again…", showPreview);
 
-// It is not aborted with the dialog: a link that was made must get its delete token.
-const publish = () =>
-  busy("Publishing…", async () => {
-    const { id, delete_token } = await call("links", { json: { preview: previewId } });
+async function showPreview(signal) {
+  const json = {
+    check: await bodyOf(workspace.now),
+    mask: allMasks(),
+    keep: keeps,
+    publish_chart: byId("publish-chart").checked,
+    minimise: byId("minimise").checked ? identity(findings[byId("minimise-finding").value]) : null,
+  };
+  const { id, link, masked_texts } = await call("previews", { json, signal });
+  const texts = withOriginals(masked_texts, json.check);
+  shown = { id, mask: json.mask, warnings: JSON.stringify([link.needed, link.same_findings]) };
+  byId("publish-chart-choice").hidden = !link.private_chart;
+  fill(byId("share-words"), neededWords(link.needed, mask), unknownWords(texts, keep));
+  fill(byId("share-preview"), preview(link, texts, keep));
+}
+
+const identity = ({ rule, locations, values }) => ({ rule, values, locations: locations.slice(0, 1) });
+
+async function publish() {
+  isPublishing = true;
+  await busy("Publishing…", async (signal) => {
+    const { warnings } = shown;
+    while (isOutdated()) await showPreview(signal);
+    if (shown.warnings !== warnings)
+      return toast("Your last mask changed the warnings. Read them, then create the link.");
+    // This is not aborted with the dialog: a link that was made must get its delete token.
+    const { id, delete_token } = await call("links", { json: { preview: shown.id } });
     keepDeleteToken(id, delete_token);
     showLink(await call(`links/${id}`));
   });
+  isPublishing = false;
+}
 
 function showLink(link) {
   const address = h("input.mono", { readonly: true, value: link.url, "aria-label": "The link" });

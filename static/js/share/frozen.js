@@ -4,6 +4,7 @@ import { result } from "../state/checks.js";
 import { undoably, workspace, workspaceOf } from "../state/workspace.js";
 import { button, byId, fill } from "../ui/dom.js";
 import { linkActions } from "./links.js";
+import { keepOrigins } from "./outliving.js";
 
 export function startFrozen(link) {
   const restore = () => undoably("Back to what was shared.", () => workspace.set(workspaceOf(link.rerun)));
@@ -16,6 +17,7 @@ export function startFrozen(link) {
       frozen ? linkActions(link, () => location.assign("/")) : button(".button.small", restore, "Back to the original"),
     );
   };
+  keepOrigins(link);
   result.watch(draw, "frozen");
   draw(result.now);
   addEventListener("hashchange", followAnchor);

@@ -1,12 +1,14 @@
 // All that a link would publish, as text to read.
 import { badge, h, icon, lazyDetails, prose } from "../ui/dom.js";
-import { SEVERITIES, count } from "../ui/words.js";
+import { SEVERITIES } from "../ui/words.js";
+import { secrets } from "./masked.js";
 
 const GROUPS = { inputs: "", compare_values: "compared ", upgrade_from_values: "installed ", chart_files: "" };
 
-export function preview(link) {
-  const { request, report, rendered, masked, same_findings, chart_withheld } = link;
-  const standIns = masked.map((secret) => secret.stand_in).filter(Boolean);
+/** `texts` are those that it masks, and `keep` takes one that should stay. */
+export function preview(link, texts, keep) {
+  const { request, report, rendered, same_findings, chart_withheld } = link;
+  const standIns = texts.map((each) => each.stand_in.trim());
   const text = (title, content, isOpen) =>
     lazyDetails(
       "details.object",
@@ -24,7 +26,7 @@ export function preview(link) {
       .map(([field, value]) => `${field}: ${JSON.stringify(value)}`)
       .join("\n");
   return [
-    secrets(masked),
+    secrets(texts, keep),
     !same_findings &&
       h("p.notice.warning", icon("warning"), " Masking changed the findings. The link will show those below."),
     h(
@@ -42,18 +44,12 @@ export function preview(link) {
     ),
     link.private_chart &&
       !chart_withheld &&
-      h("p.notice.warning", icon("warning"), " Every file of the chart will be published too."),
+      h(
+        "p.notice.warning",
+        icon("warning"),
+        " Every file of the chart will be published too. In its templates, only secrets are masked.",
+      ),
   ];
-}
-
-function secrets(masked) {
-  if (!masked.length) return h("p.notice.neutral", "We found no secret to mask.");
-  const item = ({ reason, file, line }) => h("li", file && h("code", `${file}:${line}`), " ", prose(reason));
-  return h(
-    "details.notice.clean",
-    h("summary", `${count(masked.length, "secret is", "secrets are")} masked`),
-    h("ul", masked.map(item)),
-  );
 }
 
 function marked(text, standIns) {
@@ -61,5 +57,6 @@ function marked(text, standIns) {
   const escaped = standIns
     .toSorted((one, other) => other.length - one.length)
     .map((each) => each.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return text.split(new RegExp(`(${escaped.join("|")})`)).map((part, index) => (index % 2 ? h("mark", part) : part));
+  const pattern = new RegExp(`(?<=^|[^A-Za-z0-9]|-p)(${escaped.join("|")})(?![A-Za-z0-9])`);
+  return text.split(pattern).map((part, index) => (index % 2 ? h("mark", part) : part));
 }

@@ -1,0 +1,52 @@
+"""Runs every detector on a request."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from playground.charts.chart import Chart
+from playground.common.errors import BadRequest
+from playground.evaluate import Evaluation, Run, Services
+from playground.request import CheckRequest
+from playground.sharing.bases import evaluations
+from playground.sharing.redaction import names
+from playground.sharing.redaction.chart_files import texts_in
+from playground.sharing.redaction.settings import find_in_settings
+from playground.sharing.redaction.texts import texts_of
+from playground.sharing.redaction.vault import BY_NAME, Vault
+
+
+def releases_of(request: CheckRequest, services: Services) -> list[Evaluation]:
+    """Every release that the request describes. The one that is checked comes first."""
+    found = [evaluation for _, evaluation in evaluations(request, services)]
+    for main in found[:1]:
+        with suppress(BadRequest):
+            found += [main.with_inputs(request.compare_values)] if request.compare_values else []
+        for resource in main.release.resources:
+            with suppress(BadRequest):
+                if resource != main.release.resource:
+                    found.append(Run(services).evaluate(replace(request, resource=resource)))
+    return found
+
+
+def find_secrets(
+    request: CheckRequest, releases: Sequence[Evaluation], chart: Chart | None, mask: Iterable[str], keep: Iterable[str]
+) -> Vault:
+    defaults = texts_in(chart).get("values.yaml", "") if chart and not chart.private else ""
+    public_lines = frozenset(map(str.strip, defaults.splitlines()))
+    vault = Vault(frozenset(keep), frozenset(_public_names(releases)), public_lines)
+    for text in filter(None, map(str.strip, mask)):
+        vault.add_exact(text)
+    for evaluation in releases:
+        find_in_settings(evaluation, vault)
+    vault.scan(text.content for text in texts_of(request))
+    for name, value in request.stand_ins.items():
+        if names.is_credential(name.strip("${}")) or name.strip("${}").rpartition(".")[2] in vault.names:
+            vault.pin(value, (0, len(value)), BY_NAME)
+    return vault
+
+
+def _public_names(releases: Sequence[Evaluation]) -> Iterator[str]:
+    for main in releases[:1]:
+        yield from (main.release.name, main.release.namespace)
+        yield from [main.chart.name] if main.has_chart else []
