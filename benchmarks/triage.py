@@ -55,8 +55,7 @@ def _fill(repros: int, groups: int) -> None:
     def group(number: int) -> Group:
         words = " ".join(f"word{chance.randrange(5000)}" for _ in range(40))
         return Group(
-            key=str(number),
-            key_version=1,
+            key_version=2,
             chart=f"chart-{number % 300}",
             rule="wrong-type",
             status=chance.choice(Status.values),

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.models import AbstractBaseUser, User
 from django.contrib.auth.views import LoginView, redirect_to_login
@@ -27,12 +28,20 @@ def staff_only(view: View) -> View:
     @functools.wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
         if not request.user.is_authenticated:
-            return redirect_to_login(request.get_full_path())
+            return _to_sign_in(request)
         if not request.user.is_staff:
             raise PermissionDenied
         return view(request, **arguments)
 
     return guarded
+
+
+def _to_sign_in(request: HttpRequest) -> HttpResponse:
+    """A form's own address takes only POST, so the way back is to the page that held it."""
+    if request.method != "POST":
+        return redirect_to_login(request.get_full_path())
+    messages.warning(request, "Your sign-in had expired, so that was not saved. Sign in to get back to what you typed.")
+    return redirect_to_login(request.headers.get("Referer", ""))  # LoginView follows it only within this site
 
 
 class StaffForm(AuthenticationForm):

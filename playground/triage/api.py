@@ -11,7 +11,7 @@ from ninja.security.session import SessionAuthIsStaff
 from playground.sharing import links
 from playground.sharing.api import LinkId
 from playground.sharing.frozen import thaw
-from playground.triage import inbox, reply, tasks
+from playground.triage import inbox, merging, reply, tasks
 from playground.triage.access import BotToken, author_of
 from playground.triage.inbox import Change, Filters
 from playground.triage.models import Group, Import, Repro, Scan
@@ -74,7 +74,7 @@ class GroupInFull(GroupOut):
 
     @staticmethod
     def resolve_scan(group: Group) -> Scan | None:
-        return reply.latest_scan(group.id)
+        return reply.finished_scans(group.id).first()
 
 
 class ReproOut(Schema):
@@ -100,9 +100,16 @@ class Repros(PageOut):
     repros: list[ReproOut] = Field(alias="object_list")
 
 
-class Bulk(Schema):
+class Chosen(Schema):
     ids: Annotated[list[Id], Field(min_length=1, max_length=10_000)]
+
+
+class Bulk(Chosen):
     change: Change
+
+
+class Split(Schema):
+    repros: Annotated[list[LinkId], Field(min_length=1, max_length=10_000)]
 
 
 class Changed(Schema):
@@ -136,29 +143,41 @@ def list_groups(request: HttpRequest, filters: Query[Filters], page: int = 1) ->
 
 @router.patch("/groups", response=_or_problem(Changed))
 def change_groups(request: HttpRequest, body: Bulk) -> object:
-    return {"count": body.change.apply(Group.objects.filter(id__in=body.ids), author_of(request))}
+    return {"count": body.change.apply(inbox.groups_with(body.ids), author_of(request))}
 
 
 @router.get("/groups/{id}", response=_or_problem(GroupInFull))
 def get_group(request: HttpRequest, id: Path[Id]) -> Group:
-    return get_object_or_404(Group, id=id)
+    return inbox.find_group(id)
 
 
 @router.patch("/groups/{id}", response=_or_problem(GroupInFull))
 def change_group(request: HttpRequest, id: Path[Id], body: Change) -> Group:
-    body.apply(Group.objects.filter(id=id), author_of(request))
-    return get_object_or_404(Group, id=id)
+    body.apply(inbox.groups_with([id]), author_of(request))
+    return inbox.find_group(id)
+
+
+@router.post("/merges", response=_or_problem(GroupInFull))
+def merge_groups(request: HttpRequest, body: Chosen) -> Group:
+    """Into the oldest."""
+    return merging.merge(inbox.groups_with(body.ids), author_of(request))
+
+
+@router.post("/groups/{id}/splits", response=_or_problem(GroupInFull))
+def split_group(request: HttpRequest, id: Path[Id], body: Split) -> Group:
+    """Moves these repros to a new group, and answers with it."""
+    return merging.split(inbox.find_group(id).id, body.repros, author_of(request))
 
 
 @router.post("/groups/{id}/notes", response=_or_problem(GroupInFull))
 def add_note(request: HttpRequest, id: Path[Id], body: Note) -> Group:
-    inbox.add_note(group := get_object_or_404(Group, id=id), author_of(request), body.text)
+    inbox.add_note(group := inbox.find_group(id), author_of(request), body.text)
     return group
 
 
 @router.get("/groups/{id}/repros", response=_or_problem(Repros))
 def list_repros(request: HttpRequest, id: Path[Id], page: int = 1) -> object:
-    return inbox.repros_of(get_object_or_404(Group, id=id), page)
+    return inbox.repros_of(inbox.find_group(id), page)
 
 
 @router.get("/repros/{id}", response=_or_problem(ReproOut))
@@ -183,12 +202,12 @@ def draft_reply(request: HttpRequest, id: Path[LinkId]) -> Reply:
 @router.post("/repros/{id}/scans", response=_or_problem(ScanOut))
 def start_scan(request: HttpRequest, id: Path[LinkId]) -> Scan:
     """Which versions?"""
-    return tasks.start_scan(get_object_or_404(Repro, link=id))
+    return tasks.start_scan(get_object_or_404(Repro, link=id), author_of(request))
 
 
 @router.get("/scans/{id}", response=_or_problem(ScanOut))
 def get_scan(request: HttpRequest, id: Path[Id]) -> Scan:
-    return tasks.settled(get_object_or_404(Scan, id=id))
+    return tasks.resumed(get_object_or_404(Scan, id=id))
 
 
 @router.post("/imports", response=_or_problem(ImportOut))
@@ -198,4 +217,4 @@ def start_import(request: HttpRequest, body: Reports) -> Import:
 
 @router.get("/imports/{id}", response=_or_problem(ImportOut))
 def get_import(request: HttpRequest, id: Path[Id]) -> Import:
-    return tasks.settled(get_object_or_404(Import, id=id))
+    return tasks.resumed(get_object_or_404(Import, id=id))

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Count, Max, Min
 
 from playground.charts import semver
 from playground.sharing.frozen import Frozen, Json, thaw
 from playground.sharing.models import Link
 from playground.triage import grouping
-from playground.triage.models import Event, Group, Repro, Status
+from playground.triage.models import Event, Group, Key, Repro, Status
 
 NOTHING_FOUND = "No error or warning was found."
 EMPTIED = "Every repro of this group has been deleted."
@@ -17,16 +16,22 @@ EMPTIED = "Every repro of this group has been deleted."
 
 def file_link(link: Link, frozen: Frozen, imported: bool, **_: Any) -> None:
     """Publishers hold one lock, so none files at the same time as another."""
-    group, setup = _group_for(frozen.report), frozen.report["setup"]
-    version = _storable(setup["version"], 100)
+    keys, setup = grouping.keys_of(frozen.report), frozen.report["setup"]
+    group, version = _group_for(keys), _storable(setup["version"], 100)
+    claim(keys, group)
     Repro.objects.create(
-        link=link, group=group, created=link.created, imported=imported, version=version, syntax=setup["syntax"]
+        link=link,
+        group=group,
+        created=link.created,
+        imported=imported,
+        version=version,
+        syntax=setup["syntax"],
+        keys=keys,
     )
     versions = _newest_first({*group.versions, version})
-    if not group.count:
-        Event.objects.create(group=group, text="First reported.")
-    elif group.status == Status.RESOLVED and versions[:1] != group.versions[:1]:
-        Event.objects.create(group=group, text=f"Reopened: reported on {version}, which is newer than before.")
+    if group.status == Status.RESOLVED and (not group.count or versions[:1] != group.versions[:1]):
+        reason = f"on {version}, which is newer than before" if group.count else "again"
+        Event.objects.create(group=group, text=f"Reopened: reported {reason}.")
         group.status = Status.NEW
     described = _description(frozen.report)
     if group.count and (group.fix or not described["fix"]):
@@ -40,7 +45,7 @@ def forget_repro(instance: Repro, **_: Any) -> None:
 
 
 def refresh(group: Group) -> None:
-    """Nothing that a deleted repro said stays. What staff wrote does."""
+    """Nothing that a deleted repro said stays. What staff wrote or decided does."""
     itself, repros = Group.objects.filter(id=group.id), group.repros.all()
     if latest := repros.order_by("-created").first():
         itself.update(
@@ -48,30 +53,30 @@ def refresh(group: Group) -> None:
             **_description(thaw(latest.link.frozen).report),
             versions=_newest_first(set(repros.values_list("version", flat=True).distinct())),
         )
-    elif group.events.filter(is_note=True).exists():
+    elif _has_staff_work(group):
         itself.update(count=0, title=EMPTIED, fix="", search=f"{group.chart} {group.rule}".lower(), versions=[])
     else:
         itself.delete()
 
 
-@transaction.atomic
-def regroup(old: Group) -> None:
-    """Its repros go where today's key puts them, and its status, assignee and history go with them."""
-    suggestions: dict[int, Group] = {}
-    for repro in old.repros.select_related("link").iterator(100):
-        suggestion = _group_for(thaw(repro.link.frozen).report, status=old.status, assignee=old.assignee)
-        Repro.objects.filter(pk=repro.pk).update(group=suggestions.setdefault(suggestion.id, suggestion))
-    history = list(old.events.values("created", "author", "is_note", "text"))
-    for suggestion in suggestions.values():
-        Event.objects.bulk_create(Event(group=suggestion, **event) for event in history)
-        refresh(suggestion)
-    if suggestions:
-        old.delete()
+def claim(keys: list[str], group: Group) -> None:
+    """A key that leads to another group stays there: staff may have split the two."""
+    Key.objects.bulk_create((Key(digest=key, group=group) for key in keys), ignore_conflicts=True)
 
 
-def _group_for(report: Json, **defaults: Any) -> Group:
-    defaults |= {"key_version": grouping.VERSION}
-    return Group.objects.select_for_update().get_or_create(key=grouping.key_of(report), defaults=defaults)[0]
+def _group_for(keys: list[str]) -> Group:
+    for key in keys:
+        # Once more after a wait for the lock, if a merge has moved the key meanwhile.
+        while known := Key.objects.filter(digest=key).first():
+            if group := Group.objects.select_for_update().filter(id=known.group_id).first():
+                return group
+    group = Group.objects.create(key_version=grouping.VERSION)
+    Event.objects.create(group=group, text="First reported.")
+    return group
+
+
+def _has_staff_work(group: Group) -> bool:
+    return group.events.exclude(author="").exists()
 
 
 def _description(report: Json) -> dict[str, str]:

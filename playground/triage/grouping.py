@@ -1,6 +1,6 @@
-"""The key by which repros of one cause come together. It reads a link's stored report.
+"""The keys by which repros of one cause come together. They are made from a link's stored report.
 
-Any change to what `key_of` returns needs a new VERSION, and `manage regroup` then moves the older repros.
+Any change to what `keys_of` returns needs a new VERSION, and `manage regroup` then updates the older repros.
 """
 
 import hashlib
@@ -9,7 +9,7 @@ import re
 
 from playground.sharing.frozen import Json
 
-VERSION = 1
+VERSION = 2
 # Maps whose keys are the user's own choice.
 FREE_KEY = re.compile(r'(?i)(annotations|labels|env|envvars|selector|data)\.(?:"[^"]*"|[^.\[]+).*')
 INDEX = re.compile(r"\[\d+\]")
@@ -24,25 +24,32 @@ def main_finding(report: Json) -> Json | None:
     return next(iter(faults or obstacles), None)
 
 
-def key_of(report: Json) -> str:
+def keys_of(report: Json) -> list[str]:
+    """The most exact first. A repro joins the group of the first that has one."""
     finding = main_finding(report)
     if finding and finding["severity"] != "info":
-        cause = [finding["rule"], _cause(finding)]
+        rule, causes = finding["rule"], _causes(finding)
     else:
         reported = (report["reproduction"] or {}).get("reported", "")
-        cause = [finding["rule"] if finding else "", _general(reported)]
-    return hashlib.sha256(json.dumps([VERSION, report["setup"]["chart_name"], *cause]).encode()).hexdigest()
-
-
-def _cause(finding: Json) -> object:
-    """A chart's bug is its line, by content, since lines move between versions. A user's mistake is its values."""
-    lines = [
-        [each["file"], " ".join(each["snippet"].split())] for each in finding["locations"] if each["role"] == "template"
+        rule, causes = finding["rule"] if finding else "", [_general(reported)]
+    chart = report["setup"]["chart_name"]
+    return [
+        hashlib.sha256(json.dumps([rank, chart, rule, cause]).encode()).hexdigest()
+        for rank, cause in enumerate(causes, 1)
     ]
+
+
+def _causes(finding: Json) -> list[object]:
+    """A user's mistake is its values. A chart's bug is its line, by content, since lines move between versions."""
+    template = next((each for each in finding["locations"] if each["role"] == "template"), None)
     values = sorted({INDEX.sub("[]", FREE_KEY.sub(r"\1.*", path)) for path in finding["values"]})
-    if lines and (finding["culprit"] == "chart" or not values):
-        return lines[0]
-    return values or _general(finding["message"])
+    if not template or (values and finding["culprit"] != "chart"):
+        return [values or _general(finding["message"])]
+    line = " ".join(template["snippet"].split())
+    kinds = sorted({name.partition("/")[0] for name in finding["objects"]})
+    # Files are renamed too. Many have the same line, so what it reads and writes tells them apart.
+    in_any_file = [[line, values, kinds]] if values or kinds else []
+    return [[template["file"], line], *in_any_file]
 
 
 def _general(message: str) -> str:

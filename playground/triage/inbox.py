@@ -1,17 +1,19 @@
 """Finding groups and changing them, for the pages and the API alike."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from django.contrib.auth.models import User
 from django.core.paginator import Page, Paginator
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from pydantic import BaseModel, ConfigDict, Field
 
 from playground.common.errors import BadRequest
-from playground.triage.models import Event, Group, Repro, Status
+from playground.triage.models import Event, Group, MergedGroup, Repro, Status
 
 GROUPS_PER_PAGE, REPROS_PER_PAGE = 50, 20
 MOST_WORDS, LONGEST_NOTE = 8, 20_000
@@ -72,6 +74,15 @@ class Change(BaseModel):
         if not fields:
             raise BadRequest("Choose a status or an assignee.")
         return groups.update(**fields)
+
+
+def find_group(group_id: int) -> Group:
+    """By its own id, or that of a group which was merged into it."""
+    return Group.objects.filter(id=group_id).first() or get_object_or_404(MergedGroup, id=group_id).group
+
+
+def groups_with(ids: Sequence[int | str]) -> QuerySet[Group]:
+    return Group.objects.filter(Q(id__in=ids) | Q(id__in=MergedGroup.objects.filter(id__in=ids).values("group")))
 
 
 def repros_of(group: Group, page: int | str | None) -> Page[Repro]:

@@ -15,8 +15,7 @@ class Status(models.TextChoices):
 class Group(models.Model):
     """One cause in one chart. It repeats what the inbox shows of its repros, so that no list has to read them."""
 
-    key = models.CharField(max_length=64, unique=True)
-    key_version = models.PositiveSmallIntegerField()
+    key_version = models.PositiveSmallIntegerField()  # of its repros' keys
     status = models.CharField(max_length=20, choices=Status, default=Status.NEW)
     assignee = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     count = models.PositiveIntegerField(default=0)
@@ -39,6 +38,20 @@ class Group(models.Model):
         )
 
 
+class Key(models.Model):
+    """Leads new repros to a group. See grouping.py."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    group = models.ForeignKey(Group, models.CASCADE, related_name="keys")
+
+
+class MergedGroup(models.Model):
+    """The id of a group that was merged into another, so that its address still works."""
+
+    id = models.BigIntegerField(primary_key=True)
+    group = models.ForeignKey(Group, models.CASCADE, related_name="merged")
+
+
 class Repro(models.Model):
     link = models.OneToOneField(Link, models.CASCADE, primary_key=True)
     group = models.ForeignKey(Group, models.PROTECT, related_name="repros", db_index=False)
@@ -46,6 +59,7 @@ class Repro(models.Model):
     imported = models.BooleanField()
     version = models.CharField(max_length=100)
     syntax = models.CharField(max_length=20)
+    keys = models.JSONField(default=list)
 
     class Meta:
         indexes = (models.Index(fields=["group", "-created"]), models.Index(fields=["group", "version"]))
@@ -66,6 +80,7 @@ class Task(models.Model):
 
     created = models.DateTimeField(default=timezone.now)
     job = models.CharField(max_length=40)
+    attempts = models.PositiveSmallIntegerField(default=0)  # at a scan, or at an import's next report
     total = models.PositiveIntegerField(default=0)
     results = models.JSONField(default=list)
     finished = models.BooleanField(default=False)

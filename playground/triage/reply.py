@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator
 
+from django.db.models import QuerySet
+
+from playground.deployers import PRODUCTS
 from playground.sharing.frozen import Frozen, Json, thaw
 from playground.sharing.markdown import block, code, prose
+from playground.triage.excerpts import Excerpts
 from playground.triage.grouping import main_finding
 from playground.triage.models import Repro, Scan
 
@@ -17,8 +21,9 @@ WHOSE = {
 ASSUMED = {"Kubernetes is": "Your Kubernetes version", "The deployer is": "What deploys the chart, and its version"}
 
 
-def latest_scan(group_id: int) -> Scan | None:
-    return Scan.objects.filter(repro__group=group_id, finished=True, error="").order_by("-id").first()
+def finished_scans(group_id: int) -> QuerySet[Scan]:
+    """Newest first."""
+    return Scan.objects.filter(repro__group=group_id, finished=True, error="").order_by("-id")
 
 
 def draft_reply(repro: Repro, url: str) -> str:
@@ -39,20 +44,39 @@ def draft_reply(repro: Repro, url: str) -> str:
     return "\n\n".join(filter(None, [*parts, f"Here is the repro, which you can edit and run again: {url}"])) + "\n"
 
 
-def _setting(frozen: Frozen) -> str:
-    setup = frozen.report["setup"]
-    chart = code(f"{setup['chart_name']} {setup['version']}")
-    return f"{chart} with Helm {setup['helm_version']} on Kubernetes {prose(setup['kube_version'])}"
+def setting(frozen: Frozen) -> str:
+    """What really ran, which may be only the nearest that we have to what was asked for."""
+    setup, served = frozen.report["setup"], frozen.tools.get("kube-apiserver", "")
+    chart = f"`{setup['chart_name']} {setup['version']}`" if setup["chart_name"] else "no chart"
+    if not (frozen.rendered or frozen.report["diff"] or frozen.verdict == "clean"):
+        served = ""  # nothing was rendered for a server to judge
+    tool = f"Helm {setup['helm_version']}"
+    if (product := PRODUCTS.get(setup["deployer"])) and product.title != "Helm":
+        provider = f" with provider {setup['deployer'][-1]}" if setup["deployer"][-1].isdecimal() else ""
+        tool += f" (run as {product.label}{provider} runs it)"
+    asked = setup["kube_version"]
+    if not served:
+        return f"{chart} with {tool}, for Kubernetes {asked}" if asked else chart
+    is_nearest = served.split(".")[:2] != asked.lstrip("vV").split(".")[:2]
+    nearest = f", the nearest that I have to {asked}" if is_nearest else ""
+    return f"{chart} with {tool} and a Kubernetes {served} API server{nearest}"
+
+
+def _words(frozen: Frozen, finding: Json, text: str) -> str:
+    return prose(Excerpts(frozen).reworded(text, finding))
 
 
 def _cause(frozen: Frozen, finding: Json, differs: bool) -> Iterator[str]:
     outcome = "I get a different error from the one you quote" if differs else "I can reproduce this"
     whose, cause = WHOSE[finding["culprit"]], f"{finding['message']} {finding['explanation']}"
-    yield f"Thanks for the report. {outcome}, on {_setting(frozen)}. {'' if whose in cause else whose}".strip()
-    yield prose(cause)
+    yield f"Thanks for the report. {outcome}, on {prose(setting(frozen))}. {'' if whose in cause else whose}".strip()
+    yield _words(frozen, finding, cause)
     role = "template" if finding["culprit"] == "chart" else "input"
     for place in [each for each in finding["locations"] if each["role"] == role][:1]:
-        yield f"It is at line {place['line']} of {code(place['file'].removeprefix('chart/'))}:"
+        if place["file"].startswith("chart/"):
+            yield f"It is at line {place['line']} of {code(place['file'].removeprefix('chart/'))}:"
+        else:
+            yield prose(f"It is here in {Excerpts(frozen).source(place['file'], place['snippet'])}:")
         yield block(place["snippet"])
 
 
@@ -60,14 +84,16 @@ def _fixes(frozen: Frozen, finding: Json) -> Iterator[str]:
     own, patch = (next((fix for fix in finding["fixes"] if fix["target"] == to), None) for to in ("input", "chart"))
     if own:
         lead = "Until the chart is fixed, this works around it" if finding["culprit"] == "chart" else "This fixes it"
-        yield f"{lead}; I have run it. {prose(own['title'])}:"
-        yield block(own["patch"][own["patch"].find("\n--- ") + 1 :], "diff")
+        yield f"{lead}; I have run it. {_words(frozen, finding, own['title'])}."
+        for source, lines in Excerpts(frozen).changes(own["patch"]):
+            yield prose(f"In {source}:")
+            yield block(lines, "diff")
         yield "The secrets in it are stand-ins, so keep your own." if _shows_stand_in(frozen, own) else ""
-        yield from (f"After that, this shows: {prose(message)}" for message in own["uncovers"][:1])
+        yield from (f"After that, this shows: {_words(frozen, finding, each)}" for each in own["uncovers"][:1])
     if patch and (finding["culprit"] == "chart" or not own):
         yield f"This change to the chart fixes it; I have run it. {prose(patch['title'])}:"
         yield block(patch["patch"], "diff")
-    yield prose(finding["advice"])
+    yield _words(frozen, finding, finding["advice"])
 
 
 def _shows_stand_in(frozen: Frozen, fix: Json) -> bool:
@@ -75,7 +101,9 @@ def _shows_stand_in(frozen: Frozen, fix: Json) -> bool:
 
 
 def _versions(repro: Repro) -> Iterator[str]:
-    scan = latest_scan(repro.group_id)
+    # A group that staff have merged can hold other causes, which other releases fixed.
+    scans = finished_scans(repro.group_id).select_related("repro")
+    scan = next((each for each in scans if {*each.repro.keys} & {*repro.keys}), None)
     if not scan or not scan.first_bad:
         return
     # Another repro may have been scanned, of another release.
@@ -90,7 +118,7 @@ def _versions(repro: Repro) -> Iterator[str]:
 def _others(frozen: Frozen, main: Json) -> Iterator[str]:
     if others := [each for each in frozen.report["findings"] if each is not main and each["severity"] != "info"]:
         yield "I also noticed:"
-        yield "\n".join(f"- {prose(each['message'])}" for each in others[:5])
+        yield "\n".join(f"- {_words(frozen, each, each['message'])}" for each in others[:5])
 
 
 def _no_cause(frozen: Frozen, finding: Json | None) -> str:
@@ -98,7 +126,11 @@ def _no_cause(frozen: Frozen, finding: Json | None) -> str:
         return "Thanks for the report. I cannot look into it yet, because the repro was shared without its chart."
     if frozen.report["status"] == "failed" or finding:
         return "Thanks for the report. I cannot reproduce it from what is here yet."
-    return f"Thanks for the report. I get no error or warning from this input, on {_setting(frozen)}."
+    found = f"Thanks for the report. I get no error or warning from this input, on {prose(setting(frozen))}."
+    if frozen.verdict == "clean":
+        return found
+    notes = (f"- {_words(frozen, each, each['message'])}" for each in frozen.report["findings"][:5])
+    return f"{found} But I could not check all of it:\n\n" + "\n".join(notes)
 
 
 def _questions(frozen: Frozen, lead: str) -> Iterator[str]:

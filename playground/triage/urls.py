@@ -10,6 +10,8 @@ PAGES: dict[str, tuple[str, View]] = {
     "change-many": ("groups", views.change_many),
     "group": ("groups/<int:id>", views.group_page),
     "change": ("groups/<int:id>/change", views.change_one),
+    "merge": ("groups/<int:id>/merge", views.merge_one),
+    "split": ("groups/<int:id>/split", views.split_group),
     "note": ("groups/<int:id>/notes", views.add_note),
     "scan": ("repros/<slug:id>/scans", views.start_scan),
     "delete": ("repros/<slug:id>/delete", views.delete_repro),

@@ -38,6 +38,10 @@ class DatabaseStore:
                 update_fields=["size", "used", "expires", "data"],
             )
 
+    def delete(self, key: str) -> None:
+        with _reaching_database():
+            Blob.objects.filter(key=key).only("key").delete()
+
 
 def make_room(size: int) -> None:
     excess = Blob.objects.aggregate(total=Sum("size", default=0))["total"] + size - limits.CHART_CACHE_BYTES.value

@@ -1,5 +1,8 @@
-// The pages work without this. It adds selecting all, copying, confirming, and progress without a reload.
+// The pages work without this. It adds selecting all, copying, confirming, drafts, and progress without a reload.
+import "./drafts.js";
+
 const POLL_MILLISECONDS = 1000;
+const REPEAT_MILLISECONDS = 5000;
 
 document.addEventListener("change", ({ target }) => {
   if (!target.matches("[data-select-all]")) return;
@@ -17,8 +20,16 @@ document.addEventListener("click", async ({ target }) => {
 });
 
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  const { target: form, submitter } = event;
+  const question = submitter?.dataset.confirm ?? form.dataset.confirm;
+  if (form.method !== "post") return;
+  // A double click would make two tokens, notes or imports.
+  if (event.timeStamp - (form.sentAt ?? -Infinity) < REPEAT_MILLISECONDS) return event.preventDefault();
+  if (question && !confirm(question)) return event.preventDefault();
+  form.sentAt = performance.now();
+  // Signing in again in another tab changes the token.
+  const token = /(?:^|; )csrftoken=(\w+)/.exec(document.cookie)?.[1];
+  if (token) form.elements.csrfmiddlewaretoken.value = token;
 });
 
 async function follow(id) {

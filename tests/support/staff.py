@@ -18,6 +18,15 @@ for name in ("maintainer", "colleague", "leaver", "outsider"):
 """
 
 
+def bug_report(values, facts=""):
+    return f"It fails for me\n\n{facts}\n\nMy values:\n\n```yaml\n{values}```\n"
+
+
+def renamed(files):
+    """The shop's ConfigMap template, under another name."""
+    return {path.replace("configmap", "settings/map"): content for path, content in files.items()}
+
+
 class Desk(httpx.Client):
     """Sends forms as a browser does."""
 
@@ -29,7 +38,7 @@ class Desk(httpx.Client):
         return self.submit("/triage/login", username=name, password=password)
 
     def new_token(self, name="support"):
-        return re.search(r"cpg_\w+", self.submit("/triage/tokens", name=name).text)[0]
+        return re.search(r"cpg_\w+", self.get(self.submit("/triage/tokens", name=name).headers["Location"]).text)[0]
 
 
 @contextmanager
@@ -47,6 +56,10 @@ class Bot(httpx.Client):
 
     def group_of(self, link):
         return self.ask("GET", f"groups/{self.ask('GET', 'repros/' + link['id'])['group']}")
+
+    def imported(self, reports, **batch):
+        """Each report's `link`, or its `error`."""
+        return self.finished("imports", self.ask("POST", "imports", {"reports": reports, **batch}))["results"]
 
     def finished(self, kind, task):
         return eventually(lambda: (now := self.ask("GET", f"{kind}/{task['id']}"))["finished"] and now, seconds=600)

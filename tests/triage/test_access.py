@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.repros import REFUSED_LABEL, request_for, share, shop
 from tests.support.stack import COMMAND
-from tests.support.staff import bot_of, desk_of
+from tests.support.staff import PASSWORD, bot_of, desk_of
 
 LIST_PAGES = """
 import json
@@ -87,6 +87,12 @@ def test_a_token_is_stored_hashed_and_can_be_revoked(stack, desk):
         assert bot.get("groups").status_code == 200
         desk.submit(re.search(r"/triage/tokens/\d+/revoke", desk.get("/triage/tokens").text)[0])
         assert bot.get("groups").status_code == 401
+
+
+def test_a_form_sent_after_sign_in_expired_leads_back_only_within_the_site(stack, staff_accounts):
+    with desk_of(stack) as visitor:
+        fields = {"username": "colleague", "password": PASSWORD, "next": "https://elsewhere.example/"}
+        assert visitor.submit("/triage/login", **fields).headers["Location"] == "/triage/"
 
 
 def test_a_session_changes_nothing_without_its_csrf_token(stack, desk, bot, chart_repository):

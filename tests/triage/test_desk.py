@@ -44,7 +44,7 @@ def test_one_bug_is_one_group_whatever_the_release_values_or_version(stack, bot,
     group = bot.group_of(first)
     assert group == bot.group_of(second)
     assert (group["count"], group["versions"], group["culprit"]) == (2, ["1.1.0", "1.0.0"], "chart")
-    assert "nindent" in group["fix"] and group["first_seen"] < group["last_seen"] and group["key_version"] == 1
+    assert "nindent" in group["fix"] and group["first_seen"] < group["last_seen"] and group["key_version"] == 2
 
 
 def test_one_mistake_is_one_group_in_any_syntax_but_not_across_charts_or_causes(stack, bot, chart, chart_repository):
@@ -104,19 +104,6 @@ def test_a_deleted_repro_leaves_nothing_in_its_group(stack, bot, chart):
     assert stack.http.get(first["url"]).status_code == 404
     stack.http.delete(f"/api/v1/links/{second['id']}", headers={"Authorization": f"Bearer {second['delete_token']}"})
     assert bot.get(path).status_code == 404
-
-
-def test_regrouping_carries_the_status_and_notes_over(stack, bot, chart):
-    link = share(stack, request_for(chart, REFUSED_LABEL))
-    old = bot.ask("PATCH", f"groups/{bot.group_of(link)['id']}", {"status": "confirmed"})
-    with stack.database() as database:
-        database.execute("UPDATE triage_group SET key = 'older', key_version = 0 WHERE id = ?", [old["id"]])
-    stack.manage("regroup")
-    new = bot.group_of(link)
-    assert new["id"] != old["id"] and new["key_version"] == 1
-    assert [new[part] for part in ("status", "count", "history")] == [
-        old[part] for part in ("status", "count", "history")
-    ]
 
 
 def test_imported_reports_are_redacted_grouped_and_asked_for_what_they_lack(stack, bot, chart):

@@ -95,6 +95,11 @@ def job_kind(
     return lambda work: JobKind(work, request_type, lane)
 
 
+def is_alive(job_id: str) -> bool:
+    with connections.reaching_redis():
+        return bool(ledger.call(connections.blocking(), "alive", job_id))
+
+
 def abandon(job_id: str) -> None:
     """A waiting job is never started, and a running one stops at its next event. A finished one stays."""
     with contextlib.suppress(Unavailable), connections.reaching_redis():

@@ -141,6 +141,12 @@ function operations.fail(problem)
   fail(id, problem)
 end
 
+-- Whether it waits or runs, and can still end.
+function operations.alive()
+  local found = trouble(id)
+  return redis.call('HEXISTS', job, 'closed') == 0 and (not found or found == 'unattended')
+end
+
 function operations.trouble()
   if redis.call('HEXISTS', job, 'closed') == 0 then return trouble(id) end
   if redis.call('EXISTS', 'events:' .. id) == 0 then return 'lost' end
