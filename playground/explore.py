@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from playground import inputs
 from playground.common.errors import BadRequest
 from playground.common.text import place_at
-from playground.common.values import KeyPath, dotted, value_at, without
+from playground.common.values import MISSING, KeyPath, dotted, value_at, without
 from playground.evaluate import Evaluation, Run, Services
 from playground.explore_results import (
     ChartContents,
@@ -31,7 +31,7 @@ from playground.report import CHART_PREFIX, Place
 from playground.request import CheckRequest
 
 EDITABLE = re.compile(r"(?:charts/[^/]+/)*(?:templates/.*|Chart\.yaml|values\.yaml|values\.schema\.json)")
-LARGEST_EDITABLE_BYTES, MOST_LINES = 300_000, 500
+LARGEST_SENT_BYTES, MOST_LINES = 300_000, 500
 
 
 def rendered(request: CheckRequest, services: Services) -> Rendered:
@@ -75,7 +75,11 @@ def value_reach(request: CheckRequest, services: Services, file: str, line: int)
 
 def merged_values(request: CheckRequest, services: Services) -> list[MergedValue]:
     evaluation = _readable(request, services)
-    return list(_described(evaluation, list(evaluation.renderer.leaves)))
+    renderer = evaluation.renderer
+    nulls = [setting.path for setting in evaluation.release.settings if setting.value is None]
+    deleted = [path for path in nulls if value_at(renderer.merged, path) is MISSING]
+    parents = {path[:length] for path in deleted for length in range(len(path))}  # a deletion may leave one empty
+    return list(_described(evaluation, [*(path for path in renderer.leaves if path not in parents), *deleted]))
 
 
 def chart_contents(request: CheckRequest, services: Services) -> ChartContents:
@@ -88,8 +92,11 @@ def chart_contents(request: CheckRequest, services: Services) -> ChartContents:
             known = keys.get(path, ChartKey(path, "", ""))
             if own and ANY not in path and not known.description:
                 keys[path] = ChartKey(path, known.default, str(schema.get("description", "")))
-    names = (name for name, content in chart.files.items() if len(content) <= LARGEST_EDITABLE_BYTES)
-    return ChartContents(tuple(keys.values()), tuple(map(chart.file, sorted(filter(EDITABLE.fullmatch, names)))))
+    published = evaluation.published_chart
+    small = (name for name, content in published.files.items() if len(content) <= LARGEST_SENT_BYTES)
+    sent = sorted(filter(EDITABLE.fullmatch, small))
+    others = tuple(CHART_PREFIX + name for name in sorted(published.files.keys() - sent) if name.isprintable())
+    return ChartContents(tuple(keys.values()), tuple(map(published.file, sent)), others, chart.name, chart.version)
 
 
 def chart_versions(request: CheckRequest, services: Services) -> list[str]:
@@ -143,7 +150,8 @@ def _described(evaluation: Evaluation, paths: list[KeyPath]) -> Iterator[MergedV
         # Each subchart may repeat a global, mostly as a null or with the same value.
         defaults[1:] = (each for each in defaults[1:] if each.value not in (None, defaults[0].value))
         winner, *overridden = [*written.get(path, ()), *defaults] or [ValueSource("Helm", value, None)]
-        yield MergedValue(path, value, go_type(value), winner, tuple(overridden))
+        seen = None if value is MISSING else value
+        yield MergedValue(path, seen, go_type(seen), winner, tuple(overridden), deleted=value is MISSING)
 
 
 def _default_keys(evaluation: Evaluation, parent: tuple[str, ...]) -> Iterator[ChartKey]:

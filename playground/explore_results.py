@@ -34,6 +34,7 @@ class MergedValue:
     type: str  # as a template sees it: string, float64, int64, bool, null, map or list
     winner: ValueSource
     overridden: tuple[ValueSource, ...] = ()
+    deleted: bool = False  # by the user's null, so that templates see no such key
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,9 @@ class ChartKey:
 class ChartContents:
     keys: tuple[ChartKey, ...]
     files: tuple[File, ...]  # templates, values and Chart.yaml, named chart/...
+    other_files: tuple[str, ...] = ()  # the names of the rest, and of those that are too large to send unasked
+    name: str = ""
+    version: str = ""
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,9 @@ def cells(grid: Grid, request: CheckRequest, services: Services) -> Iterator[Cel
 
 
 def _cell(deployer: DeployerName, kube_version: str, report: Report) -> Cell:
+    refusals = [finding for finding in report.findings if finding.severity == "error"]
+    if refusals and all(finding.rule == "bad-request" for finding in refusals):  # no deployer or cluster saw it
+        return Cell(deployer, kube_version, "unchecked", refusals[0].rule, refusals[0].message)
     severity = "info" if report.verdict == "unchecked" else report.verdict
     reasons = ((finding.rule, finding.message) for finding in report.findings if finding.severity == severity)
     return Cell(deployer, kube_version, report.verdict, *next(reasons, ("", "")))

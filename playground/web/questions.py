@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import ConfigDict, with_config
 
-from playground.request import CheckRequest
+from playground.request import CheckRequest, File
 
 
 @with_config(ConfigDict(extra="forbid"))  # it holds for the check inside too
@@ -17,6 +17,16 @@ class AboutCheck:
 class AboutRenderedLine(AboutCheck):
     object: str
     line: int
+
+
+@dataclass(frozen=True)
+class AboutChartFile(AboutCheck):
+    name: str
+
+
+@dataclass(frozen=True)
+class AboutChartEdits(AboutCheck):
+    originals: tuple[File, ...] | None = None
 
 
 @dataclass(frozen=True)

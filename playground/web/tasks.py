@@ -8,12 +8,12 @@ import msgspec
 from playground import error_boundary, explore, explore_results
 from playground.charts import uploads
 from playground.report import Report
-from playground.request import CheckRequest
+from playground.request import CheckRequest, File
 from playground.tools import programs, sandbox
-from playground.web import grid
+from playground.web import chart_files, grid, pasted
 from playground.web.engine import services
 from playground.web.jobs import BACKGROUND, Job, job_kind
-from playground.web.questions import AboutCheck, AboutInputLine, AboutRenderedLine
+from playground.web.questions import AboutChartEdits, AboutChartFile, AboutCheck, AboutInputLine, AboutRenderedLine
 
 REUSE_SECONDS = 60  # short, because "the newest version" and a git branch move
 
@@ -90,6 +90,21 @@ def merged_values(about: AboutCheck, job: Job) -> list[explore_results.MergedVal
 @job_kind(AboutCheck)
 def chart_contents(about: AboutCheck, job: Job) -> explore_results.ChartContents:
     return explore.chart_contents(about.check, services(job.signed_in))
+
+
+@job_kind(AboutChartFile)
+def chart_file(about: AboutChartFile, job: Job) -> File:
+    return chart_files.chart_file(about.check, services(job.signed_in), about.name)
+
+
+@job_kind(AboutChartEdits)
+def chart_patch(about: AboutChartEdits, job: Job) -> str:
+    return chart_files.chart_patch(about.check, services(job.signed_in), about.originals)
+
+
+@job_kind(AboutCheck)
+def pasted_options(about: AboutCheck, job: Job) -> list[pasted.PastedOption]:
+    return pasted.pasted_options(about.check, services(job.signed_in))
 
 
 @job_kind(AboutCheck)

@@ -1,4 +1,5 @@
 // Starts the workbench, on a shared link, on what the address asks for, or on this tab's earlier work.
+import { startChartEdits } from "./editor/chart-edits.js";
 import { startChartFiles } from "./editor/chart-files.js";
 import { focusEditor, startEditor } from "./editor/editor.js";
 import { startIntake } from "./editor/intake.js";
@@ -7,25 +8,26 @@ import { followValue } from "./results/inspector.js";
 import { revealFinding, startViews } from "./results/views.js";
 import { startAssumptions } from "./setup/assumptions.js";
 import { startComparison } from "./setup/comparison.js";
+import { startEarlierWork } from "./setup/earlier-work.js";
 import { startOptions } from "./setup/options.js";
+import { startOverrides } from "./setup/overrides.js";
 import { startSharing } from "./share/dialog.js";
 import { startFrozen } from "./share/frozen.js";
 import { check, startChecking } from "./state/checks.js";
 import { freezeManifests } from "./state/explore.js";
-import { startEmpty, startScratchChart, startWith } from "./state/starts.js";
+import { savedWorkspace, startSaving } from "./state/saved.js";
+import { startEmpty, startScratchChart } from "./state/starts.js";
 import { forgetOldUploads } from "./state/uploads.js";
-import { savedWorkspace, workspace, workspaceOf } from "./state/workspace.js";
+import { workspace, workspaceOf } from "./state/workspace.js";
 import { byId } from "./ui/dom.js";
 import { startWidgets } from "./ui/widgets.js";
 
 const [link, start] = ["link", "start"].map((id) => JSON.parse(byId(id)?.textContent ?? "null"));
 
 function openWorkspace() {
-  const saved = savedWorkspace();
   const given = link ? workspaceOf(link.rerun) : workspaceOf(start.request, start.example);
-  if (start?.asked && saved && !saved.example) startWith(given, "This replaced your earlier work.", saved);
-  else workspace.set(start?.asked ? given : (saved ?? given));
-  if (start?.asked) history.replaceState(null, "", location.pathname); // so that a reload keeps the edits
+  workspace.set(savedWorkspace(!start?.asked) ?? given);
+  startSaving();
 }
 
 function startExamples() {
@@ -44,8 +46,11 @@ startWidgets();
 startEditor({ onCursor: followValue, onFix: revealFinding });
 startTabs();
 startChartFiles();
+startChartEdits();
 startIntake();
 startOptions();
+startOverrides();
+startEarlierWork();
 startComparison();
 startAssumptions();
 startViews();

@@ -2,13 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from playground.web.pages.examples import EXAMPLES
-from tests.browser.workbench import CONFLICTING, TYPO, Workbench, gateway, text_file
+from tests.browser.workbench import CONFLICTING, TYPO, Workbench, gateway, release, text_file
 from tests.support.stack import eventually
-
-
-def release(url, chart="gateway", version="1.0.0", rest=""):
-    fields = f'  name = "shop"\n  repository = "{url}"\n  chart = "{chart}"\n  version = "{version}"\n'
-    return f'resource "helm_release" "shop" {{\n{fields}{rest}}}\n'
 
 
 def test_a_conflict_is_shown_fixed_and_brought_back_by_undo(page, chart_repository):
@@ -39,12 +34,12 @@ def test_each_example_is_diagnosed_and_its_fix_makes_it_clean(page, name):
 
 
 def test_an_own_paste_is_never_checked_against_the_examples_chart(example):
-    example.paste("replicas: 3\n", over="ControlOrMeta+End")
+    example.paste("replicas: 3\nimage: app\n", over="ControlOrMeta+End")
     example.expect_verdict("Could not be checked")
     expect(example.findings).to_contain_text("Which chart is this for?")
     expect(example.page.locator("#example")).to_be_hidden()
     expect(example.field("Kubernetes")).to_have_value("")
-    assert example.text() == "replicas: 3\n"
+    assert example.text() == "replicas: 3\nimage: app\n"
 
 
 def test_an_own_chart_is_never_given_the_examples_values(example, chart_repository):

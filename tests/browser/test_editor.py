@@ -102,3 +102,44 @@ def test_a_charts_patch_downloads_as_a_git_diff(page, tmp_path):
     template.write_text((SAMPLES / "indent-for-nindent/chart/templates/serviceaccount.yaml").read_text())
     subprocess.run(["git", "apply"], input=patch, cwd=tmp_path, check=True)
     assert "toYaml . | nindent 4" in template.read_text()
+
+
+def test_ctrl_z_takes_back_a_fix_and_undo_keeps_the_focus(bench):
+    bench.paste(TYPO)
+    for undo in (lambda: bench.page.keyboard.press("ControlOrMeta+z"), bench.button("Undo").click):
+        bench.expect_verdict("Deploys, with 1 warning")
+        bench.button("Apply fix").first.click()
+        bench.expect_verdict("No problems found")
+        undo()
+        assert bench.text() == TYPO
+        expect(bench.page.locator("#verdict")).to_be_focused()
+    bench.page.keyboard.press("ControlOrMeta+z")
+    expect(bench.editor).not_to_contain_text("replica")
+
+
+def test_a_fixs_line_is_shown_and_the_toast_covers_none_of_the_editor(bench):
+    bench.paste("# a comment\n" * 90 + TYPO)
+    bench.editor.press("ControlOrMeta+Home")
+    bench.expect_verdict("Deploys, with 1 warning")
+    bench.button("Apply fix").first.click()
+    expect(bench.editor.locator(".cm-linked")).to_have_text("replicas: 2")
+    expect(bench.editor.locator(".cm-linked")).to_be_in_viewport(ratio=0.9)
+    editor, toast = (bench.page.locator(each).bounding_box() for each in ("#editor", "#toast > div"))
+    assert editor["y"] + editor["height"] <= toast["y"]
+
+
+def test_a_download_has_its_syntaxs_extension(bench):
+    for text, name in [("replicas: 2\n", "input.yaml"), ('set {\n  name = "a"\n  value = 2\n}\n', "input.tf")]:
+        bench.paste(text)
+        with bench.page.expect_download() as download:
+            bench.file_action("Download this file")
+        assert download.value.suggested_filename == name
+
+
+def test_a_null_that_deletes_a_default_is_among_the_values(bench):
+    bench.paste("ingress:\n  annotations:\n    kubernetes.io/ingress.class: null\n")
+    bench.tab("Values").click()
+    row = bench.page.locator("#values .value.mine")
+    expect(row).to_contain_text("kubernetes.io/ingress.class: null")
+    expect(row).to_contain_text("deletes the key")
+    expect(row).to_contain_text('overrides "nginx"')

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from playground.rules.registry import RULES
 from tests.browser.workbench import Workbench
-from tests.support.browser import LAPTOP, PHONE, assert_accessible, assert_fits
+from tests.support.browser import LAPTOP, SMALL_PHONE, assert_accessible, assert_fits
 
 
 def assert_presentable(page):
@@ -14,7 +14,7 @@ def assert_presentable(page):
     assert_fits(page)
 
 
-@pytest.mark.parametrize(("color_scheme", "viewport"), [("light", LAPTOP), ("dark", PHONE)])
+@pytest.mark.parametrize(("color_scheme", "viewport"), [("light", LAPTOP), ("dark", SMALL_PHONE)])
 def test_every_view_is_accessible_and_fits(new_page, color_scheme, viewport):
     page = new_page(color_scheme=color_scheme, viewport=viewport, reduced_motion="reduce")
     bench = Workbench(page)
@@ -53,3 +53,26 @@ def test_every_rule_has_a_page(stack):
 def test_the_scripts_stay_under_300_kb_compressed(stack):
     scripts = [stack.http.get(f"/static/bundle/{name}.js").raise_for_status() for name in ("theme", "workbench")]
     assert sum(len(gzip.compress(script.content)) for script in scripts) < 300_000
+
+
+def test_on_a_phone_the_search_box_stays_in_sight_of_its_match(new_page):
+    bench = Workbench(new_page(viewport=SMALL_PHONE))
+    bench.tab("Manifests").click()
+    expect(bench.line("kind: Ingress", "#manifests")).to_be_visible()
+    search = bench.field("Search the manifests")
+    search.fill("name")
+    expect(bench.page.locator("#manifests")).to_contain_text("matching lines")
+    bench.page.keyboard.press("Shift+Enter")
+    expect(bench.page.locator("#manifests .selected")).to_be_in_viewport()
+    expect(search).to_be_in_viewport(ratio=1)
+
+
+def test_a_grid_with_no_chart_is_not_checked_and_fits_a_phone_whole(new_page):
+    bench = Workbench(new_page(viewport=SMALL_PHONE), chart="")
+    bench.paste("replicas: 2\n")
+    bench.tab("Where does it work?").click()
+    grid = bench.page.locator("#grid")
+    expect(grid).to_contain_text("Choose a cell")
+    assert set(grid.locator("td span").all_text_contents()) == {"Not checked"}
+    assert grid.locator(".table-frame").evaluate("frame => frame.scrollWidth <= frame.clientWidth")
+    assert_presentable(bench.page)

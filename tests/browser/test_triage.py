@@ -2,9 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.workbench import Workbench
-from tests.support.browser import LAPTOP, PHONE, assert_accessible, assert_fits
+from tests.support.browser import LAPTOP, SMALL_PHONE, assert_accessible, assert_fits
 from tests.support.repros import HITS_THE_BUG, REFUSED_LABEL, request_for, share, shop, unique_name
-from tests.support.staff import PASSWORD
+from tests.support.staff import PASSWORD, bug_report, renamed
 
 
 @pytest.fixture
@@ -41,7 +41,8 @@ def test_a_reporter_shares_and_a_maintainer_takes_it_to_a_reply(new_page, staff_
     url = reporter.field("The link").input_value()
 
     page = new_page()
-    page.goto("/triage/")
+    page.goto("/rules/")
+    page.get_by_role("link", name="Sign in").click()
     assert_accessible(page)
     page.get_by_label("Username").fill("maintainer")
     page.get_by_label("Password").fill(PASSWORD)
@@ -67,7 +68,7 @@ def test_a_reporter_shares_and_a_maintainer_takes_it_to_a_reply(new_page, staff_
 def test_reports_are_pasted_together_changed_together_and_deleted(signed_in, chart, name):
     page = signed_in()
     page.goto("/triage/imports")
-    reports = [f"It fails for me\n\nMy values:\n\n```yaml\n{text}```\n" for text in (HITS_THE_BUG, REFUSED_LABEL)]
+    reports = [bug_report(text) for text in (HITS_THE_BUG, REFUSED_LABEL)]
     page.get_by_label("Bug reports").fill("%%%\n".join(reports))
     page.get_by_label("Chart", exact=True).fill(chart)
     page.get_by_label("Version").fill("1.0.0")
@@ -85,7 +86,9 @@ def test_reports_are_pasted_together_changed_together_and_deleted(signed_in, cha
     expect(page.get_by_text("The repro and its link are deleted.")).to_be_visible()
 
 
-@pytest.mark.parametrize(("scheme", "viewport"), [("light", LAPTOP), ("dark", PHONE)], ids=["light", "dark-phone"])
+@pytest.mark.parametrize(
+    ("scheme", "viewport"), [("light", LAPTOP), ("dark", SMALL_PHONE)], ids=["light", "dark-phone"]
+)
 def test_the_pages_are_accessible_and_fit(signed_in, stack, bot, chart, scheme, viewport):
     group = bot.group_of(share(stack, request_for(chart, HITS_THE_BUG, version="1.0.0")))
     page = signed_in(color_scheme=scheme, viewport=viewport)
@@ -93,3 +96,107 @@ def test_the_pages_are_accessible_and_fit(signed_in, stack, bot, chart, scheme, 
         page.goto(f"/triage/{path}")
         assert_accessible(page)
         assert_fits(page)
+
+
+@pytest.fixture
+def group(stack, bot, chart):
+    return bot.group_of(share(stack, request_for(chart, HITS_THE_BUG, version="1.0.0")))
+
+
+def test_a_batch_fills_only_gaps_and_a_renamed_template_stays_one_group(signed_in, chart, chart_repository, name):
+    chart_repository.add(renamed(shop("1.0.1", buggy=True, name=name)))
+    page = signed_in()
+    page.goto("/triage/imports")
+    facts = ["Chart version: 1.0.0", "Chart version: 1.0.1", ""]
+    page.get_by_label("Bug reports").fill("%%%\n".join(bug_report(HITS_THE_BUG, each) for each in facts))
+    page.get_by_label("Chart", exact=True).fill(chart)
+    page.get_by_label("Version").fill("1.1.0")
+    press(page, "Add to the inbox")
+    expect(page.locator("#import:not([data-running]) li")).to_contain_text(["nindent", "nindent", "No error"])
+    page.locator(".added a").first.click()
+    expect(page.locator(".facts")).to_contain_text("1.0.1, 1.0.0")
+    page.get_by_role("link", name="Add reports").click()
+    expect(page.get_by_label("Bug reports")).to_be_empty()
+
+
+def test_groups_are_merged_and_split_again(signed_in, stack, chart, name, group):
+    share(stack, request_for(chart, REFUSED_LABEL))
+    page = signed_in()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(f"/triage/?chart={name}")
+    page.get_by_label("This page").check()
+    press(page, "Merge")
+    expect(page.locator(".repros li")).to_have_count(2)
+    page.locator(".repros input").first.check()
+    press(page, "Split off the ticked ones")
+    expect(page.locator(".history")).to_contain_text(f"Split from group {group['id']}.")
+    expect(page.locator("h1")).to_contain_text("podLabels.public")
+    page.get_by_label("Private note").fill("The same after all.")
+    page.get_by_label("Same cause as").fill(f"{stack.url}/triage/groups/{group['id']}")
+    press(page, "Merge")
+    expect(page.locator(".repros li")).to_have_count(2)
+    expect(page.get_by_label("Private note")).to_have_value("The same after all.")
+
+
+def test_a_save_keeps_a_colleagues_assignment_and_the_typed_note(signed_in, bot, group):
+    page, path = signed_in(), f"groups/{group['id']}"
+    page.goto(f"/triage/{path}")
+    bot.ask("PATCH", path, {"assignee": "colleague"})
+    page.get_by_label("Private note").fill("Half a thought")
+    page.get_by_role("combobox", name="Status").select_option("Confirmed")
+    press(page, "Save")
+    expect(page.locator(".history")).to_contain_text("Status set to confirmed.")
+    assert bot.ask("GET", path)["assignee"] == "colleague"
+    expect(page.get_by_label("Private note")).to_have_value("Half a thought")
+    press(page, "Add the note")
+    expect(page.locator(".history .note")).to_contain_text("Half a thought")
+    expect(page.get_by_label("Private note")).to_be_empty()
+
+
+def test_a_note_survives_an_expired_sign_in(signed_in, group):
+    page = signed_in()
+    page.goto(f"/triage/groups/{group['id']}")
+    page.get_by_label("Private note").fill("A long analysis.")
+    page.context.clear_cookies(name="sessionid")
+    press(page, "Add the note")
+    expect(page.get_by_text("Your sign-in had expired")).to_be_visible()
+    page.get_by_label("Username").fill("colleague")
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Sign in")
+    expect(page.get_by_label("Private note")).to_have_value("A long analysis.")
+    press(page, "Add the note")
+    expect(page.locator(".history .note")).to_contain_text("A long analysis.")
+
+
+def test_a_group_that_staff_have_touched_outlives_its_last_link(signed_in, group):
+    page = signed_in()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(f"/triage/groups/{group['id']}")
+    page.get_by_label("Assignee").select_option("colleague")
+    press(page, "Save")
+    press(page, "Delete")
+    expect(page.locator("h1")).to_have_text("Every repro of this group has been deleted.")
+    expect(page.locator(".history")).to_contain_text("Assigned to colleague.")
+
+
+def test_a_reload_makes_no_second_token_and_does_not_show_the_first_again(signed_in, name):
+    page = signed_in()
+    page.goto("/triage/tokens")
+    page.get_by_label("The bot's name").fill(name)
+    page.get_by_role("button", name="Create a token").dblclick()
+    assert page.get_by_label("The new token").input_value().startswith("cpg_")
+    page.reload()
+    expect(page.locator(".repros li", has_text=name)).to_have_count(1)
+    assert "cpg_" not in page.content()
+
+
+def test_a_reply_speaks_of_the_reporters_values_and_of_what_really_ran(signed_in, bot, chart):
+    facts = "I deploy it with Flux.\n\nKubernetes version: 1.19"
+    [added] = bot.imported([bug_report(REFUSED_LABEL, facts)], chart=chart)
+    page = signed_in()
+    page.goto(f"/triage/groups/{bot.group_of({'id': added['link']})['id']}")
+    page.get_by_role("link", name="Draft a reply").click()
+    reply = page.get_by_label("The reply, in Markdown").input_value()
+    assert 'In your values:\n\n```diff\n podLabels:\n-  public: true\n+  public: "true"\n```' in reply
+    assert "report.md" not in reply and "@@" not in reply and " line " not in reply
+    assert "(run as Flux runs it) and a Kubernetes 1.20.3 API server, the nearest that I have to 1.19" in reply

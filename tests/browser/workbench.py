@@ -21,6 +21,11 @@ def gateway(version="1.0.0", files=None):
     return chart_files("gateway", version, own | (files or {}))
 
 
+def release(url, chart="gateway", version="1.0.0", rest=""):
+    fields = f'  name = "shop"\n  repository = "{url}"\n  chart = "{chart}"\n  version = "{version}"\n'
+    return f'resource "helm_release" "shop" {{\n{fields}{rest}}}\n'
+
+
 def archive(files):
     return {"name": "gateway.tgz", "mimeType": "application/gzip", "buffer": pack(files)}
 
@@ -75,6 +80,28 @@ class Workbench:
             self.file_action("Open files…")
         chooser.value.set_files(files)
         expect(self.tab(files[0]["name"])).to_be_visible()
+
+    def drop(self, name, content):
+        make = """([name, bytes]) => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([new Uint8Array(bytes)], name));
+            return transfer;
+        }"""
+        self.editor.dispatch_event("drop", {"dataTransfer": self.page.evaluate_handle(make, [name, list(content)])})
+
+    def open_chart_file(self, typed):
+        self.button("Chart files").click()
+        self.enter("Chart file", typed)
+        expect(self.page.locator("#chart-files")).to_be_hidden()
+
+    def choose_example(self, title):
+        self.page.get_by_text("Examples").click()
+        self.page.get_by_role("link", name=title).click()
+        expect(self.page.locator("#example")).to_contain_text(title)
+
+    def expect_checked(self, text):
+        expect(self.page.locator("#verdict p")).to_contain_text(text)
+        self.settle()
 
     def upload(self, files):
         with self.page.expect_file_chooser() as chooser:

@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 LAPTOP, PHONE = {"width": 1400, "height": 900}, {"width": 390, "height": 844}
+SMALL_PHONE = {"width": 320, "height": 640}
 PATIENCE_MS = 30_000
 
 

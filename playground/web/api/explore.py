@@ -6,10 +6,12 @@ from django.http import HttpRequest, HttpResponse
 from ninja import Body, Router
 
 from playground import explore_results
+from playground.request import File
 from playground.web import jobs, tasks
 from playground.web.api.bodies import Editor, enforce_limits
 from playground.web.api.responses import answers, json_response
-from playground.web.questions import AboutCheck, AboutInputLine, AboutRenderedLine
+from playground.web.pasted import PastedOption
+from playground.web.questions import AboutChartEdits, AboutChartFile, AboutCheck, AboutInputLine, AboutRenderedLine
 from playground.web.visitors import visitor_of
 
 router = Router(tags=["explore"])
@@ -28,5 +30,8 @@ _route("line-origin", tasks.line_origin, AboutRenderedLine, explore_results.Line
 _route("value-reach", tasks.value_reach, AboutInputLine, explore_results.ValueReach, "The lines that a value affects")
 _route("merged-values", tasks.merged_values, AboutCheck, list[explore_results.MergedValue], "The merged values")
 _route("chart-contents", tasks.chart_contents, AboutCheck, explore_results.ChartContents, "The chart's keys and files")
+_route("chart-file", tasks.chart_file, AboutChartFile, File, "One file of the chart")
+_route("chart-patch", tasks.chart_patch, AboutChartEdits, str, "The edited chart files, as a patch")
+_route("pasted-options", tasks.pasted_options, AboutCheck, list[PastedOption], "The options that the paste sets")
 _route("chart-versions", tasks.chart_versions, AboutCheck, list[str], "The chart's versions, newest first")
 _route("plain-values", tasks.plain_values, AboutCheck, str, "The input as a plain values file")

@@ -1,69 +1,96 @@
-// Opening the chart's own files, to read or to patch.
+// Opening the chart's own files, to read or to patch, and adding new ones.
 import { result } from "../state/checks.js";
-import { chartContents } from "../state/explore.js";
-import { CHART, named, setText, textOf } from "../state/files.js";
+import { ask, chartContents, unedited } from "../state/explore.js";
+import { CHART, named, setText, without } from "../state/files.js";
 import { workspace } from "../state/workspace.js";
 import { combobox } from "../ui/combobox.js";
-import { byId } from "../ui/dom.js";
-import { orToast } from "../ui/toast.js";
+import { byId, fill, prose } from "../ui/dom.js";
 import { focusEditor } from "./editor.js";
 
 const PREFIX = "chart/";
+const SCHEMA = "values.schema.json";
+const AT_TOP = /^(?:Chart\.(?:yaml|lock)|values(?:[.-].*)?\.(?:ya?ml|json)|README\.md|\.helmignore)$/;
+const NEW_PATH = /^(?:[\w@+-][\w@+.-]*\/)*[\w@+.-]*\.\w+$/;
 
-async function chartFiles() {
+export const labelOf = ({ name, version }) => `${name} ${version}`;
+
+async function paths() {
   const { request, ownChart } = workspace.now;
-  if (ownChart) return request.chart_files;
-  const { files } = await chartContents();
-  return [...files, ...request.chart_files.filter(({ name }) => !named(files, name))];
+  const { files = [], other_files = [] } = ownChart ? {} : await chartContents();
+  const names = [...files, ...request.chart_files].map(({ name }) => name);
+  return [...new Set([...names, ...other_files])].map((name) => name.slice(PREFIX.length));
+}
+
+/** Nothing if the chart has no such file. */
+export async function publishedFile(name) {
+  const { files, other_files } = await chartContents();
+  return other_files.includes(name) ? ask("chart-file", { name }, unedited()) : named(files, name);
 }
 
 export async function openChartFile(name) {
   const tab = { group: CHART, name };
-  if (!named(workspace.now.opened, name)) {
-    const file = named(await chartFiles(), name);
-    if (!file) throw new Error(`\`${name}\` cannot be opened here: it is too large, or no template or values file.`);
-    workspace.set({ opened: [...workspace.now.opened, file] });
+  const { opened, ownChart, request } = workspace.now;
+  if (!named(opened, name)) {
+    const edited = named(request.chart_files, name);
+    const file = ownChart ? edited : ((await publishedFile(name)) ?? (edited && { name, text: "" }));
+    if (!file) throw new Error(`The chart has no file \`${name}\`.`);
+    const origin = ownChart || edited ? {} : { [name]: labelOf(await chartContents()) };
+    const { opened: others, editedOn } = workspace.now;
+    workspace.set({ opened: [...without(others, name), file], editedOn: { ...editedOn, ...origin } });
   }
   workspace.set({ tab });
   return tab;
 }
 
-async function suggest(typed) {
-  const paths = (await chartFiles()).map((file) => file.name.slice(PREFIX.length));
+/** The chart's own file of just this name comes first, then a new one of this name, then all that hold its words. */
+async function suggest(text) {
+  const typed = text.replaceAll("\\", "/").replace(/^(?:\.?\/|chart\/)/, "");
+  const all = await paths();
   const words = typed.toLowerCase().split(/\s+/);
-  const found = paths.filter((path) => words.every((word) => path.toLowerCase().includes(word)));
-  const isNew = /^\S+\.\w+$/.test(typed) && !found.length;
-  const path = typed.includes("/") ? typed : `templates/${typed}`;
-  const options = found.toSorted((one, other) => one.startsWith("charts/") - other.startsWith("charts/"));
-  return isNew ? [{ value: path, detail: "Add this file" }] : options.map((value) => ({ value }));
+  const path = typed.includes("/") || AT_TOP.test(typed) ? typed : `templates/${typed}`;
+  const rank = (one) => {
+    if (one === path || one === typed) return 0;
+    if (one.startsWith("charts/")) return 4;
+    return one.toLowerCase().endsWith(`/${typed.toLowerCase()}`) ? 1 : 3;
+  };
+  const found = all.filter((one) => words.every((word) => one.toLowerCase().includes(word)));
+  const options = found.map((value) => ({ value, rank: rank(value) }));
+  if (NEW_PATH.test(path) && !all.includes(path)) options.push({ value: path, detail: "Add this file", rank: 2 });
+  return options.sort((one, other) => one.rank - other.rank);
 }
 
 async function choose(typed) {
-  const options = await suggest(typed);
-  const chosen = options.find(({ value }) => value === typed) ?? options[0];
-  if (!chosen) return;
+  const [chosen] = await suggest(typed);
+  if (!chosen) throw new Error("No file matches. A new file's name needs an extension, as in `role.yaml`.");
   const tab = { group: CHART, name: PREFIX + chosen.value };
-  if (!named(await chartFiles(), tab.name) && textOf(tab) === undefined) setText(tab, "");
+  if (chosen.detail) setText(tab, chosen.value.endsWith(SCHEMA) ? "{}\n" : "");
   await openChartFile(tab.name);
   byId("chart-files").close();
   focusEditor();
 }
 
 export function startChartFiles() {
-  const input = byId("chart-file");
+  const [input, refusal] = [byId("chart-file"), byId("chart-file-refusal")];
   const box = combobox(input, suggest);
-  input.onchange = orToast((event) => !event.isTrusted && choose(input.value.trim()));
+  input.onchange = ({ isTrusted }) =>
+    isTrusted || choose(input.value.trim()).catch((error) => fill(refusal, prose(error.message)));
+  input.oninput = () => fill(refusal);
   byId("browse-chart").onclick = () => {
     input.value = "";
+    fill(refusal);
     byId("chart-files").showModal();
     box.open("");
   };
   result.watch(closeOtherChartsFiles, "setup");
 }
 
-function closeOtherChartsFiles({ setup }, { setup: old }) {
-  const { opened, ownChart, request } = workspace.now;
-  if (ownChart || !setup?.chart_name || !old?.chart_name) return;
-  if (setup.chart_name === old.chart_name && setup.version === old.version) return;
-  workspace.set({ opened: opened.filter(({ name }) => named(request.chart_files, name)) });
+let lastChart;
+
+function closeOtherChartsFiles({ setup }) {
+  if (!setup?.chart_name) return;
+  const { id, opened, ownChart, request } = workspace.now;
+  const chart = { id, label: `${setup.chart_name} ${setup.version}` };
+  const hasChanged = lastChart?.id === id && lastChart.label !== chart.label;
+  lastChart = chart;
+  if (hasChanged && !ownChart) workspace.set({ opened: opened.filter(({ name }) => named(request.chart_files, name)) });
 }

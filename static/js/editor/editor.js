@@ -1,11 +1,11 @@
 // One editor, showing the workspace's current tab. Each tab keeps its own selection and undo history.
-import { isolateHistory } from "@codemirror/commands";
+import { isolateHistory, redo, undo } from "@codemirror/commands";
 import { Annotation, Compartment, EditorState } from "@codemirror/state";
 import { EditorView, placeholder } from "@codemirror/view";
 import { result } from "../state/checks.js";
 import { CHART, currentTab, named, sameTab, setText, textOf } from "../state/files.js";
-import { pasteOverExample } from "../state/starts.js";
-import { workspace } from "../state/workspace.js";
+import { pasteIntoExample, pasteOverExample } from "../state/starts.js";
+import { undoOffered, workspace } from "../state/workspace.js";
 import { byId } from "../ui/dom.js";
 import { extensions } from "./extensions.js";
 import { LANGUAGES, languageOf } from "./languages.js";
@@ -26,7 +26,18 @@ export function startEditor(given) {
   view = new EditorView({ parent: byId("editor"), extensions, dispatchTransactions });
   workspace.watch(followWorkspace);
   result.watch(underline, "report", "checked");
+  addEventListener("keydown", undoFromAnywhere, true);
   followWorkspace();
+}
+
+/** Ctrl+Z takes back a fix or any other change that offers Undo, and reaches the editor wherever the focus is. */
+function undoFromAnywhere(event) {
+  const isUndoKey = (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "z";
+  if (!isUndoKey || event.target.closest("input:not([type=checkbox]), textarea, dialog")) return;
+  event.preventDefault();
+  event.stopPropagation();
+  if (event.shiftKey) redo(view);
+  else if (!undoOffered()) undo(view);
 }
 
 export const focusEditor = () => view.focus();
@@ -54,14 +65,22 @@ function dispatchTransactions(transactions) {
 }
 
 /** The editor shows every line end as one character, but the file keeps its own kind. */
-function typed(doc, { changes, startState }) {
-  let replacesAll = false;
-  changes.iterChangedRanges((from, to) => (replacesAll ||= to > 0 && to - from >= startState.doc.length - 1));
-  if (replacesAll && workspace.now.example && shown.group === "inputs") return pasteOverExample(doc.toString());
-  setText(shown, doc.sliceString(0, doc.length, textOf(shown).includes("\r\n") ? "\r\n" : "\n"));
+function typed(doc, transaction) {
+  const [tab, lineEnd] = [shown, textOf(shown).includes("\r\n") ? "\r\n" : "\n"];
+  const keep = () => setText(tab, doc.sliceString(0, doc.length, lineEnd));
+  const isPaste = transaction.isUserEvent("input.paste");
+  if (!workspace.now.example || tab.group !== "inputs") return keep();
+  let [replacesAll, inserted] = [false, ""];
+  transaction.changes.iterChanges((from, to, _from, _to, text) => {
+    replacesAll ||= to > 0 && to - from >= transaction.startState.doc.length - 1;
+    inserted = text.toString();
+  });
+  if (replacesAll) pasteOverExample(doc.toString());
+  else if (isPaste) pasteIntoExample(inserted, keep);
+  else keep();
 }
 
-function followWorkspace() {
+function followWorkspace(_, before) {
   const tab = currentTab();
   const text = textOf(tab).replace(/\r\n?/g, "\n");
   const switched = !shown || !sameTab(tab, shown);
@@ -75,13 +94,33 @@ function followWorkspace() {
     else view.scrollDOM.scrollTo(0, 0);
   }
   const old = view.state.doc.toString();
-  if (old !== text) {
+  if (old !== text && !undoTo(text)) {
+    const changes = difference(old, text);
     const annotations = [fromWorkspace.of(true), isolateHistory.of("full")];
-    view.dispatch({ changes: difference(old, text), annotations });
+    view.dispatch({ changes, annotations });
+    if (workspace.now.id === before?.id) showChange(changes);
   }
   const wanted = LANGUAGES[languageOf(tab.name, text)];
   if (language.get(view.state) !== wanted) view.dispatch({ effects: language.reconfigure(wanted) });
   if (switched) underline();
+}
+
+/** Where the editor's own history leads to this text, it is used, so that the next Ctrl+Z goes further back. */
+function undoTo(text) {
+  undo({ state: view.state, dispatch: (step) => step.newDoc.toString() === text && view.update([step]) });
+  return view.state.doc.toString() === text;
+}
+
+/** Marks the changed lines and scrolls to them, without scrolling the page. */
+function showChange({ from, insert }) {
+  const { doc } = view.state;
+  const start = from + insert.search(/\S|$/);
+  const [first, last] = [start, Math.max(start, from + insert.trimEnd().length)].map((at) => doc.lineAt(at).number);
+  const lines = Array.from({ length: last - first + 1 }, (_, index) => first + index);
+  view.dispatch({ effects: linkLines.of(lines.length < doc.lines - 1 ? lines : []) });
+  const { top } = view.lineBlockAt(start);
+  // Later, since a toast may yet take some of the editor's height.
+  requestAnimationFrame(() => (view.scrollDOM.scrollTop = top - view.scrollDOM.clientHeight / 2));
 }
 
 function newState(tab, doc) {
@@ -101,6 +140,7 @@ function difference(old, text) {
 function underline() {
   const { report, checked } = result.now;
   const sent = named(checked?.request[shown.group], shown.name);
-  const applies = report && (sent ? sent.text === textOf(shown) : shown.group === CHART);
+  const isNamesake = shown.group !== "inputs" && named(checked?.request.inputs, shown.name);
+  const applies = report && !isNamesake && (sent ? sent.text === textOf(shown) : shown.group === CHART);
   view.dispatch(underlines(view.state, shown.name, applies ? report.findings : [], handlers.onFix));
 }

@@ -1,14 +1,26 @@
 // The tabs over the editor, and what can be done with a file.
 import { ask } from "../state/explore.js";
-import { CHART, currentTab, isPatched, sameTab, tabs, textOf, unusedName, without } from "../state/files.js";
-import { setRequest, undoably, workspace } from "../state/workspace.js";
+import {
+  CHART,
+  currentSide,
+  currentTab,
+  isPatched,
+  sameTab,
+  tabs,
+  textOf,
+  unusedName,
+  without,
+} from "../state/files.js";
+import { discarding, setRequest, workspace } from "../state/workspace.js";
 import { byId, fill, h, icon } from "../ui/dom.js";
 import { orToast } from "../ui/toast.js";
 import { copy, download } from "../ui/transfer.js";
 import { arrowThroughTabs } from "../ui/widgets.js";
 import { focusEditor } from "./editor.js";
+import { languageOf } from "./languages.js";
 
 const ROLES = { compare_values: "compared", upgrade_from_values: "installed", [CHART]: "chart" };
+const EXTENSIONS = { yaml: ".yaml", hcl: ".tf", shell: ".sh", text: ".md" };
 const baseName = (name) => name.split("/").at(-1);
 let drawn;
 
@@ -17,12 +29,17 @@ export function startTabs() {
   byId("add-file").onclick = addFile;
   byId("rename-file").onclick = () => rename(currentTab());
   byId("remove-file").onclick = () => remove(currentTab());
-  byId("download-file").onclick = () => download(textOf(currentTab()), baseName(currentTab().name));
+  byId("download-file").onclick = () => download(textOf(currentTab()), downloadName(currentTab()));
   byId("copy-values").onclick = orToast(async () => {
     await copy(await ask("plain-values", {}, workspace.now), "your input as one values file");
   });
   workspace.watch(draw);
   draw();
+}
+
+function downloadName(tab) {
+  const name = baseName(tab.name);
+  return /\.\w+$/.test(name) || tab.group === CHART ? name : name + EXTENSIONS[languageOf(name, textOf(tab))];
 }
 
 function draw() {
@@ -75,11 +92,11 @@ function remove(tab) {
   const message = isPatched(tab) ? `Dropped your edits of \`${tab.name}\`.` : `Removed \`${tab.name}\`.`;
   const files = without(request[tab.group], tab.name);
   if (files.length === request[tab.group].length) return close(tab);
-  undoably(message, () => setRequest({ [tab.group]: files }, { opened: without(opened, tab.name) }));
+  discarding(message, () => setRequest({ [tab.group]: files }, { opened: without(opened, tab.name) }));
 }
 
 function addFile() {
-  const group = currentTab().group === CHART ? "inputs" : currentTab().group;
+  const group = currentSide();
   const name = unusedName("values", ".yaml");
   setRequest({ [group]: [...workspace.now.request[group], { name, text: "" }] }, { tab: { group, name } });
   focusEditor();

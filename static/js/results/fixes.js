@@ -94,8 +94,8 @@ async function apply({ edits, title }) {
   }
   if (workspace.now.request !== before.request) return;
   const change = () => {
+    workspace.set({ tab: changes[0][0] }); // first, so that the editor shows the change as it is made
     for (const [tab, own] of changes) setText(tab, edited(textOf(tab) ?? "", own));
-    workspace.set({ tab: changes[0][0] });
   };
   undoably(`Applied: ${title}`, change, before);
   byId("verdict").focus({ preventScroll: true });

@@ -2,7 +2,7 @@
 import { events } from "../api.js";
 import { bodyOf } from "../state/uploads.js";
 import { isBlank, setRequest, workspace } from "../state/workspace.js";
-import { button, byId, fill, h, icon, plain, prose } from "../ui/dom.js";
+import { badge, button, byId, fill, h, icon, plain, prose } from "../ui/dom.js";
 import { DEPLOYERS } from "../ui/words.js";
 
 const VERDICTS = { error: "Refused", warning: "Warning", unchecked: "Not checked", clean: "Works" };
@@ -38,7 +38,7 @@ async function run() {
   ranFor = subject(workspace.now);
   status.textContent = "Starting…";
   byId("grid").classList.remove("outdated");
-  fill(byId("grid"), h("div.row", status, again), frame, legend);
+  fill(byId("grid"), h("div.row", status, again), frame, key(), legend);
   try {
     for await (const [name, data] of events("grids", await bodyOf(workspace.now), signal)) {
       if (name === "grid") fill(frame, table(data, cells));
@@ -60,6 +60,13 @@ async function run() {
     fill(status, prose(error.message));
   }
 }
+
+/** On a phone the cells have room only for their icons. */
+const key = () =>
+  h(
+    "p.row.key",
+    Object.entries(VERDICTS).map(([tone, label]) => badge(tone, label)),
+  );
 
 const keyOf = ({ deployer, kube_version }) => `${deployer} ${kube_version}`;
 
@@ -90,7 +97,7 @@ function verdict({ deployer, kube_version, verdict: tone, message }, reasons) {
     `button.badge.${tone}`,
     { type: "button", title: plain(message), onclick },
     icon(tone),
-    VERDICTS[tone],
+    h("span", VERDICTS[tone]),
     number,
   );
 }

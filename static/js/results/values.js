@@ -57,13 +57,13 @@ function branches(leaves, depth, allOpen) {
 }
 
 export function valueRow(merged, key = dotted(merged.path)) {
-  const { value, type, winner, overridden } = merged;
+  const { value, type, deleted, winner, overridden } = merged;
   return h(
     `div.value${isMine(merged) ? ".mine" : ""}`,
     h(
       "div",
       h("span.setting", h("span.token-key", key), ": ", literal(value)),
-      h("span.badge.neutral", type),
+      h("span.badge.neutral", deleted ? "deletes the key" : type),
       source(winner),
     ),
     overridden.map((lost) => h("div.lost", h("span", "overrides ", h("s.mono", literal(lost.value))), source(lost))),

@@ -1,7 +1,8 @@
 // What the diff's other side is: the chart's defaults, other values, or an installed release.
 import { ARCHIVES } from "../editor/intake.js";
-import { keepUpload } from "../state/uploads.js";
-import { setRequest, undoably, workspace } from "../state/workspace.js";
+import { result } from "../state/checks.js";
+import { keepUpload, setInstalledChart } from "../state/uploads.js";
+import { discarding, setRequest, workspace } from "../state/workspace.js";
 import { combobox } from "../ui/combobox.js";
 import { byId } from "../ui/dom.js";
 import { orToast } from "../ui/toast.js";
@@ -19,9 +20,10 @@ export function startComparison() {
   byId("upload-installed").onclick = () => chooseFiles(ARCHIVES, upload);
   byId("installed-values").onchange = ({ target }) => {
     if (target.checked) startFromInputs("upgrade_from_values");
-    else undoably("Removed the installed values.", () => setRequest({ upgrade_from_values: undefined }));
+    else discarding("Removed the installed values.", () => setRequest({ upgrade_from_values: undefined }));
   };
   workspace.watch(draw, "request");
+  result.watch(draw, "report");
   draw();
 }
 
@@ -32,7 +34,7 @@ function compareWith(comparison) {
     setRequest(cleared, { comparison, uploads: { chart: uploads.chart } });
     if (comparison === "values") startFromInputs("compare_values");
   };
-  if (request.compare_values || request.upgrade_from_values) undoably("Removed the other side's values.", change);
+  if (request.compare_values || request.upgrade_from_values) discarding("Removed the other side's values.", change);
   else change();
 }
 
@@ -41,11 +43,10 @@ function startFromInputs(group) {
   setRequest({ [group]: inputs }, { tab: { group, name: inputs[0].name } });
 }
 
-const setInstalledChart = (chart, upload) =>
-  setRequest({ upgrade_from: chart }, { uploads: { ...workspace.now.uploads, upgrade_from: upload } });
-
 function draw() {
   const { request, comparison, uploads } = workspace.now;
+  // Also without a diff: these fields may be why there is none.
+  byId("comparing").hidden = !result.now.report?.compared && comparison === "defaults";
   byId("comparison").value = comparison;
   byId("upgrade").hidden = comparison !== "upgrade";
   byId("installed-values").checked = Boolean(request.upgrade_from_values);

@@ -2,12 +2,12 @@
 import { call } from "../api.js";
 import { result } from "../state/checks.js";
 import { chartVersions } from "../state/explore.js";
-import { chooseChart } from "../state/starts.js";
 import { setRequest, workspace } from "../state/workspace.js";
 import { combobox } from "../ui/combobox.js";
 import { byId, fill, h } from "../ui/dom.js";
 import { orToast } from "../ui/toast.js";
 import { DEPLOYERS, minor } from "../ui/words.js";
+import { changeChart } from "./overrides.js";
 
 const SEARCH_PAUSE_MS = 250;
 const CHART_HINT = "A name to search for, a URL or oci://";
@@ -16,7 +16,7 @@ let offers = { deployers: [], kube_versions: [], helm_versions: [] };
 export function startOptions() {
   combobox(byId("chart"), searchCharts);
   combobox(byId("version"), suggestVersions);
-  onCommit("chart", (chart) => chooseChart(chart));
+  onCommit("chart", (chart) => changeChart(chart));
   for (const field of ["version", "release", "namespace"]) onCommit(field, (value) => setRequest({ [field]: value }));
   for (const field of ["kube_version", "helm_version", "resource"]) {
     byId(field).onchange = ({ target }) => setRequest({ [field]: target.value || undefined });

@@ -66,7 +66,7 @@ function changed(pause) {
 export function startChecking(frozen) {
   shared = frozen;
   workspace.watch((now, before) => {
-    if (now.example !== before.example) result.set(NOTHING);
+    if (now.example?.title !== before.example?.title) result.set(NOTHING);
     changed(TYPING_PAUSE_MS);
   }, "request");
   changed(0);

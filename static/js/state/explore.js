@@ -40,11 +40,15 @@ export const mergedValues = () => remembered("merged-values", result.now.checked
 export const chartVersions = () =>
   remembered("chart-versions", result.now.setup?.chart || workspace.now.request, workspace.now);
 
+/** A request about the chart as it was published, without the user's edits. */
+export const unedited = () => ({ ...workspace.now, request: { ...workspace.now.request, chart_files: [] } });
+
 /** The chart as it was published, without the user's edits, unless it is all their own. */
 export function chartContents() {
   const { request, ownChart } = workspace.now;
   const { setup } = result.now;
   if (ownChart) return remembered("chart-contents", request.chart_files, workspace.now);
-  const key = setup?.chart ? `${setup.chart} ${setup.version}` : request;
-  return remembered("chart-contents", key, { ...workspace.now, request: { ...request, chart_files: [] } });
+  // The setup may lag behind the request, and an edited Chart.yaml hides the version from it.
+  const key = setup?.chart ? JSON.stringify([setup.chart, setup.version, request.chart, request.version]) : request;
+  return remembered("chart-contents", key, unedited());
 }

@@ -17,6 +17,9 @@ export function tabs({ request, opened, ownChart } = workspace.now) {
 
 export const currentTab = () => tabs().find((tab) => sameTab(tab, workspace.now.tab)) ?? tabs()[0];
 
+/** Where a new values file belongs: on the side of the diff that is shown. */
+export const currentSide = () => (currentTab().group === CHART ? "inputs" : currentTab().group);
+
 export function textOf({ group, name }, { request, opened } = workspace.now) {
   return (named(request[group], name) ?? (group === CHART ? named(opened, name) : undefined))?.text;
 }

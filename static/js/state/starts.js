@@ -1,5 +1,5 @@
 // Starting afresh. Nothing of the user's is ever checked against an example's chart by accident.
-import { FIRST_FILE, isBlank, setRequest, undoably, workspace, workspaceOf } from "./workspace.js";
+import { FIRST_FILE, discarding, isBlank, setRequest, undoably, workspace, workspaceOf } from "./workspace.js";
 
 const SCRATCH_TEMPLATE = `apiVersion: v1
 kind: ConfigMap
@@ -9,24 +9,35 @@ data:
   greeting: {{ .Values.greeting | quote }}
 `;
 
-export function startWith(next, message, before = workspace.now) {
-  if (isBlank(before)) workspace.set(next);
-  else undoably(message, () => workspace.set(next), before);
+function startWith(next, message, ...actions) {
+  if (isBlank(workspace.now)) workspace.set(next);
+  else undoably(message, () => workspace.set(next), workspace.now, ...actions);
 }
 
 export const startEmpty = () => startWith(workspaceOf(), "Cleared.");
 
-export const replaceExample = (inputs) =>
-  startWith(workspaceOf({ inputs }), "Your input replaced the example and its chart.");
+export const replaceExample = (inputs, ...actions) =>
+  startWith(
+    { ...workspaceOf({ inputs }), touched: true },
+    "Your input replaced the example and its chart.",
+    ...actions,
+  );
 
-export const pasteOverExample = (text) => replaceExample([{ name: FIRST_FILE, text }]);
+export const pasteOverExample = (text, ...actions) => replaceExample([{ name: FIRST_FILE, text }], ...actions);
 
-/** A word, or lines copied from the example itself, only edit it. */
-export function isOwnPaste(text) {
-  const { example, request } = workspace.now;
-  const lines = text.trim().replaceAll("\r", "");
-  const isCopied = [...request.inputs, ...request.chart_files].some((file) => file.text.includes(lines));
-  return Boolean(example) && /\s/.test(lines) && !isCopied;
+/** A paste at the cursor edits the example, unless it is a whole input of its own and nothing was edited before it. */
+export function pasteIntoExample(pasted, insert) {
+  const before = workspace.now;
+  const text = pasted.trim();
+  const isCopied = [...before.request.inputs, ...before.request.chart_files].some((file) => file.text.includes(text));
+  const isWhole = /^\n*(?:\S.*\n\s*\S|(?:\$ )?helm )/.test(pasted);
+  if (isCopied || !/\s/.test(text)) insert();
+  else if (isWhole && !before.touched) {
+    pasteOverExample(pasted, { label: "Add it to the example", run: () => (workspace.set(before), insert()) });
+  } else {
+    const alone = { label: "Check it on its own", run: () => (workspace.set(before), pasteOverExample(pasted)) };
+    undoably("Pasted into the example.", insert, before, alone);
+  }
 }
 
 export function startScratchChart() {
@@ -41,16 +52,25 @@ export function startScratchChart() {
   startWith({ ...next, opened: chart_files.slice(1), tab }, "Started a scratch chart.");
 }
 
-/** `chart` is a reference; an upload goes beside it. Edits of the last chart do not carry over. */
-export function chooseChart(chart, upload) {
-  const before = workspace.now;
-  const { example, request, uploads } = before;
+/**
+ * `chart` is a reference; an upload goes beside it. `last` is the last check's chart: its `name` if it could be
+ * fetched, and the `version` that was asked for. One that could not was mistyped, so its version and edits carry over.
+ */
+export function chooseChart(chart, upload, last) {
+  const { example, request, uploads, ownChart } = workspace.now;
+  const versions = last.name ? { ...workspace.now.versions, [last.name]: request.version } : workspace.now.versions;
+  const isMended = !last.name && !ownChart;
+  const name = chart?.split(/[/ ]/).findLast(Boolean);
+  const remembered = Object.hasOwn(versions, name) ? versions[name] : undefined;
+  const version = chart && ((isMended && last.version) || remembered);
   const change = () => {
     const isEdited = JSON.stringify(request.inputs) !== JSON.stringify(example?.inputs);
     if (example) workspace.set(workspaceOf(isEdited ? { inputs: request.inputs } : {}));
-    const others = { uploads: { ...uploads, chart: upload }, ownChart: false, opened: [] };
-    setRequest({ chart, version: undefined, chart_files: [] }, others);
+    const others = { uploads: { ...uploads, chart: upload }, ownChart: false, versions };
+    if (isMended) setRequest({ chart, version }, others);
+    else setRequest({ chart, version, chart_files: [] }, { ...others, opened: [], editedOn: {} });
   };
-  if (!request.chart_files.length) change();
-  else undoably(example ? "Your chart replaced the example." : "The last chart's edited files were dropped.", change);
+  if (example) undoably("Your chart replaced the example.", change);
+  else if (request.chart_files.length && !isMended) discarding("The last chart's edited files were dropped.", change);
+  else change();
 }

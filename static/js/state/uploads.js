@@ -1,5 +1,6 @@
 // The server forgets an upload within half an hour, so the browser keeps the archive and sends it again.
 import { call } from "../api.js";
+import { setRequest, workspace } from "./workspace.js";
 
 const MINUTE = 60_000;
 const RESEND_AFTER = 20 * MINUTE;
@@ -29,6 +30,10 @@ export async function keepUpload(file) {
   await settled((await archives()).put(bytes, id));
   return { id, name: file.name };
 }
+
+/** `chart` is a reference; an upload goes beside it. */
+export const setInstalledChart = (chart, upload) =>
+  setRequest({ upgrade_from: chart }, { uploads: { ...workspace.now.uploads, upgrade_from: upload } });
 
 async function send(id, body) {
   const { reference } = await call("charts", { method: "POST", body });
