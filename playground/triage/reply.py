@@ -82,18 +82,29 @@ def _cause(frozen: Frozen, finding: Json, differs: bool) -> Iterator[str]:
 
 def _fixes(frozen: Frozen, finding: Json) -> Iterator[str]:
     own, patch = (next((fix for fix in finding["fixes"] if fix["target"] == to), None) for to in ("input", "chart"))
-    if own:
+    if own and finding.get("ambiguous"):
+        yield "The fix depends on what you meant; I have run each of these."
+        yield from (
+            part for fix in finding["fixes"] if fix["target"] == "input" for part in _edit(frozen, finding, fix)
+        )
+    elif own:
         lead = "Until the chart is fixed, this works around it" if finding["culprit"] == "chart" else "This fixes it"
-        yield f"{lead}; I have run it. {_words(frozen, finding, own['title'])}."
-        for source, lines in Excerpts(frozen).changes(own["patch"]):
-            yield prose(f"In {source}:")
-            yield block(lines, "diff")
-        yield "The secrets in it are stand-ins, so keep your own." if _shows_stand_in(frozen, own) else ""
-        yield from (f"After that, this shows: {_words(frozen, finding, each)}" for each in own["uncovers"][:1])
+        yield f"{lead}; I have run it."
+        yield from _edit(frozen, finding, own)
     if patch and (finding["culprit"] == "chart" or not own):
         yield f"This change to the chart fixes it; I have run it. {prose(patch['title'])}:"
         yield block(patch["patch"], "diff")
     yield _words(frozen, finding, finding["advice"])
+
+
+def _edit(frozen: Frozen, finding: Json, fix: Json) -> Iterator[str]:
+    lead = f"{_words(frozen, finding, fix['title'])}. "
+    for source, lines in Excerpts(frozen).changes(fix["patch"]):
+        yield lead + prose(f"In {source}:")
+        yield block(lines, "diff")
+        lead = ""
+    yield "The secrets in it are stand-ins, so keep your own." if _shows_stand_in(frozen, fix) else ""
+    yield from (f"After that, this shows: {_words(frozen, finding, each)}" for each in fix["uncovers"][:1])
 
 
 def _shows_stand_in(frozen: Frozen, fix: Json) -> bool:

@@ -42,8 +42,10 @@ async function noticeCarriedEdits() {
 }
 
 function draw(names, chart) {
-  const edits = names.map((name) => `\`${name.replace("chart/", "")}\` on ${workspace.now.editedOn[name]}`);
-  const message = `You edited ${new Intl.ListFormat("en").format(edits)}. Your text is now laid over ${chart}, whatever that has in its place.`;
+  const listed = (words) => new Intl.ListFormat("en").format(new Set(words));
+  const files = listed(names.map((name) => `\`${name.replace("chart/", "")}\``));
+  const origins = listed(names.map((name) => workspace.now.editedOn[name]));
+  const message = `You edited ${files} on ${origins}. Your text now replaces whatever ${chart} has there.`;
   const choice = (label, action) =>
     button(
       ".button.small",

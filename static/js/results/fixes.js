@@ -13,11 +13,7 @@ const KINDS = { "+": "added", "-": "removed", " ": "same" };
 
 export function fixCard(fix, rank, { rule, ambiguous }) {
   const label = ambiguous ? `Choice ${rank + 1}` : rank ? "Also proven" : "Proven fix";
-  const summary = h(
-    "summary",
-    h("span.badge.clean", icon("check"), label),
-    h("span", prose(fix.title)),
-  );
+  const summary = h("summary", h("span.badge.clean", icon("check"), label), h("span", prose(fix.title)));
   return lazyDetails("details.fix", summary, () => body(fix, rule), rank === 0 || ambiguous);
 }
 

@@ -16,7 +16,7 @@ const LABELS = {
 const PAUSE_MS = 300; // so that typing costs no second request for each check
 let pasted = []; // what the paste sets, as far as it was asked
 
-export const startOverrides = () => result.watch(debounced(refresh, PAUSE_MS), "report");
+export const startOverrides = () => result.watch(debounced(refresh, PAUSE_MS), "report", "running");
 
 /** Checks with this chart. A mistyped one's version may have come from its field or from the paste. */
 export function changeChart(chart, upload) {
@@ -25,11 +25,13 @@ export function changeChart(chart, upload) {
 }
 
 async function refresh() {
-  const { report, frozen, checked } = result.now;
+  const { report, frozen, checked, running } = result.now;
+  if (running) return;
   const { request, uploads, ownChart } = workspace.now;
   const coversChart = Boolean(ownChart && report?.setup.chart); // files written here lie over the paste's chart
   const isAnySet = Object.keys(LABELS).some((field) => request[field]) || uploads.chart || coversChart;
-  if (!report || frozen || !(isAnySet || !report.setup.chart_name)) return draw([]);
+  const mayMatter = report && !frozen && (isAnySet || !report.setup.chart_name);
+  if (!mayMatter) return draw([]);
   const answer = await ask("pasted-options").catch(() => null);
   if (!answer || result.now.checked !== checked || !isCurrent()) return;
   draw(answer.map((each) => (coversChart && each.option === "chart" ? { ...each, overridden: true } : each)));
