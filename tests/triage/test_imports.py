@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.repositories import chart_files
 from tests.support.repros import HITS_THE_BUG, shop, unique_name
 from tests.support.staff import bug_report
 
@@ -61,3 +62,13 @@ print(task.id)
 """
     first, second = bot.finished("imports", {"id": stack.shell(interrupted)})["results"]
     assert "stopped 3 times" in first["error"] and "link" in second
+
+
+def test_a_reply_offers_each_reading_of_an_ambiguous_mistake(bot, chart_repository, name):
+    template = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n"
+    template += "  web: {{ .Values.web.greeting }}\n  api: {{ .Values.api.greeting }}\n"
+    values = "web:\n  greeting: hello\napi:\n  greeting: hello\n"
+    chart = chart_repository.add(chart_files(name, files={"values.yaml": values, "templates/configmap.yaml": template}))
+    [added] = bot.imported([bug_report("greeting: ahoy\n")], chart=chart)
+    reply = bot.ask("GET", f"repros/{added['link']}/reply")["markdown"]
+    assert "depends on what you meant" in reply and "+web:" in reply and "+api:" in reply
