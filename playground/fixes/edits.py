@@ -53,10 +53,10 @@ def edits_between(old: File, new: File) -> Iterator[Edit]:
 
 
 def git_diff(old: File, new: File) -> str:
+    """With a `diff --git` line, `git apply` would skip the file in a repository's subfolder, so it has none."""
     name = old.name.removeprefix(CHART_PREFIX)
     lines = difflib.unified_diff(LINE.findall(old.text), LINE.findall(new.text), f"a/{name}", f"b/{name}")
-    body = "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
-    return f"diff --git a/{name} b/{name}\n{body}"
+    return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
 
 
 def _with_comments(before: Evaluation, after: Evaluation) -> Evaluation:

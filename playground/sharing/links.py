@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import msgspec
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models.functions import Length
 from django.dispatch import Signal
 from django.http import HttpRequest
@@ -16,6 +16,7 @@ from playground.sharing import markdown
 from playground.sharing.frozen import INSTALLED, MAIN, Draft, Frozen, Json, thaw
 from playground.sharing.models import Archive, Link, Usage
 from playground.sharing.references import reference_to
+from playground.web.expiry import forget_deleted_bytes
 
 ID_BYTES = 12
 CHART_FIELDS = {MAIN: ("chart", "version"), INSTALLED: ("upgrade_from", "upgrade_from_version")}
@@ -53,8 +54,7 @@ def delete(link_id: str) -> None:
         usage.size -= len(link.frozen.encode()) + sum(unused.values_list(Length("data"), flat=True))
         unused.only("digest").delete()
         usage.save()
-        if connection.vendor == "sqlite":  # its write-ahead log still holds the deleted bytes
-            transaction.on_commit(lambda: connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)"))
+        transaction.on_commit(forget_deleted_bytes)
 
 
 def _locked_usage() -> Usage:

@@ -47,7 +47,7 @@ class Excerpts:
 
     def changes(self, patch: str) -> Iterator[tuple[str, str]]:
         """Each hunk's source and lines, without headers."""
-        for part in re.split(r"(?m)^(?=diff --git )", patch):
+        for part in re.split(r"(?m)^(?=--- a/.*\n\+\+\+ b/)", patch):
             if header := re.search(r"(?m)^\+\+\+ b/(.*)", part):
                 for hunk in HUNK.finditer(part):
                     text = self._within_code(header[1], int(hunk[1]), hunk[2])

@@ -103,7 +103,7 @@ def _edit(frozen: Frozen, finding: Json, fix: Json) -> Iterator[str]:
         yield lead + prose(f"In {source}:")
         yield block(lines, "diff")
         lead = ""
-    yield "The secrets in it are stand-ins, so keep your own." if _shows_stand_in(frozen, fix) else ""
+    yield "Some words in it are stand-ins, so keep your own." if _shows_stand_in(frozen, fix) else ""
     yield from (f"After that, this shows: {_words(frozen, finding, each)}" for each in fix["uncovers"][:1])
 
 

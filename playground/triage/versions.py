@@ -11,6 +11,7 @@ from playground.common import limits
 from playground.common.errors import BadRequest, PlaygroundError
 from playground.common.values import dotted
 from playground.diagnosis.faults import Fault, reached
+from playground.diagnosis.stand_ins import with_fitted_stand_ins
 from playground.evaluate import Run, Services
 from playground.report import Finding
 from playground.request import CheckRequest
@@ -51,7 +52,7 @@ def trials(request: CheckRequest, versions: Sequence[str], services: Services) -
 
 
 def _trial(request: CheckRequest, finding: Finding, wanted: list[Fault], services: Services) -> Trial:
-    version, evaluation = request.version or "", Run(services).evaluate(request)
+    version, evaluation = request.version or "", with_fitted_stand_ins(Run(services).evaluate(request))
     faults = [fault for fault in all_faults(evaluation) if fault.severity != "info"]
     symptoms = {symptom for fault in wanted for symptom in fault.symptoms}
     if any(symptoms & set(fault.symptoms) for fault in faults):

@@ -36,7 +36,7 @@ def chart_patch(request: CheckRequest, services: Services, originals: Sequence[F
 
 
 def _unified_diff(name: str, old: File | None, new: File | None) -> str:
-    """Without git's own header, under which `git apply` skips every file unless the chart is the repository's root."""
+    """For a file that may also be new or gone."""
     if not name.isprintable():
         raise BadRequest(f"{name!r} is no name for a chart's file.")
     _, found, hunks = git_diff(old or File(name, ""), new or File(name, "")).partition("\n@@")

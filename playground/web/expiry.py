@@ -22,9 +22,14 @@ def sweep() -> None:
     Session.objects.filter(expire_date__lte=timezone.now()).delete()
     make_room(0)
     sweeping.send(None)
+    forget_deleted_bytes()
+
+
+def forget_deleted_bytes() -> None:
+    """SQLite's write-ahead log still holds what was deleted."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # the write-ahead log still holds the deleted bytes
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def sweep_forever() -> None:

@@ -97,6 +97,7 @@ def test_a_charts_patch_applies_with_git(engine, tmp_path):
         (path := tmp_path / file.name).parent.mkdir(parents=True, exist_ok=True)
         path.write_text(file.text)
     patch = engine.check(request).findings[0].fixes[0].patch
+    subprocess.run(["git", "init", "--quiet"], cwd=tmp_path, check=True)  # a chart is seldom its repository's root
     subprocess.run(["git", "apply"], input=patch, text=True, cwd=tmp_path / "chart", check=True)
     assert faults(engine.check(replace(request, chart=str(tmp_path / "chart"), chart_files=()))) == []
 

@@ -21,7 +21,7 @@ def test_a_bug_in_a_subchart_is_patched_in_the_subchart(engine):
     (finding,) = faults(engine.check(request))
     assert (finding.rule, finding.culprit) == ("bad-indentation", "chart")
     assert spots(finding)[:2] == ["chart/charts/cache/templates/it.yaml:6", "values.yaml:3"]
-    assert finding.fixes[0].patch.startswith("diff --git a/charts/cache/templates/it.yaml ")
+    assert finding.fixes[0].patch.startswith("--- a/charts/cache/templates/it.yaml\n")
 
 
 def test_two_settings_that_exclude_each_other_get_advice_and_no_fix(engine):

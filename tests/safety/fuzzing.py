@@ -18,7 +18,7 @@ from playground.common.text import edit_files
 from playground.evaluate import SCRATCH_CHART, Services
 from playground.inputs import read_release
 from playground.manifests import document
-from playground.render.sourcemap.instrument import twin_chart
+from playground.render.sourcemap.instrument import instrumented_chart
 from playground.request import DeployerName, File
 from playground.rules.guides import guides
 from playground.tools.scratch import scratch_folder
@@ -90,7 +90,7 @@ def fuzz_parsers(seed, services=None):
     chart = Chart({}).with_files(*request.chart_files)
     for parse in (
         lambda: read_release(request),
-        lambda: twin_chart(chart),
+        lambda: instrumented_chart(chart),
         lambda: [each.text for each in document.split("app/templates/a.yaml", request.inputs[0].text)],
         lambda: spelling.locate(damaged(chance.choice(REFERENCES), chance)),
         lambda: semver.choose(["1.2.3", damaged("2.0.0-rc.1+b", chance)], damaged(">=1.2 <2 || ~3.x", chance)),

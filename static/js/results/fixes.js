@@ -39,7 +39,7 @@ function body(fix, rule) {
 /** A git diff, with one line of context. */
 function patchLines(patch) {
   return patch
-    .split(/^diff --git .*\n/m)
+    .split(/^(?:diff --git .*\n)?(?=--- a\/.*\n\+\+\+ b\/)/m)
     .filter(Boolean)
     .map((file) => {
       const [header, ...hunks] = file.split(/^(?=@@ )/m);
