@@ -13,6 +13,8 @@ from playground.diagnosis.phrases import key, keys
 from playground.diagnosis.rule import Candidate
 from playground.inputs.release import Put, Remove, ValueEdit
 from playground.manifests.document import Document
+from playground.render.subcharts import scope_of
+from playground.render.templates.reads import ANY
 from playground.report import Severity
 
 
@@ -40,7 +42,8 @@ def severity(context: DiagnosisContext, found: list[Repeat]) -> Severity:
 def candidates(context: DiagnosisContext, found: list[Repeat]) -> Iterator[Candidate]:
     if not found:
         return
-    removals = tuple(Remove(path) for path in dict.fromkeys(repeat.path for repeat in found))
+    removals: tuple[ValueEdit, ...] = tuple(Remove(path) for path in dict.fromkeys(repeat.path for repeat in found))
+    removals = (*_for_other_objects(context, found), *removals)
     puts = {path: value for repeat in found for path, value in _feeding_values(context, repeat)}
     if puts:
         value_edits: tuple[ValueEdit, ...] = (*(Put(path, value) for path, value in puts.items()), *removals)
@@ -49,6 +52,25 @@ def candidates(context: DiagnosisContext, found: list[Repeat]) -> Iterator[Candi
     else:
         yield Candidate(f"Remove {key(found[0].path)}, which the template writes already", removals)
     yield from _guards(context, found[0])
+
+
+def _for_other_objects(context: DiagnosisContext, found: list[Repeat]) -> Iterator[Put]:
+    """A shared entry may also reach objects that do not repeat it. Each keeps it through a map of its own."""
+    first, evaluation = found[0], context.evaluation
+    if first.path[-1] != first.field[-1]:
+        return
+    for document in evaluation.render.documents:
+        if document in context.fault.documents or str(first.field[-1]) not in document.text:
+            continue
+        path, entry, node = document.root.nearest(first.field)
+        lines = (
+            context.lines_of(document, entry, node) if path == first.field and same(node.value, first.own.value) else []
+        )
+        scope = scope_of(evaluation.chart, document.source)
+        read = {scope.from_top(pattern) for origin in context.origins_of(lines) for pattern in origin.use.reads}
+        maps = {pattern[:-1] if pattern[-1:] == (ANY,) else pattern for pattern in read}
+        for own in sorted(maps - {first.path[:-1]})[:1] if first.path[:-1] in maps else ():
+            yield Put((*own, first.path[-1]), context.written(first.path))
 
 
 def _repeat(context: DiagnosisContext, violation: Violation) -> Repeat | None:

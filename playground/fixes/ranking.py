@@ -17,7 +17,7 @@ def distance(change: Change) -> float:
     if change.before.input_errors:
         return PATCHED if change.is_patch else 0
     moves = {differing_steps(pair.old.path, pair.new.path) for pair in change.mended if pair.is_moved}
-    own = {text_of(lost.loser) for lost in change.lost_settings}
+    own = {text_of(lost.loser) for lost in change.lost_settings} | {text_of(pair.old) for pair in change.mended}
     own |= {str(step) for pair in change.mended for step in pair.old.path}
     now = {text_of(setting) for setting in change.after.release.settings}
     if _restores_text(change):

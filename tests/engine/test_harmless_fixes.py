@@ -184,3 +184,21 @@ def test_another_word_in_a_block_that_is_passed_on_is_no_slip(engine, entry):
     )
 
     assert engine.check(on_sample(f"config:\n  {entry}\n", chart)).verdict == "clean"
+
+
+def test_a_shared_entry_that_one_object_repeats_stays_on_the_others(engine):
+    account = (
+        "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: %s\n  annotations:\n%s"
+        "    {{- range $name, $text := merge (deepCopy .Values.%s.annotations) .Values.annotations }}\n"
+        "    {{ $name }}: {{ $text }}\n    {{- end }}\n"
+    )
+    chart = defaults("annotations: {}", "web: {annotations: {}, size: small}", "api: {annotations: {}}") | {
+        "templates/web.yaml": account % ("web", "    size: {{ .Values.web.size }}\n", "web"),
+        "templates/api.yaml": account % ("api", "", "api"),
+    }
+    request = on_sample("annotations:\n  size: large\n", chart, deployer="flux")
+
+    (finding,) = faults(engine.check(request))
+
+    values = engine.evaluate(engine.applied(request, finding.fixes[0])).release.values
+    assert values == {"web": {"size": "large"}, "api": {"annotations": {"size": "large"}}}
