@@ -38,18 +38,6 @@ class MergedValue:
 
 
 @dataclass(frozen=True)
-class LineOrigin:
-    templates: tuple[Place, ...]  # the line that wrote it, then the includes that led there
-    values: tuple[MergedValue, ...]
-
-
-@dataclass(frozen=True)
-class ValueReach:
-    values: tuple[str, ...]  # dotted paths of the settings on the chosen line
-    lines: tuple[Place, ...]  # the rendered lines that depend on them
-
-
-@dataclass(frozen=True)
 class ChartKey:
     path: tuple[str, ...]
     default: str  # as JSON; empty for a map with keys of its own

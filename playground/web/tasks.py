@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import msgspec
 
-from playground import error_boundary, explore, explore_results
+from playground import error_boundary, explore, explore_results, tracing, tracing_results
 from playground.charts import uploads
 from playground.report import Report
 from playground.request import CheckRequest, File
@@ -73,13 +73,13 @@ def rendered(about: AboutCheck, job: Job) -> explore_results.Rendered:
 
 
 @job_kind(AboutRenderedLine)
-def line_origin(about: AboutRenderedLine, job: Job) -> explore_results.LineOrigin:
-    return explore.line_origin(about.check, services(job.signed_in), about.object, about.line)
+def line_origin(about: AboutRenderedLine, job: Job) -> tracing_results.LineOrigin:
+    return tracing.line_origin(about.check, services(job.signed_in), about.object, about.line)
 
 
 @job_kind(AboutInputLine)
-def value_reach(about: AboutInputLine, job: Job) -> explore_results.ValueReach:
-    return explore.value_reach(about.check, services(job.signed_in), about.file, about.line)
+def value_reach(about: AboutInputLine, job: Job) -> tracing_results.ValueReach:
+    return tracing.value_reach(about.check, services(job.signed_in), about.file, about.line)
 
 
 @job_kind(AboutCheck)

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from playground import explore
+from playground import explore, tracing
 from playground.request import File
 from tests.support.engine import CONFIG_MAP, on_sample
 
@@ -18,7 +18,7 @@ def test_a_rendered_line_leads_through_its_includes_to_the_value_that_fed_it(eng
     }
     request = on_sample("upload:\n  size: 512m\ndownload:\n  size: 512m\n", chart)
     line = line_of(engine, request, "ConfigMap/settings", "body")
-    origin = explore.line_origin(request, engine.services, "ConfigMap/settings", line)
+    origin = tracing.line_origin(request, engine.services, "ConfigMap/settings", line)
     assert [(place.file, place.line) for place in origin.templates] == [
         ("chart/templates/_limits.tpl", 2),
         ("chart/templates/limits.yaml", 6),
@@ -27,7 +27,7 @@ def test_a_rendered_line_leads_through_its_includes_to_the_value_that_fed_it(eng
 
 
 def test_a_value_leads_to_every_line_that_it_affects(engine):
-    reach = explore.value_reach(on_sample("replicaCount: 2\nlogLevel: debug\n"), engine.services, "values.yaml", 2)
+    reach = tracing.value_reach(on_sample("replicaCount: 2\nlogLevel: debug\n"), engine.services, "values.yaml", 2)
     assert [place.snippet.strip() for place in reach.lines] == ['log-level: "debug"', 'value: "debug"']
 
 

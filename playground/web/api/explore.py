@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from ninja import Body, Router
 
-from playground import explore_results
+from playground import explore_results, tracing_results
 from playground.request import File
 from playground.web import jobs, tasks
 from playground.web.api.bodies import Editor, enforce_limits
@@ -26,8 +26,8 @@ def _route(name: str, kind: jobs.JobKind[Any], question: Any, result: object, su
 
 
 _route("rendered", tasks.rendered, AboutCheck, explore_results.Rendered, "The full manifests and NOTES")
-_route("line-origin", tasks.line_origin, AboutRenderedLine, explore_results.LineOrigin, "What wrote a rendered line")
-_route("value-reach", tasks.value_reach, AboutInputLine, explore_results.ValueReach, "The lines that a value affects")
+_route("line-origin", tasks.line_origin, AboutRenderedLine, tracing_results.LineOrigin, "What wrote a rendered line")
+_route("value-reach", tasks.value_reach, AboutInputLine, tracing_results.ValueReach, "The lines that a value affects")
 _route("merged-values", tasks.merged_values, AboutCheck, list[explore_results.MergedValue], "The merged values")
 _route("chart-contents", tasks.chart_contents, AboutCheck, explore_results.ChartContents, "The chart's keys and files")
 _route("chart-file", tasks.chart_file, AboutChartFile, File, "One file of the chart")
