@@ -8,6 +8,7 @@ Status = Literal["complete", "incomplete", "failed"]
 Stage = Literal["reading", "fetching", "rendering", "verdict", "fixes"]
 Role = Literal["input", "default", "template", "rendered"]
 Culprit = Literal["input", "chart", "deployer", "kubernetes", "playground"]
+Noise = Literal["", "version", "checksum", "random"]
 
 CHART_PREFIX = "chart/"
 RENDERED_PREFIX = "rendered/"
@@ -44,10 +45,11 @@ class Edit:
 class DiffLine:
     kind: Literal["same", "added", "removed"]
     text: str
-    before: int | None = None
+    before: int | None = None  # an unchanged line has none where the other side lays it out differently
     after: int | None = None
     changed: tuple[tuple[int, int], ...] = ()  # character ranges that differ from the line's counterpart
-    noise: Literal["", "version", "checksum", "random"] = ""
+    noise: Noise = ""
+    secret: tuple[tuple[int, int], ...] = ()  # character ranges that hold a Secret's data
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,7 @@ class Reproduction:
 
     reported: str
     reproduced: bool
+    tried: bool = True  # false where the check ended before the error could have come
 
 
 @dataclass(frozen=True)

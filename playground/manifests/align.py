@@ -1,6 +1,6 @@
 """Lines up two versions of a text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rapidfuzz.distance import Indel
 
@@ -17,6 +17,13 @@ def changes(before: Sequence[str], after: Sequence[str]) -> list[tuple[range, ra
             old, new = range(earlier_old.start, old.stop), range(earlier_new.start, new.stop)
         found.append((old, new))
     return found
+
+
+def equal_lines(own: Mapping[int, str], other: Mapping[int, str]) -> dict[int, int]:
+    """Given some lines of each side by index: for each of `own` that both have, its index in `other`."""
+    own_indexes, other_indexes = list(own), list(other)
+    blocks = Indel.opcodes(list(own.values()), list(other.values())).as_matching_blocks()
+    return {own_indexes[each.a + at]: other_indexes[each.b + at] for each in blocks for at in range(each.size)}
 
 
 def matching_line(own: Sequence[str], other: Sequence[str], index: int) -> int | None:

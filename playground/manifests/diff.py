@@ -1,118 +1,122 @@
-"""The diff between two renders: object by object, then line by line, so that a repeated key stays visible."""
+"""The diff between two renders: what changed in meaning, shown in the rendered text."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Literal
 
 from playground.common import limits
 from playground.common.caches import Cache
-from playground.manifests.align import changes
+from playground.manifests.align import changes, equal_lines
+from playground.manifests.changes import LineChange, line_changes
 from playground.manifests.document import Document
-from playground.manifests.objects import Objects
-from playground.report import DiffLine, Hunk, ObjectDiff
+from playground.manifests.pairing import Pair
+from playground.manifests.secrets import secret_spans
+from playground.report import DiffLine, Hunk, Noise, ObjectDiff
 
 CONTEXT_LINES = 3
 WORDS = re.compile(r"\w+|\W")
-VERSION_LABEL = re.compile(r"""\s*["']?(?:helm\.sh/chart|chart|app\.kubernetes\.io/version)["']?: """)
-CHECKSUM = re.compile(r"""\s*[^\s:]*(?:checksum|hash|sha\d*)[^\s:]*: ["']?[0-9a-f]{32,}["']?\s*$""", re.IGNORECASE)
 
-# Given the earlier document, a line's index in it and the line that took its place: is the difference mere chance?
-IsRandom = Callable[[Document, int, str], bool]
-_changes: Cache[list[tuple[range, range]]] = Cache(4 * limits.MIB, weigh=lambda stretches: 200 * len(stretches))
+# Given the earlier document, the later one, and a line that took the place of another.
+NoiseOf = Callable[[Document, Document, LineChange], Noise]
 _hunks: Cache[tuple[Hunk, ...]] = Cache(
     32 * limits.MIB, weigh=lambda hunks: sum(250 + len(line.text) for hunk in hunks for line in hunk.lines)
 )
 
 
 def diff(
-    before: Objects,
-    after: Objects,
-    is_random: IsRandom,
+    pairs: Iterable[Pair],
+    noise_of: NoiseOf,
     template_of: Callable[[Document], str],
     shown: Mapping[str, frozenset[int]],
 ) -> Iterator[ObjectDiff]:
     """`shown` has the lines, by object, that a hunk must hold even where they did not change."""
-    renamed = _renamed(before, after)
-    for name, new in after.by_name.items():
-        old = before.by_name.get(renamed.get(name, name))
-        if old is not None and old.text == new.text:
-            continue
-        random = _random_lines(old, new, is_random) if old else {}
-        hunks = _object_hunks(old, new, random, shown.get(name, frozenset()))
-        if hunks:
-            yield _summary(name, "changed" if old else "added", hunks, template_of(new))
-    for name, old in before.by_name.items():
-        if name not in after.by_name and name not in renamed.values():
-            yield _summary(name, "removed", _object_hunks(old, None, {}, frozenset()), template_of(old))
+    noises = {pair: _noises(pair, noise_of) for pair in pairs}
+    # A checksum that no other change explains is the only sign of one.
+    explained = any(noise not in ("checksum", "random") for own in noises.values() for noise in own)
+    for pair, own in noises.items():
+        if any(noise != "random" for noise in own):
+            own = own if explained else tuple("" if noise == "checksum" else noise for noise in own)
+            document = pair.new or pair.old
+            assert document
+            yield _summary(pair, _object_hunks(pair, own, shown.get(pair.name, frozenset())), template_of(document))
 
 
-def _renamed(before: Objects, after: Objects) -> dict[str, str]:
-    """A template's only object of a kind is the same object under a new name, be it chosen or random."""
-
-    def unpaired(own: Objects, other: Objects) -> dict[tuple[str, str], list[str]]:
-        names: dict[tuple[str, str], list[str]] = {}
-        for name, document in own.by_name.items():
-            if name not in other.by_name:
-                names.setdefault((document.source, document.kind), []).append(name)
-        return names
-
-    old, new = unpaired(before, after), unpaired(after, before)
-    return {names[0]: old[key][0] for key, names in new.items() if len(names) == len(old.get(key, ())) == 1}
+def _noises(pair: Pair, noise_of: NoiseOf) -> tuple[Noise, ...]:
+    """One for each of the pair's line changes."""
+    if not (pair.old and pair.new):
+        return ("",)
+    return tuple(
+        "" if None in (change.before, change.after) else noise_of(pair.old, pair.new, change)
+        for change in line_changes(pair.old, pair.new)
+    )
 
 
-def _random_lines(old: Document, new: Document, is_random: IsRandom) -> dict[int, int]:
-    """The index before, by the index after."""
-    found = {}
-    for removed, added in _changes.get((old.digest, new.digest), lambda: changes(old.lines, new.lines)):
-        for before, after in _counterparts(old.lines, removed, new.lines, added).items():
-            if is_random(old, before, new.lines[after]):
-                found[after] = before
-    return found
+def _object_hunks(pair: Pair, noises: tuple[Noise, ...], shown: frozenset[int]) -> tuple[Hunk, ...]:
+    old, new = pair.old, pair.new
 
-
-def _object_hunks(
-    old: Document | None, new: Document | None, random: dict[int, int], shown: frozenset[int]
-) -> tuple[Hunk, ...]:
     def make() -> tuple[Hunk, ...]:
-        before, after = list(old.lines) if old else [], new.lines if new else []
-        for after_index, before_index in random.items():
-            before[before_index] = after[after_index]
-        stretches = changes(before, after)
-        return tuple(_cut(list(_lines(before, after, stretches, random, shown)), shown)) if stretches else ()
+        before, after = ([line.rstrip("\r") for line in each.lines] if each else [] for each in (old, new))
+        if old and new:
+            lines = list(_lines(before, after, line_changes(old, new), noises, shown))
+        else:
+            lines = [DiffLine("removed", text, before=number) for number, text in enumerate(before, 1)]
+            lines += [DiffLine("added", text, after=number) for number, text in enumerate(after, 1)]
+        return tuple(_cut(_with_secrets(lines, old, new), shown))
 
-    return _hunks.get((old and old.digest, new and new.digest, tuple(random), shown), make)
+    return _hunks.get((old and old.digest, new and new.digest, noises, shown), make)
 
 
 def _lines(
     before: Sequence[str],
     after: Sequence[str],
-    stretches: list[tuple[range, range]],
-    random: Mapping[int, int],
+    found: Sequence[LineChange],
+    noises: Sequence[Noise],
     shown: frozenset[int],
 ) -> Iterator[DiffLine]:
-    """Of the unchanged lines, only those that a hunk could hold, and one more to keep hunks apart."""
-    position, reach = 0, CONTEXT_LINES + 1
-    anchors = {edge for _, added in stretches for edge in (added.start, added.stop)} | {line - 1 for line in shown}
-    near = {index for anchor in anchors for index in range(anchor - reach, anchor + reach + 1)}
-    for removed, added in [*stretches, (range(len(before), len(before)), range(len(after), len(after)))]:
-        for index in filter(near.__contains__, range(position, added.start)):
-            number = index + removed.start - added.start + 1
-            yield DiffLine("same", after[index], number, index + 1, noise="random" if index in random else "")
-        pairs = _counterparts(before, removed, after, added)
-        for index in removed:
-            yield _against(DiffLine("removed", before[index], before=index + 1), after, pairs.get(index))
-        back = {new: old for old, new in pairs.items()}
-        for index in added:
-            yield _against(DiffLine("added", after[index], after=index + 1), before, back.get(index))
-        position = added.stop
+    """In the later document's order. Of the unchanged lines, only those that a hunk could hold, and one more."""
+    removed: dict[int, tuple[int, DiffLine]] = {}
+    rewritten: dict[int, DiffLine] = {}
+    # A line may hold several changes, and is noise only if all are. So the real ones are written last.
+    for change, noise in sorted(zip(found, noises, strict=True), key=lambda each: (each[1] != "random", not each[1])):
+        old, new = change.before, change.after
+        if noise == "random" and old is not None and new is not None:
+            rewritten[new] = DiffLine("same", after[new], old + 1, new + 1, noise=noise)
+            continue
+        if old is not None:
+            line = DiffLine("removed", before[old], before=old + 1, noise=noise)
+            removed[old] = change.position, _against(line, after, new)
+        if new is not None:
+            rewritten[new] = _against(DiffLine("added", after[new], after=new + 1, noise=noise), before, old)
+
+    above: dict[int, list[DiffLine]] = {}
+    for _, (position, line) in sorted(removed.items()):
+        above.setdefault(position, []).append(line)
+    earlier = equal_lines(_bare(after, rewritten), _bare(before, removed))
+    reach = CONTEXT_LINES + 1
+    anchors = {*above, *rewritten, *(number - 1 for number in shown)}
+    lines: list[DiffLine] = []
+    for index in sorted({index for anchor in anchors for index in range(max(anchor - reach, 0), anchor + reach + 1)}):
+        lines += above.get(index, ())
+        if index < len(after):
+            number = earlier[index] + 1 if index in earlier else None
+            lines.append(rewritten.get(index) or DiffLine("same", after[index], number, index + 1))
+    for _, run in groupby(lines, key=lambda line: line.kind == "same"):
+        yield from sorted(run, key=lambda line: line.kind == "added")
 
 
-def _counterparts(before: Sequence[str], removed: range, after: Sequence[str], added: range) -> dict[int, int]:
-    if len(removed) == len(added):
-        return dict(zip(removed, added, strict=True))
-    by_key = {after[index].partition(":")[0]: index for index in reversed(added)}
-    return {index: by_key.pop(key) for index in removed if (key := before[index].partition(":")[0]) in by_key}
+def _with_secrets(lines: list[DiffLine], old: Document | None, new: Document | None) -> list[DiffLine]:
+    before, after = (secret_spans(each) if each else {} for each in (old, new))
+    if not (before or after):
+        return lines
+    spans = (after.get(line.after - 1, ()) if line.after else before.get((line.before or 0) - 1, ()) for line in lines)
+    return [replace(line, secret=own) for line, own in zip(lines, spans, strict=True)]
+
+
+def _bare(lines: Sequence[str], changed: Mapping[int, object]) -> dict[int, str]:
+    """The unchanged lines by index, without what a change of layout or quoting would touch."""
+    return {i: line.lstrip(" -").replace('"', "").replace("'", "") for i, line in enumerate(lines) if i not in changed}
 
 
 def _against(line: DiffLine, other: Sequence[str], index: int | None) -> DiffLine:
@@ -121,10 +125,7 @@ def _against(line: DiffLine, other: Sequence[str], index: int | None) -> DiffLin
     words = WORDS.findall(line.text[:2000])
     ranges = [own for own, _ in changes(words, WORDS.findall(other[index][:2000])) if own]
     changed = tuple((len("".join(words[: own.start])), len("".join(words[: own.stop]))) for own in ranges)
-    if CHECKSUM.match(line.text) and CHECKSUM.match(other[index]):
-        return replace(line, changed=changed, noise="checksum")
-    is_version = VERSION_LABEL.match(line.text) and VERSION_LABEL.match(other[index])
-    return replace(line, changed=changed, noise="version" if is_version else "")
+    return replace(line, changed=changed)
 
 
 def _cut(lines: list[DiffLine], shown: frozenset[int]) -> Iterator[Hunk]:
@@ -138,8 +139,8 @@ def _cut(lines: list[DiffLine], shown: frozenset[int]) -> Iterator[Hunk]:
     return (Hunk(tuple(lines[start:end])) for start, end in spans)
 
 
-def _summary(
-    name: str, change: Literal["added", "removed", "changed"], hunks: tuple[Hunk, ...], template: str
-) -> ObjectDiff:
+def _summary(pair: Pair, hunks: tuple[Hunk, ...], template: str) -> ObjectDiff:
+    change: Literal["added", "removed", "changed"] = "added" if not pair.old else "changed" if pair.new else "removed"
     kinds = ["noise" if line.noise else line.kind for hunk in hunks for line in hunk.lines if line.kind != "same"]
-    return ObjectDiff(name, change, hunks, template, kinds.count("added"), kinds.count("removed"), kinds.count("noise"))
+    counts = kinds.count("added"), kinds.count("removed"), kinds.count("noise")
+    return ObjectDiff(pair.name, change, hunks, template, *counts)

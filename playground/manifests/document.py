@@ -58,6 +58,10 @@ class Document:
         return self.text.split("\n")
 
     @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+
+    @cached_property
     def repeated_keys(self) -> dict[KeyPath, list[tuple[yamltree.Node, yamltree.Node]]]:
         return self.root.repeated_keys()
 
@@ -91,8 +95,7 @@ class Document:
     @cached_property
     def fields_by_line(self) -> dict[int, KeyPath]:
         """The deepest field that starts on each line."""
-        starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
-        return {bisect_right(starts, key.start): path for path, key, _ in self.root.walk()}
+        return {bisect_right(self.line_starts, key.start): path for path, key, _ in self.root.walk()}
 
     def field_at(self, line: int) -> KeyPath:
         """The field that the line starts, or continues."""

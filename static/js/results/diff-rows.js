@@ -1,6 +1,7 @@
 // Lays an object's hunks out as rows. The server has done the diffing.
 
 const isChange = (line) => line.kind !== "same";
+const firstOf = (lines, side) => lines.find((line) => line[side])?.[side] ?? 1;
 const lastOf = (lines, side) => lines.findLast((line) => line[side])?.[side] ?? 0;
 
 /** Hidden noise reads as the unchanged new line, and a hunk with nothing else in it goes. */
@@ -16,13 +17,20 @@ export function rowsOf(hunks, { split, whole, unfold }) {
   const rows = [];
   const lay = (lines) => (split ? paired(lines) : lines.map((line) => ({ line })));
   let [before, after] = [0, 0];
-  const stretch = (end) => {
-    const same = (text, at) => ({ kind: "same", text, before: before + at + 1, after: after + at + 1 });
+  const stretch = (end, endBefore) => {
+    // Where the other side lays a stretch out differently, its lines have no numbers there.
+    const isAligned = endBefore === undefined || endBefore - before === end - after;
+    const same = (text, at) => ({
+      kind: "same",
+      text,
+      before: isAligned ? before + at + 1 : null,
+      after: after + at + 1,
+    });
     if (whole) rows.push(lay(whole.slice(after, end).map(same)));
     else if (unfold && end > after) rows.push({ gap: Number.isFinite(end) ? end - after : 0, unfold });
   };
   for (const { lines } of hunks) {
-    stretch((lines.find((line) => line.after)?.after ?? 1) - 1);
+    stretch(firstOf(lines, "after") - 1, firstOf(lines, "before") - 1);
     rows.push(lay(lines));
     [before, after] = [lastOf(lines, "before"), lastOf(lines, "after")];
   }

@@ -65,4 +65,4 @@ async function unfoldObject(name) {
   draw();
 }
 
-export const linesOf = (text) => text.replace(/\n$/, "").split("\n");
+export const linesOf = (text) => text.replace(/\n$/, "").split(/\r?\n/);
