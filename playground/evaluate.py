@@ -14,6 +14,7 @@ from playground.common.errors import BadRequest, PlaygroundError
 from playground.common.values import KeyPath, Tree, merged, same, value_at
 from playground.deployers.submission import Submission
 from playground.inputs import read_release, read_with_chart
+from playground.inputs.other_side import Identity, other_identity, other_request
 from playground.inputs.release import Problem, Release, Setting
 from playground.manifests import document
 from playground.manifests.document import Document
@@ -180,29 +181,36 @@ class Evaluation:
         request = self.request
         if not self.is_upgrade:
             return None
-        same_chart = not request.upgrade_from and self.release.chart is not None
-        old = replace(
-            request,
-            chart=request.upgrade_from or request.chart,
-            version=request.upgrade_from_version or (request.version if same_chart else None),
-            chart_files=() if request.upgrade_from or self.release.chart else request.chart_files,
-            upgrade_from=None,
-            upgrade_from_version=None,
-            upgrade_from_values=None,
-        )
-        evaluation = self.run.evaluate(old)
-        values = request.upgrade_from_values
-        return evaluation if values is None else evaluation.with_inputs(values)
+        inputs = request.inputs if request.upgrade_from_values is None else request.upgrade_from_values
+        return self.with_inputs(inputs, request.upgrade_from, request.upgrade_from_version)
 
-    def with_inputs(self, inputs: tuple[File, ...]) -> "Evaluation":
-        """The same deployment, given other values."""
-        request = replace(self.request, inputs=inputs, resource=None)
-        other = read_release(request)
-        if other.wanted_files and self.has_chart:
-            other = read_with_chart(request, self.published_chart)
-        own = self.release
-        settled = replace(other, chart=own.chart, name=own.name, namespace=own.namespace, deployer=own.deployer)
-        return replace(self, release=replace(settled, kube_version=own.kube_version))
+    def with_inputs(
+        self, inputs: tuple[File, ...], chart: str | None = None, version: str | None = None
+    ) -> "Evaluation":
+        """Another deployment, without the user's edits to the chart. What its inputs do not say is as in this one."""
+        own, request = self.release, other_request(self.release, self.request, inputs)
+        identity = other_identity(own, self.request, request)
+        if chart:
+            identity = replace(identity, chart=ChartReference(chart, version=version or ""))
+        elif version and identity.chart:
+            identity = replace(identity, chart=replace(identity.chart, version=version))
+        files_are_the_chart = self.has_chart and own.chart not in self.run.charts
+        plain = replace(
+            request, compare_values=None, upgrade_from=None, upgrade_from_version=None, upgrade_from_values=None
+        )
+
+        def evaluated(identity: Identity) -> Evaluation:
+            files = request.chart_files if files_are_the_chart and identity.names_chart(own.chart) else ()
+            return Evaluation(
+                self.run, replace(plain, chart_files=files), identity.given_to(read_release(request), own)
+            )
+
+        other = evaluated(identity)
+        if not chart and identity.is_folder and not other.has_chart:  # an old paste is often kept away from its chart
+            other = evaluated(identity := replace(identity, chart=own.chart))
+        if other.release.wanted_files and other.has_chart:
+            return replace(other, release=identity.given_to(read_with_chart(request, other.published_chart), own))
+        return other
 
     def with_values(self, values: Tree) -> "Evaluation":
         given = helm_values(values)
