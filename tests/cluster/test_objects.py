@@ -220,3 +220,20 @@ def test_a_fields_schema_gives_its_type_and_shape(clusters):
     assert env == FieldSchema("array", ("name", "value", "valueFrom"), ("name",))
     assert clusters.get("1.34").field_schema(document, (*container, "resources", "limits", "cpu")) == FieldSchema("")
     assert clusters.get("1.34").field_schema(document, (*container, "bogus")) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "on", "is_modelled"),
+    [
+        (manifest("ConfigMap", metadata="name: a, labels: {public: true}"), "1.34", True),
+        (manifest("ConfigMap", metadata=""), "1.34", True),
+        ("kind: ConfigMap", "1.34", True),
+        (manifest("Ingress", api="extensions/v1beta1"), "1.34", True),
+        (manifest("ConfigMap", "colour: red"), "1.21", True),
+        (manifest("ConfigMap", "colour: red"), "1.34", False),
+        (manifest("ConfigMap", "data: {port: 1}"), "1.34", False),
+        (manifest("ConfigMap", metadata="name: Not_Valid"), "1.34", False),
+    ],
+)
+def test_a_message_that_no_tool_printed_is_labelled_modelled(judge, text, on, is_modelled):
+    assert [violation.modelled for violation in judge(text, on=on)] == [is_modelled]

@@ -124,9 +124,9 @@ class DryRun:
         unwarned = not (self.submission.validates or self.catalog.validates_fields or self._applies)
         if undecoded or unwarned or answer.names_unknown_field:
             for visit in schema_errors.unknown_fields(self._schema, self.obj.data):
-                yield schema_errors.unknown_field(
-                    visit, f'unknown field "{schema_errors.server_path(visit.path)}"', refused=False
-                )
+                message = f'unknown field "{schema_errors.server_path(visit.path)}"'
+                unknown = schema_errors.unknown_field(visit, message, refused=False)
+                yield replace(unknown, modelled=not answer.names_unknown_field)
 
     def _repeats(self, refusals: list[Violation]) -> Iterator[Violation]:
         if not self._applies and schema_errors.may_repeat_entries(self.obj.data):
@@ -138,7 +138,9 @@ class DryRun:
 
 def nameless(obj: KubeObject, submission: Submission) -> list[Violation]:
     problem = "" if obj.name else submission.client.nameless_error(obj, submission)
-    return [Violation("malformed", problem, None, ("metadata", "name"), detail=NO_NAME)] if problem else []
+    return (
+        [Violation("malformed", problem, None, ("metadata", "name"), detail=NO_NAME, modelled=True)] if problem else []
+    )
 
 
 def _repeated(data: Any, field: KeyPath) -> tuple[KeyPath, ...]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from playground.cluster.crds import custom_resources
+from playground.cluster.crds import custom_resources, metadata
 from playground.cluster.crds.definitions import Definition
 from playground.cluster.schema import Schema
 from playground.cluster.server.catalog import Catalog
@@ -19,7 +19,7 @@ def review(
     submission = submission.client.for_object(written, submission)
     obj = object_of(written.document, written.at, submission.client.as_sent(written, submission))
     if unreadable := _unreadable(obj, submission):
-        return unreadable
+        return _modelled(unreadable)
     if resource := catalog.resource(obj):
         schema = catalog.schema(obj) if _client_validates(catalog, obj, submission) else None
         return (
@@ -29,14 +29,18 @@ def review(
         )
     if not definition:
         unserved = kinds.unserved(obj, catalog, submission)
-        return [unserved] if unserved.outcome == "refused" else [unserved, *_metadata(catalog, obj, submission)]
+        return (
+            _modelled([unserved])
+            if unserved.outcome == "refused"
+            else [unserved, *metadata.judge(catalog, obj, submission, None)]
+        )
     if obj.api_version not in definition.served:
-        return [kinds.no_match("removed-api", obj, submission, tuple(definition.served))]
+        return _modelled([kinds.no_match("removed-api", obj, submission, tuple(definition.served))])
     validated = _client_validates(catalog, obj, submission) and definition.prunes
     if refusals := _client_refusals(definition.published(obj.api_version) if validated else None, obj, submission):
-        return [replace(refusal, modelled=True) for refusal in refusals]
+        return refusals
     return [
-        *_metadata(catalog, obj, submission),
+        *metadata.judge(catalog, obj, submission, definition),
         *custom_resources.judge(catalog.api, obj, definition, submission),
     ]
 
@@ -59,25 +63,11 @@ def _client_refusals(schema: Schema | None, obj: KubeObject, submission: Submiss
         return []
     reported = {violation.field for violation in found}
     hidden = [fault for fault in schema_errors.undecodable(schema, obj.data) if fault.field not in reported]
-    return [
-        *found,
-        *(replace(f, message=f"{schema_errors.server_path(f.field)}: {f.detail}", modelled=True) for f in hidden),
-    ]
-
-
-def _metadata(catalog: Catalog, obj: KubeObject, submission: Submission) -> list[Violation]:
-    """A ConfigMap's name, labels and annotations obey the same rules as a custom resource's, so one stands in."""
-    data = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": obj.data.get("metadata")}
-    stand_in = object_of(obj.document, obj.at, data)
-    found = (
-        nameless(obj, submission)
-        or DryRun(catalog, catalog.resources["v1", "ConfigMap"], stand_in, submission).violations()
+    return _modelled(
+        [*found, *(replace(f, message=f"{schema_errors.server_path(f.field)}: {f.detail}") for f in hidden)]
     )
-    kind = f"{obj.kind}.{obj.group_kind[0]}"
-    real_kind = f"{obj.api_version}, Kind={obj.kind}"
-    return [
-        replace(
-            each, message=each.message.replace("/v1, Kind=ConfigMap", real_kind).replace('ConfigMap "', f'{kind} "')
-        )
-        for each in found
-    ]
+
+
+def _modelled(violations: list[Violation]) -> list[Violation]:
+    """`helm template` never builds or validates objects, so what a client says of them is written by us."""
+    return [replace(violation, modelled=True) for violation in violations]
