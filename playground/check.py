@@ -54,7 +54,7 @@ def _stages(evaluation: Evaluation) -> Iterator[Report]:
     report = _concluded(report, evaluation, findings.diagnosed(), findings, "fixes")
     if evaluation.has_chart:  # broken input is reported even if its chart cannot be had
         report = replace(report, setup=_with_chart(report.setup, evaluation))
-    yield replace(report, reproduction=reproduction(release.reported_error, report.findings))
+    yield replace(report, reproduction=reproduction(evaluation, report.findings))
 
 
 def _concluded(

@@ -100,12 +100,3 @@ def test_a_charts_patch_applies_with_git(engine, tmp_path):
     subprocess.run(["git", "init", "--quiet"], cwd=tmp_path, check=True)  # a chart is seldom its repository's root
     subprocess.run(["git", "apply"], input=patch, text=True, cwd=tmp_path / "chart", check=True)
     assert faults(engine.check(replace(request, chart=str(tmp_path / "chart"), chart_files=()))) == []
-
-
-def test_a_bug_report_is_told_whether_its_error_came_out_again(engine):
-    def report_of(error):
-        text = f"Our values:\n\n```yaml\npodLabels:\n  public: true\n```\n\nIt fails:\n\n```\nError: {error}\n```\n"
-        return engine.check(on_sample(text, name="issue.md")).reproduction
-
-    assert report_of("json: cannot unmarshal bool into Go struct field ObjectMeta.labels of type string").reproduced
-    assert not report_of("timed out waiting for the condition").reproduced

@@ -31,8 +31,9 @@ export function showFinding(index, rank) {
   target?.querySelector(rank === undefined ? "summary" : ".apply").focus();
 }
 
-function reproduction({ reported, reproduced }) {
-  const title = reproduced ? "The reported error is reproduced" : "The reported error did not come out here";
+function reproduction({ reported, reproduced, tried = true }) {
+  const outcome = reproduced ? "is reproduced" : tried ? "did not come out here" : "could not be tried";
+  const title = `The reported error ${outcome}`;
   const tone = reproduced ? "clean" : "warning";
   return h(`details.notice.reproduction.${tone}`, h("summary", icon(tone), title), h("pre", reported));
 }
