@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 from playground import explore, tracing
 from playground.request import File
 from tests.support.engine import CONFIG_MAP, on_sample
@@ -53,3 +55,46 @@ def test_a_charts_keys_come_with_their_defaults_and_comments(engine):
         (("replicaCount",), "1", "How many pods"),
         (("zone",), "", "Where they run"),
     ]
+
+
+SWITCHED = {
+    "templates/extra.yaml": CONFIG_MAP
+    + "  mode: {{ if .Values.quiet }}low{{ else }}high{{ end }}\n"
+    + '{{- if not (include "quiet" .) }}\n  siren: loud\n{{- end }}\n'
+    + "{{- if not .Values.quiet }}\n---\n"
+    + CONFIG_MAP.replace("settings", "alarm")
+    + "  level: {{ .Values.logLevel }}\n{{- end }}\n",
+    "templates/_quiet.tpl": '{{- define "quiet" }}{{ if get .Values (print "qui" "et") }}yes{{ end }}{{ end }}',
+}
+AMONG_OTHERS = "replicaCount: 2\nquiet: true\nlogLevel: debug\nservice:\n  enabled: true\n"
+
+
+def test_a_value_shows_what_it_switches_on_and_off(engine):
+    def reach(text, line):
+        return tracing.value_reach(on_sample(text, SWITCHED), engine.services, "values.yaml", line)
+
+    quiet = reach(AMONG_OTHERS, 2)
+    assert {(each.object, each.whole, each.lines) for each in quiet.switched_off} == {
+        ("ConfigMap/alarm", True, ()),
+        ("ConfigMap/settings", False, ("  siren: loud",)),
+    }
+    assert (quiet.switched_on, [place.snippet for place in quiet.lines]) == ((), ["  mode: low"])
+    assert reach(AMONG_OTHERS, 5).switched_on == ("Service/demo",)
+    assert [each.object for each in reach("service:\n  enabled: false\n", 2).switched_off] == ["Service/demo"]
+    assert reach(AMONG_OTHERS, 1).switched_off == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "side", "switches", "printed"),
+    [
+        ("Service/demo", 1, "after", [("service", "enabled")], []),
+        ("ConfigMap/settings", 6, "after", [("quiet",)], []),
+        ("ConfigMap/settings", 7, "before", [("quiet",)], []),
+        ("ConfigMap/alarm", 6, "before", [("quiet",)], [("logLevel",)]),
+        ("ConfigMap/settings", 1, "after", [], []),
+    ],
+)
+def test_a_switched_or_removed_line_leads_back_to_its_value(engine, name, line, side, switches, printed):
+    origin = tracing.line_origin(on_sample(AMONG_OTHERS, SWITCHED), engine.services, name, line, side)
+    assert ([each.path for each in origin.switches], [each.path for each in origin.values]) == (switches, printed)
+    assert origin.templates and all(each.winner.location.file == "values.yaml" for each in origin.switches)

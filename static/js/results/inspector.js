@@ -34,9 +34,10 @@ function highlight(places) {
   for (const list of lists) list.highlight(new Map(lines));
 }
 
-function show(title, { file, line }, ...content) {
-  const address = `${location.origin}${location.pathname}#${new URLSearchParams({ file, line })}`;
+function show(title, anchor, ...content) {
+  const address = anchor && `${location.origin}${location.pathname}#${new URLSearchParams(anchor)}`;
   const link =
+    anchor &&
     result.now.frozen &&
     button(".button.quiet.small", () => copy(address, "a link to this line"), icon("link"), "Copy link");
   fill(
@@ -47,24 +48,30 @@ function show(title, { file, line }, ...content) {
   byId("inspector").hidden = false;
 }
 
-export async function traceLine(object, line) {
+/** A line of the side `before` is one that the diff shows as removed. */
+export async function traceLine(object, line, side = "after") {
   const mine = ++question;
+  const isRemoved = side === "before";
+  const title = [isRemoved ? "Removed line " : "Line ", String(line), " of ", h("code", object)];
   const tell = (...content) =>
-    mine === question &&
-    show(["Line ", String(line), " of ", h("code", object)], { file: RENDERED + object, line }, content);
+    mine === question && show(title, !isRemoved && { file: RENDERED + object, line }, content);
+  const rows = (values) =>
+    h(
+      "div.tree",
+      values.map((value) => valueRow(value)),
+    );
   tell(h("p.muted", icon("working"), " Tracing…"));
   try {
-    const { templates, values } = await ask("line-origin", { object, line });
+    const { templates, values, switches } = await ask("line-origin", { object, line, ...(isRemoved && { side }) });
     tell(
-      templates.length ? placeList(templates) : h("p.muted", "No template line could be matched to it."),
-      values.length
-        ? h(
-            "div.tree",
-            values.map((value) => valueRow(value)),
-          )
-        : h("p.muted", "No value is printed in this line."),
+      switches.length > 0 && [h("p.caption", isRemoved ? "Switched off by" : "Switched on by"), rows(switches)],
+      templates.length
+        ? placeList(templates)
+        : h("p.muted", "No line of this chart's templates could be matched to it."),
+      values.length ? rows(values) : h("p.muted", "No value is printed in this line."),
     );
-    if (mine === question) linkPlaces([...templates, ...values.map(({ winner }) => winner.location).filter(Boolean)]);
+    const places = [...values, ...switches].map(({ winner }) => winner.location).filter(Boolean);
+    if (mine === question) linkPlaces([...templates, ...places]);
   } catch (error) {
     tell(h("p.muted", prose(error.message)));
   }
@@ -80,18 +87,44 @@ const showReach = debounced(async (mine, file, line) => {
   const { report } = result.now;
   if (mine !== question) return;
   if (!isCurrent() || !(report.diff.length || report.unchanged.length)) return close();
-  const { values, lines } = await ask("value-reach", { file, line }).catch(() => ({ values: [] }));
+  const reach = await ask("value-reach", { file, line }).catch(() => ({ values: [] }));
   if (mine !== question) return;
+  const { values, lines, switched_on: on, switched_off: off } = reach;
   if (!values.length) return close();
-  const objects = [...Map.groupBy(lines, objectOf)];
-  const subject =
-    values.length === 1 ? [h("code", values[0]), " affects"] : `The ${values.length} values at line ${line} affect`;
-  const reach = lines.length
-    ? ` ${count(lines.length, "line")} in ${count(objects.length, "object")}`
-    : " no rendered line";
-  show([subject, reach], { file, line }, objects.length > 0 && h("ul.reach", objects.map(reachRow)));
+  const changed = [...Map.groupBy(lines, objectOf)].filter(([object]) => !on.includes(object));
+  const subject = values.length === 1 ? h("code", values[0]) : `The ${values.length} values at line ${line}`;
+  const rows = [...on.map(switchedOnRow), ...off.map(switchedOffRow), ...changed.map(reachRow)];
+  const title = [subject, " ", effects(values.length === 1, on, off, changed)];
+  show(title, { file, line }, rows.length > 0 && h("ul.reach", rows));
   highlight(lines);
 }, 250);
+
+function effects(isOne, on, off, changed) {
+  const [switches, affects] = isOne ? ["switches", "affects"] : ["switch", "affect"];
+  const gone = off.filter(({ whole }) => whole).length;
+  const missing = off.reduce((sum, each) => sum + (each.whole ? 0 : each.count), 0);
+  const taken = [gone && count(gone, "object"), missing && count(missing, "line")].filter(Boolean).join(" and ");
+  const lines = changed.reduce((sum, [, places]) => sum + places.length, 0);
+  const parts = [
+    on.length && `${switches} on ${count(on.length, "object")}`,
+    taken && `${switches} off ${taken}`,
+    lines && `${affects} ${count(lines, "line")} in ${count(changed.length, "object")}`,
+  ];
+  return parts.filter(Boolean).join(", ") || `${affects} no rendered line`;
+}
+
+const switchedOnRow = (object) =>
+  h("li", h("span.mono", object), placeButton({ file: RENDERED + object, line: 1, role: "rendered" }, "switched on"));
+
+function switchedOffRow({ object, whole, lines, count: total }) {
+  const more = total > lines.length ? "\n…" : "";
+  return h(
+    "li",
+    h("span.mono", object),
+    h("span.muted", whole ? "switched off" : `${count(total, "line")} switched off`),
+    !whole && h("pre.switched-off", lines.join("\n") + more),
+  );
+}
 
 function reachRow([object, places]) {
   const more = places.length > LINES_LISTED && h("span.muted", `and ${places.length - LINES_LISTED} more`);

@@ -10,7 +10,10 @@ const NONE = new Map();
 
 const holds = (query) => (row) => [row.line, row.left].some((line) => line?.text.toLowerCase().includes(query));
 
-/** An object is `{name, rows(), summary, actions, numbers}`. `handlers` are `onTrace(name, line)` and `onFinding`. */
+/**
+ * An object is `{name, rows(), summary, actions, numbers}`.
+ * `handlers` are `onTrace(name, line, side)` and `onFinding`.
+ */
 export function objectList(container, search, foldAll, handlers) {
   const chosen = new Map(); // whether the user opened or closed an object
   let [objects, findings, marks, reached, footer] = [[], [], NONE, NONE, null];
@@ -62,7 +65,7 @@ export function objectList(container, search, foldAll, handlers) {
       numbers: object.numbers,
       marks: marks.get(name) ?? NONE,
       reached: reached.get(name) ?? NONE,
-      onTrace: (line) => object.isTraceable !== false && handlers.onTrace(name, line),
+      onTrace: (line, side) => object.isTraceable !== false && handlers.onTrace(name, line, side),
       onFinding: handlers.onFinding,
     };
     const build = () => [object.actions?.(), (own.lines = sheet(name, object.rows(), view)).element];
