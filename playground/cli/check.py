@@ -1,6 +1,7 @@
 """`chart-playground check`."""
 
 import sys
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, NoReturn, Protocol
@@ -8,9 +9,12 @@ from typing import Any, NoReturn, Protocol
 import click
 import msgspec
 
+from playground.cli.encodings import with_encoding_errors
 from playground.cli.options import read_request, request_options
+from playground.cli.secrets import SecretMasker
 from playground.common import limits
 from playground.common.errors import BadRequest, LimitExceeded, PlaygroundError
+from playground.explore_results import Rendered
 from playground.report import Finding, Report
 from playground.request import CheckRequest
 
@@ -19,6 +23,8 @@ class Checker(Protocol):
     chart_folder: Path | None
 
     def check(self, request: CheckRequest) -> Report: ...
+
+    def rendered(self, request: CheckRequest) -> Rendered: ...
 
     def plain_values(self, request: CheckRequest) -> str: ...
 
@@ -42,9 +48,20 @@ class AlwaysReports(click.Command):
 @click.option("--server", metavar="URL", help="Check on this server, and not in this process.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @click.option("--diff", "with_diff", is_flag=True, help="Also print the diff of the manifests.")
+@click.option("--show-noise", is_flag=True, help="Print the diff with the chart's version labels and checksums.")
+@click.option("--show-secrets", is_flag=True, help="Do not mask the data of Secrets.")
 @click.option("--fix", is_flag=True, help="Apply the proven fixes to the files, until none is left.")
 @click.option("--print-values", is_flag=True, help="Print the plain values file that the input amounts to.")
-def check(server: str | None, as_json: bool, with_diff: bool, fix: bool, print_values: bool, **options: Any) -> None:
+def check(
+    server: str | None,
+    as_json: bool,
+    with_diff: bool,
+    show_noise: bool,
+    show_secrets: bool,
+    fix: bool,
+    print_values: bool,
+    **options: Any,
+) -> None:
     """Render a chart with your input, and say what is refused, why, and how to fix it.
 
     FILE is values YAML, Terraform, a helm command, a Flux or Argo CD resource, or a bug report; - is standard input.
@@ -59,12 +76,12 @@ def check(server: str | None, as_json: bool, with_diff: bool, fix: bool, print_v
             if print_values:
                 click.echo(checker.plain_values(request).encode(), nl=False)
                 return
-            report = _fix(request, checker) if fix else checker.check(request)
+            report = with_encoding_errors(_checked(request, checker, fix, show_secrets), request)
     except PlaygroundError as error:
         report = _report_of(error)
     if print_values:
         sys.stdout = sys.stderr  # the output may be on its way into a values file
-    _finish(report, as_json, with_diff)
+    _finish(report, as_json, with_diff or show_noise, show_noise)
 
 
 def _checker(server: str | None) -> AbstractContextManager[Checker]:
@@ -77,11 +94,21 @@ def _checker(server: str | None) -> AbstractContextManager[Checker]:
     return in_process()
 
 
-def _fix(request: CheckRequest, checker: Checker) -> Report:
+def _checked(request: CheckRequest, checker: Checker, fix: bool, show_secrets: bool) -> Report:
+    masker = SecretMasker(checker.rendered)
+
+    def check_once(request: CheckRequest) -> Report:
+        report = checker.check(request)
+        return report if show_secrets else masker.masked(report, request)
+
+    return masker.without_telling_edits(_fix(request, check_once, checker) if fix else check_once(request))
+
+
+def _fix(request: CheckRequest, check_once: Callable[[CheckRequest], Report], checker: Checker) -> Report:
     from playground.cli.fixing import fix_all
     from playground.cli.terminal import show_applied
 
-    return fix_all(request, checker.check, lambda: checker.chart_folder, show_applied)
+    return fix_all(request, check_once, lambda: checker.chart_folder, show_applied)
 
 
 def _report_of(error: PlaygroundError) -> Report:
@@ -91,11 +118,11 @@ def _report_of(error: PlaygroundError) -> Report:
     return Report("failed", (Finding("not-checked", "info", str(error), places, culprit="playground"),))
 
 
-def _finish(report: Report, as_json: bool, with_diff: bool) -> NoReturn:
+def _finish(report: Report, as_json: bool, with_diff: bool, with_noise: bool = False) -> NoReturn:
     if as_json:
         click.echo(msgspec.json.encode(report))
     else:
         from playground.cli import terminal
 
-        terminal.show(report, with_diff)
+        terminal.show(report, with_diff, with_noise)
     sys.exit(1 if report.verdict == "error" else 2 if report.status == "failed" else 0)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from playground.cli.encodings import encoding_of
 from playground.cli.options import STDIN
 from playground.common.errors import Unavailable
 from playground.common.text import apply_edits
@@ -80,7 +81,8 @@ def _edited(files: dict[str, tuple[Path, str]], fix: Fix) -> Texts:
 
 
 def _read(path: Path) -> str:
-    return path.read_bytes().decode(errors="surrogateescape")
+    content = path.read_bytes()
+    return content.decode(encoding_of(content), "surrogateescape")
 
 
 def _write(before: Texts, after: Texts) -> None:
@@ -89,7 +91,7 @@ def _write(before: Texts, after: Texts) -> None:
             raise Unavailable(f"{path} changed while it was being checked, so it was left alone. Run --fix again.")
     for path, text in after.items():
         try:
-            _replace(path, text.encode(errors="surrogateescape"))
+            _replace(path, text.encode(encoding_of(path.read_bytes()), "surrogateescape"))
         except OSError as error:
             raise Unavailable(f"{path} could not be written: {error.strerror}.") from error
 

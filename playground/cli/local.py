@@ -13,6 +13,7 @@ from playground.cluster import Clusters, Supervisor
 from playground.common import caches
 from playground.common.paths import data_dir
 from playground.evaluate import Services
+from playground.explore_results import Rendered
 from playground.report import Report
 from playground.request import CheckRequest
 from playground.tools.scratch import scratch_folder
@@ -28,6 +29,11 @@ class Local:
         path = Path(report.setup.chart)
         self.chart_folder = path if path.is_absolute() and path.is_dir() else None
         return report
+
+    def rendered(self, request: CheckRequest) -> Rendered:
+        from playground import explore
+
+        return explore.rendered(request, self.services)
 
     def plain_values(self, request: CheckRequest) -> str:
         from playground import explore

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, get_args
 
 import click
 
+from playground.cli.encodings import Utf16File, encoding_of
 from playground.common import limits
 from playground.common.errors import BadRequest
 from playground.request import CheckRequest, DeployerName, File
@@ -58,12 +59,13 @@ def read_file(name: str) -> File:
         with sys.stdin.buffer if name == STDIN else Path(name).open("rb") as file:
             content = file.read(limits.PASTE_BYTES.value + 1)
         limits.PASTE_BYTES.enforce(len(content))
-        return File(name, content.decode())
+        encoding = encoding_of(content)
+        return (File if encoding == "utf-8" else Utf16File)(name, content.decode(encoding))
     except OSError as error:
         raise BadRequest(f"{name} cannot be read: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise BadRequest(f"{name} is not UTF-8 text (line {line}). Save it as UTF-8.") from error
+        raise BadRequest(f"{name} is not {encoding[:6].upper()} text (line {line}). Save it as UTF-8.") from error
 
 
 def _name_and_value(stand_in: str) -> tuple[str, str]:

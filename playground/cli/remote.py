@@ -15,6 +15,7 @@ from playground.charts.archive import pack
 from playground.charts.chart import Chart
 from playground.common import limits
 from playground.common.errors import BadRequest, PlaygroundError, Unavailable
+from playground.explore_results import Rendered
 from playground.report import Place, Report
 from playground.request import CheckRequest
 
@@ -41,12 +42,16 @@ class Remote:
     def check(self, request: CheckRequest) -> Report:
         return self.post("checks?wait=fixes", self.uploaded(request), Report)
 
+    def rendered(self, request: CheckRequest) -> Rendered:
+        return self.post("explore/rendered", {"check": self.uploaded(request)}, Rendered)
+
     def plain_values(self, request: CheckRequest) -> str:
         return self.post("explore/plain-values", {"check": self.uploaded(request)}, str)
 
     def uploaded(self, request: CheckRequest) -> CheckRequest:
         """The request with its local charts uploaded, and named by their references."""
-        chart, old_chart = _local(request.chart or _chart_in_paste(request)), _local(request.upgrade_from)
+        chart = _local(request.chart or _chart_in_paste(request))
+        old_chart = _local(request.upgrade_from or _chart_in_old_paste(request))
         self.chart_folder = Path(chart.reference) if chart and Path(chart.reference).is_dir() else None
         return replace(
             request,
@@ -104,3 +109,14 @@ def _chart_in_paste(request: CheckRequest) -> str | None:
 
     reference = read_release(request).chart
     return reference.chart if reference and not reference.repository else None
+
+
+def _chart_in_old_paste(request: CheckRequest) -> str | None:
+    """A local chart that only the old inputs name."""
+    if not request.upgrade_from_values:
+        return None
+    old, own = (
+        _chart_in_paste(replace(request, inputs=inputs, chart=None, resource=None))
+        for inputs in (request.upgrade_from_values, request.inputs)
+    )
+    return old if old and old != own and local.holds_chart(Path(old).expanduser()) else None

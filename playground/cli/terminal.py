@@ -1,6 +1,7 @@
 """A report for people. All text goes through `plain`, so none is read as markup or as a terminal escape."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -8,11 +9,11 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from playground.report import Assumption, Finding, Fix, ObjectDiff, Place, Report, Setup
+from playground.cli.diff_printing import diff_lines, totals, without_noise
+from playground.report import Assumption, Finding, Fix, Place, Report, Reproduction, Setup
 
 COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
-SIGNS = {"same": " ", "added": "+", "removed": "-"}
 CULPRITS = {
     "input": "your input",
     "chart": "the chart",
@@ -26,11 +27,12 @@ PLACES_SHOWN = 6
 
 def plain(text: str, style: str = "") -> Text:
     text = text.replace("\r\n", "\n").replace("\ufeff", "").expandtabs(4)
-    return Text(UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text), style)
+    text, encoding = UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text), sys.stdout.encoding
+    return Text(text.encode(encoding, "backslashreplace").decode(encoding), style)
 
 
-def show(report: Report, with_diff: bool) -> None:
-    _print(Console(), _report(report, with_diff))
+def show(report: Report, with_diff: bool, with_noise: bool = False) -> None:
+    _print(Console(), _report(report if with_noise else without_noise(report), with_diff, with_noise))
 
 
 def show_applied(finding: Finding, fix: Fix) -> None:
@@ -42,23 +44,26 @@ def _print(console: Console, parts: Iterable[Text]) -> None:
     console.print(Text("\n").join(parts), soft_wrap=True)
 
 
-def _report(report: Report, with_diff: bool) -> Iterator[Text]:
+def _report(report: Report, with_diff: bool, with_noise: bool) -> Iterator[Text]:
     if report.setup.chart_name:
         yield plain(_setup(report.setup) + "\n", "dim")
     if with_diff:
-        yield from map(_object_diff, report.diff)
+        yield from (plain(text, style) for diff in report.diff for text, style in diff_lines(diff))
     for finding in report.findings:
         yield from _finding(finding)
     if report.setup.chart_name or report.status != "failed":
         yield from map(_assumption, report.assumptions)
     if report.reproduction:
-        yield plain(f"The reported error {'came' if report.reproduction.reproduced else 'did not come'} out again.")
+        yield plain(_reproduction(report.reproduction))
     if report.compared:
-        changes = Counter(diff.change for diff in report.diff)
-        counts = [f"{count} {change}" for change, count in sorted(changes.items())]
-        counts += [f"{len(report.unchanged)} unchanged"] if report.unchanged else []
-        yield plain(report.compared + (f" Objects: {', '.join(counts)}." if counts else ""), "dim")
+        yield plain(totals(report, noise_is_folded=not with_noise), "dim")
     yield _summary(report)
+
+
+def _reproduction(reproduction: Reproduction) -> str:
+    if not reproduction.tried:
+        return "The reported error could not be tried."
+    return f"The reported error {'came' if reproduction.reproduced else 'did not come'} out again."
 
 
 def _setup(setup: Setup) -> str:
@@ -119,14 +124,6 @@ def _fix(fix: Fix, label: str) -> Iterator[Text]:
 def _patch(patch: str) -> Text:
     lines = patch.replace("\r\n", "\n").rstrip("\n").split("\n")
     return Text("\n").join(plain(f"    {line}", DIFF_COLOURS.get(line[:1], "")) for line in lines)
-
-
-def _object_diff(diff: ObjectDiff) -> Text:
-    lines = [plain(f"{diff.object} ({diff.change})", "bold")]
-    for hunk in diff.hunks:
-        lines.append(plain(f"@@ line {hunk.lines[0].after or hunk.lines[0].before}", "cyan"))
-        lines += [plain(SIGNS[line.kind] + line.text, DIFF_COLOURS.get(SIGNS[line.kind], "")) for line in hunk.lines]
-    return Text("\n").join([*lines, Text()])
 
 
 def _assumption(assumption: Assumption) -> Text:

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -87,14 +88,16 @@ def test_the_plain_values_can_be_printed(on_server):
     ("arguments", "said"),
     [
         (["absent.yaml"], "absent.yaml cannot be read"),
-        (["wide.yaml"], "wide.yaml is not UTF-8"),
+        (["latin.yaml"], "latin.yaml is not UTF-8"),
+        (["cut.yaml"], "cut.yaml is not UTF-16"),
         (["--deployer=kustomize", "mine.yaml"], "helm3"),
         (["--stand-in=name", "mine.yaml"], "NAME=VALUE"),
         ([], "Give a FILE"),
     ],
 )
 def test_json_is_a_report_even_for_a_mistaken_command(check, folder, arguments, said):
-    (folder / "wide.yaml").write_text(REFUSED, encoding="utf-16")
+    (folder / "latin.yaml").write_text("text: café", encoding="latin-1")
+    (folder / "cut.yaml").write_bytes(REFUSED.encode("utf-16")[:-1])
     done = check("--json", *arguments)
     assert done.returncode == 1
     assert said in json.loads(done.stdout)["findings"][0]["message"]
@@ -111,3 +114,33 @@ def test_checking_on_a_server_imports_neither_the_engine_nor_django(on_server, m
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "msgspec" in imported
     assert imported.isdisjoint({"playground.evaluate", "django", "celery", "httpx", "rich"})
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_utf_16_file_is_read_and_fixed_in_its_encoding(on_server, folder, encoding):
+    text = "\ufefflabels:  # café 🎈\r\n  public: true\r\n"
+    (folder / "mine.yaml").write_bytes(text.encode(encoding))
+    assert on_server("--chart=note", "--fix", "mine.yaml").returncode == 0
+    assert (folder / "mine.yaml").read_bytes() == text.replace("true", '"true"').encode(encoding)
+
+
+def test_helm_4_cannot_read_a_utf_16_file(on_server, folder):
+    (folder / "mine.yaml").write_text("text: hi\n", encoding="utf-16")
+    done = on_server("--chart=note", "--deployer=helm4", "mine.yaml")
+    assert done.returncode == 1 and "`mine.yaml` is UTF-16, which Helm 4 cannot read" in done.stdout
+
+
+def test_an_ascii_terminal_gets_escapes(on_server, folder, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    (folder / "mine.yaml").write_text("labels: {note: café, public: true}\n")
+    done = on_server("--chart=note", "--diff", "mine.yaml")
+    assert (done.returncode, done.stderr) == (1, "")
+    assert "| labels: {note: caf\\xe9, public: true}\n    |" + " " * 25 + "^" * 12 in done.stdout
+
+
+def test_the_local_chart_of_an_old_paste_is_uploaded(on_server, folder):
+    shutil.copytree(folder / "note", folder / "older")
+    (folder / "older/Chart.yaml").write_text("apiVersion: v2\nname: note\nversion: 0.0.7\n")
+    (folder / "old.sh").write_text("helm install mine ./older\n")
+    done = on_server("--upgrade-from-values=old.sh", "-", stdin="helm upgrade mine ./note\n")
+    assert "The installed release (note 0.0.7)" in done.stdout
