@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pydantic import ConfigDict, with_config
 
 from playground.request import CheckRequest, File
+from playground.tracing_results import Side
 
 
 @with_config(ConfigDict(extra="forbid"))  # it holds for the check inside too
@@ -17,6 +18,7 @@ class AboutCheck:
 class AboutRenderedLine(AboutCheck):
     object: str
     line: int
+    side: Side = "after"
 
 
 @dataclass(frozen=True)

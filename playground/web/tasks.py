@@ -74,7 +74,7 @@ def rendered(about: AboutCheck, job: Job) -> explore_results.Rendered:
 
 @job_kind(AboutRenderedLine)
 def line_origin(about: AboutRenderedLine, job: Job) -> tracing_results.LineOrigin:
-    return tracing.line_origin(about.check, services(job.signed_in), about.object, about.line)
+    return tracing.line_origin(about.check, services(job.signed_in), about.object, about.line, about.side)
 
 
 @job_kind(AboutInputLine)

@@ -162,3 +162,15 @@ def test_an_upgrade_shows_what_is_refused_and_hides_noise(page, chart_repository
     expect(bench.line("helm.sh/chart")).to_have_count(0)
     bench.field("Show 2 lines of noise").check()
     expect(bench.line("helm.sh/chart")).to_have_count(2)
+
+
+def test_a_removed_line_leads_to_the_value_that_switched_it_off(page, chart_repository):
+    template = "{{- if not .Values.bare }}\n" + LABELLED + "{{- end }}\n"
+    bench = Workbench(page, chart=chart_repository.add(gateway(files={"templates/settings.yaml": template})))
+    bench.paste("replicas: 2\nbare: true\n")
+    bench.settle()
+    bench.line("name: settings").click()
+    expect(bench.inspector).to_contain_text("Switched off by")
+    expect(bench.editor.locator(".cm-linked")).to_have_text("bare: true")
+    bench.editor.get_by_text("bare").click()
+    expect(bench.inspector).to_contain_text("bare switches off 1 object")

@@ -31,7 +31,7 @@ def no_match(
         f'{submission.client.build_error}resource mapping not found for name: "{obj.name}" '
         f'namespace: "{obj.namespace}" from "": {_no_match(obj)}\nensure CRDs are installed first'
     )
-    return Violation(kind, message, None, (field,), detail=_no_match(obj), alternatives=alternatives)
+    return Violation(kind, message, None, (field,), detail=_no_match(obj), alternatives=alternatives, modelled=True)
 
 
 def _no_match(obj: KubeObject) -> str:

@@ -30,12 +30,10 @@ def review(
     if not definition:
         unserved = kinds.unserved(obj, catalog, submission)
         return (
-            _modelled([unserved])
-            if unserved.outcome == "refused"
-            else [unserved, *metadata.judge(catalog, obj, submission, None)]
+            [unserved] if unserved.outcome == "refused" else [unserved, *metadata.judge(catalog, obj, submission, None)]
         )
     if obj.api_version not in definition.served:
-        return _modelled([kinds.no_match("removed-api", obj, submission, tuple(definition.served))])
+        return [kinds.no_match("removed-api", obj, submission, tuple(definition.served))]
     validated = _client_validates(catalog, obj, submission) and definition.prunes
     if refusals := _client_refusals(definition.published(obj.api_version) if validated else None, obj, submission):
         return refusals

@@ -8,7 +8,7 @@ const STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20, Home: -Inf
 
 /**
  * A row is `{line}`, `{left, line}` side by side, or `{gap, unfold}`. `view` has `query`, `numbers`, the object's
- * `marks` and `reached` lines, `onTrace(line)` and `onFinding(index)`.
+ * `marks` and `reached` lines, `onTrace(line, side)` and `onFinding(index)`.
  */
 export function sheet(name, rows, view) {
   const chunks = Array.from({ length: Math.ceil(rows.length / CHUNK_ROWS) }, (_, number) => chunk(number));
@@ -45,9 +45,12 @@ export function sheet(name, rows, view) {
     row.scrollIntoView({ block });
   }
 
-  function trace(index) {
+  function trace(index, isOnRemoved) {
     select(index);
-    if (rows[index].line?.after) view.onTrace(rows[index].line.after);
+    const { line, left } = rows[index];
+    const own = isOnRemoved ? (left ?? line) : (line ?? left);
+    if (own?.after) view.onTrace(own.after);
+    else if (own?.before) view.onTrace(own.before, "before");
   }
 
   function onkeydown(event) {
@@ -60,7 +63,8 @@ export function sheet(name, rows, view) {
 
   function onclick({ target }) {
     const row = target.closest("[data-row]");
-    if (row && !target.closest("button, .note") && getSelection().isCollapsed) trace(Number(row.dataset.row));
+    if (row && !target.closest("button, .note") && getSelection().isCollapsed)
+      trace(Number(row.dataset.row), target.closest(".removed"));
   }
 
   function buildFirst() {
