@@ -8,6 +8,7 @@ from playground import inputs
 from playground.common.errors import BadRequest
 from playground.common.text import place_at
 from playground.common.values import MISSING, KeyPath, value_at
+from playground.diagnosis.stand_ins import with_fitted_stand_ins
 from playground.evaluate import Evaluation, Run, Services
 from playground.explore_results import (
     ChartContents,
@@ -76,7 +77,7 @@ def plain_values(request: CheckRequest, services: Services) -> str:
 
 
 def _readable(request: CheckRequest, services: Services) -> Evaluation:
-    evaluation = Run(services).evaluate(request)
+    evaluation = with_fitted_stand_ins(Run(services).evaluate(request))
     for problem in evaluation.input_errors:
         raise BadRequest(problem.message, next(iter(problem.places), None))
     return evaluation

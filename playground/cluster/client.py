@@ -57,6 +57,11 @@ class Cluster:
             given, omitted = (run.send(data) for data in (obj.data, with_value(obj.data, path, MISSING)))
         return given.accepted and value_at(given.body, path) != value_at(omitted.body, path)
 
+    def openapi_text(self) -> str:
+        """Every built-in kind and field, with the descriptions that list their allowed values."""
+        with self._api.in_use():
+            return self._api.get("/openapi/v2").content.decode()
+
     def field_schema(self, document: Document, path: KeyPath, crds: Sequence[Document] = ()) -> FieldSchema | None:
         """None where the kind or the field is unknown, or anything is allowed."""
         obj = next((found for found in objects_in([document]) if is_within(path, found.at)), None)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from playground.charts.chart import Chart
 from playground.cluster import Cluster
-from playground.cluster.openapi import openapi_text
 from playground.common.caches import Cache
 from playground.evaluate import Evaluation
 from playground.sharing.bases import origin_of
@@ -30,7 +29,7 @@ def vocabulary_for(
 
 
 def _kubernetes_terms(cluster: Cluster) -> frozenset[str]:
-    return _schema_terms.get(cluster.version, lambda: terms_in([openapi_text(cluster)]))
+    return _schema_terms.get(cluster.version, lambda: terms_in([cluster.openapi_text()]))
 
 
 def _read_keys(releases: Sequence[Evaluation]) -> Iterator[str]:
