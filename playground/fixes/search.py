@@ -37,8 +37,8 @@ class Attempt:
 
     @cached_property
     def distance(self) -> float:
-        # A fix that leaves a setting without effect may have missed the cause.
-        return distance(self.change) + (FURTHER_STEP if any(each.kind == "no-effect" for each in self.uncovered) else 0)
+        # A further fault may have the same cause, which a less near fix mends.
+        return distance(self.change) + (2 * FURTHER_STEP if self.uncovered else 0)
 
     @cached_property
     def effects(self) -> tuple[ObjectDiff, ...]:

@@ -96,7 +96,7 @@ def _was_hidden(change: Change, fault: Fault) -> bool:
 def _is_inside_respelt_section(change: Change, fault: Fault) -> bool:
     """A section whose name is now right may hold a key that has no effect for a reason of its own."""
     inner = {("no-effect", pair.new.path) for pair in change.mended if pair.old_name not in (None, pair.old.path[-1])}
-    return fault.kind == "no-effect" and set(fault.symptoms) < inner
+    return fault.kind == change.fault.kind == "no-effect" and set(fault.symptoms) < inner
 
 
 def _is_on_edited_line(change: Change, fault: Fault) -> bool:

@@ -74,6 +74,25 @@ MENDED = {
         {},
         'extraEnv:\n  # first\n  - name: A\n    value: "${A_PORT}" # one\n  - name: B\n    value: "${B_PORT}"\n',
     ),
+    "a map of flags whose keys the template would lose": (
+        "args:\n  verbose: true\n",
+        pod(
+            "  initContainers:",
+            "  - name: a",
+            "    image: a",
+            "    args:",
+            "    {{- range .Values.args }}",
+            "    - {{ . }}",
+            "    {{- end }}",
+        )
+        | defaults("args: []"),
+        "args:\n  - --verbose=true\n",
+    ),
+    "a key that slid out of its section": (
+        "livenessProbe:\nhttpGet:\n  port: 81\n",
+        {},
+        "livenessProbe:\n  httpGet:\n    port: 81\n",
+    ),
     "a safer setting, misspelt": (
         "securityContext:\n  runAsNonRot: true\n",
         {},
@@ -86,6 +105,20 @@ LEFT_ALONE = {
     "a misspelt key that would grant a privilege": ("securityContext:\n  priviledged: true\n", {}),
     "an empty map over safe defaults": ("securityContext: {}\n", {}),
     "a bad value whose namesake is switched off": ("resources:\n  limits:\n    memory: lots\n", SIDECAR),
+    "a setting that only another mode reads": (
+        "size: 1Gi\n",
+        pod(
+            "  volumes:",
+            "  - name: data",
+            "    {{- if .Values.inMemory }}",
+            "    emptyDir: {medium: Memory, sizeLimit: {{ .Values.size }} }",
+            "    {{- else }}",
+            "    persistentVolumeClaim: {claimName: data}",
+            "    {{- end }}",
+        )
+        | defaults("inMemory: false", "size: 2Gi"),
+    ),
+    "a map among annotations": ("podAnnotations:\n  store:\n    bucket: logs\n", {}),
     "a merge conflict": ("logLevel: a\n<<<<<<< ours\n  replicaCount: 2\n=======\n>>>>>>> theirs\n", {}),
     "a Jinja template": ("image:\n{% if pinned %}\n  tag: v2\n{% endif %}\n", {}),
     "a Go template": ("image:\n  tag: {{ .Values.tag | quote }}\n", {}),

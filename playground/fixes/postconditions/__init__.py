@@ -22,9 +22,11 @@ ON_OUTPUT: tuple[Postcondition, ...] = (
     output.keeps_objects,
     output.drops_no_setting,
     output.keeps_fields,
+    output.trades_nothing,
     output.deploys_no_added_quotes,
     output.joins_no_lines,
     output.lands_where_it_points,
+    output.deploys_keys,
     output.keeps_field_names,
     security.keeps_secure_fields,
 )

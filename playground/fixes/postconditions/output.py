@@ -8,6 +8,7 @@ from itertools import pairwise
 from playground.common.names import SAME_WORD, likeness, nearest_names, words
 from playground.common.values import KeyPath, is_within, value_at
 from playground.diagnosis.faults import refusals
+from playground.diagnosis.key_suggestions import SWITCHES
 from playground.fixes.change import EMPTY, Change
 from playground.inputs.release import Setting
 from playground.manifests.document import Document
@@ -81,6 +82,18 @@ def keeps_fields(change: Change) -> bool:
     return not any(set(paths) & set(sources[line]) for line, paths in suspects.items())
 
 
+def trades_nothing(change: Change) -> bool:
+    """To give a setting an effect, a fix may switch its section on, but not choose a mode that drops other fields."""
+    chosen = [each for each in change.added if each.path[-1] not in SWITCHES]
+    if change.fault.kind != "no-effect" or change.mended or not chosen or change.after.render.error:
+        return True
+    documents = _changed(change.before.render.documents, change.after.render.documents)
+    return all(
+        {leaf.place for leaf in _leaves([document])} <= {leaf.place for leaf in _leaves(change.successors(document))}
+        for document in documents
+    )
+
+
 def deploys_no_added_quotes(change: Change) -> bool:
     """Quotes that a fix puts into a value are meant for the template, and must not reach the cluster."""
     texts = [
@@ -114,6 +127,19 @@ def lands_where_it_points(change: Change) -> bool:
         if any(name in _fields(change, leaf, depth) for leaf in landings[:1] for depth in range(len(leaf.field))):
             return False  # Kubernetes has a field of this very name, and the value is not in it
     return True
+
+
+def deploys_keys(change: Change) -> bool:
+    """A template that takes a map for the list that it expects prints only the values, and so loses the keys."""
+    if change.after.render.error or not change.fault.violations:
+        return True
+    entries = (path[:length] for path in change.context.paths for length in range(2, len(path) + 1))
+    return all(
+        shows(change.after.objects.readable_text, str(path[-1]))
+        for path in entries
+        if isinstance(path[-1], str) and isinstance(change.context.default(path[:-1]), list)
+        if change.after.settings_under(path)
+    )
 
 
 def keeps_field_names(change: Change) -> bool:

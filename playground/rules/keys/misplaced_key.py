@@ -43,6 +43,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
             certain=is_sure and len(options) == 1,
             places=[*written, *filter(None, reads)],
             paths=paths,
+            advice="If that is the key that you meant, write it yourself: no fix could be shown to do no harm.",
         )
 
 

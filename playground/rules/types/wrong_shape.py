@@ -118,6 +118,9 @@ def _is_suspect(context: DiagnosisContext, path: KeyPath) -> bool:
 
 def _could_suit(context: DiagnosisContext, path: KeyPath, shape: Any) -> bool:
     expected = context.fault.violations[0].expected if path in context.counterparts else ""
+    takes_file = "." in str(path[-1]) or isinstance(context.default(path), str) or not context.fault.violations
+    if isinstance(shape, str) and "\n" in shape and not takes_file:
+        return False  # any map can be written out as text, which shows nothing about what was meant
     if isinstance(path[-1], int) and isinstance(shape, list):
         return False  # a list inside a list only makes up for a dash that the template lacks
     return isinstance(shape, {"array": list, "object": dict, "string": str}.get(expected, object))
