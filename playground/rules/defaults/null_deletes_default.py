@@ -6,7 +6,7 @@ happens when every line under a key is commented out, or is not indented far eno
 
 from collections.abc import Iterator
 
-from playground.common.values import MISSING, is_within, overlaps, value_at
+from playground.common.values import MISSING, KeyPath, is_within, overlaps, value_at
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_without
 from playground.diagnosis.faults import Fault, value_fault
