@@ -39,8 +39,10 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         edit = Edit(file.name, *line_span(file.text, offset_of_line(file.text, setting.place.line)), "")
         candidate = Candidate(f"Remove the empty {key(setting.path)}", edits=(edit,))
         yield Diagnosis(context.fault.message, "Only leaving the key out keeps the earlier values.", [candidate], True)
+    failed = context.fault.failure.stack[:1] if context.fault.failure else ()
+    read = [context.scope.from_top(pattern) for use in failed for pattern in use.reads if pattern]
     for setting in _nulls(context.evaluation):
-        if not any(overlaps(setting.path, path) for path in context.paths):
+        if not any(overlaps(setting.path, path) for path in [*read, *context.paths]):
             continue
         defaults = list(default_places(context.evaluation.chart, setting.path, "deleted"))[:1]
         explanation = "Null, or nothing after the colon, removes a default. Only leaving the key out keeps it."
