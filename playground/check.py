@@ -1,125 +1,97 @@
-"""The pipeline: paste -> inputs -> charts -> render -> manifests -> cluster -> rules -> fixes -> report."""
+"""A check of all that a request deploys: each release goes through the pipeline, and one report covers them."""
 
+import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import get_args
 
-from playground.common import caches
-from playground.common.errors import BadRequest, LimitExceeded, PlaygroundError
+from playground import pipeline
+from playground.combining import combined, only_one_checked
+from playground.common import caches, limits
+from playground.common.errors import PlaygroundError
 from playground.common.masking import masked
-from playground.diagnosis.baseline import baseline, start_baseline
-from playground.diagnosis.reproduction import reproduction
-from playground.diagnosis.stand_ins import with_fitted_stand_ins
-from playground.evaluate import Evaluation, Run, Services
-from playground.fixes.findings import Findings
-from playground.render.comparison import differences
-from playground.report import RENDERED_PREFIX, Assumption, Finding, Report, Setup, Stage
+from playground.evaluate import Run, Services
+from playground.failure import failed
+from playground.fixes.shared_lines import Neighbour, without_harmful_fixes
+from playground.inputs import read_release, resources_in
+from playground.inputs.several import release_requests, with_own_files
+from playground.report import Report, Stage
 from playground.request import CheckRequest
+
+Boundary = Callable[[Iterator[Report]], Iterator[Report]]
+STAGES: tuple[Stage, ...] = get_args(Stage)
+SHARE_OF_TIME = 2 / 3  # of a check's limit, so that the step which starts last can end before the worker is stopped
+PROGRESS_SECONDS = 2
 
 
 def check(request: CheckRequest, services: Services) -> Report:
     return deque(stages(request, services), maxlen=1)[0]
 
 
-def stages(request: CheckRequest, services: Services) -> Iterator[Report]:
-    """A report as each stage ends. The last has the stage `fixes`, whatever went wrong."""
+def stages(request: CheckRequest, services: Services, boundary: Boundary = iter) -> Iterator[Report]:
+    """A report as each stage ends. The last has the stage `fixes`. Each of several releases runs in `boundary`."""
     caches.count_check()
-    report, run = Report("incomplete"), Run(services)
+    run, deadline = Run(services), time.monotonic() + SHARE_OF_TIME * limits.CHECK_SECONDS.value
     try:
-        for report in _stages(run.evaluate(request)):
-            yield masked(report, run.secrets)
+        if len(resources_in(request)) < 2:
+            reports = pipeline.stages(request, run)
+        elif request.resource:
+            reports = _one_of_several(request, run, deadline)
+        else:
+            reports = _side_by_side(request, requests_in(request, services), run, boundary, deadline)
+        yield from (masked(report, run.secrets) for report in reports)
     except PlaygroundError as error:
-        failed = replace(report, status="failed", stage="fixes", findings=_with_failure(report.findings, error))
-        yield masked(failed, run.secrets)
+        yield masked(failed(error), run.secrets)
 
 
-def _stages(evaluation: Evaluation) -> Iterator[Report]:
-    release = evaluation.release
-    report = Report("incomplete", setup=_asked(evaluation), assumptions=release.assumptions)
-    if not evaluation.input_errors:
-        evaluation.run.services.clusters.warm(release.kube_version)
-        yield replace(report, stage="reading")
-        report = replace(report, setup=_with_chart(report.setup, evaluation))
-        yield replace(report, stage="fetching")
-        start_baseline(evaluation)
-        evaluation = with_fitted_stand_ins(evaluation)
-        report = _with_cluster(replace(report, assumptions=evaluation.release.assumptions), evaluation)
-        if evaluation.render.has_output:
-            yield replace(report, stage="rendering")
+def requests_in(request: CheckRequest, services: Services) -> list[CheckRequest]:
+    """One for each release."""
 
-    findings = Findings(evaluation)
-    report = _concluded(report, evaluation, findings.at_a_glance(), findings, "verdict")
-    yield report
+    def given_chart() -> str:
+        with suppress(PlaygroundError):
+            return Run(services).evaluate(request).chart.name
+        return ""
 
-    report = _concluded(report, evaluation, findings.diagnosed(), findings, "fixes")
-    if evaluation.has_chart:  # broken input is reported even if its chart cannot be had
-        report = replace(report, setup=_with_chart(report.setup, evaluation))
-    yield replace(report, reproduction=reproduction(evaluation, report.findings))
+    return release_requests(request, given_chart)
 
 
-def _concluded(
-    report: Report, evaluation: Evaluation, found: list[Finding], findings: Findings, stage: Stage
-) -> Report:
-    other = baseline(evaluation)
-    diff = differences(other.renderer, evaluation.renderer, _marked_lines(found)) if other.renderer else ()
-    changed = {each.object for each in diff}
-    return replace(
-        report,
-        status="incomplete" if findings.incomplete else "complete",
-        stage=stage,
-        findings=tuple(found),
-        diff=diff,
-        compared=other.description,
-        unchanged=tuple(name for name in evaluation.objects.by_name if name not in changed),
-    )
+def _one_of_several(request: CheckRequest, run: Run, deadline: float) -> Iterator[Report]:
+    release = read_release(request)
+    others = requests_in(replace(request, resource=release.resource), run.services)
+    neighbours = [Neighbour(each, run.sibling()) for each in others if each.resource != release.resource]
+    for report in pipeline.stages(with_own_files(request), run):
+        notes = (only_one_checked(report.setup), *report.assumptions) if report.setup.resource else report.assumptions
+        yield without_harmful_fixes(replace(report, assumptions=notes), neighbours, deadline)
 
 
-def _marked_lines(findings: Iterable[Finding]) -> dict[str, frozenset[int]]:
-    lines: dict[str, frozenset[int]] = {}
-    for place in (place for finding in findings for place in finding.locations if place.role == "rendered"):
-        name = place.file.removeprefix(RENDERED_PREFIX)
-        lines[name] = lines.get(name, frozenset()) | {*range(place.line, place.end_line + 1)[:10]}
-    return lines
+def _side_by_side(
+    whole: CheckRequest, requests: Sequence[CheckRequest], run: Run, boundary: Boundary, deadline: float
+) -> Iterator[Report]:
+    """Every release finishes a stage before any starts the next, so that all verdicts come before the slow fixes."""
+    running = [boundary(pipeline.stages(request, run.sibling())) for request in requests]
+    reports = [next(each) for each in running]
 
+    def so_far() -> Report:
+        return combined(whole, list(zip(requests, reports, strict=True)))
 
-def _asked(evaluation: Evaluation) -> Setup:
-    release = evaluation.release
-    return Setup(
-        release=release.name,
-        namespace=release.namespace,
-        deployer=release.deployer.name,
-        helm_version=release.deployer.helm_version,
-        kube_version=release.kube_version,
-        syntax=release.syntax,
-        resource=release.resource,
-        resources=release.resources,
-    )
+    told = time.monotonic()
+    for stage in STAGES:
+        for index, steps in enumerate(running):
+            while STAGES.index(reports[index].stage) < STAGES.index(stage):
+                is_late = time.monotonic() > deadline
+                reports[index] = failed(limits.CHECK_SECONDS.exceeded(), reports[index]) if is_late else next(steps)
+            if time.monotonic() - told > PROGRESS_SECONDS and (report := so_far()).stage != "fixes":
+                yield report  # also the moment at which an abandoned check ends
+                told = time.monotonic()
+        if stage != "fixes" and (report := so_far()).stage == stage:
+            yield report
 
-
-def _with_chart(setup: Setup, evaluation: Evaluation) -> Setup:
-    chart = evaluation.chart
-    return replace(
-        setup,
-        chart=chart.reference,
-        chart_name=chart.name,
-        version=chart.version,
-        digest=chart.digest,
-        private=chart.private,
-    )
-
-
-def _with_cluster(report: Report, evaluation: Evaluation) -> Report:
-    served, rendered = evaluation.cluster.version, evaluation.renderer.target.kube_version
-    notes = report.assumptions
-    if served.split(".")[:2] != rendered.split(".")[:2]:
-        message = f"Rendered for Kubernetes {rendered}, but judged by {served}, the nearest API server that we have."
-        notes = (*notes, Assumption(message))
-    return replace(report, setup=replace(report.setup, kube_version=rendered), assumptions=notes)
-
-
-def _with_failure(findings: tuple[Finding, ...], error: PlaygroundError) -> tuple[Finding, ...]:
-    """What the user must mend is an error. A limit or an outage says nothing about their deployment."""
-    places = (error.place,) if error.place else ()
-    if isinstance(error, BadRequest) and not isinstance(error, LimitExceeded):
-        return (*findings, Finding("bad-request", "error", str(error), places))
-    return (*findings, Finding("not-checked", "info", str(error), places, culprit="playground"))
+    neighbours = [
+        Neighbour(request, run.sibling(), frozenset(fix.edits for each in report.findings for fix in each.fixes))
+        for request, report in zip(requests, reports, strict=True)
+    ]
+    for index, report in enumerate(reports):
+        reports[index] = without_harmful_fixes(report, neighbours[:index] + neighbours[index + 1 :], deadline)
+    yield so_far()

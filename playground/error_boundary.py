@@ -3,13 +3,13 @@
 import logging
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
 
-from playground import check as pipeline
+from playground import check as checking
 from playground.common import caches, limits
 from playground.common.errors import PlaygroundError, Unavailable
 from playground.evaluate import Services
-from playground.report import Finding, Report
+from playground.failure import NOT_STARTED, failed
+from playground.report import Report
 from playground.request import CheckRequest
 
 log = logging.getLogger(__name__)
@@ -20,14 +20,17 @@ def check(request: CheckRequest, services: Services) -> Report:
 
 
 def stages(request: CheckRequest, services: Services) -> Iterator[Report]:
+    return _contained(checking.stages(request, services, _contained))
+
+
+def _contained(reports: Iterator[Report]) -> Iterator[Report]:
     """What the last finished stage found still stands."""
-    report = Report("incomplete")
+    report = NOT_STARTED
     try:
-        for report in pipeline.stages(request, services):
+        for report in reports:
             yield report
     except Exception as crash:
-        finding = Finding("not-checked", "info", str(explained(crash)), culprit="playground")
-        yield replace(report, status="failed", stage="fixes", findings=(*report.findings, finding))
+        yield failed(explained(crash), report)
 
 
 def explained(crash: Exception) -> PlaygroundError:

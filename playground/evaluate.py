@@ -16,8 +16,10 @@ from playground.deployers.submission import Submission
 from playground.inputs import read_release, read_with_chart
 from playground.inputs.other_side import Identity, other_identity, other_request
 from playground.inputs.release import Problem, Release, Setting
+from playground.inputs.several import with_own_files
 from playground.manifests import document
 from playground.manifests.document import Document
+from playground.manifests.kube_object import objects_in
 from playground.manifests.objects import Objects
 from playground.render.defaults import default_values
 from playground.render.failure import SCHEMA_HEADER, UNREACHABLE_SCHEMA
@@ -57,10 +59,19 @@ class Run:
             return replace(evaluation, release=read_with_chart(request, evaluation.published_chart))
         return evaluation
 
+    def sibling(self) -> "Run":
+        """For another release of the same check, with an allowance of its own."""
+        return Run(self.services, secrets=self.secrets)
+
     def chart(self, reference: ChartReference) -> Chart:
         if reference not in self.charts:
             self.charts[reference] = self.services.charts.resolve(reference)
         return self.charts[reference]
+
+
+def evaluated(request: CheckRequest, services: Services) -> "Evaluation":
+    """Of the release that a request from outside asks for, or else of its first."""
+    return Run(services).evaluate(with_own_files(request))
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +98,12 @@ class Evaluation:
 
     @cached_property
     def published_chart(self) -> Chart:
+        base, edited = self.base_chart, self.request.chart_files
+        return _edited_charts.get((base, edited), lambda: _edited(base, edited)) if edited else base
+
+    @cached_property
+    def base_chart(self) -> Chart:
+        """Before the request's edited files are laid over it."""
         edited = self.request.chart_files
         reference = self.release.chart
         # The folder that a paste names can be given along with it.
@@ -95,12 +112,11 @@ class Evaluation:
         if not reference and not edited:
             raise BadRequest("Which chart is this for? Give a repository URL and name, or upload the chart.")
         try:
-            base = self.run.chart(reference) if reference else SCRATCH_CHART
+            return self.run.chart(reference) if reference else SCRATCH_CHART
         except PlaygroundError as error:
             about_version = "version" in str(error) and self.release.version_place
             error.place = error.place or (self.release.version_place if about_version else self.release.chart_place)
             raise
-        return _edited_charts.get((base, edited), lambda: _edited(base, edited)) if edited else base
 
     @cached_property
     def has_chart(self) -> bool:
@@ -169,11 +185,16 @@ class Evaluation:
         if self.render.error:
             return []
         found = self.cluster.judge(self.render.documents, self.submission)
-        if self.installed and not self.installed.render.error:
-            found = found + self.cluster.judge_upgrade(
-                self.installed.render.documents, self.render.documents, self.submission, self.installed.crds
-            )
+        if (installed := self.installed) and not installed.render.error:
+            staying = [each for each in installed.render.documents if not self._moves(each, installed)]
+            found = found + self.cluster.judge_upgrade(staying, self.render.documents, self.submission, installed.crds)
         return found
+
+    def _moves(self, old: Document, installed: "Evaluation") -> bool:
+        """What follows the release to another namespace is created there, and not changed."""
+        if installed.release.namespace == self.release.namespace:
+            return False
+        return any(not obj.namespace and self.cluster.is_namespaced(obj, installed.crds) for obj in objects_in([old]))
 
     @cached_property
     def installed(self) -> "Evaluation | None":
@@ -199,15 +220,15 @@ class Evaluation:
             request, compare_values=None, upgrade_from=None, upgrade_from_version=None, upgrade_from_values=None
         )
 
-        def evaluated(identity: Identity) -> Evaluation:
+        def evaluation_of(identity: Identity) -> Evaluation:
             files = request.chart_files if files_are_the_chart and identity.names_chart(own.chart) else ()
             return Evaluation(
                 self.run, replace(plain, chart_files=files), identity.given_to(read_release(request), own)
             )
 
-        other = evaluated(identity)
+        other = evaluation_of(identity)
         if not chart and identity.is_folder and not other.has_chart:  # an old paste is often kept away from its chart
-            other = evaluated(identity := replace(identity, chart=own.chart))
+            other = evaluation_of(identity := replace(identity, chart=own.chart))
         if other.release.wanted_files and other.has_chart:
             return replace(other, release=identity.given_to(read_with_chart(request, other.published_chart), own))
         return other

@@ -9,15 +9,18 @@ from playground.common.errors import BadRequest
 from playground.common.text import place_at
 from playground.common.values import MISSING, KeyPath, value_at
 from playground.diagnosis.stand_ins import with_fitted_stand_ins
-from playground.evaluate import Evaluation, Run, Services
+from playground.evaluate import Evaluation, Services, evaluated
 from playground.explore_results import (
+    INCOMPLETE,
     ChartContents,
     ChartKey,
     Manifest,
     MergedValue,
+    MissingFile,
     Rendered,
     ValueSource,
 )
+from playground.inputs.several import readable_releases, release_requests, with_own_files
 from playground.render.defaults import default_nodes, default_values
 from playground.render.printing import go_type
 from playground.render.subcharts import file_of, scopes
@@ -51,7 +54,7 @@ def merged_values(request: CheckRequest, services: Services) -> list[MergedValue
 
 
 def chart_contents(request: CheckRequest, services: Services) -> ChartContents:
-    evaluation = Run(services).evaluate(request)
+    evaluation = evaluated(request, services)
     chart = evaluation.chart
     keys = {key.path: key for key in _default_keys(evaluation, ())}
     for scope in scopes(chart):
@@ -73,11 +76,21 @@ def chart_versions(request: CheckRequest, services: Services) -> list[str]:
 
 
 def plain_values(request: CheckRequest, services: Services) -> str:
-    return inputs.plain_values(_readable(request, services).release)
+    release = _readable(request, services).release
+    unread = [gap.message for gap in release.gaps if gap.step == "read"]
+    unread += [problem.message for problem in release.problems if problem.leaves_input_unread]
+    return "".join(f"{INCOMPLETE}{' '.join(each.split())}\n" for each in unread) + inputs.plain_values(release)
+
+
+def missing_files(request: CheckRequest) -> list[MissingFile]:
+    """Those that any of its releases names. No chart is fetched, so one that the chart ships is among them."""
+    requests = [with_own_files(request)] if request.resource else release_requests(request)
+    gaps = (gap for release in readable_releases(requests) for gap in release.gaps)
+    return list(dict.fromkeys(gap.file for gap in gaps if gap.file))
 
 
 def _readable(request: CheckRequest, services: Services) -> Evaluation:
-    evaluation = with_fitted_stand_ins(Run(services).evaluate(request))
+    evaluation = with_fitted_stand_ins(evaluated(request, services))
     for problem in evaluation.input_errors:
         raise BadRequest(problem.message, next(iter(problem.places), None))
     return evaluation

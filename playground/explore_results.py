@@ -1,10 +1,14 @@
 """What the page can ask about a check besides its report, as plain data."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from playground.report import Place
 from playground.request import CheckRequest, File
+
+# What a path starts from: the folder of the input that names it, wherever a shell runs, or its repository's root.
+Start = Literal["folder", "shell", "repository"]
+INCOMPLETE = "# Incomplete: "  # starts a plain values file that lacks something
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,15 @@ class ChartContents:
     other_files: tuple[str, ...] = ()  # the names of the rest, and of those that are too large to send unasked
     name: str = ""
     version: str = ""
+
+
+@dataclass(frozen=True)
+class MissingFile:
+    """A file that an input names, and that was not given."""
+
+    path: str
+    named_in: str
+    start: Start
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,15 @@
 """What a check says, as plain data. The page, JSON, the terminal and Markdown only format it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
+
+from playground.verdict import Coverage, Status, Verdict, verdict_of
 
 Severity = Literal["error", "warning", "info"]
-Status = Literal["complete", "incomplete", "failed"]
 Stage = Literal["reading", "fetching", "rendering", "verdict", "fixes"]
 Role = Literal["input", "default", "template", "rendered"]
-Culprit = Literal["input", "chart", "deployer", "kubernetes", "playground"]
+Culprit = Literal["input", "chart", "deployer", "kubernetes", "repository", "playground"]
 Noise = Literal["", "version", "checksum", "random"]
 
 CHART_PREFIX = "chart/"
@@ -66,6 +68,7 @@ class ObjectDiff:
     added: int = 0
     removed: int = 0
     noise: int = 0  # changed lines that are noise; not counted in `added` or `removed`
+    release: str = ""  # in a report on several
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,13 @@ class Finding:
     objects: tuple[str, ...] = ()
     values: tuple[str, ...] = ()  # dotted paths of the values involved
     ambiguous: bool = False  # its first fixes are different readings, equally good, so only the user can choose
+    unchecked: bool = False  # it says what was not checked
+    releases: tuple[str, ...] = ()  # those that have it, in a report on several
+
+
+def by_urgency(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Errors, warnings, what was not checked, and then the other notes."""
+    return tuple(sorted(findings, key=lambda each: (get_args(Severity).index(each.severity), not each.unchecked)))
 
 
 @dataclass(frozen=True)
@@ -124,6 +134,9 @@ class Setup:
     syntax: str = ""
     resource: str = ""
     resources: tuple[str, ...] = ()  # every release in the paste
+    location: Place | None = None  # where `resource` is written
+    files: tuple[str, ...] = ()  # the inputs that it was read from
+    confirmed: str = field(default="", compare=False)  # when its repository last confirmed our copy of the chart
 
 
 @dataclass(frozen=True)
@@ -136,10 +149,25 @@ class Reproduction:
 
 
 @dataclass(frozen=True)
+class CheckedRelease:
+    """One of several. Its findings and its diff are those of the report's that name it."""
+
+    name: str  # as `resource` takes it
+    verdict: Verdict
+    status: Status
+    coverage: Coverage
+    setup: Setup
+    compared: str = ""
+    unchanged: tuple[str, ...] = ()
+    unused_options: tuple[str, ...] = ()  # the request's fields that are about another release
+
+
+@dataclass(frozen=True)
 class Report:
     """`failed`: a tool or fetch failed. `incomplete`: something could not be checked, and a finding says what."""
 
     status: Status
+    verdict: Verdict = field(default="unchecked", kw_only=True)  # whatever is given, it follows from the rest
     findings: tuple[Finding, ...] = ()
     diff: tuple[ObjectDiff, ...] = ()
     stage: Stage = "fixes"  # the last one finished
@@ -148,12 +176,16 @@ class Report:
     unchanged: tuple[str, ...] = ()
     assumptions: tuple[Assumption, ...] = ()
     reproduction: Reproduction | None = None
+    coverage: Coverage = field(default_factory=Coverage)
+    releases: tuple[CheckedRelease, ...] = ()  # where several were checked
+
+    def __post_init__(self) -> None:
+        verdict = verdict_of(self.status, self.coverage, self.findings, is_finished=self.stage == "fixes")
+        object.__setattr__(self, "verdict", verdict)
 
     @property
-    def verdict(self) -> Literal["error", "warning", "unchecked", "clean"]:
-        severities = {finding.severity for finding in self.findings}
-        if "error" in severities:
-            return "error"
-        if "warning" in severities:
-            return "warning"
-        return "clean" if self.status == "complete" else "unchecked"
+    def deciding(self) -> Finding | None:
+        """The first finding that gives the verdict."""
+        if self.verdict == "unchecked":
+            return next((each for each in self.findings if each.unchecked), None)
+        return next((each for each in self.findings if each.severity == self.verdict and not each.unchecked), None)

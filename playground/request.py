@@ -22,7 +22,7 @@ class CheckRequest:
     deployer: DeployerName | None = None
     kube_version: str | None = None
     helm_version: str | None = None
-    resource: str | None = None  # which release, where the paste has several
+    resource: str | None = None  # the only release to check, where the paste has several
     stand_ins: dict[str, str] = field(default_factory=dict)
     # Named chart/..., and laid over the chart. With no reference at all, they are the chart.
     chart_files: tuple[File, ...] = ()
@@ -31,3 +31,4 @@ class CheckRequest:
     upgrade_from: str | None = None  # defaults to the same chart when only the version is given
     upgrade_from_version: str | None = None
     upgrade_from_values: tuple[File, ...] | None = None  # defaults to the same inputs
+    chart_for: str | None = None  # the release whose chart the options are about, where releases differ in theirs

@@ -4,14 +4,15 @@ import hashlib
 import time
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
-from enum import Enum
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
 import msgspec
 
 from playground.charts import network, urls
 from playground.charts.access import Access, Credential
 from playground.charts.archive import Files, unpack
+from playground.charts.confirmation import Confirmation
 from playground.charts.failures import DigestMismatch, Unreachable
 from playground.charts.reference import FRESH_SECONDS
 from playground.charts.store import Store
@@ -27,11 +28,12 @@ _documents: Cache[bytes] = Cache(64 * limits.MIB, len)
 
 
 class Freshness(Enum):
-    """For how many seconds an answer is used before the server is asked whether it has changed."""
+    """When the server is asked whether an answer has changed."""
 
-    RECHECK = 0  # unless the server can only send it all again, when it counts as NEWEST
-    NEWEST = FRESH_SECONDS
-    PINNED = 10 * FRESH_SECONDS  # and for good while the server is out of reach
+    RECHECK = auto()  # now, unless it can only send it all again, when this counts as NEWEST
+    NEWEST = auto()  # after FRESH_SECONDS
+    EXACT = auto()  # likewise, but the old answer serves while the server is out of reach
+    PINNED = auto()  # as EXACT, after ten times as long: for what cannot be republished
 
 
 class _Stamp(msgspec.Struct):
@@ -39,9 +41,12 @@ class _Stamp(msgspec.Struct):
     conditions: dict[str, str]
     content_key: str
 
-    def is_fresh(self, freshness: Freshness) -> bool:
-        least = 0 if self.conditions else Freshness.NEWEST.value
-        return time.time() - self.checked < max(freshness.value, least)
+    def is_fresh(self, freshness: Freshness, not_before: float) -> bool:
+        age = time.time() - self.checked
+        if freshness is Freshness.PINNED:
+            return age < 10 * FRESH_SECONDS
+        asks_now = freshness is Freshness.RECHECK and bool(self.conditions)
+        return not asks_now and age < FRESH_SECONDS and self.checked >= not_before
 
 
 @dataclass(frozen=True)
@@ -49,10 +54,12 @@ class Downloads:
     store: Store
     access: Access
     credential: Credential | None = None
+    not_before: float = 0  # no answer from before this time is fresh
+    confirmations: dict[str, Confirmation] = field(default_factory=dict)  # of the documents that it has given out
 
     def at(self, url: str) -> "Downloads":
         """With the credential for this URL, if there is one."""
-        return Downloads(self.store, self.access, self.access.credential_for(url))
+        return replace(self, credential=self.access.credential_for(url))
 
     @property
     def private(self) -> bool:
@@ -69,10 +76,18 @@ class Downloads:
         self, name: str, freshness: Freshness, request: Request, condense: Callable[[network.Response], bytes]
     ) -> bytes:
         """Something that may change. Only its condensed form is kept."""
+        content, confirmation = self._document(name, freshness, request, condense)
+        if freshness is not Freshness.PINNED:
+            self.confirmations[name] = confirmation
+        return content
+
+    def _document(
+        self, name: str, freshness: Freshness, request: Request, condense: Callable[[network.Response], bytes]
+    ) -> tuple[bytes, Confirmation]:
         key = self._key("stamp", name)
         stamp, content = self._recall(key)
-        if stamp and stamp.is_fresh(freshness):
-            return content
+        if stamp and stamp.is_fresh(freshness, self.not_before):
+            return content, Confirmation(stamp.checked)
         try:
             with request(stamp.conditions if stamp else {}) as response:
                 if not stamp or response.status != 304:
@@ -80,12 +95,12 @@ class Downloads:
                     stamp = _Stamp(0, _conditions(response), self._key("document", name, _sha256(content)))
                     self._keep(stamp.content_key, content)
         except Unreachable:
-            if stamp and freshness is Freshness.PINNED:
-                return content
+            if stamp and freshness in (Freshness.EXACT, Freshness.PINNED):
+                return content, Confirmation(stamp.checked, is_overdue=True)
             raise
         stamp.checked = time.time()
         self._keep(key, msgspec.msgpack.encode(stamp))
-        return content
+        return content, Confirmation(stamp.checked)
 
     def archive(self, digest: str, request: Request, what: str) -> Files:
         """A chart archive of a known SHA-256."""

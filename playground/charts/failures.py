@@ -9,11 +9,15 @@ class NotFound(BadRequest):
     pass
 
 
-class Unreachable(Unavailable):
+class RepositoryFailure(Unavailable):
+    """The fault of the chart's host, or of the way to it."""
+
+
+class Unreachable(RepositoryFailure):
     pass
 
 
-class DigestMismatch(Unavailable):
+class DigestMismatch(RepositoryFailure):
     pass
 
 

@@ -17,12 +17,12 @@ from playground.charts import semver, urls
 from playground.charts.archive import pack
 from playground.charts.chart import Chart
 from playground.charts.downloads import Downloads
-from playground.charts.failures import NotFound, listed
+from playground.charts.failures import NotFound, RepositoryFailure, listed
 from playground.charts.folder import read_tree
 from playground.charts.gittree import GitPath, read_commit
 from playground.charts.locations import InGit
 from playground.common import limits
-from playground.common.errors import BadRequest, PlaygroundError, Unavailable
+from playground.common.errors import BadRequest, PlaygroundError
 
 COMMIT = re.compile(r"[0-9a-f]{40}")
 SHORT_COMMIT = re.compile(r"[0-9a-f]{7,39}")
@@ -151,7 +151,9 @@ class _Client(AbstractHttpGitClient):
         except PlaygroundError:
             raise
         except Exception as error:  # on bad data dulwich raises anything, assertions included
-            raise Unavailable(f"Could not fetch from git at {urls.shown(self._url)}: {str(error)[:200]}") from error
+            raise RepositoryFailure(
+                f"Could not fetch from git at {urls.shown(self._url)}: {str(error)[:200]}"
+            ) from error
 
 
 def _chart_folder(top: GitPath, location: InGit) -> GitPath:

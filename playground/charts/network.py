@@ -14,9 +14,9 @@ from playground.charts import urls
 from playground.charts.access import CREDENTIALS_VARIABLE, Access
 from playground.charts.archive import GZIP_WINDOW
 from playground.charts.connection import Deadline, open_pool
-from playground.charts.failures import NotFound, Unreachable
+from playground.charts.failures import NotFound, RepositoryFailure, Unreachable
 from playground.common import limits
-from playground.common.errors import BadRequest, Unavailable
+from playground.common.errors import BadRequest
 
 T = TypeVar("T")
 
@@ -49,7 +49,8 @@ class Response:
         try:
             return msgspec.json.decode(self.read(), type=shape)
         except (ValueError, RecursionError) as error:
-            raise Unavailable(f"{urls.shown(self.url)} did not answer with the JSON expected: {error}.") from error
+            message = f"{urls.shown(self.url)} did not answer with the JSON expected: {error}."
+            raise RepositoryFailure(message) from error
 
     def _require_success(self) -> None:
         answer = f"{urls.shown(self.url)} answered HTTP {self.status}"

@@ -89,9 +89,10 @@ class _Client:
                     return layer.digest.encode()
             raise BadRequest(f"{self.location.reference}:{tag} is not a Helm chart. It may be a container image.")
 
+        changing = Freshness.EXACT if semver.is_exact(tag.replace("_", "+")) else Freshness.NEWEST
         return self.downloads.document(
             f"manifest {self.location.reference} {tag}",
-            Freshness.PINNED if semver.is_exact(tag.replace("_", "+")) or ":" in tag else Freshness.NEWEST,
+            Freshness.PINNED if ":" in tag else changing,  # a digest can never mean another chart
             lambda conditions: self.request(f"manifests/{tag}", {**conditions, "Accept": MANIFEST_TYPES}),
             chart_layer,
         ).decode()

@@ -3,19 +3,17 @@
 from dataclasses import replace
 
 from playground.charts import hub, registry, repository, spelling
-from playground.charts.access import Access
 from playground.charts.chart import Chart
 from playground.charts.dependencies import Dependency
 from playground.charts.downloads import Downloads
 from playground.charts.locations import AtArchiveUrl, InGit, InRegistry, InRepository, OnHub, Versioned, WebAddress
 from playground.charts.reference import SearchResult
-from playground.charts.store import Store
 from playground.common.errors import BadRequest
 
 
 class Remote:
-    def __init__(self, store: Store, access: Access) -> None:
-        self._downloads = Downloads(store, access)
+    def __init__(self, downloads: Downloads) -> None:
+        self._downloads = downloads
 
     def fetch(self, location: AtArchiveUrl | Versioned) -> Chart:
         match self._settled(location):

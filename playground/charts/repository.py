@@ -21,7 +21,7 @@ NEAR_NAME_SCORE = 60
 def fetch(downloads: Downloads, location: InRepository) -> Chart:
     downloads = downloads.at(location.url)
     with suppress(NotFound, DigestMismatch):  # the remembered index may be behind
-        return _fetch(downloads, location, Freshness.PINNED if semver.is_exact(location.version) else Freshness.NEWEST)
+        return _fetch(downloads, location, Freshness.EXACT if semver.is_exact(location.version) else Freshness.NEWEST)
     return _fetch(downloads, location, Freshness.RECHECK)
 
 
@@ -73,7 +73,7 @@ def _download(downloads: Downloads, repository: str, entry: index.Entry) -> Char
     if not downloads.private or urls.origin(url) != urls.origin(repository):
         downloads = downloads.at(url)
     if not entry.digest:
-        return Chart(_undigested(downloads, url, Freshness.PINNED), private=downloads.private)
+        return Chart(_undigested(downloads, url, Freshness.EXACT), private=downloads.private)
     files = downloads.archive(entry.digest, partial(downloads.request, url), urls.shown(url))
     return Chart(files, private=downloads.private)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from playground.charts import dependencies, local, spelling, uploads
+from playground.charts import confirmation, dependencies, local, spelling, uploads
 from playground.charts.access import Access
 from playground.charts.chart import Chart
 from playground.charts.locations import AtArchiveUrl, InGit, Location, OnDisk, Uploaded
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 __all__ = ["Charts", "SearchResult"]
 
 FILE_OVERHEAD_BYTES = 200
+Confirmations = dict[str, confirmation.Confirmation]
 
 
 @dataclass
@@ -50,16 +51,19 @@ class Charts:
 
     store: Store
     access: Access
+    not_before: float = 0  # a repository is asked again about whatever it confirmed before this time
 
     def resolve(self, reference: ChartReference) -> Chart:
         location, version = self._locate(reference), spelling.clean(reference.version)
         if isinstance(location, OnDisk):  # read every time, since the user or --fix may have edited it
             return self._load(location, version)
-        recent = _recent.get((self.access, location, version), _Recent)
+        recent = _recent.get((self.access, self.not_before, location, version), _Recent)
         if chart := recent.chart():
             return chart
         chart = self._load(location, version)
-        until = uploads.expiry(location.reference) if isinstance(location, Uploaded) else time.time() + FRESH_SECONDS
+        confirmed = confirmation.of(chart)
+        asked = confirmed.time if confirmed and not confirmed.is_overdue else time.time()
+        until = uploads.expiry(location.reference) if isinstance(location, Uploaded) else asked + FRESH_SECONDS
         recent.answer = until, weakref.ref(chart)
         return chart
 
@@ -67,20 +71,20 @@ class Charts:
         location = self._locate(reference)
         if isinstance(location, OnDisk | Uploaded):
             return [self._read(location).version]
-        return self._remote.versions(location)
+        return self._remote({}).versions(location)
 
     def search(self, text: str) -> list[SearchResult]:
         """Artifact Hub's charts for these words, best first."""
-        return self._remote.search(text)
+        return self._remote({}).search(text)
 
     def upload(self, data: bytes) -> str:
         return uploads.add(self.store, data)
 
-    @property
-    def _remote(self) -> "Remote":
+    def _remote(self, seen: Confirmations) -> "Remote":
+        from playground.charts.downloads import Downloads
         from playground.charts.remote import Remote  # slow to import, and a local chart needs none of it
 
-        return Remote(self.store, self.access)
+        return Remote(Downloads(self.store, self.access, not_before=self.not_before, confirmations=seen))
 
     def _locate(self, reference: ChartReference) -> Location:
         """`charts/app` could be a repository and a name. As in Helm, a chart on the disk comes first."""
@@ -92,15 +96,20 @@ class Charts:
 
     def _load(self, location: Location, version: str) -> Chart:
         """One object for one chart, so that what was computed from it is kept."""
+        seen: Confirmations = {}
         if isinstance(location, OnDisk | Uploaded):
-            chart = self._completed(self._read(location))
+            chart = self._completed(self._read(location), seen)
         elif isinstance(location, AtArchiveUrl):
-            chart = self._remote.fetch(location)
+            chart = self._remote(seen).fetch(location)
         elif isinstance(location, InGit):
-            chart = self._completed(self._remote.fetch_version(location, version))
+            seen[location.url] = confirmation.Confirmation(time.time())  # its branches and tags are listed every time
+            chart = self._completed(self._remote(seen).fetch_version(location, version), seen)
         else:
-            chart = self._remote.fetch_version(location, version)
-        return _charts.get((chart.digest, chart.reference, chart.private), lambda: chart)
+            chart = self._remote(seen).fetch_version(location, version)
+        kept = _charts.get((chart.digest, chart.reference, chart.private), lambda: chart)
+        if seen:
+            confirmation.note(kept, min(seen.values(), key=lambda each: (not each.is_overdue, each.time)))
+        return kept
 
     def _read(self, location: OnDisk | Uploaded) -> Chart:
         if isinstance(location, Uploaded):
@@ -112,13 +121,13 @@ class Charts:
             )
         return local.read(location.path)
 
-    def _completed(self, chart: Chart) -> Chart:
+    def _completed(self, chart: Chart, seen: Confirmations) -> Chart:
         fetched: list[Chart] = []
 
         def fetch(needed: dependencies.Dependency) -> Mapping[str, bytes]:
             if needed.is_beside:
                 raise BadRequest("An archive cannot reach a file:// folder. Run `helm dependency build`, then pack it.")
-            fetched.append(self._remote.fetch_dependency(needed))
+            fetched.append(self._remote(seen).fetch_dependency(needed))
             return fetched[-1].files
 
         files = dependencies.add_missing(chart.files, fetch)

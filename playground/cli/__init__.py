@@ -2,10 +2,12 @@
 
 import importlib
 import logging
+import time
 
 import click
 
 COMMANDS = ("check", "share", "serve", "web", "worker", "doctor", "install", "backup", "restore", "manage")
+STARTED = time.time()
 
 
 class Commands(click.Group):

@@ -10,19 +10,24 @@ import click
 import msgspec
 
 from playground.cli.encodings import with_encoding_errors
+from playground.cli.named_files import with_named_files
 from playground.cli.options import read_request, request_options
 from playground.cli.secrets import SecretMasker
 from playground.common import limits
-from playground.common.errors import BadRequest, LimitExceeded, PlaygroundError
-from playground.explore_results import Rendered
-from playground.report import Finding, Report
+from playground.common.errors import BadRequest, PlaygroundError
+from playground.explore_results import INCOMPLETE, MissingFile, Rendered
+from playground.failure import failed
+from playground.report import Report, Setup
 from playground.request import CheckRequest
+from playground.verdict import exit_status
 
 
 class Checker(Protocol):
-    chart_folder: Path | None
-
     def check(self, request: CheckRequest) -> Report: ...
+
+    def chart_folder(self, setup: Setup) -> Path | None: ...
+
+    def missing_files(self, request: CheckRequest) -> list[MissingFile]: ...
 
     def rendered(self, request: CheckRequest) -> Rendered: ...
 
@@ -38,8 +43,8 @@ class AlwaysReports(click.Command):
             return super().parse_args(ctx, args)
         except click.UsageError as error:
             if as_json:
-                _finish(_report_of(BadRequest(error.format_message())), as_json, with_diff=False)
-            error.exit_code = 1  # type: ignore[misc]  # 2 means that a tool failed
+                _finish(failed(BadRequest(error.format_message())), as_json, with_diff=False)
+            error.exit_code = 1  # type: ignore[misc]  # 2 means that something went unchecked
             raise
 
 
@@ -50,6 +55,7 @@ class AlwaysReports(click.Command):
 @click.option("--diff", "with_diff", is_flag=True, help="Also print the diff of the manifests.")
 @click.option("--show-noise", is_flag=True, help="Print the diff with the chart's version labels and checksums.")
 @click.option("--show-secrets", is_flag=True, help="Do not mask the data of Secrets.")
+@click.option("--strict", is_flag=True, help="Exit with 1 for a warning, and with 2 for anything that was not checked.")
 @click.option("--fix", is_flag=True, help="Apply the proven fixes to the files, until none is left.")
 @click.option("--print-values", is_flag=True, help="Print the plain values file that the input amounts to.")
 def check(
@@ -58,6 +64,7 @@ def check(
     with_diff: bool,
     show_noise: bool,
     show_secrets: bool,
+    strict: bool,
     fix: bool,
     print_values: bool,
     **options: Any,
@@ -65,7 +72,8 @@ def check(
     """Render a chart with your input, and say what is refused, why, and how to fix it.
 
     FILE is values YAML, Terraform, a helm command, a Flux or Argo CD resource, or a bug report; - is standard input.
-    Exits with 1 if there is an error, else with 2 if a tool or a fetch failed.
+    Files that it names are read too. Exits with 1 if there is an error, else with 2 if a release or a file went
+    unchecked.
     """
     try:
         if print_values and (as_json or fix):
@@ -73,15 +81,16 @@ def check(
         limits.validate()
         request = read_request(**options)
         with _checker(server) as checker:
+            request = with_named_files(request, checker.missing_files, _warn)
             if print_values:
-                click.echo(checker.plain_values(request).encode(), nl=False)
+                _print_values(checker.plain_values(request))
                 return
             report = with_encoding_errors(_checked(request, checker, fix, show_secrets), request)
     except PlaygroundError as error:
-        report = _report_of(error)
+        report = failed(error)
     if print_values:
         sys.stdout = sys.stderr  # the output may be on its way into a values file
-    _finish(report, as_json, with_diff or show_noise, show_noise)
+    _finish(report, as_json, with_diff or show_noise, show_noise, strict)
 
 
 def _checker(server: str | None) -> AbstractContextManager[Checker]:
@@ -108,21 +117,27 @@ def _fix(request: CheckRequest, check_once: Callable[[CheckRequest], Report], ch
     from playground.cli.fixing import fix_all
     from playground.cli.terminal import show_applied
 
-    return fix_all(request, check_once, lambda: checker.chart_folder, show_applied)
+    return fix_all(request, check_once, checker.chart_folder, show_applied)
 
 
-def _report_of(error: PlaygroundError) -> Report:
-    places = (error.place,) if error.place else ()
-    if isinstance(error, BadRequest) and not isinstance(error, LimitExceeded):
-        return Report("failed", (Finding("bad-request", "error", str(error), places),))
-    return Report("failed", (Finding("not-checked", "info", str(error), places, culprit="playground"),))
+def _print_values(values: str) -> None:
+    click.echo(values.encode(), nl=False)
+    if values.startswith(INCOMPLETE):
+        _warn(values.partition("\n")[0].removeprefix("# "))
+        sys.exit(2)
 
 
-def _finish(report: Report, as_json: bool, with_diff: bool, with_noise: bool = False) -> NoReturn:
+def _warn(message: str) -> None:
+    from playground.cli import terminal
+
+    terminal.warn(message)
+
+
+def _finish(report: Report, as_json: bool, with_diff: bool, with_noise: bool = False, strict: bool = False) -> NoReturn:
     if as_json:
         click.echo(msgspec.json.encode(report))
     else:
         from playground.cli import terminal
 
         terminal.show(report, with_diff, with_noise)
-    sys.exit(1 if report.verdict == "error" else 2 if report.status == "failed" else 0)
+    sys.exit(exit_status(report.status, report.coverage, report.findings, strict))

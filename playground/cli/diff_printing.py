@@ -31,7 +31,7 @@ def diff_lines(diff: ObjectDiff) -> Iterator[tuple[str, str]]:
     """Each with its style."""
     if not diff.hunks:
         return
-    yield f"{diff.object} ({diff.change})", "bold"
+    yield f"{diff.object} ({diff.change}){f' in {diff.release}' if diff.release else ''}", "bold"
     for hunk in diff.hunks:
         yield f"@@ line {next((line.after for line in hunk.lines if line.after), hunk.lines[0].before)}", "cyan"
         yield from ((SIGNS[line.kind] + line.text, COLOURS[line.kind]) for line in hunk.lines)

@@ -11,7 +11,7 @@ from playground.cli.encodings import encoding_of
 from playground.cli.options import STDIN
 from playground.common.errors import Unavailable
 from playground.common.text import apply_edits
-from playground.report import CHART_PREFIX, Finding, Fix, Report
+from playground.report import CHART_PREFIX, Finding, Fix, Report, Setup
 from playground.request import CheckRequest, File
 
 MOST_FIXES = 200
@@ -23,7 +23,7 @@ Texts = dict[Path, str]
 def fix_all(
     request: CheckRequest,
     check: Callable[[CheckRequest], Report],
-    chart_folder: Callable[[], Path | None],
+    chart_folder: Callable[[Setup], Path | None],
     announce: Callable[[Finding, Fix], None],
 ) -> Report:
     """Returns the report on the files as they are left. No file is ever put back to a text that it has had."""
@@ -31,7 +31,8 @@ def fix_all(
     report = check(request)
     for _ in range(MOST_FIXES):
         for finding, fix in _best_first(report):
-            before = _inputs(request) if fix.target == "input" else _chart_files(fix, chart_folder())
+            setup = next((each.setup for each in report.releases if each.name in finding.releases), report.setup)
+            before = _inputs(request) if fix.target == "input" else _chart_files(fix, chart_folder(setup))
             after = _edited(before, fix)
             if after and not seen.issuperset(after.items()):
                 seen.update(before.values())

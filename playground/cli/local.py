@@ -9,12 +9,13 @@ from playground import error_boundary
 from playground.charts.access import Access
 from playground.charts.source import Charts
 from playground.charts.store import DiskStore
+from playground.cli import STARTED
 from playground.cluster import Clusters, Supervisor
 from playground.common import caches
 from playground.common.paths import data_dir
 from playground.evaluate import Services
-from playground.explore_results import Rendered
-from playground.report import Report
+from playground.explore_results import MissingFile, Rendered
+from playground.report import Report, Setup
 from playground.request import CheckRequest
 from playground.tools.scratch import scratch_folder
 
@@ -22,13 +23,21 @@ from playground.tools.scratch import scratch_folder
 @dataclass
 class Local:
     services: Services
-    chart_folder: Path | None = None  # of the last check's chart, if it has one
 
     def check(self, request: CheckRequest) -> Report:
-        report = error_boundary.check(request, self.services)
-        path = Path(report.setup.chart)
-        self.chart_folder = path if path.is_absolute() and path.is_dir() else None
-        return report
+        return error_boundary.check(request, self.services)
+
+    def chart_folder(self, setup: Setup) -> Path | None:
+        path = Path(setup.chart)
+        return path if path.is_absolute() and path.is_dir() else None
+
+    def missing_files(self, request: CheckRequest) -> list[MissingFile]:
+        from playground import explore
+
+        try:
+            return explore.missing_files(request)
+        except Exception as crash:
+            raise error_boundary.explained(crash) from crash
 
     def rendered(self, request: CheckRequest) -> Rendered:
         from playground import explore
@@ -44,6 +53,6 @@ class Local:
 @contextmanager
 def in_process() -> Iterator[Local]:
     caches.spare_the_collector()
-    charts = Charts(DiskStore(data_dir() / "charts"), Access.from_environment(own_machine=True))
+    charts = Charts(DiskStore(data_dir() / "charts"), Access.from_environment(own_machine=True), not_before=STARTED)
     with scratch_folder() as folder, Supervisor(folder):
         yield Local(Services(charts, Clusters(folder)))

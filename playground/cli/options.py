@@ -25,7 +25,7 @@ OPTIONS = (
     click.option("--kube-version", metavar="VERSION", help="The Kubernetes version, such as 1.31."),
     click.option("--helm-version", metavar="VERSION", help="The Helm version, such as 3.19."),
     click.option("--deployer", type=DEPLOYER, help="What deploys the chart."),
-    click.option("--resource", metavar="NAME", help="Which release to check, where the paste has several."),
+    click.option("--resource", metavar="NAME", help="Check only this release, where the paste has several."),
     click.option("--stand-in", "stand_ins", metavar="NAME=VALUE", multiple=True, help="A value that the paste lacks."),
     click.option("--upgrade-from", metavar="CHART", help="Check an upgrade from this chart."),
     click.option("--upgrade-from-version", metavar="VERSION", help="Check an upgrade from this version."),

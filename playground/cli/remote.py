@@ -4,6 +4,7 @@ import http.client
 import re
 import urllib.error
 import urllib.request
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -13,13 +14,16 @@ import msgspec
 from playground.charts import local
 from playground.charts.archive import pack
 from playground.charts.chart import Chart
+from playground.combining import combined, only_one_checked
 from playground.common import limits
 from playground.common.errors import BadRequest, PlaygroundError, Unavailable
-from playground.explore_results import Rendered
-from playground.report import Place, Report
+from playground.explore_results import MissingFile, Rendered
+from playground.failure import failed
+from playground.report import Place, Report, Setup
 from playground.request import CheckRequest
 
 Answer = TypeVar("Answer")
+NAMES_A_FILE = re.compile(r"file\w*\s*\(|\s-f|--values|--set-file|values?Files")  # spares most checks a request
 
 
 class _Problem(msgspec.Struct):
@@ -36,11 +40,32 @@ class Remote:
         if not url.lower().startswith(("http://", "https://")):
             raise BadRequest(f"--server takes a URL that starts with http:// or https://, not {url!r}.")
         self.url = url.rstrip("/")
-        self.chart_folder: Path | None = None  # of the last check's chart, if it has one
         self._uploads: dict[bytes, str] = {}
+        self._folders: dict[str, Path] = {}  # by the reference of their upload
 
     def check(self, request: CheckRequest) -> Report:
+        """A request has room for one upload, so releases with different local charts are checked one by one."""
+        if not (requests := _with_different_local_charts(request)):
+            return self._check(request)
+        return combined(request, [(each, self._contained(each)) for each in requests])
+
+    def _check(self, request: CheckRequest) -> Report:
         return self.post("checks?wait=fixes", self.uploaded(request), Report)
+
+    def _contained(self, request: CheckRequest) -> Report:
+        try:
+            report = self._check(request)
+        except PlaygroundError as error:
+            return failed(error)
+        return replace(report, assumptions=tuple(a for a in report.assumptions if a != only_one_checked(report.setup)))
+
+    def chart_folder(self, setup: Setup) -> Path | None:
+        return self._folders.get(setup.chart)
+
+    def missing_files(self, request: CheckRequest) -> list[MissingFile]:
+        if not any(NAMES_A_FILE.search(file.text) for file in request.inputs):
+            return []
+        return self.post("explore/missing-files", {"check": request}, list[MissingFile])
 
     def rendered(self, request: CheckRequest) -> Rendered:
         return self.post("explore/rendered", {"check": self.uploaded(request)}, Rendered)
@@ -52,7 +77,6 @@ class Remote:
         """The request with its local charts uploaded, and named by their references."""
         chart = _local(request.chart or _chart_in_paste(request))
         old_chart = _local(request.upgrade_from or _chart_in_old_paste(request))
-        self.chart_folder = Path(chart.reference) if chart and Path(chart.reference).is_dir() else None
         return replace(
             request,
             chart=self._upload(chart) if chart else request.chart,
@@ -89,21 +113,44 @@ class Remote:
         limits.ARCHIVE_BYTES.enforce(len(archive))
         if archive not in self._uploads:
             self._uploads[archive] = self.post("charts", archive, _Uploaded).reference
+        if Path(chart.reference).is_dir():
+            self._folders[self._uploads[archive]] = Path(chart.reference)
         return self._uploads[archive]
 
 
 def _local(chart: str | None) -> Chart | None:
     """Even an archive is read, so that a file which is no chart never leaves this machine."""
-    is_path = chart and (chart.startswith((".", "/", "~")) or local.holds_chart(Path(chart)))
-    return local.read(chart) if chart and is_path else None
+    return local.read(chart) if chart and _is_local(chart) else None
 
 
-def _chart_in_paste(request: CheckRequest) -> str | None:
-    """Loading the readers takes longer than a check, so that is done only if some word is a local chart's path."""
+def _is_local(chart: str) -> bool:
+    return chart.startswith((".", "/", "~")) or local.holds_chart(Path(chart))
+
+
+def _paths_in(request: CheckRequest) -> set[Path]:
+    """The words that may be a local chart's path. Without one, the readers are not loaded, which takes long."""
     words = {word for file in request.inputs for word in re.findall(r"[\w.~/+-]+", file.text)}
     folders = {Path(), *(Path(file.name).parent for file in request.inputs)}
     paths = (folder / name for folder in folders for word in words for name in {word, word.lstrip("/")})
-    if not any(word.startswith("~/") for word in words) and not any(map(local.holds_chart, paths)):
+    return {*(Path(word) for word in words if word.startswith("~/")), *filter(local.holds_chart, paths)}
+
+
+def _with_different_local_charts(request: CheckRequest) -> list[CheckRequest]:
+    """A request for each release, if they cannot go to the server as one."""
+    named = {path.resolve() for path in _paths_in(request) if path.suffix == ".tgz" or not path.is_file()}
+    if request.resource or not named - {Path(request.chart or "/").resolve()}:
+        return []
+    from playground.inputs.several import readable_releases, release_requests
+
+    with suppress(Unavailable):  # this machine need not be able to run OpenTofu
+        requests = release_requests(request, lambda: chart.name if (chart := _local(request.chart)) else "")
+        charts = {each.chart.chart for each in readable_releases(requests) if each.chart}
+        return requests if len(charts) > 1 and any(map(_is_local, charts)) else []
+    return []
+
+
+def _chart_in_paste(request: CheckRequest) -> str | None:
+    if not _paths_in(request):
         return None
     from playground.inputs.reader import read_release
 

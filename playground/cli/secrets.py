@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from playground.combining import parts_of
 from playground.common.errors import BadRequest
 from playground.common.masking import masked, secret_pattern
 from playground.common.text import edit_files
@@ -31,16 +32,21 @@ class SecretMasker:
 
     def masked(self, report: Report, request: CheckRequest) -> Report:
         """Its fixes keep their edits."""
+        spans: dict[tuple[str, int], int] = {}
+        for own, part in parts_of(request, report):  # two releases may have an object of the same name
+            spans |= {at: min(column, spans.get(at, column)) for at, column in self._look_at(part, own).items()}
+        hidden = masked(report, self._texts)
+        findings = (_finding(*pair, spans) for pair in zip(report.findings, hidden.findings, strict=True))
+        return replace(hidden, findings=tuple(findings), diff=_diff(report.diff, hidden.diff))
+
+    def _look_at(self, report: Report, request: CheckRequest) -> dict[tuple[str, int], int]:
         diffs = [*report.diff, *(each for finding in report.findings for fix in finding.fixes for each in fix.effects)]
         lines = [line for each in diffs for hunk in each.hunks for line in hunk.lines if line.secret]
         names = [*report.unchanged, *(each.object for each in report.diff)]
         if not (lines or report.findings or any(name.startswith(MAY_HOLD_SECRETS) for name in names)):
-            return report
+            return {}
         manifests = self._rendered(request).manifests if names else tuple(self._once_fixed(report, request))
-        spans = self._learn(manifests, lines, request)
-        hidden = masked(report, self._texts)
-        findings = (_finding(*pair, spans) for pair in zip(report.findings, hidden.findings, strict=True))
-        return replace(hidden, findings=tuple(findings), diff=_diff(report.diff, hidden.diff))
+        return self._learn(manifests, lines, request)
 
     def without_telling_edits(self, report: Report) -> Report:
         """An edit with asterisks in it would destroy the secret, so a fix that writes one has no edits."""

@@ -49,6 +49,9 @@ def _describe(link: Json) -> None:
         _say(f"Masked at {_place(each)} ({each['reason']}) as {each['stand_in']}")
     for each in link["needed"]:
         _say(f"Not masked at {_place(each)}, because a finding depends on it: {each['word']}. --mask masks it anyway.")
+    for each in link["report"]["findings"]:
+        if each["rule"] == "missing-input" and each["unchecked"]:
+            _say(f"{each['message']} Only the files on the command line are sent.")
     if not link["same_findings"]:
         _say("Masking changed the findings. Look with --preview, and use --keep for what is no secret.")
     if link["chart_withheld"]:

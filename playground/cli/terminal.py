@@ -4,21 +4,25 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from playground.cli import STARTED
 from playground.cli.diff_printing import diff_lines, totals, without_noise
-from playground.report import Assumption, Finding, Fix, Place, Report, Reproduction, Setup
+from playground.report import Assumption, CheckedRelease, Finding, Fix, Place, Report, Reproduction, Setup
 
 COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
+VERDICT_COLOURS = {"error": "red", "warning": "yellow", "unchecked": "yellow", "clean": "green"}
 DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 CULPRITS = {
     "input": "your input",
     "chart": "the chart",
     "deployer": "the deployer",
     "kubernetes": "this Kubernetes version",
+    "repository": "the chart's repository",
     "playground": "Chart Playground, not your input",
 }
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -39,24 +43,33 @@ def show_applied(finding: Finding, fix: Fix) -> None:
     _print(Console(stderr=True), [plain(f"Fixed {finding.rule}: {fix.title}", "bold green"), _patch(fix.patch), Text()])
 
 
+def warn(message: str) -> None:
+    _print(Console(stderr=True), [plain(message, "yellow")])
+
+
 def _print(console: Console, parts: Iterable[Text]) -> None:
     """Nothing is wrapped, so that a patch can be copied and a tool's message searched for."""
     console.print(Text("\n").join(parts), soft_wrap=True)
 
 
 def _report(report: Report, with_diff: bool, with_noise: bool) -> Iterator[Text]:
-    if report.setup.chart_name:
-        yield plain(_setup(report.setup) + "\n", "dim")
+    setups = [each.setup for each in report.releases] or [report.setup]
+    heading = [_setup(report.setup)] if report.setup.chart_name and not report.releases else []
+    if len(files := dict.fromkeys(name for setup in setups for name in setup.files)) > 1:
+        heading.append(f"Read {', '.join(files)}.")
+    if heading:
+        yield plain("\n".join([*heading, ""]), "dim")
     if with_diff:
         yield from (plain(text, style) for diff in report.diff for text, style in diff_lines(diff))
     for finding in report.findings:
         yield from _finding(finding)
-    if report.setup.chart_name or report.status != "failed":
+    if any(setup.chart_name for setup in setups) or report.status != "failed":
         yield from map(_assumption, report.assumptions)
     if report.reproduction:
         yield plain(_reproduction(report.reproduction))
     if report.compared:
         yield plain(totals(report, noise_is_folded=not with_noise), "dim")
+    yield from map(_release, report.releases)
     yield _summary(report)
 
 
@@ -69,7 +82,21 @@ def _reproduction(reproduction: Reproduction) -> str:
 def _setup(setup: Setup) -> str:
     return (
         f"{setup.chart_name} {setup.version}, release {setup.release} in {setup.namespace}, "
-        f"by {setup.deployer} (Helm {setup.helm_version}) on Kubernetes {setup.kube_version}"
+        f"by {setup.deployer} (Helm {setup.helm_version}) on Kubernetes {setup.kube_version}{_age(setup)}"
+    )
+
+
+def _age(setup: Setup) -> str:
+    """Of a copy that its repository has not confirmed to this very command."""
+    seconds = int(STARTED - datetime.fromisoformat(setup.confirmed).timestamp()) if setup.confirmed else 0
+    age = f"{seconds} s" if seconds < 120 else f"{seconds // 60:,} min"
+    return f"; the chart is as its repository had it {age} ago" if seconds > 0 else ""
+
+
+def _release(release: CheckedRelease) -> Text:
+    verdict = plain(f"{release.verdict:10}", f"bold {VERDICT_COLOURS[release.verdict]}")
+    return (
+        verdict + plain(release.name) + plain(f"  {_setup(release.setup)}" if release.setup.chart_name else "", "dim")
     )
 
 
@@ -81,6 +108,7 @@ def _finding(finding: Finding) -> Iterator[Text]:
     if hidden := len(finding.locations[PLACES_SHOWN:]):
         yield plain(f"  ... and {hidden} more (--json lists them)", "dim")
     notes = {
+        "In": ", ".join(finding.releases),
         "Objects": ", ".join(finding.objects),
         "Cause": finding.explanation,
         "Lies with": CULPRITS[finding.culprit] if finding.severity != "info" else "",
@@ -136,11 +164,11 @@ def _summary(report: Report) -> Text:
     counts = Counter(finding.severity for finding in report.findings)
     found = [f"{counts[kind]} {kind}{'s' * (counts[kind] > 1)}" for kind in ("error", "warning") if counts[kind]]
     sentences = [f"{', '.join(found)}."] if found else []
-    if report.status == "failed":
+    if report.status == "failed" and not report.releases:
         sentences.append("The check failed before it had a verdict.")
-    elif report.status == "incomplete":
+    elif report.status != "complete" or report.verdict == "unchecked":
         sentences.append("Not everything could be checked.")
     if any(finding.fixes and not finding.ambiguous for finding in report.findings):
         sentences.append("--fix applies the proven fixes to your files and to a local chart folder.")
-    colour = {"clean": "green", "error": "red"}.get(report.verdict, "yellow")
-    return plain(" ".join(sentences) or "No errors or warnings.", f"bold {colour}")
+    clean = ["No errors or warnings."] if report.verdict == "clean" else []
+    return plain(" ".join([*clean, *sentences]), f"bold {VERDICT_COLOURS[report.verdict]}")

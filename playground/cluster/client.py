@@ -16,7 +16,7 @@ from playground.cluster.violation import Violation
 from playground.common.values import MISSING, KeyPath, is_within, value_at, with_value
 from playground.deployers.submission import Submission
 from playground.manifests.document import Document
-from playground.manifests.kube_object import objects_in
+from playground.manifests.kube_object import KubeObject, objects_in
 from playground.tools import programs
 from playground.tools.apiserver import socket_name
 
@@ -45,6 +45,11 @@ class Cluster:
         """The changes that the server refuses to make to existing objects."""
         with self._api.in_use():
             return updates.judge(self._catalog, old, new, submission, old_crds)
+
+    def is_namespaced(self, obj: KubeObject, crds: Sequence[Document]) -> bool:
+        """A kind that nothing defines is taken to be."""
+        scope = self._catalog.resource(obj) or definitions_in(crds).get(obj.group_kind)
+        return not scope or scope.namespaced
 
     def keeps(self, document: Document, path: KeyPath, submission: Submission) -> bool:
         """Whether the object is stored otherwise without this field. Many a 0 or false is what it would be anyway."""

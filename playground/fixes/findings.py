@@ -15,6 +15,7 @@ from playground.evaluate import SCRATCH_CHART, Evaluation
 from playground.fixes.edits import edits_between, git_diff
 from playground.fixes.hidden import as_hidden, with_errors_mended
 from playground.fixes.search import Attempt, Search
+from playground.fixes.unserved_kinds import with_unserved_kinds_joined
 from playground.render.helm import HelmValues, render
 from playground.render.variants import at_another_time, printing_values
 from playground.report import Finding, Fix, Place
@@ -28,24 +29,21 @@ class Findings:
     def __init__(self, evaluation: Evaluation) -> None:
         self.evaluation = evaluation
         self.found: list[Finding] = []
-        self.incomplete = False
         self._claimed: list[KeyPath] = []
         self._mended: list[Evaluation] = []
 
     def at_a_glance(self) -> list[Finding]:
         """The tools' verdicts as they are, before any search for their causes."""
-        faults = refusals(self.evaluation)
+        faults = with_unserved_kinds_joined(refusals(self.evaluation))
         ours = [
             fault
             for fault in faults
             if fault.severity != "info" and blamed_stand_ins(DiagnosisContext(self.evaluation, fault))
         ]
-        self.incomplete = bool(ours) or any(fault.kind == "not-checked" for fault in faults)
-        return _ordered(_on_stand_in(self._plain(each), each) if each in ours else self._plain(each) for each in faults)
+        return [_on_stand_in(self._plain(each), each) if each in ours else self._plain(each) for each in faults]
 
     def diagnosed(self) -> list[Finding]:
-        faults = refusals(self.evaluation)
-        self.incomplete = any(fault.kind == "not-checked" for fault in faults)
+        faults = with_unserved_kinds_joined(refusals(self.evaluation))
         pending = sorted(faults, key=lambda fault: SEVERITIES.index(fault.severity))
         try:
             self.evaluation.run.budget.start_diagnosis()
@@ -58,14 +56,13 @@ class Findings:
             while pending:
                 self._add(pending.pop(0))
         except LimitExceeded as limit:
-            self.incomplete = True
             self.found += map(self._plain, pending)
             message = f"The search for causes and fixes stopped early. {limit}"
-            self.found.append(Finding("not-checked", "info", message, culprit="playground"))
+            self.found.append(Finding("not-checked", "info", message, culprit="playground", unchecked=True))
         else:
             with suppress(LimitExceeded):  # the report is whole without these
                 self._add_hidden()
-        return _ordered(self.found)
+        return self.found
 
     def _add_hidden(self) -> None:
         if not (after := with_errors_mended(self.evaluation, self.found)):
@@ -78,7 +75,7 @@ class Findings:
         self.found += [as_hidden(each, self.evaluation, after) for each in behind.found if each.severity != "info"]
 
     def _add(self, fault: Fault) -> None:
-        if self._has_known_cause(fault):
+        if not _is_unchecked(fault) and self._has_known_cause(fault):
             return
         search = Search(context := DiagnosisContext(self.evaluation, fault))
         self.found.append(self._plain(fault))  # stands if a limit ends the search
@@ -88,7 +85,7 @@ class Findings:
             search.run()
         fixes = search.fixes
         if is_ours and not fixes:
-            self.found[-1], self.incomplete = _on_stand_in(self.found[-1], fault), True
+            self.found[-1] = _on_stand_in(self.found[-1], fault)
         elif told := (fixes[0].rule, fixes[0].diagnosis) if fixes else search.fallback:
             self.found[-1] = replace(self._finding(context, *told, fixes), ambiguous=search.is_ambiguous)
             self._mended += [fix.change.after for fix in fixes[:1] if fix.change.after.has_chart]
@@ -124,6 +121,7 @@ class Findings:
             modelled=any(each.modelled for each in fault.violations)
             or bool(fault.problem and fault.problem.modelled and not self._helm_on_input(fault)),
             objects=tuple(self.evaluation.objects.name_of(document) for document in fault.documents),
+            unchecked=_is_unchecked(fault),
         )
 
     def _finding(self, context: DiagnosisContext, rule: str, diagnosis: Diagnosis, fixes: list[Attempt]) -> Finding:
@@ -139,8 +137,8 @@ class Findings:
             advice="" if fixes else diagnosis.advice,
             culprit=diagnosis.culprit,
             values=tuple(dict.fromkeys(map(dotted, paths))),
+            unchecked=diagnosis.unchecked or _is_unchecked(context.fault),
         )
-        self.incomplete |= diagnosis.unchecked
         self._claimed += paths if finding.severity != "info" else []
         return finding
 
@@ -167,9 +165,13 @@ def _fix(attempt: Attempt) -> Fix:
     )
 
 
+def _is_unchecked(fault: Fault) -> bool:
+    return fault.kind == "not-checked" or bool(fault.problem and fault.problem.leaves_input_unread)
+
+
 def _on_stand_in(finding: Finding, fault: Fault) -> Finding:
     message = f"Not checked, because a stand-in takes the place of your value. {fault.message}"
-    return replace(finding, rule="not-checked", severity="info", message=message, culprit="playground")
+    return replace(finding, rule="not-checked", severity="info", message=message, culprit="playground", unchecked=True)
 
 
 def _places(context: DiagnosisContext, diagnosis: Diagnosis, paths: list[KeyPath]) -> tuple[Place, ...]:
@@ -201,7 +203,3 @@ def _distinct(places: Iterable[Place]) -> Iterator[Place]:
         if (place.file, place.line) not in seen:
             seen.add((place.file, place.line))
             yield place
-
-
-def _ordered(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))

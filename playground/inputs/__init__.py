@@ -1,10 +1,10 @@
 """One reader per syntax, to a release. Each also writes edits."""
 
 from playground.inputs.editing.spelling import yaml_file
-from playground.inputs.reader import read_release, read_with_chart
+from playground.inputs.reader import read_release, read_with_chart, resources_in
 from playground.inputs.release import Release
 
-__all__ = ["plain_values", "read_release", "read_with_chart"]
+__all__ = ["plain_values", "read_release", "read_with_chart", "resources_in"]
 
 
 def plain_values(release: Release) -> str:

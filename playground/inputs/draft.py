@@ -1,22 +1,30 @@
 """What the readers have learnt about a release so far."""
 
-import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from playground.charts.reference import ChartReference
 from playground.common.errors import BadRequest
 from playground.common.values import KeyPath
-from playground.inputs.editing.excerpt import Excerpt, shared
-from playground.inputs.release import Problem, Repair
+from playground.explore_results import MissingFile, Start
+from playground.inputs.editing.excerpt import Excerpt
+from playground.inputs.named_files import Claim, claim_for, folder_of
+from playground.inputs.release import Gap, Problem, Repair, Step
 from playground.inputs.source import Source
 from playground.report import Assumption, Place
 from playground.request import CheckRequest, DeployerName, File
 
 Syntax = Literal["values", "command", "terraform", "flux", "argocd"]
 Adder = Callable[[KeyPath, Any], Iterator[Repair]]
+STARTS: dict[Syntax, Start] = {
+    "values": "folder",
+    "command": "shell",
+    "terraform": "folder",
+    "flux": "repository",
+    "argocd": "repository",
+}
 GUESSES = (
     (r"(?:^|[^a-z])(?:enabled?|create)(?![a-z])", "true"),
     (r"(?:replicas?|count)$", "1"),
@@ -36,10 +44,16 @@ class FittedRequest(CheckRequest):
     guesses: dict[str, str] = field(default_factory=dict)
 
 
+class Listed(Exception):
+    """Ends a reading that was only to list the releases."""
+
+
 @dataclass
 class Draft:
     request: CheckRequest
     shipped: tuple[File, ...] = ()  # the chart's files that an earlier reading wanted
+    absent: frozenset[str] = frozenset()  # paths that only resemble a file which is another path's
+    only_lists: bool = False
     wanted_files: list[str] = field(default_factory=list)
     replaces_defaults: bool = False
     files: dict[str, Excerpt] = field(default_factory=dict)  # those that a paste can name
@@ -57,6 +71,8 @@ class Draft:
     name_place: Place | None = None
     resource: str = ""
     resources: tuple[str, ...] = ()
+    place: Place | None = None  # all of `resource`
+    named_in: str = ""  # the input whose paths are being read
     repositories: dict[str, str] = field(default_factory=dict)  # by the alias of a `helm repo add`
     variables: dict[str, str] = field(default_factory=dict)  # that a script sets
     is_report: bool = False
@@ -68,11 +84,13 @@ class Draft:
     # The documents and flags for Helm, where it can take the user's own text.
     verbatim: tuple[list[str], list[tuple[str, str]]] | None = None
     problems: list[Problem] = field(default_factory=list)
+    gaps: dict[str, Gap] = field(default_factory=dict)  # by what is left out
     assumptions: list[Assumption] = field(default_factory=list)
     stand_ins: dict[str, Assumption] = field(default_factory=dict)
     secrets: set[str] = field(default_factory=set)  # marked as sensitive, whether or not a setting holds them
     defaulted: list[str] = field(default_factory=list)  # the options that nobody gave
     used: set[Excerpt] = field(default_factory=set)
+    claims: list[Claim] = field(default_factory=list)
     not_values: set[Excerpt] = field(default_factory=set)
 
     def assume(self, message: str, place: Place | None = None) -> None:
@@ -90,47 +108,64 @@ class Draft:
     def is_guess(self, name: str) -> bool:
         return name not in self.request.stand_ins
 
-    def find(self, path: str) -> Excerpt | None:
-        """The pasted file whose name ends most like the path."""
-        best = max(self.files, key=lambda name: (likeness(name, path), -len(_steps(name))), default=None)
-        return self.files[best] if best and likeness(best, path) else None
+    def leave_out(self, step: Step, message: str, place: Place | None, advice: str = "") -> None:
+        """Notes what we cannot run or know."""
+        self.gaps.setdefault(message, Gap(step, message, place, advice, "playground"))
 
-    def open(self, path: str, place: Place, guess: str = "") -> Excerpt | str:
+    def find(self, path: str) -> Excerpt | None:
+        """The pasted file that the path stands for."""
+        claim = claim_for(path, self.folder, self.files)
+        return self.files[claim.file] if claim and claim.path not in self.absent else None
+
+    def take(self, path: str) -> Excerpt | None:
+        """The same, for a file that is thereby read, and so is no further values file."""
+        if (file := self.find(path)) and (claim := claim_for(path, self.folder, self.files)):
+            self.used.add(file)
+            self.claims.append(claim)
+        return file
+
+    def open(self, path: str, place: Place, guess: str = "", is_on_disk: bool = True) -> Excerpt | str:
         """The pasted file, or else the text that stands in for it."""
         if not self.find(path) and self.nameless:
             self.files[path] = self.nameless.pop(0)
-        if file := self.find(path):
-            self.used.add(file)
-            return file
-        return self.missing(path, place, guess)
+        return self.take(path) or self.missing(path, place, guess, on_disk=path if is_on_disk else "")
 
-    def missing(self, path: str, place: Place, guess: str = "") -> str:
+    def missing(self, path: str, place: Place, guess: str = "", on_disk: str = "", is_optional: bool = False) -> str:
+        """The text that stands in for a file. Unless the user gave that text, the file counts as unread."""
+        if self.is_guess(path):
+            message = f"`{path}` was not given, so the check goes without it."
+            advice = "Add it as another file, or give its content as a stand-in: `{}` if it has no values."
+            file = MissingFile(on_disk, self.named_in, STARTS[self.syntax]) if on_disk and not self.is_report else None
+            step: Step = "judged" if is_optional else "read"
+            self.gaps.setdefault(path, Gap(step, message, place, advice, is_missing_input=True, file=file))
         return self.stand_in(path, place, guess, f"{path} was not pasted, so a stand-in takes its place.")
+
+    @property
+    def folder(self) -> str:
+        """Where its paths start, as far as the files' names tell."""
+        return "" if STARTS[self.syntax] == "repository" else folder_of(self.named_in)
 
     def unused_files(self) -> list[Excerpt]:
         return [file for file in (*self.nameless, *self.files.values()) if file not in self.used | self.not_values]
 
-    def choose(self, names: list[str], likeliest: int = 0) -> int:
-        """Which of the paste's releases to check."""
+    def choose(self, releases: Sequence[tuple[str, Place]]) -> int:
+        """Which of the paste's releases to read, each given by its name and place."""
+        self.resources = names = _numbered([name for name, _ in releases])
+        if self.only_lists:
+            raise Listed
         wanted = self.request.resource
         fitting = [i for i, name in enumerate(names) if wanted in (name, re.split("[./]", name)[-1])]
         if wanted and not fitting and len(names) > 1:
             raise BadRequest(f"The paste has no release {wanted!r}. Choose from {', '.join(names)}.")
-        index = fitting[0] if fitting else likeliest
-        self.resource, self.resources = names[index], tuple(names)
-        if not fitting and len(names) > 1:
-            which = "" if index else "the first, "
-            self.assume(f"The paste has {len(names)} releases. This checks {which}{names[index]}.")
+        index = names.index(wanted) if wanted in names else next(iter(fitting), 0)
+        self.resource, self.place, self.named_in = names[index], releases[index][1], releases[index][1].file
         return index
 
 
-def likeness(left: str, right: str) -> int:
-    """How many steps two paths have in common at their ends."""
-    return shared(_steps(left), _steps(right))
-
-
-def _steps(path: str) -> list[str]:
-    return posixpath.normpath(path.replace("\\", "/")).split("/")[::-1]
+def _numbered(names: list[str]) -> tuple[str, ...]:
+    """A repeat gets its position, so that every release can be asked for."""
+    firsts = {name: index for index, name in reversed(list(enumerate(names)))}
+    return tuple(name if firsts[name] == index else f"{name} ({index + 1})" for index, name in enumerate(names))
 
 
 def label_of(name: str) -> str:

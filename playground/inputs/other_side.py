@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from playground.charts.reference import ChartReference
 from playground.inputs.reader import read_release
 from playground.inputs.release import Release
+from playground.inputs.several import counterpart, with_own_files
 from playground.request import CheckRequest, File
 
 
@@ -34,11 +35,11 @@ class Identity:
 
 
 def other_request(own: Release, request: CheckRequest, inputs: tuple[File, ...]) -> CheckRequest:
-    """Of several releases in the other paste, it picks the user's namesake."""
+    """Of several releases in the other paste, it picks the user's."""
     if inputs == request.inputs:
         return request
     other = replace(request, inputs=inputs, resource=None)
-    return replace(other, resource=own.resource) if own.resource in read_release(other).resources else other
+    return with_own_files(replace(other, resource=counterpart(own, other)))
 
 
 def other_identity(own: Release, request: CheckRequest, other: CheckRequest) -> Identity:

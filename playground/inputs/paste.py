@@ -1,5 +1,9 @@
 """Hands what was pasted to its reader."""
 
+from functools import partial
+
+from playground.common.caches import Cache
+from playground.common.limits import MIB
 from playground.inputs.bug_report import facts
 from playground.inputs.bug_report.reader import open_report
 from playground.inputs.command.reader import read_command
@@ -12,6 +16,7 @@ from playground.inputs.recognise import Kind, kind_of, unwrapped
 from playground.inputs.release import Problem
 from playground.inputs.terraform.reader import read_terraform
 from playground.inputs.values.values_file import read_values_files
+from playground.request import File
 
 # Which files go together, by the first one that is more than values.
 TOGETHER: dict[str, tuple[Kind, ...]] = {
@@ -19,6 +24,8 @@ TOGETHER: dict[str, tuple[Kind, ...]] = {
     "flux": ("flux", "manifest"),
     "argocd": ("argocd",),
 }
+# One excerpt for one file, so that the readers can keep what they parse for the paste's other releases.
+_recognised: Cache[tuple[Kind, Excerpt]] = Cache(16 * MIB, weigh=lambda pair: 1000 + 10 * len(pair[1].text))
 
 
 def read_paste(draft: Draft) -> None:
@@ -51,14 +58,18 @@ def read_paste(draft: Draft) -> None:
 def _parts(draft: Draft) -> list[tuple[Kind, Excerpt]]:
     parts: list[tuple[Kind, Excerpt]] = []
     for file in draft.request.inputs:
-        whole = normalised(file)
-        part = unwrapped(whole)
-        if (kind := kind_of(part)) == "report" and not parts and not draft.is_report:
+        kind, part = _recognised.get(file, partial(_recognise, file))
+        if kind == "report" and not parts and not draft.is_report:
             parts += open_report(draft, part)
         else:
             parts.append(("values" if kind == "report" else kind, part))
             draft.files[file.name] = part
     return parts
+
+
+def _recognise(file: File) -> tuple[Kind, Excerpt]:
+    part = unwrapped(normalised(file))
+    return kind_of(part), part
 
 
 def _note_unread(draft: Draft, files: list[Excerpt]) -> None:

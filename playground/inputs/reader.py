@@ -1,6 +1,7 @@
 """From a request to a release: the paste first, then the options over it, then the defaults."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from operator import itemgetter
 
@@ -11,9 +12,10 @@ from playground.common import helm_values, limits
 from playground.common.caches import Cache
 from playground.common.errors import BadRequest
 from playground.inputs import deployer_choice
-from playground.inputs.draft import Draft
+from playground.inputs.draft import Draft, Listed
 from playground.inputs.editing.writer import Writer
 from playground.inputs.gitops.listed_files import fits
+from playground.inputs.named_files import owners
 from playground.inputs.paste import read_paste
 from playground.inputs.release import Deployer, Layer, Release
 from playground.inputs.stack import stack
@@ -43,6 +45,20 @@ def read_with_chart(request: CheckRequest, chart: Chart) -> Release:
     return read_release(request, tuple(map(chart.file, paths)))
 
 
+def resources_in(request: CheckRequest) -> tuple[str, ...]:
+    """The names of the paste's releases, even if one of them cannot be read."""
+    _validate(request, ())
+    try:
+        return read_release(request).resources
+    except Exception:
+        draft = Draft(request, only_lists=True)
+        with suppress(Listed, RecursionError):
+            read_paste(draft)
+        if len(draft.resources) < 2:
+            raise
+        return draft.resources
+
+
 def _with_weight(release: Release, files: tuple[File, ...]) -> tuple[Release, int]:
     settings, characters = len(release.settings) + len(release.overridden), sum(len(f.text) for f in files)
     return release, BYTES_PER_RELEASE + BYTES_PER_SETTING * settings + BYTES_PER_CHARACTER * characters
@@ -61,9 +77,8 @@ def _validate(request: CheckRequest, shipped: tuple[File, ...]) -> None:
 
 
 def _read(request: CheckRequest, shipped: tuple[File, ...]) -> Release:
-    draft = Draft(request, shipped)
     try:
-        read_paste(draft)
+        draft = _drafted(request, shipped)
         merged = stack(draft.sources)
     except RecursionError:
         raise limits.YAML_DEPTH.exceeded() from None
@@ -97,13 +112,25 @@ def _read(request: CheckRequest, shipped: tuple[File, ...]) -> Release:
         overridden=merged.overridden,
         reshaped=tuple(text for source in draft.sources for text in source.reshaped),
         problems=(*draft.problems, *(problem for source in draft.sources for problem in source.problems)),
+        gaps=tuple(draft.gaps.values()),
         assumptions=(*draft.stand_ins.values(), *dict.fromkeys(draft.assumptions)),
         secrets=_secrets(draft),
         defaulted=tuple(draft.defaulted),
         resource=draft.resource,
         resources=draft.resources,
+        place=draft.place,
+        claims=tuple(draft.claims),
         reported_error=draft.reported_error,
     )
+
+
+def _drafted(request: CheckRequest, shipped: tuple[File, ...]) -> Draft:
+    """One file is never taken for two paths. That shows only once all are known, and takes a second reading."""
+    read_paste(draft := Draft(request, shipped))
+    owner = owners(draft.claims)
+    if absent := frozenset(claim.path for claim in draft.claims if owner[claim.file] != claim.path):
+        read_paste(draft := Draft(request, shipped, absent))
+    return draft
 
 
 def _secrets(draft: Draft) -> frozenset[str]:

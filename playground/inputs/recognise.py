@@ -62,13 +62,13 @@ def kind_of(file: Excerpt) -> Kind:
         return "command"
     is_yaml = re.match(YAML_START, first) and not re.match(SET_FLAG, first)
     if is_yaml and not (PROSE.search(text) or re.search(rf"(?m)^(?:\$ )?{HELM_COMMAND}", text)):
-        return _manifest_kind(text) or "values"
+        return manifest_kind(text) or "values"
     if is_yaml and not yaml_repairs.failure(text) and not re.search(r"(?mi)^\w+ version:", text):
-        return _manifest_kind(text) or "values"
+        return manifest_kind(text) or "values"
     if not is_yaml and (re.search(rf"\b{HELM_COMMAND}", text) or re.match(SET_FLAG, first)):
         return "command" if text.startswith("#!") or not _has_prose(text) else "report"
     if is_yaml and len(PROSE.findall(text)) == 1 and not re.search(rf"{HELM_COMMAND}|(?mi:^\w+ version:)", text):
-        return _manifest_kind(text) or "values"  # one stray line
+        return manifest_kind(text) or "values"  # one stray line
     return "report" if PROSE.search(text) or (not is_yaml and re.search(r"(?m)^#{2,} .*\?$", text)) else "values"
 
 
@@ -76,7 +76,7 @@ def _has_prose(text: str) -> bool:
     return bool(PROSE.search(re.sub(r"(?ms)<<-?\s*['\"]?(\w+).*?(?:^\s*\1$|\Z)|/\*.*?(?:\*/|\Z)", "", text)))
 
 
-def _manifest_kind(text: str) -> Kind | None:
+def manifest_kind(text: str) -> Kind | None:
     for kind, (group, name) in RELEASES.items():
         has_kind = re.search(rf"(?m)(?:^kind|\"kind\"):\s*['\"]?{name}\b", text)
         has_group = re.search(rf"(?m)(?:^apiVersion|\"apiVersion\"):\s*['\"]?{group}", text)

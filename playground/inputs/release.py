@@ -8,7 +8,9 @@ from playground import deployers
 from playground.charts.reference import ChartReference
 from playground.common.values import KeyPath, Tree
 from playground.deployers.helm import Helm
-from playground.report import Assumption, Edit, Place, Severity
+from playground.explore_results import MissingFile
+from playground.inputs.named_files import Claim
+from playground.report import Assumption, Culprit, Edit, Place, Severity
 from playground.request import DeployerName
 
 
@@ -116,6 +118,27 @@ class Problem:
     repairs: tuple[Repair, ...] = ()  # candidates, best first; the verifier proves them
     intended: tuple[KeyPath, Any] | None = None  # what the values must hold once it is repaired
 
+    @property
+    def leaves_input_unread(self) -> bool:
+        """It is no fault of the input, but the check goes on without a part of it."""
+        return self.severity == "info" and self.kind in ("missing-input", "ignored-input", "hcl-syntax")
+
+
+Step = Literal["read", "rendered", "judged"]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Something that the check leaves out, so that its verdict cannot be clean."""
+
+    step: Step  # the field of the coverage that it spoils; `judged` for what may not be there to read at all
+    message: str
+    place: Place | None = None
+    advice: str = ""
+    culprit: Culprit = "input"
+    is_missing_input: bool = False  # the user can give it
+    file: MissingFile | None = None  # where it may lie on the user's machine
+
 
 @dataclass(frozen=True)
 class Put:
@@ -171,11 +194,14 @@ class Release:
     reshaped: tuple[Reshaped, ...] = ()
 
     problems: tuple[Problem, ...] = ()
+    gaps: tuple[Gap, ...] = ()
     assumptions: tuple[Assumption, ...] = ()
     secrets: frozenset[str] = frozenset()  # the sensitive texts, which no report shows
     defaulted: tuple[str, ...] = ()  # the values taken for the name, namespace and Kubernetes, where none was given
     resource: str = ""
     resources: tuple[str, ...] = ()
+    place: Place | None = None  # all of `resource`
+    claims: tuple[Claim, ...] = ()  # on the files that it names
     reported_error: str = ""  # quoted in a pasted bug report
 
     def has_unknown_key(self, setting: Setting) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from playground.charts.chart import Chart
 from playground.charts.reference import ChartReference, ChartSource
 from playground.common.errors import BadRequest, PlaygroundError
-from playground.evaluate import SCRATCH_CHART, Evaluation, Run, Services
+from playground.evaluate import SCRATCH_CHART, Evaluation, Services, evaluated
 from playground.request import CheckRequest
 from playground.sharing.frozen import INSTALLED, MAIN
 from playground.sharing.references import LINK
@@ -63,7 +63,7 @@ def serving(bases: Mapping[str, Answer], request: CheckRequest, services: Servic
 
 def evaluations(request: CheckRequest, services: Services) -> Iterator[tuple[str, Evaluation]]:
     with suppress(BadRequest):
-        evaluation = Run(services).evaluate(request)
+        evaluation = evaluated(request, services)
         yield MAIN, evaluation
         if evaluation.installed:
             yield INSTALLED, evaluation.installed

@@ -28,9 +28,13 @@ class FindingId:
     locations: tuple[Position, ...] = ()
     values: tuple[str, ...] = ()
 
+    @staticmethod
+    def of(finding: Finding) -> "FindingId":
+        places = tuple(Position(each.file, each.line, each.column) for each in finding.locations[:1])
+        return FindingId(finding.rule, places, finding.values)
+
     def fits(self, finding: Finding) -> bool:
-        first = [Position(each.file, each.line, each.column) for each in finding.locations[:1]]
-        is_placed = not self.locations or first == [self.locations[0]]
+        is_placed = not self.locations or FindingId.of(finding).locations == self.locations[:1]
         return finding.rule == self.rule and is_placed and self.values in ((), finding.values)
 
 

@@ -9,7 +9,7 @@ from playground import check, explore
 from playground.charts.archive import pack
 from playground.charts.chart import Chart
 from playground.common.errors import BadRequest, PlaygroundError
-from playground.evaluate import Evaluation, Run, Services
+from playground.evaluate import Evaluation, Services, evaluated
 from playground.report import Finding, Report
 from playground.request import CheckRequest
 from playground.sharing import findings, markdown, script
@@ -18,6 +18,7 @@ from playground.sharing.disclosure import Disclosure, disclosure_of
 from playground.sharing.findings import FindingId
 from playground.sharing.frozen import INSTALLED, MAIN, Draft, Frozen, FrozenChart, plain
 from playground.sharing.minimising import minimise
+from playground.sharing.one_release import request_for
 from playground.sharing.redaction import Redaction, redact
 from playground.sharing.redaction.concessions import with_concessions
 from playground.sharing.redaction.generated import Generated
@@ -44,8 +45,12 @@ class Wish:
 
 def freeze(wish: Wish, services: Services) -> Draft:
     services = replace(services, charts=Pinned(services.charts))
-    original = _checked(wish.check, services)
+    original = check.check(wish.check, services)
     chosen = None if wish.minimise is None else findings.chosen_finding(original, wish.minimise)
+    if original.releases:
+        choice = FindingId.of(chosen) if chosen else None
+        return freeze(replace(wish, check=request_for(wish.check, original, chosen), minimise=choice), services)
+    _require_no_outage(original, wish.check, services)
     redaction = redact(wish.check, services, wish.mask, wish.keep, wish.publish_chart)
     outcome = _keeping_findings(redaction, original, services)
     disclosure, same_findings = disclosure_of(outcome.redaction), not findings.distance(original, outcome.report)
@@ -58,12 +63,16 @@ def freeze(wish: Wish, services: Services) -> Draft:
 
 
 def _checked(request: CheckRequest, services: Services) -> Report:
-    """An outage is raised, not reported: it may have kept a secret from being found."""
     report = check.check(request, services)
+    _require_no_outage(report, request, services)
+    return report
+
+
+def _require_no_outage(report: Report, request: CheckRequest, services: Services) -> None:
+    """An outage is raised, not reported: it may have kept a secret from being found."""
     for _, evaluation in evaluations(request, services) if report.status == "failed" else ():
         with suppress(BadRequest):
             _ = evaluation.violations
-    return report
 
 
 def _keeping_findings(redaction: Redaction, original: Report, services: Services) -> "_Outcome":
@@ -127,7 +136,8 @@ class _Outcome:
         report = without_chart(report) if withheld else generated.in_report(report)
         finding = self._main_finding(report)
         name = f"{report.setup.chart_name} {report.setup.version}".strip() or "A Helm chart"
-        messages = (each.message for each in (finding, *report.findings) if each)
+        name += f", one of {count} releases" if (count := len(report.setup.resources)) > 1 else ""
+        messages = (each.message for each in (finding, report.deciding, *report.findings) if each)
         return Frozen(
             title=f"{name}: {VERDICTS[report.verdict]}" + (f" ({finding.rule})" if finding else ""),
             summary=next(messages, "It renders, and Kubernetes accepts it.")[:300],
@@ -145,7 +155,7 @@ class _Outcome:
             charts={
                 role: FrozenChart(each.digest, origin_of(each), each.version) for role, each in self.charts.items()
             },
-            download=script.files_for(evaluation, finding, MAIN in self.charts, report.status == "failed"),
+            download=script.files_for(evaluation, finding, MAIN in self.charts, report),
         )
 
     def _main_finding(self, published: Report) -> Finding | None:
@@ -156,7 +166,7 @@ class _Outcome:
 
     def _evaluation(self) -> Evaluation | None:
         with suppress(PlaygroundError):
-            return Run(self.services).evaluate(self.request)
+            return evaluated(self.request, self.services)
         return None
 
     def _rendered(self, generated: Generated) -> dict[str, object] | None:

@@ -89,6 +89,8 @@ def opened(link: Link, request: HttpRequest) -> Json:
 def rerun(link_id: str, frozen: Frozen) -> Json:
     setup = frozen.report["setup"]
     request = frozen.request | {name: setup[name] or None for name in ("deployer", "helm_version", "kube_version")}
+    if len(setup["resources"]) > 1:  # the frozen chart is this one's
+        request["resource"] = setup["resource"]
     for role, (chart, version) in CHART_FIELDS.items():
         if role in frozen.charts:
             request |= {chart: reference_to(link_id, role), version: frozen.charts[role].version}

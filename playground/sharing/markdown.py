@@ -18,6 +18,7 @@ CULPRITS = {
     "chart": "the chart",
     "deployer": "the deployer",
     "kubernetes": "the Kubernetes version",
+    "repository": "the chart's repository",
     "playground": "Chart Playground",
 }
 # Besides markup: what would mention someone, refer to an issue or become a link.
@@ -72,6 +73,7 @@ def bug_report(report: Report, finding: Finding | None, request: CheckRequest, c
         "Helm": code(setup.helm_version),
         "Kubernetes": code(setup.kube_version),
         "Release": setup.release and f"{code(setup.release)} in the namespace {code(setup.namespace)}",
+        "Checked": f"only {code(setup.resource)}, of {len(setup.resources)} releases" if setup.resources[1:] else "",
     }
     sections = {
         "Versions": ["\n".join(f"- {name}: {value}" for name, value in versions.items() if value)],
@@ -83,7 +85,12 @@ def bug_report(report: Report, finding: Finding | None, request: CheckRequest, c
         "Edited chart files": [part for file in request.chart_files for part in _edited(file, charts.get(MAIN))],
     }
     parts = [part for title, content in sections.items() if content for part in (f"### {title}", *content)]
-    parts += _finding(finding) if finding else ["### Result", "No error or warning was found."]
+    if finding:
+        parts += _finding(finding)
+    elif report.verdict == "clean":
+        parts += ["### Result", "No error or warning was found."]
+    if gaps := [f"- {prose(each.message)}" for each in report.findings if each.unchecked and each is not finding]:
+        parts += ["### Not checked", "\n".join(gaps)]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

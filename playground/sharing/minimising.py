@@ -12,7 +12,7 @@ from playground.common.text import edit_files
 from playground.common.values import dotted
 from playground.diagnosis.bisect import minimal_subset
 from playground.diagnosis.faults import Fault, refusals
-from playground.evaluate import Evaluation, Run, Services
+from playground.evaluate import Evaluation, Run, Services, evaluated
 from playground.inputs.release import Release, Remove
 from playground.inputs.source import tidied
 from playground.report import Edit, Finding
@@ -48,8 +48,8 @@ def faults_behind(finding: Finding, evaluation: Evaluation) -> list[Fault]:
 def minimise(request: CheckRequest, finding: Finding, services: Services, seconds: float) -> Minimised:
     """The best that was reached within the time. It is checked in full, and if that disagrees nothing is removed."""
     inputs = request.inputs
-    if faults := _faults(finding, Run(services).evaluate(request)):
-        search = _Search(Run(services).evaluate(request), faults, time.monotonic() + seconds)
+    if faults := _faults(finding, evaluated(request, services)):
+        search = _Search(evaluated(request, services), faults, time.monotonic() + seconds)
         search.remove_values()
         search.remove_lines()
         smaller = search.best.request

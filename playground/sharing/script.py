@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from playground.deployers import PRODUCTS
 from playground.evaluate import Evaluation
 from playground.inputs.release import Release
-from playground.report import Finding
+from playground.report import Finding, Report
 
 SCRIPT = "reproduce.sh"
 CHART, INSTALLED_FOLDER = "chart.tgz", "installed/"
@@ -28,13 +28,16 @@ BEFORE_HELM = {
 }
 
 
-def files_for(evaluation: Evaluation | None, finding: Finding | None, with_chart: bool, failed: bool) -> dict[str, str]:
+def files_for(
+    evaluation: Evaluation | None, finding: Finding | None, with_chart: bool, report: Report
+) -> dict[str, str]:
     """Terraform, Flux and Argo CD become the values that they hand to Helm."""
     if not evaluation:
         return {SCRIPT: HEAD + _saying(["The request is refused before Helm would run.", *_quoted(finding)], 1)}
     release, refused = evaluation.release, list(_refused_sets(evaluation))
     if evaluation.input_errors and release.syntax in BEFORE_HELM and not refused:
         return {SCRIPT: HEAD + _saying([*_before_helm(release), *_quoted(finding)], 1)}
+    failed = report.status == "failed"
     installed = evaluation.installed.release if not failed and evaluation.installed else None
     options = [*_target(evaluation, with_chart and not failed), *_values_options(release), *refused]
     lines = [*map(shlex.quote, options), f'"$@" -- {shlex.quote(release.name)} "${{CHART:-./{CHART}}}" || exit']
@@ -43,6 +46,10 @@ def files_for(evaluation: Evaluation | None, finding: Finding | None, with_chart
     script += " \\\n".join(f"  {line}" for line in lines) + "\n"
     if finding:
         script += _saying([*_next_step(evaluation, installed, finding), *_quoted(finding)], 0)
+    elif report.verdict == "unchecked":
+        script += _saying(
+            ["Not everything was checked.", *(each.message for each in report.findings if each.unchecked)], 0
+        )
     return {SCRIPT: script} | _values_files(release) | (_values_files(installed, INSTALLED_FOLDER) if installed else {})
 
 

@@ -8,6 +8,7 @@ from playground.sharing.findings import FindingId, chosen_finding
 from playground.sharing.freezing import MINIMISE_SECONDS, Wish, freeze
 from playground.sharing.frozen import MaskedText, Shown
 from playground.sharing.minimising import Minimised, minimise
+from playground.sharing.one_release import request_for
 from playground.web.engine import services
 from playground.web.jobs import Job, job_kind
 from playground.web.questions import AboutCheck
@@ -33,5 +34,6 @@ def preview(wish: Wish, job: Job) -> Preview:
 
 @job_kind(AboutFinding)
 def minimised(about: AboutFinding, job: Job) -> Minimised:
-    finding = chosen_finding(check.check(about.check, services(job.signed_in)), about.finding)
-    return minimise(about.check, finding, services(job.signed_in), MINIMISE_SECONDS)
+    report = check.check(about.check, services(job.signed_in))
+    finding = chosen_finding(report, about.finding)
+    return minimise(request_for(about.check, report, finding), finding, services(job.signed_in), MINIMISE_SECONDS)

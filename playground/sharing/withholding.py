@@ -13,13 +13,15 @@ WITHHELD = "The chart is private and was not published, so the details are left 
 
 
 def without_chart(report: Report) -> Report:
+    """Built field by field, so that a new one is left out until it is known to be harmless."""
     return Report(
         report.status,
         tuple(map(_finding, report.findings)),
-        setup=replace(report.setup, chart="", digest=""),
+        setup=replace(report.setup, chart="", digest="", confirmed=""),
         compared=WITHHELD,
         assumptions=report.assumptions,
         reproduction=report.reproduction,
+        coverage=report.coverage,
     )
 
 
@@ -36,4 +38,6 @@ def _finding(finding: Finding) -> Finding:
         explanation=WITHHELD,
         modelled=finding.modelled,
         culprit=finding.culprit,
+        ambiguous=finding.ambiguous,
+        unchecked=finding.unchecked,
     )

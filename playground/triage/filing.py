@@ -81,10 +81,11 @@ def _has_staff_work(group: Group) -> bool:
 
 def _description(report: Json) -> dict[str, str]:
     finding = grouping.main_finding(report) or {}
+    nothing = NOTHING_FOUND if report["status"] == "complete" else "Not everything could be checked"
     described = {
         "chart": _storable(report["setup"]["chart_name"], 100),
         "rule": finding.get("rule", ""),
-        "title": _storable(finding.get("message", NOTHING_FOUND), 400),
+        "title": _storable(finding.get("message", nothing), 400),
         "fix": _storable(next((fix["title"] for fix in finding.get("fixes", ())), ""), 300),
     }
     templates = [place["file"] for place in finding.get("locations", ()) if place["role"] == "template"]

@@ -16,6 +16,7 @@ WHOSE = {
     "chart": "This is a bug in the chart.",
     "deployer": "It comes from how your deployer passes values to Helm, not from the chart.",
     "kubernetes": "It depends on your Kubernetes version.",
+    "repository": "",
     "playground": "",
 }
 ASSUMED = {"Kubernetes is": "Your Kubernetes version", "The deployer is": "What deploys the chart, and its version"}
@@ -137,11 +138,11 @@ def _no_cause(frozen: Frozen, finding: Json | None) -> str:
         return "Thanks for the report. I cannot look into it yet, because the repro was shared without its chart."
     if frozen.report["status"] == "failed" or finding:
         return "Thanks for the report. I cannot reproduce it from what is here yet."
-    found = f"Thanks for the report. I get no error or warning from this input, on {prose(setting(frozen))}."
     if frozen.verdict == "clean":
-        return found
-    notes = (f"- {_words(frozen, each, each['message'])}" for each in frozen.report["findings"][:5])
-    return f"{found} But I could not check all of it:\n\n" + "\n".join(notes)
+        return f"Thanks for the report. I get no error or warning from this input, on {prose(setting(frozen))}."
+    gaps = [each for each in frozen.report["findings"] if each.get("unchecked", True)]  # older links do not say
+    notes = "\n".join(f"- {_words(frozen, each, each['message'])}" for each in gaps[:5])
+    return f"Thanks for the report. I could not check all of this input, on {prose(setting(frozen))}:\n\n{notes}"
 
 
 def _questions(frozen: Frozen, lead: str) -> Iterator[str]:

@@ -12,7 +12,7 @@ from playground.common.errors import BadRequest, PlaygroundError
 from playground.common.values import dotted
 from playground.diagnosis.faults import Fault, reached
 from playground.diagnosis.stand_ins import with_fitted_stand_ins
-from playground.evaluate import Run, Services
+from playground.evaluate import Services, evaluated
 from playground.report import Finding
 from playground.request import CheckRequest
 from playground.rules.registry import all_faults
@@ -42,7 +42,7 @@ def releases(request: CheckRequest, services: Services) -> list[str]:
 
 def trials(request: CheckRequest, versions: Sequence[str], services: Services) -> Iterator[Trial]:
     finding = next((each for each in check.check(request, services).findings if each.severity != "info"), None)
-    if not finding or not (faults := faults_behind(finding, Run(services).evaluate(request))):
+    if not finding or not (faults := faults_behind(finding, evaluated(request, services))):
         raise BadRequest("This repro gives no error or warning to look for.")
     for version in versions:
         try:
@@ -52,7 +52,7 @@ def trials(request: CheckRequest, versions: Sequence[str], services: Services) -
 
 
 def _trial(request: CheckRequest, finding: Finding, wanted: list[Fault], services: Services) -> Trial:
-    version, evaluation = request.version or "", with_fitted_stand_ins(Run(services).evaluate(request))
+    version, evaluation = request.version or "", with_fitted_stand_ins(evaluated(request, services))
     faults = [fault for fault in all_faults(evaluation) if fault.severity != "info"]
     symptoms = {symptom for fault in wanted for symptom in fault.symptoms}
     if any(symptoms & set(fault.symptoms) for fault in faults):

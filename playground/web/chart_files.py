@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from playground.common import limits
 from playground.common.errors import BadRequest
-from playground.evaluate import Run, Services
+from playground.evaluate import Services, evaluated
 from playground.fixes.edits import git_diff
 from playground.report import CHART_PREFIX
 from playground.request import CheckRequest, File
 
 
 def chart_file(request: CheckRequest, services: Services, name: str) -> File:
-    content = Run(services).evaluate(request).published_chart.files.get(name.removeprefix(CHART_PREFIX))
+    content = evaluated(request, services).published_chart.files.get(name.removeprefix(CHART_PREFIX))
     if content is None:
         raise BadRequest(f"The chart has no file `{name}`.")
     if len(content) > limits.PASTE_BYTES.value:
@@ -27,7 +27,7 @@ def chart_patch(request: CheckRequest, services: Services, originals: Sequence[F
     """From the published chart to the request's edited files, or from `originals` if those files are the chart."""
     after = {file.name: file for file in request.chart_files}
     if originals is None:
-        chart = Run(services).evaluate(replace(request, chart_files=())).published_chart
+        chart = evaluated(replace(request, chart_files=()), services).published_chart
         paths = (name.removeprefix(CHART_PREFIX) for name in after)
         originals = [chart.file(path) for path in paths if path in chart.files]
     limits.PASTE_BYTES.enforce(sum(len(file.text) for file in originals))

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from playground import error_boundary
 from playground.evaluate import Services
 from playground.report import Report
 from playground.request import CheckRequest, DeployerName
+from playground.verdict import Verdict
 from playground.web.offers import offers
 
 
@@ -15,7 +15,7 @@ from playground.web.offers import offers
 class Cell:
     deployer: DeployerName
     kube_version: str
-    verdict: Literal["error", "warning", "unchecked", "clean"]
+    verdict: Verdict
     rule: str = ""  # of the finding that decided the verdict
     message: str = ""
 
@@ -41,9 +41,8 @@ def cells(grid: Grid, request: CheckRequest, services: Services) -> Iterator[Cel
 
 
 def _cell(deployer: DeployerName, kube_version: str, report: Report) -> Cell:
-    refusals = [finding for finding in report.findings if finding.severity == "error"]
-    if refusals and all(finding.rule == "bad-request" for finding in refusals):  # no deployer or cluster saw it
-        return Cell(deployer, kube_version, "unchecked", refusals[0].rule, refusals[0].message)
-    severity = "info" if report.verdict == "unchecked" else report.verdict
-    reasons = ((finding.rule, finding.message) for finding in report.findings if finding.severity == severity)
-    return Cell(deployer, kube_version, report.verdict, *next(reasons, ("", "")))
+    finding = report.deciding
+    if not finding:
+        return Cell(deployer, kube_version, report.verdict)
+    where = f"{', '.join(finding.releases)}: " if 0 < len(finding.releases) < len(report.releases) else ""
+    return Cell(deployer, kube_version, report.verdict, finding.rule, where + finding.message)

@@ -9,7 +9,7 @@ from playground.charts import semver, spelling
 from playground.charts.chart import Chart
 from playground.charts.reference import ChartReference
 from playground.common.errors import PlaygroundError
-from playground.evaluate import Run, Services
+from playground.evaluate import Services, evaluated
 from playground.inputs import read_release
 from playground.inputs.release import Release
 from playground.request import CheckRequest
@@ -81,7 +81,7 @@ def _settings(release: Release) -> dict[Option, str]:
 
 def _checked_chart(request: CheckRequest, services: Services) -> Chart | None:
     with suppress(PlaygroundError):
-        return Run(services).evaluate(replace(request, chart_files=())).published_chart
+        return evaluated(replace(request, chart_files=()), services).published_chart
     return None
 
 

@@ -2,11 +2,13 @@
 
 import time
 from dataclasses import replace
+from datetime import datetime
 
 import msgspec
 
 from playground import error_boundary, explore, explore_results, tracing, tracing_results
 from playground.charts import uploads
+from playground.charts.reference import FRESH_SECONDS
 from playground.report import Report
 from playground.request import CheckRequest, File
 from playground.tools import programs, sandbox
@@ -43,12 +45,17 @@ def check_to_fixes(request: CheckRequest, job: Job) -> Report:
 
 
 def _reusable(report: Report, request: CheckRequest, job: Job) -> Report:
-    """Never a failure or a chart that was not found, and no longer than the uploads that it used."""
+    """Never a failure or a chart that was not found, and no longer than its uploads and its charts' copies last."""
+    setups = [each.setup for each in report.releases] or [report.setup]
     if report.status == "failed":
         job.outcome = "failed"
-    elif report.setup.digest:
+    elif all(setup.digest for setup in setups):
         used = uploads.REFERENCE.finditer(msgspec.json.encode(request).decode())
-        job.reuse_seconds = int(min([REUSE_SECONDS, *(uploads.expiry(match[0]) - time.time() for match in used)]))
+        ends = [uploads.expiry(match[0]) for match in used]
+        ends += [
+            datetime.fromisoformat(each.confirmed).timestamp() + FRESH_SECONDS for each in setups if each.confirmed
+        ]
+        job.reuse_seconds = int(max(min([REUSE_SECONDS, *(end - time.time() for end in ends)]), 0))
     return report
 
 
@@ -110,6 +117,11 @@ def pasted_options(about: AboutCheck, job: Job) -> list[pasted.PastedOption]:
 @job_kind(AboutCheck)
 def chart_versions(about: AboutCheck, job: Job) -> list[str]:
     return explore.chart_versions(about.check, services(job.signed_in))
+
+
+@job_kind(AboutCheck)
+def missing_files(about: AboutCheck, job: Job) -> list[explore_results.MissingFile]:
+    return explore.missing_files(about.check)
 
 
 @job_kind(AboutCheck)

@@ -56,7 +56,8 @@ startAssumptions();
 startViews();
 startSharing();
 freezeManifests(link?.rendered);
-startChecking(link && { request: workspaceOf(link.rerun).request, report: link.report });
+// The report of an older link has no verdict of its own.
+startChecking(link && { request: workspaceOf(link.rerun).request, report: { verdict: link.verdict, ...link.report } });
 if (link) startFrozen(link);
 else startExamples();
 byId("run").onclick = check;

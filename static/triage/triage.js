@@ -35,7 +35,10 @@ document.addEventListener("submit", (event) => {
 async function follow(id) {
   while (document.getElementById(id).hasAttribute("data-running")) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
-    const html = await fetch(location.href).then((response) => response.text(), () => "");
+    const html = await fetch(location.href).then(
+      (response) => response.text(),
+      () => "",
+    );
     const fresh = new DOMParser().parseFromString(html, "text/html").getElementById(id);
     if (fresh) document.getElementById(id).replaceWith(fresh);
   }

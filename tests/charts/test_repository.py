@@ -1,5 +1,7 @@
 import gzip
 import time
+from dataclasses import replace
+from datetime import datetime
 
 import pytest
 
@@ -7,8 +9,10 @@ from playground.charts.archive import pack
 from playground.charts.reference import ChartReference
 from playground.charts.source import Charts
 from playground.charts.store import DiskStore
+from playground.check import check
 from playground.common import caches
 from playground.common.errors import BadRequest, LimitExceeded, Unavailable
+from playground.request import CheckRequest
 from tests.support.repositories import Reply, chart_files
 
 
@@ -164,3 +168,34 @@ def test_a_circle_of_redirects_ends(resolve, chart_repository):
     chart_repository.routes["/a.tgz"] = Reply(status=302, headers={"Location": "/a.tgz"})
     with pytest.raises(LimitExceeded, match="REDIRECTS"):
         resolve(f"{chart_repository.origin}/a.tgz")
+
+
+def test_a_republished_version_is_found_after_a_minute_or_by_a_new_command(
+    make_chart_source, chart_repository, demo, pass_time
+):
+    def republish(text):
+        chart_repository.add(chart_files("demo", "1.2.0", {"values.yaml": text}))
+
+    def values(charts):
+        return charts.resolve(ChartReference(demo, version="1.2.0")).files["values.yaml"]
+
+    server = make_chart_source()
+    assert values(server) == b"{}\n"
+    republish("a: 1")
+    assert values(replace(server, not_before=time.time())) == b"a: 1"
+    republish("a: 2")
+    pass_time(61)
+    assert values(server) == b"a: 2"
+
+
+def test_a_report_says_how_old_its_copy_is(engine, make_chart_source, chart_repository, demo, pass_time):
+    def report():
+        return check(CheckRequest(chart=demo, version="1.2.0"), replace(engine.services, charts=make_chart_source()))
+
+    fresh = report()
+    assert fresh.verdict == "clean" and datetime.fromisoformat(fresh.setup.confirmed).timestamp() <= time.time()
+    chart_repository.routes[f"{chart_repository.path}/index.yaml"] = Reply(status=503)
+    pass_time(61)
+    old = report()
+    assert (old.verdict, old.setup.confirmed) == ("unchecked", fresh.setup.confirmed)
+    assert f"as it was on {fresh.setup.confirmed[:10]}" in old.findings[0].message

@@ -13,7 +13,7 @@ def offering(edit, target="input"):
 def fix(path, check, chart_folder=None):
     applied = []
     request = CheckRequest((File(str(path), path.read_text()),))
-    fix_all(request, check, lambda: chart_folder, lambda _, fix: applied.append(fix))
+    fix_all(request, check, lambda _: chart_folder, lambda _, fix: applied.append(fix))
     return applied
 
 

@@ -1,9 +1,10 @@
 from playground.cli import terminal
 from playground.report import DiffLine, Finding, Fix, Hunk, ObjectDiff, Place, Report, Reproduction
+from playground.verdict import WHOLE
 
 
 def shown(capsys, *findings, status="complete"):
-    terminal.show(Report(status, findings), with_diff=True)
+    terminal.show(Report(status, findings, coverage=WHOLE), with_diff=True)
     return capsys.readouterr().out
 
 

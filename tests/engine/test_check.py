@@ -4,8 +4,11 @@ from dataclasses import replace
 from playground import explore
 from playground.check import stages
 from playground.common import caches
+from playground.report import Finding, Report
 from playground.request import CheckRequest, File
 from playground.rules.guides import guide
+from playground.sharing.withholding import without_chart
+from playground.verdict import WHOLE, Coverage
 from tests.support.engine import CONFIG_MAP, faults, on_sample
 
 CHANCE = {
@@ -100,3 +103,29 @@ def test_a_charts_patch_applies_with_git(engine, tmp_path):
     subprocess.run(["git", "init", "--quiet"], cwd=tmp_path, check=True)  # a chart is seldom its repository's root
     subprocess.run(["git", "apply"], input=patch, text=True, cwd=tmp_path / "chart", check=True)
     assert faults(engine.check(replace(request, chart=str(tmp_path / "chart"), chart_files=()))) == []
+
+
+def test_kinds_with_no_definition_are_one_finding(engine):
+    objects = [f"apiVersion: {kind.lower()}.example.com/v1\nkind: {kind}\nmetadata: {{name: a}}\n" for kind in "ABC"]
+    report = engine.check(on_sample("", {"templates/others.yaml": "---\n".join(objects)}))
+    (finding,) = report.findings
+    assert finding.objects == ("A/a", "B/a", "C/a") and "each of A, B and C comes from" in finding.message
+    assert (report.verdict, report.coverage) == ("unchecked", Coverage("all", "all", "part"))
+
+
+def test_only_a_finished_check_is_clean(engine):
+    *earlier, last = stages(on_sample("replicaCount: 2\n"), engine.services)
+    assert ({each.verdict for each in earlier}, earlier[-1].status, last.verdict) == (
+        {"unchecked"},
+        "complete",
+        "clean",
+    )
+
+
+def test_a_withheld_report_keeps_what_decides_its_verdict_and_its_fixes():
+    findings = Finding("wrong-type", "warning", "", ambiguous=True), Finding("not-checked", "info", "", unchecked=True)
+    assert [(each.ambiguous, each.unchecked) for each in without_chart(Report("incomplete", findings)).findings] == [
+        (True, False),
+        (False, True),
+    ]
+    assert without_chart(Report("complete", coverage=WHOLE)).verdict == "clean"

@@ -33,7 +33,10 @@ def test_validation_can_be_switched_off(paste):
     ],
 )
 def test_what_is_not_applied_is_said(paste, name):
-    assert any(each.message.startswith(f"`{name}` is not") for each in read(paste).assumptions)
+    release = read(paste)
+    assert any(
+        f"`{name}` " in each.message and " not " in each.message for each in (*release.gaps, *release.assumptions)
+    )
 
 
 def test_a_space_after_a_comma_does_not_make_two_settings_one_value():

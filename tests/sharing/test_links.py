@@ -16,7 +16,9 @@ from tests.support.repositories import ChartRepository, write_files
 from tests.support.repros import (
     HITS_THE_BUG,
     REFUSED_LABEL,
+    all_that_is_kept,
     downloaded,
+    leaked,
     preview,
     request_for,
     share,
@@ -280,3 +282,20 @@ def test_a_saved_link_opens_whole_without_redis_and_runs_again(stack, lone_web, 
     assert stored["title"] in lone_web.http.get(f"/s/{link_id}").raise_for_status().text
     assert stored["report"]["findings"][0]["tool_message"] in reproduce(lone_web, link, tmp_path).stderr
     assert stack.check(link["rerun"])["findings"][0]["severity"] == "error"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "helm install first ./a\nhelm install zorblat ./a --set podLabels.public=true\n",
+        (
+            'resource "helm_release" "quux" {\n  for_each = toset(["first", "zorblat"])\n'
+            '  set = [{ name = "podLabels.public", value = each.key == "first" ? "a" : "true" }]\n}\n'
+        ),
+    ],
+    ids=["command", "for_each"],
+)
+def test_a_release_is_still_found_once_its_name_is_masked(stack, chart_repository, text):
+    link = share(stack, request_for(chart_repository.add(shop()), text, "paste"), minimise=0)
+    assert (link["verdict"], link["same_findings"]) == ("error", True)
+    assert leaked(["zorblat"], all_that_is_kept(stack, link)) == []

@@ -15,6 +15,7 @@ from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.release import Problem, Repair
 from playground.inputs.values import placeholders, values_file
+from playground.report import Place
 
 VERBS = ("install", "upgrade", "template")
 HELM = re.compile(r"(?:.*[/.])?helm\d?(?:\.exe)?")
@@ -40,11 +41,9 @@ def read_command(draft: Draft, script: Excerpt) -> None:
     if not installs:
         draft.problems.append(_no_command(script, commands))
         return
-    choices = [arguments for _, arguments in installs if arguments]
-    # Of a reporter's commands, those without values only prepare the ground.
-    with_values = [i for i, each in enumerate(choices) if draft.is_report and any(map(each.last, VALUE_FLAGS))]
-    command, arguments = installs[draft.choose(_labels(choices), *with_values[:1])]
-    assert arguments
+    if draft.is_report:  # a reporter's commands without values only prepare the ground
+        installs = [pair for pair in installs if any(map(pair[1].last, VALUE_FLAGS))] or installs
+    command, arguments = installs[draft.choose([_label(arguments) for _, arguments in installs])]
     _forget_unused_stand_ins(draft, command)
     draft.stand_ins |= earlier
     _note_problems(draft, command, arguments)
@@ -73,9 +72,9 @@ def _verb(arguments: Arguments) -> str:
     return arguments.positional[0].text if arguments.positional else ""
 
 
-def _labels(installs: list[Arguments]) -> list[str]:
-    names = [each.positional[1].text if each.positional[2:] else "helm" for each in installs]
-    return [name if name not in names[:index] else f"{name} ({index + 1})" for index, name in enumerate(names)]
+def _label(install: Arguments) -> tuple[str, Place]:
+    name = install.positional[1].text if install.positional[2:] else "helm"
+    return name, install.script.place(install.words[0].start, install.words[-1].end)
 
 
 def _no_command(script: Excerpt, commands: list[Command]) -> Problem:
@@ -129,9 +128,10 @@ def _read_options(draft: Draft, arguments: Arguments) -> None:
     if arguments.text("--server-side") == "false":
         draft.switches["server_side"] = False
     if arguments.is_on("--reuse-values") or arguments.is_on("--reset-then-reuse-values"):
-        draft.assume("The values of the installed release, which this command reuses, are taken to be none.")
-    if arguments.last("--post-renderer"):
-        draft.assume("The post-renderer is not run: the manifests are checked as Helm renders them.")
+        draft.leave_out("judged", "The values of the installed release, which this command reuses, are left out.", None)
+    if flag := arguments.last("--post-renderer"):
+        message = "The post-renderer was not run: the manifests were checked as Helm renders them."
+        draft.leave_out("rendered", message, script.place(flag.word.start, flag.end))
     if arguments.last("--api-versions"):
         draft.assume("`--api-versions` is not applied: templates see the APIs of a cluster with no add-ons.")
     if given:

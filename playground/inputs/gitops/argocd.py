@@ -14,13 +14,12 @@ from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Edits, Excerpt, Unwritable
 from playground.inputs.editing.tree_editor import TreeText
 from playground.inputs.gitops import parameters
+from playground.inputs.gitops.documents import Manifests
 from playground.inputs.gitops.listed_files import ListedFiles
 from playground.inputs.gitops.manifests import (
     add_tree,
     known,
     note_misplaced,
-    note_no_release,
-    read_manifests,
     refuse,
     renaming,
 )
@@ -45,11 +44,9 @@ def read_argocd(draft: Draft, files: list[Excerpt]) -> None:
     if draft.deployer != "argocd":
         draft.deployer, draft.deployer_version = "argocd", ""
     is_set = any(re.search(r"(?m)^kind: *ApplicationSet", file.text) for file in files)
-    documents = read_manifests(draft, files, GENERATED if is_set else ANGLED)
-    if found := [application for document in documents for application in _applications(draft, document)]:
-        found[draft.choose([application.label for application in found])].read()
-    else:
-        note_no_release(draft, documents, "Application")
+    manifests = Manifests(draft, files, GENERATED if is_set else ANGLED, "Application")
+    if chosen := manifests.choose(lambda document: [(each.label, each) for each in _applications(draft, document)]):
+        chosen.read()
 
 
 def _applications(draft: Draft, document: Document) -> list["Application"]:
@@ -83,12 +80,23 @@ class Application:
         uses_text = isinstance(self.document.get(*self.helm("values")), str)
         note_misplaced(self.draft, self.document, self.helm(), FIELDS.split(), self.helm("valuesObject"))
         folder = self.document.string(*self.source, "path")
-        ListedFiles(self.draft, self.document, self.helm("valueFiles"), folder, from_root=False).read()
+        listed = ListedFiles(self.draft, self.document, self.helm("valueFiles"), folder, from_root=False)
+        listed.read(are_optional=self.document.get(*self.helm("ignoreMissingValueFiles")) is True)
         self._read_inline_values()
         for file in self.draft.unused_files():
             values_file.add_values(self.draft, file, file.file.name, str)
         self._read_parameters()
         self.draft.adders.append(partial(self._add, uses_text))
+        self._note_generators()
+
+    def _note_generators(self) -> None:
+        """A list's and a repository's entries are releases of the user's own. Only the cluster knows the others."""
+        kinds = {step for path, _ in leaves(self.document.get("spec", "generators") or {}) for step in path}
+        is_guessed = any(name.startswith("{{") and self.draft.is_guess(name) for name in self.draft.stand_ins)
+        if self.root and kinds & {"list", "git"} and is_guessed:
+            message = "The generators were not expanded: the template was checked once, with stand-ins."
+            advice = "To check one Application, give its parameters as stand-ins."
+            self.draft.leave_out("read", message, self.document.key_place("spec", "generators"), advice)
 
     def _read_options(self) -> None:
         draft, document, spec = self.draft, self.document, self.spec
@@ -191,7 +199,7 @@ class Application:
             found[-1].guessed = any(self.draft.is_guess(f"${name}") for name in variables if name != "ARGOCD_APP_NAME")
         self.draft.sources += sorted(found, key=lambda parameter: parameter.typing == "string")
         for path in (self.helm("fileParameters", i) for i in range(document.count(*self.helm("fileParameters")))):
-            file = self.draft.open(document.string(*path, "path"), document.place(*path), "example")
+            file = self.draft.open(document.string(*path, "path"), document.place(*path), "example", is_on_disk=False)
             source = Parameter(document, path, grammar.escaped(file if isinstance(file, str) else file.text), True)
             source.guessed = isinstance(file, str)
             self.draft.sources.append(source)

@@ -7,8 +7,9 @@ from playground.charts.reference import ChartReference
 from playground.common.values import KeyPath
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Excerpt
+from playground.inputs.gitops.documents import Manifests
 from playground.inputs.gitops.listed_files import ListedFiles
-from playground.inputs.gitops.manifests import add_tree, known, note_misplaced, note_no_release, read_manifests
+from playground.inputs.gitops.manifests import add_tree, known, note_misplaced
 from playground.inputs.gitops.values_from import add_values_from
 from playground.inputs.release import Problem
 from playground.inputs.values import placeholders, values_file
@@ -28,13 +29,10 @@ def read_flux(draft: Draft, files: list[Excerpt]) -> None:
     draft.syntax = "flux"
     if draft.deployer != "flux":
         draft.deployer, draft.deployer_version = "flux", ""
-    documents = read_manifests(draft, files, placeholders.PLACEHOLDER)
-    releases = [document for document in documents if document.string("kind") in ("HelmRelease", "")]
-    if not releases:
-        note_no_release(draft, documents, "HelmRelease")
+    manifests = Manifests(draft, files, placeholders.PLACEHOLDER, "HelmRelease")
+    if not (release := manifests.choose(_releases)):
         return
-    release = releases[draft.choose([f"HelmRelease/{each.string('metadata', 'name')}" for each in releases])]
-    objects = Objects(documents, release.string("metadata", "namespace"))
+    objects = Objects(manifests.documents, release.string("metadata", "namespace"))
     draft.deployer_version = draft.deployer_version or LAST_FLUX_WITH.get(
         release.string("apiVersion").partition("/")[2], ""
     )
@@ -46,6 +44,11 @@ def read_flux(draft: Draft, files: list[Excerpt]) -> None:
     draft.sources += stronger
     for file in draft.unused_files():
         values_file.add_values(draft, file, file.file.name, str)
+
+
+def _releases(document: Document) -> list[tuple[str, Document]]:
+    is_release = document.string("kind") in ("HelmRelease", "")
+    return [(f"HelmRelease/{document.string('metadata', 'name')}", document)] if is_release else []
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,8 @@ def _read_options(draft: Draft, release: Document) -> None:
         "server_side": release.get("spec", "install", "serverSideApply") is not False,
     }
     if release.get("spec", "postRenderers"):
-        draft.assume("`postRenderers` is not applied in this check.", release.place("spec", "postRenderers"))
+        message = "`postRenderers` was not applied: the manifests were checked as Helm renders them."
+        draft.leave_out("rendered", message, release.key_place("spec", "postRenderers"))
 
 
 def _read_chart(draft: Draft, release: Document, objects: Objects) -> None:
@@ -110,7 +114,7 @@ def _read_values_files(draft: Draft, owner: Document, path: KeyPath) -> None:
     is_packaged = owner.string(*path, "sourceRef", "kind") in ("HelmRepository", "")
     folder = "" if is_packaged else owner.string(*path, "chart")
     listed = ListedFiles(draft, owner, (*path, "valuesFiles"), folder, from_root=True)
-    listed.read()
+    listed.read(are_optional=owner.get(*path, "ignoreMissingValuesFiles") is True)
     draft.replaces_defaults = listed.replace_defaults
 
 

@@ -7,23 +7,11 @@ from functools import partial
 from playground.common.names import nearest_names
 from playground.common.values import KeyPath, dotted, is_within, leaves
 from playground.inputs.draft import Draft
-from playground.inputs.editing.excerpt import Edits, Excerpt
+from playground.inputs.editing.excerpt import Edits
 from playground.inputs.release import Problem, Repair
 from playground.inputs.source import attempt
 from playground.inputs.values import values_file
 from playground.inputs.values.tree_source import Document, TreeSource
-
-
-def read_manifests(draft: Draft, files: list[Excerpt], placeholder: re.Pattern[str]) -> list[Document]:
-    parts = (file.cut(*span) for file in files for span in values_file.document_spans(file.text))
-    documents = (values_file.read_document(draft, part, pattern=placeholder) for part in parts)
-    return [document for document in documents if document and document.actual.kind == "map"]
-
-
-def note_no_release(draft: Draft, documents: list[Document], kind: str) -> None:
-    if documents and not draft.problems:
-        message = f"None of these objects has `kind: {kind}`, so there is no release to check."
-        draft.problems.append(Problem("invalid-resource", message, (documents[0].place("kind"),)))
 
 
 def known(document: Document, *path: str | int) -> str:

@@ -70,7 +70,7 @@ def add_values_from(
         path = ("spec", "valuesFrom", index)
         reference = Reference(release, path, find(release, path))
         if not reference.data and release.get(*path, "optional"):
-            draft.assume(f"{reference.label} is optional, and is taken to be absent.", release.place(*path))
+            _note_optional(draft, reference)
         elif reference.holder and not reference.data:
             draft.problems.append(_no_such_key(reference, reference.holder))
         elif reference.get("targetPath"):
@@ -83,6 +83,15 @@ def add_values_from(
                 tree.sensitive = reference.get("kind") == "Secret"
                 seen |= set(tree.document.actual.members())
     return stronger
+
+
+def _note_optional(draft: Draft, reference: Reference) -> None:
+    place = reference.release.place(*reference.path)
+    if reference.holder:
+        draft.assume(f"{reference.label} is optional, and has no key {reference.key}.", place)
+    else:
+        message = f"{reference.label} is optional and was not given, so the check goes without it."
+        draft.leave_out("judged", message, place, "If your cluster has it, add it to the input.")
 
 
 def _beats_inline(draft: Draft, source: "TargetPath", seen: set[str | int]) -> bool:
@@ -102,8 +111,7 @@ def _add_document(draft: Draft, reference: Reference) -> list[TreeSource]:
     node = owner.written.nearest(path)[2]
     if content is None:
         # A generator makes the object out of a file, which may have been pasted in its place.
-        name = reference.key if draft.find(reference.key) else f"{reference.label}/{reference.key}"
-        file = draft.open(name, owner.place(*path))
+        file = draft.open(f"{reference.label}/{reference.key}", owner.place(*path), is_on_disk=False)
         if isinstance(file, Excerpt):
             return values_file.add_values(draft, file, reference.label, reference.refusal)
         content = file

@@ -134,6 +134,9 @@ class Documents:
                 expr, "`values` must be a list of strings.", Repair("Make it a list", wrapped(expr, opening, closing))
             )
             return
+        if answer.unknown and value in ("", []) and not self.scope.missing_files & {*self.scope.needs(expr).walk()}:
+            message = f"The values on line {expr.place.line} are not known, so the check goes without them."
+            self.draft.leave_out("judged", message, expr.place, "Give them as a stand-in.")
         for item in [value] if is_item or not isinstance(value, list) else value:
             self._add_item(expr, item)
 
@@ -158,8 +161,7 @@ class Documents:
         self.draft.problems.append(problem)
 
     def _refuse_path(self, expr: Expr, path: str) -> None:
-        if file := self.draft.find(path):
-            self.draft.used.add(file)
+        self.draft.take(path)
         message = "`values` holds the name of a file instead of its content."
         self._not_a_map(expr, message, Repair("Read it with `file()`", wrapped(expr, "file(", ")")))
 

@@ -82,7 +82,7 @@ def _chosen(evaluation: Evaluation, expr: Expr) -> Expr:
     draft = evaluation.scope.draft
     for call in (each for each in evaluation.scope.needs(other).walk() if each.calls(*FILE_FUNCTIONS)):
         # A file that nothing names would be applied.
-        draft.used |= {file} if (file := draft.find(str(evaluation.now(call.items[0])))) else set()
+        draft.take(str(evaluation.now(call.items[0])))
     return _chosen(evaluation, taken)
 
 
@@ -145,7 +145,7 @@ def _made(evaluation: Evaluation, kind: str, expr: Expr, is_item: bool) -> Pendi
 def results(evaluation: Evaluation, expr: Expr, answer: Answer) -> Any:
     if answer.value is MISSING and answer.unknown:
         message = f"The expression on line {expr.place.line} needs real values for its stand-ins, so it is left out."
-        evaluation.scope.draft.assume(message, expr.place)
+        evaluation.scope.draft.leave_out("judged", message, expr.place)
     return None if answer.value is MISSING else answer.value
 
 

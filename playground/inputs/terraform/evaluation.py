@@ -11,7 +11,7 @@ from playground.inputs.editing.excerpt import Excerpt, Swap
 from playground.inputs.terraform import interpolations, tofu
 from playground.inputs.terraform.hcl import Expr, Span
 from playground.inputs.terraform.literals import CLOSE, NUMBERED, OPEN, Computed, Literals, is_marked
-from playground.inputs.terraform.scope import FILE_FUNCTIONS, Scope
+from playground.inputs.terraform.scope import FILE_FUNCTIONS, FILE_QUESTIONS, Scope
 from playground.inputs.terraform.writing import HCL
 
 
@@ -129,23 +129,62 @@ class Evaluation:
         for outer in outers:
             if any(start <= outer.start < end for start, end, _ in swaps[-1:]):
                 continue
-            in_path = self.scope.free(outer.items[0]) if outer.calls(*FILE_FUNCTIONS) else ()
+            in_path = self.scope.free(outer.items[0]) if outer.calls(*FILE_FUNCTIONS, "fileexists") else ()
             looped = frozenset(each.names[0] for each in in_path if each not in outers)
-            if swap := self._any_file(outer.items[0], looped) if looped else self._swap(outer):
+            if looped and outer.calls("fileexists"):  # a file that is missing then reads as empty
+                swaps.append((outer.start, outer.end, "true"))
+            elif swap := self._looped_file(expr, outer, looped, bound) if looped else self._swap(outer):
                 swaps.append(swap)
         return _apply(expr, swaps + (extra or []))
 
-    def _any_file(self, path: Expr, looped: frozenset[str]) -> Swap:
-        """For a path that a loop makes, and so only OpenTofu knows."""
+    def _looped_file(self, whole: Expr, call: Expr, looped: frozenset[str], bound: frozenset[str]) -> Swap:
+        """For a path that a loop makes. Where the loop cannot be run ahead, any pasted file may be meant."""
+        draft, path = self.scope.draft, call.items[0]
+        source, paths = self._source(path, looped), None if looped & bound else self._paths(whole, path, looped)
+        if paths is None:
+            opened = {name: draft.take(name) for name in [*draft.files] if not name.endswith((".tf", ".tfvars"))}
+            files = {posixpath.basename(name): self._file(f, f.text) for name, f in opened.items() if f}
+            message = "The files that this loop reads are not known. Those that were not given are taken to be empty."
+            draft.leave_out("judged" if files else "read", message, path.place)
+            source = f"basename({source})"
+        else:
+            texts = {each: self.scope.open(call, each) for each in paths}
+            files = {
+                each: self._file(text, text.text) if isinstance(text, Excerpt) else self._file(path.file, text)
+                for each, text in texts.items()
+            }
+        pairs = ", ".join(f"{HCL.scalar(name)} = {file}" for name, file in files.items())
+        return path.start, path.end, f"lookup({{{pairs}}}, {source}, {self._file(path.file, '')})"
+
+    def _paths(self, whole: Expr, path: Expr, looped: frozenset[str]) -> list[str] | None:
+        """All that the path can be in the one `for` around it."""
+        around = (each for each in whole.walk() if each.kind == "for" and each.start < path.start < each.end)
+        loops = [each for each in around if looped & {*each.names}]
+        if len(loops) != 1 or not looped <= {*loops[0].names} or self.scope.needs(loops[0].items[0]).unknown:
+            return None
+        alone, names = Evaluation(self.scope, is_whole=False), ", ".join(loops[0].names)
+
+        def source() -> str:
+            return f"try([for {names} in {alone._source(loops[0].items[0])} : {alone._source(path, looped)}], null)"
+
+        answer = alone._ask([loops[0].items[0]], None, source)
+        alone.run()
+        is_paths = isinstance(answer.value, list) and all(isinstance(each, str) for each in answer.value)
+        return answer.value if is_paths else None
+
+    def _question_on_files(self, call: Expr) -> str:
+        """The sandbox has none of the user's files, so `fileexists` and `fileset` are answered here."""
         draft = self.scope.draft
-        files = {name: file for name, file in draft.files.items() if not name.endswith((".tf", ".tfvars"))}
-        draft.used |= set(files.values())
-        draft.assume("The files that this loop reads are taken to be empty, unless they were pasted.", path.place)
-        pairs = (f"{HCL.scalar(posixpath.basename(name))} = {self._file(f, f.text)}" for name, f in files.items())
-        name = f"basename({self._source(path, looped)})"
-        return path.start, path.end, f"lookup({{{', '.join(pairs)}}}, {name}, {self._file(path.file, '')})"
+        if call.calls("fileset"):
+            draft.leave_out("read", "`fileset` was not run, so the files that it lists were not checked.", call.place)
+            return "toset([])"
+        path = str(self.now(call.items[0])).removeprefix("./")
+        exists = draft.take(path) or draft.missing(path, call.place, on_disk=path, is_optional=True)
+        return "true" if exists else "false"
 
     def _swap(self, outer: Expr) -> Swap | None:
+        if outer.calls(*FILE_QUESTIONS):
+            return outer.start, outer.end, self._question_on_files(outer)
         if outer.kind == "call" and "::" not in outer.names[0]:
             path = self.now(outer.items[0])
             file = self.scope.open(outer, path if isinstance(path, str) else outer.items[0].text)

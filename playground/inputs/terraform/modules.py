@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from playground.inputs.draft import likeness
+from playground.inputs.named_files import likeness
 from playground.inputs.terraform.hcl import Body, Expr, Span
 
 META_ARGUMENTS = ("source", "version", "count", "for_each", "providers", "depends_on")

@@ -22,7 +22,7 @@ NOT_EXPECTED = {
 }
 
 
-def choose_provider(draft: Draft, bodies: list[Body], target: Target) -> int:
+def choose_provider(draft: Draft, bodies: list[Body], targets: list[Target]) -> int:
     if not draft.deployer_version:
         draft.deployer = None  # a report that names no version leaves the choice to its code
     for constraint in _constraints(bodies):
@@ -32,7 +32,7 @@ def choose_provider(draft: Draft, bodies: list[Body], target: Target) -> int:
             draft.deployer = "terraform3" if major and "3" in major.groups() else "terraform2"
             draft.deployer_version = exact[1] if exact else ""
     if draft.deployer not in ("terraform2", "terraform3"):
-        draft.deployer, draft.deployer_version = "terraform2" if _written_for_2(bodies, target) else "terraform3", ""
+        draft.deployer, draft.deployer_version = "terraform2" if _written_for_2(bodies, targets) else "terraform3", ""
     asked = draft.request.deployer
     return int((asked if asked in ("terraform2", "terraform3") else draft.deployer or "")[-1])
 
@@ -50,11 +50,13 @@ def _provider_blocks(bodies: list[Body]) -> list[Body]:
     return [block for block in providers if block.labels[0].rpartition("/")[2] == "helm"]
 
 
-def _written_for_2(bodies: list[Body], target: Target) -> bool:
-    if target.module in (RELEASE_MODULE, ADDON_MODULE):
-        return _module_needs(target) == 2
-    if any(map(target.blocks, SETS)) or (not target.module and any(map(target.get, SETS))):
-        return any(map(target.blocks, SETS))
+def _written_for_2(bodies: list[Body], targets: list[Target]) -> bool:
+    """All releases have one provider, so the first that shows which speaks for the rest."""
+    for target in targets:
+        if target.module in (RELEASE_MODULE, ADDON_MODULE):
+            return _module_needs(target) == 2
+        if any(map(target.blocks, SETS)) or (not target.module and any(map(target.get, SETS))):
+            return any(map(target.blocks, SETS))
     return any(block.blocks for block in _provider_blocks(bodies))
 
 

@@ -3,6 +3,8 @@
 from typing import Any
 
 from playground.charts.reference import ChartReference
+from playground.common.caches import Cache
+from playground.common.limits import MIB
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.recognise import LOOSE_ENTRIES
@@ -13,18 +15,19 @@ from playground.inputs.terraform.documents import Documents
 from playground.inputs.terraform.entries import ask_for_entries, ask_for_role_entries
 from playground.inputs.terraform.evaluation import Answer, Evaluation
 from playground.inputs.terraform.hcl import Body, Expr
+from playground.inputs.terraform.instances import Instance, instances_of
 from playground.inputs.terraform.provider import choose_provider, provider_problems
 from playground.inputs.terraform.scope import Scope, is_tfvars
 from playground.inputs.terraform.set_entry import Context
 from playground.inputs.terraform.sets import add_sets
 from playground.inputs.terraform.syntax_errors import syntax_problem
 from playground.inputs.terraform.targets import ADDON_MODULE, RELEASE_MODULE, SETS, Target, find_targets
-from playground.inputs.terraform.writing import scalar
 from playground.inputs.values import values_file
 
 OPTIONS = ("name", "namespace", "chart", "repository", "version", "devel")
 SWITCHES = {"disable_webhooks": "run_hooks", "skip_crds": "install_crds", "disable_openapi_validation": "validates"}
-Instance = tuple[str, Target, dict[str, Any] | None]  # a label, and the value of `each`
+# Each release of a configuration reads all of it.
+_parsed: Cache[tuple[Body, int | None]] = Cache(32 * MIB, weigh=lambda parsed: 1000 + 60 * parsed[0].end)
 
 
 def read_terraform(draft: Draft, files: list[Excerpt]) -> None:
@@ -40,37 +43,50 @@ def read_terraform(draft: Draft, files: list[Excerpt]) -> None:
         return
     broken = any(problem.severity == "error" for problem in draft.problems)
     scopes = {call: Scope(draft, bodies, tfvars, call) for call in {target.call for target in targets}}
-    instances = [each for target in targets for each in _instances(scopes[target.call], target, broken)]
-    _, target, each = instances[draft.choose([label for label, _, _ in instances])]
-    scope = scopes[target.call]
-    scope.each, scope.for_each = each, target.for_each
-    provider = choose_provider(draft, bodies, target)
+    if broken:  # Terraform refuses all of it, and its instances cannot be told
+        instances = [Instance(targets[0].label, targets[0])]
+    else:
+        instances = [each for target in targets for each in instances_of(scopes[target.call], target)]
+        instances = [each for each in instances if each.exists] or instances
+    instance = instances[draft.choose([(each.label, each.target.place) for each in instances])]
+    target, scope = instance.target, scopes[instance.target.call]
+    scope.each, scope.for_each, scope.count_index = instance.each, target.for_each, instance.index
+    if instance.unknown:
+        message = f"The instances of {target.label} are not known, so one was checked, with stand-ins."
+        draft.leave_out("read", message, instance.unknown.place, "Add the files that say what they are, or stand-ins.")
+    provider = choose_provider(draft, bodies, targets)
     evaluation = Evaluation(scope)
     options = _ask_for_options(evaluation, target)
+    post_renderers = [(expr, evaluation.ask(expr)) for expr in _post_renderers(target)]
     if not broken:
         draft.problems += provider_problems(bodies, list({each.body: each for each in targets}.values()), provider)
         _read_values(evaluation, target, provider)
     _read_options(draft, target, options)
+    written = [block for block in target.blocks("postrender") if block.type != "dynamic"]
+    for span in (*written, *(expr for expr, answer in post_renderers if answer.unknown or answer.value)):
+        message = "`postrender` was not run: the manifests were checked as Helm renders them."
+        draft.leave_out("rendered", message, span.place)
+
+
+def _post_renderers(target: Target) -> list[Expr]:
+    """Those that may come out empty, as a wrapper's mostly do."""
+    loops = (block.get("for_each") for block in target.blocks("postrender") if block.type == "dynamic")
+    return [expr for expr in (target.get("postrender"), *loops) if expr]
 
 
 def _parse(draft: Draft, file: Excerpt) -> Body:
-    if entries := LOOSE_ENTRIES.match(file.text):
-        opening, closing, end = "set = " + "[" * (not entries[1]), "\n]" * (not entries[1]), len(file.text)
-        file = file.cut(0, end, [(0, len(file.text) - len(file.text.lstrip()), opening), (end, end, closing)])
-    body, fault = hcl.parse_file(file)
+    body, fault = _parsed.get(file, lambda: hcl.parse_file(_as_argument(file)))
     if fault is not None:
-        draft.problems.append(syntax_problem(file, fault))
+        draft.problems.append(syntax_problem(body.file, fault))
     return body
 
 
-def _instances(scope: Scope, target: Target, broken: bool) -> list[Instance]:
-    if broken or not (for_each := target.for_each):
-        return [(target.label, target, None)]
-    scope.guesses[for_each] = "{}"
-    made = Evaluation(scope).now(for_each)
-    pairs = made if isinstance(made, dict) else {str(key): key for key in made} if isinstance(made, list) else {}
-    each = [(f"{target.label}[{scalar(key)}]", target, {"key": key, "value": value}) for key, value in pairs.items()]
-    return [*each] or [(target.label, target, None)]
+def _as_argument(file: Excerpt) -> Excerpt:
+    """The inside of a `set` list gets what goes around it."""
+    if not (entries := LOOSE_ENTRIES.match(file.text)):
+        return file
+    opening, closing, end = "set = " + "[" * (not entries[1]), "\n]" * (not entries[1]), len(file.text)
+    return file.cut(0, end, [(0, len(file.text) - len(file.text.lstrip()), opening), (end, end, closing)])
 
 
 def _ask_for_options(evaluation: Evaluation, target: Target) -> dict[str, tuple[Expr, Answer]]:
@@ -114,8 +130,6 @@ def _read_options(draft: Draft, target: Target, options: dict[str, tuple[Expr, A
     draft.name = _text(values.get("name")) or (chart if target.module == ADDON_MODULE else draft.name)
     draft.namespace = _text(values.get("namespace")) or draft.namespace
     draft.switches |= {switch: False for name, switch in SWITCHES.items() if known.get(name) is True}
-    for span in filter(None, (target.get("postrender"), *target.blocks("postrender"))):
-        draft.assume("`postrender` is not run: the manifests are checked as Helm renders them.", span.place)
     places = {name: options[name][0].place for name in known}
     draft.name_place, draft.chart_place, draft.version_place = map(places.get, ("name", "chart", "version"))
     if repository and "://" not in repository:

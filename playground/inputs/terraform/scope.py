@@ -9,11 +9,13 @@ from typing import Any
 
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Excerpt
+from playground.inputs.named_files import folder_of
 from playground.inputs.terraform import hcl
 from playground.inputs.terraform.hcl import Body, Expr
 from playground.inputs.terraform.modules import Call
 
 FILE_FUNCTIONS = ("file", "templatefile", "filebase64", "filemd5", "filesha1", "filesha256", "filebase64sha256")
+FILE_QUESTIONS = ("fileexists", "fileset")
 CONSTANTS = {"path.module": ".", "path.root": ".", "path.cwd": ".", "terraform.workspace": "default", "count.index": 0}
 # A stand-in must have the type that its surroundings ask for. Any but a string is written in JSON.
 BY_TYPE = {"number": "1", "bool": "true", "list": "[]", "set": "[]", "tuple": "[]", "map": "{}", "object": "{}"}
@@ -80,6 +82,7 @@ class Scope:
         self.template_files = {b.labels[-1]: b for b in blocks if b.labels[:1] == ("template_file",)}
         self.each: dict[str, Any] | None = None
         self.for_each: Expr | None = None
+        self.count_index = 0
         self.guesses: dict[Expr, str] = {}  # what a reference's surroundings ask for
         self.missing_files: set[Expr] = set()
         draft.secrets.update(self._root.sensitive_texts(), self._module.sensitive_texts())
@@ -140,7 +143,7 @@ class Scope:
             yield expr
             if not self.definition(expr):
                 return
-        elif expr.calls(*FILE_FUNCTIONS) or (expr.kind == "call" and "::" in expr.names[0]):
+        elif expr.calls(*FILE_FUNCTIONS, *FILE_QUESTIONS) or (expr.kind == "call" and "::" in expr.names[0]):
             yield expr
         for item in expr.items:
             yield from self.free(item, bound)
@@ -164,6 +167,11 @@ class Scope:
         return not self.definition(outer) and outer.text not in CONSTANTS
 
     def stand_in(self, outer: Expr) -> Any:
+        if outer.text == "count.index":
+            return self.count_index
+        if outer.text == "path.module" and self._call and self.is_in_module(outer):
+            own, callers = (folder_of(each.file.file.name) for each in (outer, self._call.block))
+            return "." if own == callers else self._call.block.literal("source").rstrip("/")
         if outer.text in CONSTANTS:
             return CONSTANTS[outer.text]
         declared = self.declared_type(outer) if outer.text == ".".join(outer.names[:2]) else ""

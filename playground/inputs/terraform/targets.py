@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from playground.inputs.terraform import hcl
 from playground.inputs.terraform.hcl import Body, Expr
 from playground.inputs.terraform.modules import Call, find_calls
+from playground.report import Place
 
 SETS = ("set", "set_list", "set_sensitive", "set_wo")  # the weakest first
 RELEASE_MODULE, ADDON_MODULE = "terraform-module/release/helm", "aws-ia/eks-blueprints-addon/aws"
@@ -37,6 +38,15 @@ class Target:
     @property
     def for_each(self) -> Expr | None:
         return self.body.get("for_each") or (self.call.block.get("for_each") if self.call else None)
+
+    @property
+    def count(self) -> Expr | None:
+        return self.body.get("count") or (self.call.block.get("count") if self.call else None)
+
+    @property
+    def place(self) -> Place:
+        """Of the text that is its own: a module's other calls share the resource."""
+        return (self.call.block if self.call else self.body).place
 
     def name_of(self, argument: str) -> str:
         return self.names.get(argument, argument)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from playground.charts.chart import Chart
+from playground.check import requests_in
 from playground.common.errors import BadRequest
 from playground.evaluate import Evaluation, Run, Services
 from playground.request import CheckRequest
@@ -22,10 +23,11 @@ def releases_of(request: CheckRequest, services: Services) -> list[Evaluation]:
     for main in found[:1]:
         with suppress(BadRequest):
             found += [main.with_inputs(request.compare_values)] if request.compare_values else []
-        for resource in main.release.resources:
+        whole = replace(request, resource=main.release.resource)
+        for other in requests_in(whole, services) if main.release.resources[1:] else ():
             with suppress(BadRequest):
-                if resource != main.release.resource:
-                    found.append(Run(services).evaluate(replace(request, resource=resource)))
+                if other.resource != whole.resource:
+                    found.append(Run(services).evaluate(other))
     return found
 
 

@@ -34,4 +34,5 @@ _route("chart-file", tasks.chart_file, AboutChartFile, File, "One file of the ch
 _route("chart-patch", tasks.chart_patch, AboutChartEdits, str, "The edited chart files, as a patch")
 _route("pasted-options", tasks.pasted_options, AboutCheck, list[PastedOption], "The options that the paste sets")
 _route("chart-versions", tasks.chart_versions, AboutCheck, list[str], "The chart's versions, newest first")
+_route("missing-files", tasks.missing_files, AboutCheck, list[explore_results.MissingFile], "Files that were not given")
 _route("plain-values", tasks.plain_values, AboutCheck, str, "The input as a plain values file")

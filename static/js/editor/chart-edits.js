@@ -28,6 +28,7 @@ async function downloadPatch() {
 async function noticeCarriedEdits() {
   const { report, frozen } = result.now;
   const { request, ownChart } = workspace.now;
+  if (result.now.release?.unused_options.includes("chart_files")) return draw([]);
   if (ownChart || !request.chart_files.length || !report?.setup.chart_name) return draw([]);
   const shared = { name: report.setup.chart_name, version: report.setup.version };
   const chart = frozen ? shared : await chartContents().catch(() => null);

@@ -9,6 +9,7 @@ const CULPRITS = {
   chart: "The chart's bug",
   deployer: "A quirk of the deployer",
   kubernetes: "Depends on the Kubernetes version",
+  repository: "The chart's repository failed",
   playground: "A limit of this playground",
 };
 const PLACES_SHOWN = 6;
@@ -42,7 +43,9 @@ function card(finding, index) {
   const { severity, message } = finding;
   const onclick = () => chosen.set(message, !details.open);
   const summary = h("summary", { onclick }, badge(severity, SEVERITIES[severity]), h("h3", prose(message)));
-  const isOpen = chosen.get(message) ?? (index === 0 && (severity !== "info" || result.now.report.status === "failed"));
+  const isOpen =
+    chosen.get(message) ??
+    (index === 0 && (severity !== "info" || finding.unchecked || result.now.report.status === "failed"));
   const details = lazyDetails(`details.finding.${severity}`, summary, () => body(finding, index), isOpen);
   details.id = `finding-${index + 1}`;
   return details;
@@ -73,13 +76,15 @@ function body(finding, index) {
   );
 }
 
-function footer({ rule, culprit, modelled, objects, tool_message }, index) {
+function footer({ rule, culprit, modelled, objects, tool_message, releases = [] }, index) {
   const address = `${location.origin}${location.pathname}#finding-${index + 1}`;
   return h(
     "footer",
     tool_message && h("details.aside", h("summary", "The tool's own message"), h("pre", tool_message)),
     objects.length > 1 &&
       h("details.aside", h("summary", count(objects.length, "object")), h("pre", objects.join("\n"))),
+    releases.length > 1 &&
+      h("details.aside", h("summary", `In ${releases.length} releases`), h("pre", releases.join("\n"))),
     h(
       "div.row.push",
       CULPRITS[culprit] && h("span.badge.neutral", CULPRITS[culprit]),

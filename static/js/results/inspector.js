@@ -16,6 +16,7 @@ let question = 0;
 export function startInspector(objectLists) {
   lists = objectLists;
   workspace.watch(close, "request");
+  result.watch(({ release }, before) => release?.name !== before.release?.name && close());
   byId("result-pane").addEventListener("keydown", ({ key }) => key === "Escape" && close());
 }
 

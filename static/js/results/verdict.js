@@ -20,32 +20,61 @@ function draw({ report, running, stage, problem }) {
   fill(byId("verdict-text"), icon(tone), h("div", h("h2", title), h("p", prose(detail))));
 }
 
-function headline({ report, running, problem }) {
+/** The server has decided the verdict. This only words it. */
+function headline({ whole, running, problem, frozen }) {
   if (problem) return ["unchecked", "Not checked", problem];
-  if (!report && running) return ["working", "Checking…", "A new chart or Kubernetes version takes a moment to load."];
-  if (!report) return ["waiting", "Nothing to check yet", "The verdict appears here as you type."];
-  const [errors, warnings] = ["error", "warning"].map(
-    (kind) => report.findings.filter((each) => each.severity === kind).length,
-  );
-  const counts = [errors && count(errors, "error"), warnings && count(warnings, "warning")].filter(Boolean).join(", ");
-  const where = setting(report.setup);
-  if (report.status === "failed" && !report.setup.digest)
-    return [errors ? "error" : "unchecked", "Could not be checked", "The finding below says why."];
-  if (errors) return ["error", counts, where];
-  if (warnings) return ["warning", `Deploys, with ${counts}`, where];
-  if (report.stage === "verdict") return ["working", "Accepted; checking that each setting works…", where];
-  if (report.status === "failed") return ["unchecked", "Could not be checked", where];
-  return report.status === "complete"
-    ? ["clean", "No problems found", where]
-    : ["unchecked", "No problems found, but not everything could be checked", where];
+  if (!whole && running) return ["working", "Checking…", "A new chart or Kubernetes version takes a moment to load."];
+  if (!whole) return ["waiting", "Nothing to check yet", "The verdict appears here as you type."];
+  const { verdict, status, stage, setup, findings, releases = [] } = whole;
+  const counts = ["error", "warning"]
+    .map((kind) => [findings.filter((each) => each.severity === kind && each.rule !== "bad-request").length, kind])
+    .flatMap(([number, kind]) => (number ? count(number, kind) : []))
+    .join(", ");
+  const where = releases.length ? tally(releases) : setting(setup, frozen);
+  const scope = !releases.length && setup.resources.length > 1 ? ` in ${setup.resource}` : "";
+  if (status === "failed" && !releases.length && (!setup.digest || !counts))
+    return [verdict, "Could not be checked", setup.digest ? where : "The finding below says why."];
+  if (verdict === "error") return [verdict, counts + scope, where];
+  if (verdict === "warning")
+    return [
+      verdict,
+      status === "complete"
+        ? `Deploys, with ${counts}${scope}`
+        : `${counts}${scope}, and not everything could be checked`,
+      where,
+    ];
+  if (verdict === "clean") return [verdict, `No problems found${scope}`, where];
+  if (stage === "verdict" && status === "complete")
+    return ["working", "Accepted; checking that each setting works…", where];
+  return [verdict, "Not everything could be checked", where];
 }
 
-function setting({ chart_name, version, deployer, helm_version, kube_version }) {
+function tally(releases) {
+  const said = {
+    error: "refused",
+    warning: "with a warning",
+    unchecked: "not fully checked",
+    clean: "with no problem",
+  };
+  const groups = Object.groupBy(releases, ({ verdict }) => verdict);
+  const parts = Object.keys(said).flatMap((verdict) =>
+    groups[verdict] ? `${groups[verdict].length} ${said[verdict]}` : [],
+  );
+  return `${releases.length} releases: ${parts.join(", ")}`;
+}
+
+function setting({ chart_name, version, deployer, helm_version, kube_version, confirmed }, frozen) {
   const helm = `Helm ${helm_version}`;
   const tool = deployer.startsWith("helm") ? helm : `${DEPLOYERS[deployer]} (${helm})`;
-  return [chart_name && `${chart_name} ${version}`, deployer && tool, kube_version && `Kubernetes ${kube_version}`]
-    .filter(Boolean)
-    .join(" · ");
+  const cluster = kube_version && `Kubernetes ${kube_version}`;
+  const copy = confirmed && !frozen && asOf(new Date(confirmed));
+  return [chart_name && `${chart_name} ${version}`, deployer && tool, cluster, copy].filter(Boolean).join(" · ");
+}
+
+/** A version can be published again, so the time of our copy matters. */
+function asOf(time) {
+  const isToday = time.toDateString() === new Date().toDateString();
+  return `chart as of ${isToday ? time.toLocaleTimeString() : time.toLocaleString()}`;
 }
 
 function drawStages(running, stage, isComplete) {

@@ -13,6 +13,7 @@ import { showGrid, startGrid } from "./grid.js";
 import { startInspector, traceLine } from "./inspector.js";
 import { manifestsView, startManifests } from "./manifests.js";
 import { RENDERED, objectOf } from "./places.js";
+import { startReleases } from "./releases.js";
 import { startValues, valuesView } from "./values.js";
 import { startVerdict } from "./verdict.js";
 
@@ -24,6 +25,7 @@ let diff, manifests;
 export function startViews() {
   const handlers = { onTrace: traceLine, onFinding: revealFinding };
   startVerdict();
+  startReleases();
   startFindings();
   [diff, manifests] = [startDiff(handlers), startManifests(handlers)];
   startValues();

@@ -2,6 +2,7 @@
 import { call } from "../api.js";
 import { result } from "../state/checks.js";
 import { chartVersions } from "../state/explore.js";
+import { narrowedTo } from "../state/releases.js";
 import { setRequest, workspace } from "../state/workspace.js";
 import { combobox } from "../ui/combobox.js";
 import { byId, fill, h } from "../ui/dom.js";
@@ -18,7 +19,7 @@ export function startOptions() {
   combobox(byId("version"), suggestVersions);
   onCommit("chart", (chart) => changeChart(chart));
   for (const field of ["version", "release", "namespace"]) onCommit(field, (value) => setRequest({ [field]: value }));
-  for (const field of ["kube_version", "helm_version", "resource"]) {
+  for (const field of ["kube_version", "helm_version"]) {
     byId(field).onchange = ({ target }) => setRequest({ [field]: target.value || undefined });
   }
   // Each deployer brings its own Helm.
@@ -73,7 +74,8 @@ async function searchCharts(typed, isWanted) {
 }
 
 function draw() {
-  const { request, ownChart } = workspace.now;
+  const { ownChart } = workspace.now;
+  const request = narrowedTo(workspace.now.request, result.now.release);
   const setup = result.now.setup ?? {};
   showText("chart", ownChart ? "" : chartLabel(setup));
   byId("chart").placeholder = ownChart ? chartLabel(setup) : CHART_HINT;
@@ -85,12 +87,11 @@ function draw() {
   showChoice("deployer", offers.deployers, setup.deployer, (name) => DEPLOYERS[name]);
   showChoice("kube_version", offers.kube_versions, setup.kube_version && minor(setup.kube_version));
   showChoice("helm_version", offers.helm_versions, setup.helm_version);
-  showChoice("resource", setup.resources ?? [], setup.resource);
-  byId("releases").hidden = !(setup.resources?.length > 1 || request.resource);
 }
 
 function chartLabel({ chart, chart_name: name }) {
   const { request, uploads, ownChart, example } = workspace.now;
+  if (result.now.release?.unused_options.includes("chart")) return chart;
   if (uploads.chart) return `${uploads.chart.name} (uploaded)`;
   if (ownChart) return `${name || "chart"} (${example ? "the example's chart" : "written here"})`;
   if (request.chart?.startsWith("link:")) return `${name || "chart"} (as shared)`;

@@ -1,6 +1,7 @@
 // Sharing: the user reads a preview, and exactly that preview is published.
 import { call } from "../api.js";
 import { result } from "../state/checks.js";
+import { narrowedTo } from "../state/releases.js";
 import { bodyOf } from "../state/uploads.js";
 import { isBlank, workspace } from "../state/workspace.js";
 import { button, byId, debounced, fill, h, icon, plain, prose } from "../ui/dom.js";
@@ -119,7 +120,7 @@ const refresh = () => busy("Masking and checking again…", showPreview);
 
 async function showPreview(signal) {
   const json = {
-    check: await bodyOf(workspace.now),
+    check: narrowedTo(await bodyOf(workspace.now), result.now.release),
     mask: allMasks(),
     keep: keeps,
     publish_chart: byId("publish-chart").checked,

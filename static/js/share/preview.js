@@ -8,6 +8,7 @@ const GROUPS = { inputs: "", compare_values: "compared ", upgrade_from_values: "
 /** `texts` are those that it masks, and `keep` takes one that should stay. */
 export function preview(link, texts, keep) {
   const { request, report, rendered, same_findings, chart_withheld } = link;
+  const { resource, resources } = report.setup;
   const standIns = texts.map((each) => each.stand_in.trim());
   const text = (title, content, isOpen) =>
     lazyDetails(
@@ -26,6 +27,11 @@ export function preview(link, texts, keep) {
       .map(([field, value]) => `${field}: ${JSON.stringify(value)}`)
       .join("\n");
   return [
+    resources.length > 1 &&
+      h(
+        "p.notice.info",
+        prose(`The link checks only \`${resource}\`, but holds the text of all ${resources.length} releases.`),
+      ),
     secrets(texts, keep),
     !same_findings &&
       h("p.notice.warning", icon("warning"), " Masking changed the findings. The link will show those below."),

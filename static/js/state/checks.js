@@ -1,14 +1,17 @@
 // Runs a check whenever the workspace changes. Only the newest run can reach `result`.
 import { events } from "../api.js";
+import { partOf, releaseToShow } from "./releases.js";
 import { store } from "./store.js";
 import { bodyOf } from "./uploads.js";
 import { isBlank, workspace } from "./workspace.js";
 
 const TYPING_PAUSE_MS = 200;
-const NOTHING = { checked: null, report: null, setup: null };
+const NOTHING = { checked: null, whole: null, release: undefined, report: null, setup: null };
 
 export const result = store({
-  ...NOTHING, // `checked` is the workspace that `report` is about; `setup` arrives before the report does
+  // `checked` is the workspace that the report `whole` is about. Of several releases, `release` is in view, and
+  // `report` is its part. `setup` arrives before the report does.
+  ...NOTHING,
   running: false,
   stage: "", // the last that the running check has finished
   problem: "", // why the server gave no report
@@ -16,6 +19,18 @@ export const result = store({
 });
 
 let controller, timer, shared;
+let chosen; // the name of the release that the user wants in view
+
+function inView(whole) {
+  const release = releaseToShow(whole, chosen);
+  const report = partOf(whole, release);
+  return { whole, release, report, setup: report.setup };
+}
+
+export function showRelease(name) {
+  chosen = name;
+  if (result.now.release) result.set(inView(result.now.whole));
+}
 
 /** Whether the report is about what is in the editor now. */
 export const isCurrent = () => result.now.checked?.request === workspace.now.request;
@@ -27,10 +42,10 @@ export async function check() {
   result.set({ running: true, stage: "", problem: "" });
   try {
     for await (const [name, report] of events("checks", await bodyOf(checked), signal)) {
-      const { stage, setup } = report;
+      const { stage } = report;
       const hasVerdict = name === "done" || stage === "verdict";
-      if (hasVerdict) result.set({ checked, report, setup, stage, running: name !== "done", frozen: false });
-      else result.set(stage === "reading" ? { stage } : { stage, setup });
+      if (hasVerdict) result.set({ checked, ...inView(report), stage, running: name !== "done", frozen: false });
+      else result.set(stage === "reading" || report.releases.length ? { stage } : { stage, setup: report.setup });
     }
   } catch (error) {
     if (!signal.aborted) result.set({ running: false, problem: error.message });
@@ -46,12 +61,10 @@ function restart() {
 function changed(pause) {
   restart();
   if (JSON.stringify(shared?.request) === JSON.stringify(workspace.now.request) && !workspace.now.uploads.chart) {
-    const { report } = shared;
     const checked = workspace.now;
     return result.set({
       checked,
-      report,
-      setup: report.setup,
+      ...inView(shared.report),
       stage: "fixes",
       running: false,
       problem: "",

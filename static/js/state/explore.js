@@ -1,6 +1,7 @@
 // Questions about the check whose report is shown.
 import { EDITOR, call } from "../api.js";
 import { result } from "./checks.js";
+import { narrowedTo } from "./releases.js";
 import { bodyOf } from "./uploads.js";
 import { workspace } from "./workspace.js";
 
@@ -12,7 +13,7 @@ export async function ask(kind, fields = {}, about = result.now.checked ?? works
   asking.get(kind)?.abort();
   const controller = new AbortController();
   asking.set(kind, controller);
-  const json = { check: await bodyOf(about), ...fields };
+  const json = { check: narrowedTo(await bodyOf(about), result.now.release), ...fields };
   return call(`explore/${kind}?editor=${EDITOR}`, { json, signal: controller.signal });
 }
 
@@ -26,16 +27,25 @@ function remembered(kind, key, about) {
   return answers.get(kind).answer;
 }
 
+let view = {};
+
+/** The same for as long as one release of one check is in view. */
+function keyOfView() {
+  const { checked, release } = result.now;
+  if (view.checked !== checked || view.name !== release?.name) view = { checked, name: release?.name };
+  return view;
+}
+
 let frozenManifests;
 export const freezeManifests = (manifests) => (frozenManifests = manifests);
 
 export async function rendered() {
-  if (!result.now.frozen) return remembered("rendered", result.now.checked);
+  if (!result.now.frozen) return remembered("rendered", keyOfView());
   if (!frozenManifests) throw new Error("This link holds no manifests.");
   return frozenManifests;
 }
 
-export const mergedValues = () => remembered("merged-values", result.now.checked);
+export const mergedValues = () => remembered("merged-values", keyOfView());
 
 export const chartVersions = () =>
   remembered("chart-versions", result.now.setup?.chart || workspace.now.request, workspace.now);
