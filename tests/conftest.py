@@ -1,6 +1,9 @@
+import os
 from pathlib import Path
 
 from hypothesis import settings
+
+os.environ["PLAYGROUND_OFFLINE"] = "1"  # no test may try a public host
 
 pytest_plugins = [f"tests.support.{path.stem}" for path in sorted(Path(__file__).parent.glob("support/[a-z]*.py"))]
 

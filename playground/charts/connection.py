@@ -12,7 +12,8 @@ from urllib.request import getproxies, proxy_bypass
 import httpcore
 
 from playground.charts import addresses
-from playground.charts.access import HOSTS_VARIABLE, Access
+from playground.charts.access import HOSTS_VARIABLE, OFFLINE_VARIABLE, Access
+from playground.charts.failures import Unreachable
 from playground.charts.urls import Origin
 from playground.common import limits
 from playground.common.errors import BadRequest
@@ -32,6 +33,9 @@ class Deadline:
 
 
 def open_pool(origin: Origin, access: Access, deadline: Deadline) -> httpcore.ConnectionPool:
+    if not access.may_try(origin.host, origin.port):
+        reason = f"{OFFLINE_VARIABLE} is set, and {HOSTS_VARIABLE} does not list it"
+        raise Unreachable(f"Nothing is fetched from {origin.authority}: {reason}.")
     return httpcore.ConnectionPool(
         ssl_context=_tls_context() if origin.scheme == "https" else None,
         proxy=_proxy(origin) if access.private_addresses else None,  # a proxy would resolve names behind the guard

@@ -67,7 +67,10 @@ class Response:
 
 @contextmanager
 def request(url: str, access: Access, headers: Mapping[str, str], body: bytes | None = None) -> Iterator[Response]:
-    """A GET, or with a body a POST. `Authorization` is dropped at a redirect to another origin."""
+    """A GET, or with a body a POST. `Authorization` is dropped at a redirect to another origin.
+
+    A mirror is sent no password either, only a token that it may have handed out itself.
+    """
     deadline, sent = Deadline(), dict(headers)
     for _ in range(limits.REDIRECTS.value + 1):
         with _exchange(url, access, sent, body, deadline) as response:
@@ -84,7 +87,9 @@ def request(url: str, access: Access, headers: Mapping[str, str], body: bytes | 
 def _exchange(
     url: str, access: Access, headers: Mapping[str, str], body: bytes | None, deadline: Deadline
 ) -> Iterator[Response]:
-    origin, target = urls.split(url)
+    origin, target = urls.split(access.mirrored(url))
+    if origin != urls.origin(url) and headers.get("Authorization", "").startswith("Basic "):
+        headers = {name: value for name, value in headers.items() if name != "Authorization"}
     address = httpcore.URL(scheme=origin.scheme, host=origin.host, port=origin.port, target=target)
     fields = {"Host": origin.authority, "User-Agent": "chart-playground", **headers}
     sent = [(name.encode(), value.encode("latin-1", "replace")) for name, value in fields.items()]

@@ -34,7 +34,7 @@ def test_an_ordinary_address_is_public(address):
 def refuses(resolve, chart_repository, other_chart_repository):
     def refuses(reference):
         with pytest.raises(BadRequest, match=REFUSED):
-            resolve(reference, allowed_hosts=frozenset({chart_repository.host}))
+            resolve(reference, allowed_hosts=frozenset({chart_repository.host}), offline=False)
         assert other_chart_repository.requests == []
 
     return refuses

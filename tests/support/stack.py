@@ -44,7 +44,7 @@ def environment_for(data_dir, **variables):
     """Never the developer's own database, Redis or settings."""
     own = ("PLAYGROUND_", "DATABASE_URL", "REDIS_URL", "DJANGO_")
     kept = {k: v for k, v in os.environ.items() if not k.startswith(own) or k == "PLAYGROUND_PROGRAMS_DIR"}
-    return {**kept, "PLAYGROUND_DATA_DIR": str(data_dir), **variables}
+    return {**kept, "PLAYGROUND_DATA_DIR": str(data_dir), "PLAYGROUND_OFFLINE": "1", **variables}
 
 
 def events_of(response):
