@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import get_args
 
 from playground import pipeline
+from playground.cluster import release_replica
 from playground.combining import combined, only_one_checked
 from playground.common import caches, limits
 from playground.common.errors import PlaygroundError
@@ -44,6 +45,8 @@ def stages(request: CheckRequest, services: Services, boundary: Boundary = iter)
         yield from (masked(report, run.secrets) for report in reports)
     except PlaygroundError as error:
         yield masked(failed(error), run.secrets)
+    finally:
+        release_replica()
 
 
 def requests_in(request: CheckRequest, services: Services) -> list[CheckRequest]:

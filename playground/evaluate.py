@@ -4,10 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from playground.addons import choices
+from playground.addons.assumed import AddOns
 from playground.charts.chart import Chart
 from playground.charts.reference import ChartReference, ChartSource
-from playground.cluster import Cluster, Clusters, crd_api_versions
+from playground.cluster import Cluster, Clusters, Contents, crd_api_versions
 from playground.cluster.violation import Violation
+from playground.cluster_state import ClusterState, Installed
 from playground.common import limits
 from playground.common.caches import Cache
 from playground.common.errors import BadRequest, PlaygroundError
@@ -17,19 +20,20 @@ from playground.inputs import read_release, read_with_chart
 from playground.inputs.other_side import Identity, other_identity, other_request
 from playground.inputs.release import Problem, Release, Setting
 from playground.inputs.several import with_own_files
-from playground.manifests import document
+from playground.manifests import cluster_objects, document
 from playground.manifests.document import Document
 from playground.manifests.kube_object import objects_in
 from playground.manifests.objects import Objects
 from playground.render.defaults import default_values
 from playground.render.failure import SCHEMA_HEADER, UNREACHABLE_SCHEMA
 from playground.render.helm import HelmValues, Render, Target
+from playground.render.remote_schemas import RemoteSchemas
 from playground.render.renderer import Budget, Renderer, helm_values
 from playground.render.subcharts import Scope, scopes
 from playground.render.variants import without_schemas
 from playground.report import CHART_PREFIX
 from playground.request import CheckRequest, File
-from playground.tools.programs import KUBE_VERSIONS, vendor_suffix
+from playground.tools.programs import DEFAULT_KUBE_VERSION, minor_of, vendor_suffix
 
 METADATA = CHART_PREFIX + "Chart.yaml"
 NO_DEFAULTS = File(CHART_PREFIX + "values.yaml", "")
@@ -52,6 +56,14 @@ class Run:
     budget: Budget = field(default_factory=Budget)
     charts: dict[ChartReference, Chart] = field(default_factory=dict)
     secrets: set[str] = field(default_factory=set)  # of every input that was read
+    _add_ons: dict[tuple[str, ...], AddOns] = field(default_factory=dict)
+
+    @cached_property
+    def schemas(self) -> RemoteSchemas:
+        return RemoteSchemas(lambda url: self.services.charts.download(url))
+
+    def add_ons(self, entries: tuple[str, ...]) -> AddOns:
+        return self._add_ons.setdefault(entries, AddOns(self.services.charts, choices.read(entries)))
 
     def evaluate(self, request: CheckRequest) -> "Evaluation":
         evaluation = Evaluation(self, request, read_release(request))
@@ -61,7 +73,7 @@ class Run:
 
     def sibling(self) -> "Run":
         """For another release of the same check, with an allowance of its own."""
-        return Run(self.services, secrets=self.secrets)
+        return Run(self.services, secrets=self.secrets, _add_ons=self._add_ons)
 
     def chart(self, reference: ChartReference) -> Chart:
         if reference not in self.charts:
@@ -129,6 +141,35 @@ class Evaluation:
         return self.run.services.clusters.get(self.release.kube_version)
 
     @cached_property
+    def cluster_state(self) -> ClusterState:
+        release, request = self.release, self.request
+        return ClusterState(
+            self.cluster,
+            self.run.add_ons(request.add_ons),
+            cluster_objects.read(release.cluster),
+            release.namespace,
+            request.pod_security or "",
+            release.api_versions,
+            release.name in release.defaulted and not self.is_upgrade,
+            self._installed_objects,
+        )
+
+    def _installed_objects(self) -> Installed | None:
+        if not (installed := self.installed) or installed.render.error:
+            return None
+        return Installed(installed.render.documents, installed.crds, installed.submission)
+
+    @cached_property
+    def contents(self) -> Contents:
+        return self.cluster_state.contents([] if self.render.error else self.render.documents, self.crds)
+
+    @property
+    def known_crds(self) -> tuple[Document, ...]:
+        """Every CRD that judges one of the rendered objects."""
+        templated = (each for each in self.render.documents if each.kind == cluster_objects.CRD)
+        return (*self.crds, *(each.obj.document for each in self.contents.definitions.values()), *templated)
+
+    @cached_property
     def crds(self) -> tuple[Document, ...]:
         """Those in crds/ folders, which are installed before anything is rendered."""
         if not self.release.deployer.install_crds:
@@ -141,7 +182,7 @@ class Evaluation:
     @cached_property
     def renderer_with_schemas(self) -> Renderer:
         release = self.release
-        chart = self.chart if release.deployer.check_schema else without_schemas(self.chart)
+        chart = self.run.schemas.resolved(self.chart) if release.deployer.check_schema else without_schemas(self.chart)
         given = HelmValues(release.documents, release.flags)
         return Renderer(chart, self._target(), given, release.values, self.run.budget)
 
@@ -150,12 +191,14 @@ class Evaluation:
         renderer = self.renderer_with_schemas
         error = renderer.actual.error
         if error.startswith(SCHEMA_HEADER) and UNREACHABLE_SCHEMA.search(error):
-            return replace(renderer, chart=without_schemas(renderer.chart))
+            renderer = replace(renderer, chart=without_schemas(renderer.chart))
+        renderer = self.cluster_state.settled(renderer, self.chart, self.crds)
+        self.run.secrets.update(self.cluster_state.secrets_in(self.chart, renderer.actual))
         return renderer
 
     @property
     def schema_out_of_reach(self) -> bool:
-        return self.release.deployer.check_schema and self.renderer.chart is not self.chart
+        return self.renderer.chart is not self.renderer_with_schemas.chart
 
     @property
     def render(self) -> Render:
@@ -178,16 +221,20 @@ class Evaluation:
             self.crds,
             deployer.validates,
             deployer.replaces,
+            deployer.takes_ownership,
+            minor_of(self.renderer_with_schemas.target.kube_version),
         )
 
     @cached_property
     def violations(self) -> list[Violation]:
         if self.render.error:
             return []
-        found = self.cluster.judge(self.render.documents, self.submission)
+        found = self.cluster.judge(self.render.documents, self.submission, self.contents)
         if (installed := self.installed) and not installed.render.error:
             staying = [each for each in installed.render.documents if not self._moves(each, installed)]
-            found = found + self.cluster.judge_upgrade(staying, self.render.documents, self.submission, installed.crds)
+            found = found + self.cluster.judge_upgrade(
+                staying, self.render.documents, self.submission, installed.crds, self.contents
+            )
         return found
 
     def _moves(self, old: Document, installed: "Evaluation") -> bool:
@@ -263,20 +310,21 @@ class Evaluation:
     @property
     def offline_target(self) -> Target:
         release = self.release
-        return Target(release.deployer.helm_version, release.name, release.namespace, KUBE_VERSIONS[-1], ())
+        return Target(release.deployer.helm_version, release.name, release.namespace, f"{DEFAULT_KUBE_VERSION}.0", ())
 
     def _target(self) -> Target:
         release = self.release
         live = release.deployer.client.renders_against_cluster
         suffix = vendor_suffix(release.kube_version) if live else ""
         apis = (*self.cluster.api_versions, *(crd_api_versions(self.crds) if live else ()))
-        return replace(
+        bare = replace(
             self.offline_target,
             kube_version=rendered_kube_version(release.kube_version, self.cluster.version) + suffix,
             api_versions=apis,
             exact_apis=live,
             upgrade=self.is_upgrade and live,
         )
+        return self.cluster_state.target(bare, self.chart, self.crds)
 
 
 def rendered_kube_version(wanted: str, served: str) -> str:

@@ -110,8 +110,12 @@ def _with_chart(setup: Setup, evaluation: Evaluation) -> Setup:
 
 def _with_cluster(report: Report, evaluation: Evaluation) -> Report:
     served, rendered = evaluation.cluster.version, evaluation.renderer.target.kube_version
-    notes = report.assumptions
+    notes = (
+        *report.assumptions,
+        *evaluation.cluster_state.assumptions(evaluation.renderer, evaluation.chart, evaluation.crds),
+    )
     if served.split(".")[:2] != rendered.split(".")[:2]:
         message = f"Rendered for Kubernetes {rendered}, but judged by {served}, the nearest API server that we have."
-        notes = (*notes, Assumption(message))
+        why = evaluation.run.services.clusters.download_failure(evaluation.release.kube_version)
+        notes = (*notes, Assumption(f"{message} {why}".rstrip()))
     return replace(report, setup=replace(report.setup, kube_version=rendered), assumptions=notes)

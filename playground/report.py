@@ -115,6 +115,7 @@ class Assumption:
     stand_in: str = ""
     value: str = ""
     location: Place | None = None
+    add_on: str = ""  # by this name the request's `add_ons` can switch it off, or pin another version than `value`
 
 
 @dataclass(frozen=True)

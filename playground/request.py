@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 DeployerName = Literal["helm3", "helm4", "terraform2", "terraform3", "flux", "argocd"]
+PodSecurityLevel = Literal["privileged", "baseline", "restricted"]
 
 
 @dataclass(frozen=True)
@@ -31,4 +32,9 @@ class CheckRequest:
     upgrade_from: str | None = None  # defaults to the same chart when only the version is given
     upgrade_from_version: str | None = None
     upgrade_from_values: tuple[File, ...] | None = None  # defaults to the same inputs
+    # The user's cluster: the objects that it holds, and what else is known of it.
+    cluster: tuple[File, ...] = ()
+    pod_security: PodSecurityLevel | None = None  # of the release's namespace
+    add_ons: tuple[str, ...] = ()  # NAME=VERSION, NAME=off, or a chart that has CRDs
+    api_versions: tuple[str, ...] = ()
     chart_for: str | None = None  # the release whose chart the options are about, where releases differ in theirs

@@ -29,10 +29,14 @@ class SearchResult:
 
 
 class ChartSource(Protocol):
-    """Both methods raise BadRequest or Unavailable."""
+    """Every method raises BadRequest or Unavailable."""
 
     def resolve(self, reference: ChartReference) -> Chart: ...
 
     def versions(self, reference: ChartReference) -> list[str]:
         """Newest first."""
+        ...
+
+    def download(self, url: str) -> bytes:
+        """A public file that is no chart, such as a schema."""
         ...

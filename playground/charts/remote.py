@@ -1,12 +1,14 @@
 """Sends each location on the network to the module that knows it."""
 
 from dataclasses import replace
+from functools import partial
 
 from playground.charts import hub, registry, repository, spelling
 from playground.charts.chart import Chart
 from playground.charts.dependencies import Dependency
-from playground.charts.downloads import Downloads
+from playground.charts.downloads import Downloads, Freshness
 from playground.charts.locations import AtArchiveUrl, InGit, InRegistry, InRepository, OnHub, Versioned, WebAddress
+from playground.charts.network import Response
 from playground.charts.reference import SearchResult
 from playground.common.errors import BadRequest
 
@@ -58,6 +60,11 @@ class Remote:
                 from playground.charts import git
 
                 return git.versions(self._downloads, settled)
+
+    def download(self, url: str) -> bytes:
+        """With no credentials, since a stranger's chart may be what names the URL."""
+        request = partial(self._downloads.request, url)
+        return self._downloads.document(f"file {url}", Freshness.PINNED, request, Response.read)
 
     def search(self, text: str) -> list[SearchResult]:
         return hub.search(self._downloads, text)

@@ -73,6 +73,9 @@ class Charts:
             return [self._read(location).version]
         return self._remote({}).versions(location)
 
+    def download(self, url: str) -> bytes:
+        return self._remote({}).download(url)
+
     def search(self, text: str) -> list[SearchResult]:
         """Artifact Hub's charts for these words, best first."""
         return self._remote({}).search(text)

@@ -9,10 +9,12 @@ from typing import Any, NoReturn, Protocol
 import click
 import msgspec
 
+from playground.cli.cluster import manifests_text
 from playground.cli.encodings import with_encoding_errors
 from playground.cli.named_files import with_named_files
 from playground.cli.options import read_request, request_options
 from playground.cli.secrets import SecretMasker
+from playground.combining import parts_of
 from playground.common import limits
 from playground.common.errors import BadRequest, PlaygroundError
 from playground.explore_results import INCOMPLETE, MissingFile, Rendered
@@ -58,6 +60,7 @@ class AlwaysReports(click.Command):
 @click.option("--strict", is_flag=True, help="Exit with 1 for a warning, and with 2 for anything that was not checked.")
 @click.option("--fix", is_flag=True, help="Apply the proven fixes to the files, until none is left.")
 @click.option("--print-values", is_flag=True, help="Print the plain values file that the input amounts to.")
+@click.option("--print-manifests", is_flag=True, help="Print the manifests, and the report on standard error.")
 def check(
     server: str | None,
     as_json: bool,
@@ -67,6 +70,7 @@ def check(
     strict: bool,
     fix: bool,
     print_values: bool,
+    print_manifests: bool,
     **options: Any,
 ) -> None:
     """Render a chart with your input, and say what is refused, why, and how to fix it.
@@ -78,6 +82,8 @@ def check(
     try:
         if print_values and (as_json or fix):
             raise BadRequest("--print-values cannot be combined with --json or --fix.")
+        if print_manifests and (as_json or fix or print_values):
+            raise BadRequest("--print-manifests cannot be combined with --json, --fix or --print-values.")
         limits.validate()
         request = read_request(**options)
         with _checker(server) as checker:
@@ -86,10 +92,13 @@ def check(
                 _print_values(checker.plain_values(request))
                 return
             report = with_encoding_errors(_checked(request, checker, fix, show_secrets), request)
+            for own, part in parts_of(request, report) if print_manifests else ():
+                if part.coverage.rendered != "none":
+                    click.echo(manifests_text(checker.rendered(own), own, show_secrets).encode(), nl=False)
     except PlaygroundError as error:
         report = failed(error)
-    if print_values:
-        sys.stdout = sys.stderr  # the output may be on its way into a values file
+    if print_values or print_manifests:
+        sys.stdout = sys.stderr  # the output may be on its way into a file
     _finish(report, as_json, with_diff or show_noise, show_noise, strict)
 
 

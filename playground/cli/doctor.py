@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import click
 
-from playground.cli.install import offered_programs
+from playground.cli.install import is_optional, offered_programs
 from playground.common import limits
 from playground.common.errors import PlaygroundError, Unavailable
 from playground.common.paths import data_dir, programs_dir
@@ -51,6 +51,8 @@ def _programs(sandboxed: bool) -> str:
     if not (missing := sum(not program.installed for program in offered)):
         return f"all {len(offered)} are in {programs_dir()}."
     if programs_dir().exists() and not os.access(programs_dir(), os.W_OK):
+        if all(program.installed or is_optional(program) for program in offered):
+            return f"{missing} API servers are not in {programs_dir()}. The nearest others judge in their place."
         raise Unavailable(f"{missing} are missing. Run `chart-playground install` as the owner of {programs_dir()}.")
     return f"{missing} of {len(offered)} will be downloaded when needed, or now by `chart-playground install`."
 

@@ -3,6 +3,7 @@
 import click
 
 from playground.cli.plainly import told_plainly
+from playground.common.errors import Unavailable
 from playground.site.environment import listed
 from playground.tools import programs
 
@@ -11,11 +12,20 @@ from playground.tools import programs
 def install() -> None:
     """Install the programs now, so that none is downloaded later.
 
-    PLAYGROUND_KUBE_VERSIONS chooses the API servers besides the newest. Unset, it means all.
+    PLAYGROUND_KUBE_VERSIONS chooses the API servers besides the default. Unset, it means all.
     """
     with told_plainly():
         for program in offered_programs():
-            click.echo(program.path())
+            try:
+                click.echo(program.path())
+            except Unavailable as error:
+                if not is_optional(program):
+                    raise
+                click.echo(f"{error} The nearest other server judges in its place.", err=True)
+
+
+def is_optional(program: programs.Program) -> bool:
+    return programs.needs_download(program) and program not in programs.essentials()
 
 
 def offered_programs() -> list[programs.Program]:

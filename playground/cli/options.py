@@ -7,13 +7,15 @@ from typing import Any, TypeVar, get_args
 
 import click
 
+from playground.cli.cluster import files_under
 from playground.cli.encodings import Utf16File, encoding_of
 from playground.common import limits
 from playground.common.errors import BadRequest
-from playground.request import CheckRequest, DeployerName, File
+from playground.request import CheckRequest, DeployerName, File, PodSecurityLevel
 
 STDIN = "-"
 DEPLOYER = click.Choice(get_args(DeployerName), case_sensitive=False)
+POD_SECURITY = click.Choice(get_args(PodSecurityLevel), case_sensitive=False)
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 OPTIONS = (
@@ -27,6 +29,14 @@ OPTIONS = (
     click.option("--deployer", type=DEPLOYER, help="What deploys the chart."),
     click.option("--resource", metavar="NAME", help="Check only this release, where the paste has several."),
     click.option("--stand-in", "stand_ins", metavar="NAME=VALUE", multiple=True, help="A value that the paste lacks."),
+    click.option(
+        "--cluster", metavar="PATH", multiple=True, help="Objects that the cluster holds: a file or a folder."
+    ),
+    click.option("--pod-security", type=POD_SECURITY, help="The Pod Security level of the release's namespace."),
+    click.option(
+        "--add-on", "add_ons", metavar="NAME=VERSION", multiple=True, help="Or NAME=off, or a chart with CRDs."
+    ),
+    click.option("--api-versions", metavar="API", multiple=True, help="Tell the templates that the cluster has this."),
     click.option("--upgrade-from", metavar="CHART", help="Check an upgrade from this chart."),
     click.option("--upgrade-from-version", metavar="VERSION", help="Check an upgrade from this version."),
     click.option("--upgrade-from-values", metavar="FILE", multiple=True, help="The old inputs, if they differ."),
@@ -41,7 +51,11 @@ def request_options(command: Command) -> Command:
 
 
 def read_request(
-    files: Iterable[str], stand_ins: Iterable[str], upgrade_from_values: Iterable[str], **options: Any
+    files: Iterable[str],
+    stand_ins: Iterable[str],
+    upgrade_from_values: Iterable[str],
+    cluster: Iterable[str],
+    **options: Any,
 ) -> CheckRequest:
     if not files and not options["chart"]:
         raise BadRequest("Give a FILE to check, or --chart to check a chart's defaults.")
@@ -49,16 +63,17 @@ def read_request(
         inputs=tuple(map(read_file, files)),
         stand_ins=dict(map(_name_and_value, stand_ins)),
         upgrade_from_values=tuple(map(read_file, upgrade_from_values)) or None,
+        cluster=tuple(read_file(name, limits.CLUSTER_BYTES) for name in files_under(cluster)),
         **options,
     )
 
 
-def read_file(name: str) -> File:
+def read_file(name: str, limit: limits.Limit = limits.PASTE_BYTES) -> File:
     """A BOM and line endings stay in the text, so that fixes leave them as they are."""
     try:
         with sys.stdin.buffer if name == STDIN else Path(name).open("rb") as file:
-            content = file.read(limits.PASTE_BYTES.value + 1)
-        limits.PASTE_BYTES.enforce(len(content))
+            content = file.read(limit.value + 1)
+        limit.enforce(len(content))
         encoding = encoding_of(content)
         return (File if encoding == "utf-8" else Utf16File)(name, content.decode(encoding))
     except OSError as error:

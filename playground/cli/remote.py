@@ -81,6 +81,7 @@ class Remote:
             request,
             chart=self._upload(chart) if chart else request.chart,
             upgrade_from=self._upload(old_chart) if old_chart else request.upgrade_from,
+            add_ons=tuple(self._upload(own) if (own := _local(entry)) else entry for entry in request.add_ons),
         )
 
     def post(self, path: str, body: object, answer: type[Answer]) -> Answer:

@@ -31,7 +31,7 @@ def share(server: str, publish_chart: bool, minimise: bool, only_preview: bool, 
         preview = remote.post("previews", wish, Json)
         _describe(preview["link"])
         if only_preview:
-            for file in preview["link"]["request"]["inputs"]:
+            for file in (file for field in ("inputs", "cluster") for file in preview["link"]["request"][field]):
                 click.echo(f"==> {file['name']} <==\n{file['text']}")
             return
         link = remote.post("links", {"preview": preview["id"]}, Json)

@@ -157,6 +157,8 @@ def _patch(patch: str) -> Text:
 def _assumption(assumption: Assumption) -> Text:
     where = f" ({assumption.location.file}:{assumption.location.line})" if assumption.location else ""
     how = f" Change it with --stand-in {assumption.stand_in}=VALUE." if assumption.stand_in else ""
+    if assumption.add_on:
+        how = f" Change it with --add-on {assumption.add_on}={'VERSION, or =' if assumption.value else ''}off."
     return Text.assemble(("Assumed: ", "bold"), plain(assumption.message + where + how))
 
 

@@ -19,6 +19,12 @@ Kind = Literal[
     "deprecated",
     "immutable",
     "release-too-large",
+    "not-owned",  # it exists, and belongs to no release or to another
+    "pod-security",  # a pod asks for what its namespace's level forbids
+    "unhardened",  # a pod lacks what that level demands
+    "policy",
+    "limit-range",
+    "quota",
     "not-checked",
 ]
 Outcome = Literal["refused", "ignored", "tolerated"]
@@ -33,7 +39,7 @@ class Violation:
     document: Document | None
     # Into the document, list indexes included. It may name a field that is missing.
     field: KeyPath = ()
-    # `refused`: the deployment fails. `ignored`: it succeeds, and this field or object is lost.
+    # `refused`: the deployment fails. `ignored`: it succeeds, and this field or object, or its pods, are lost.
     # `tolerated`: it succeeds here, though another deployer or version would refuse, or the hook fires later.
     outcome: Outcome = "refused"
     detail: str = ""  # the part of the message about this field, without the field's name
@@ -45,6 +51,7 @@ class Violation:
     alternatives: tuple[str, ...] = ()
     modelled: bool = False
     joint: bool = False  # a rule on a whole map or list, which does not say what entry breaks it
+    label: str = ""  # for its lines, where the outcome's name would mislead
 
 
 def bytes_of(violations: list[Violation]) -> int:

@@ -31,6 +31,7 @@ class Limit:
 
 
 PASTE_BYTES = Limit("PASTE_BYTES", 2 * MIB, "bytes of pasted text in one check")
+CLUSTER_BYTES = Limit("CLUSTER_BYTES", 16 * MIB, "bytes of the cluster's objects in one check")
 INPUT_FILES = Limit("INPUT_FILES", 100, "pasted files in one check")
 RELEASES = Limit("RELEASES", 300, "releases in one paste")
 FLAGS = Limit("FLAGS", 5_000, "value flags in one command")
@@ -44,6 +45,9 @@ UNPACKED_BYTES = Limit("UNPACKED_BYTES", 100 * MIB, "bytes in an unpacked chart"
 CHART_FILES = Limit("CHART_FILES", 20_000, "files in a chart")
 SUBCHARTS = Limit("SUBCHARTS", 1_000, "subcharts in a chart, aliases included")
 DEPENDENCIES = Limit("DEPENDENCIES", 100, "dependencies to fetch for one chart")
+ADD_ONS = Limit("ADD_ONS", 30, "add-ons named in one check")
+REMOTE_SCHEMAS = Limit("REMOTE_SCHEMAS", 100, "remote schemas to fetch for one chart")
+SERVER_ARCHIVE_BYTES = Limit("SERVER_ARCHIVE_BYTES", 300 * MIB, "bytes in the archive of an API server")
 INDEX_BYTES = Limit("INDEX_BYTES", 100 * MIB, "bytes in a repository index")
 GIT_BYTES = Limit("GIT_BYTES", 200 * MIB, "bytes fetched from a git repository")
 FETCH_SECONDS = Limit("FETCH_SECONDS", 120, "seconds for one download")
@@ -61,6 +65,8 @@ WORKER_MEMORY_BYTES = Limit("WORKER_MEMORY_BYTES", 2 * GIB, "bytes of memory for
 INSTALL_SECONDS = Limit("INSTALL_SECONDS", 1200, "seconds for installing one program")
 
 API_SERVERS = Limit("API_SERVERS", 3, "Kubernetes API servers running at once on one machine")
+ADMISSION_SERVERS = Limit("ADMISSION_SERVERS", 2, "checks on one machine that have an API server of their own")
+ADMISSION_OBJECTS = Limit("ADMISSION_OBJECTS", 300, "objects created to try one namespace's quotas")
 API_SERVER_IDLE_SECONDS = Limit("API_SERVER_IDLE_SECONDS", 900, "seconds that an unused API server stays up")
 
 QUEUE_LENGTH = Limit("QUEUE_LENGTH", 200, "checks waiting for a worker")

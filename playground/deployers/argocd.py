@@ -67,6 +67,9 @@ class ArgoCD(Helm):
             return with_value(data, LAST_APPLIED, copy.decode())
         return data
 
+    def takes_ownership(self, submission: "Submission") -> bool:
+        return True
+
     def needs_kind_before(self, obj: KubeObject, crd: KubeObject) -> bool:
         return False
 

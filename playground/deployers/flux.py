@@ -21,6 +21,9 @@ class Flux(Helm):
     family = "flux"
     products: ClassVar[dict[DeployerName, Product]] = {"flux": Product("Flux", "Flux", "2.7", EMBEDDED_HELM)}
 
+    def takes_ownership(self, submission: "Submission") -> bool:
+        return submission.takes_ownership is not False
+
     def post_renders(self, document: Document, submission: "Submission") -> bool:
         """Helm 3 keeps hooks from the post-renderer."""
         return document not in submission.crds and (submission.helm_major >= 4 or not document.hooks)

@@ -68,8 +68,16 @@ class Helm:
         if obj.document.hooks:
             return NO_NAME
         resource = f'{obj.kind} "" in namespace "{obj.namespace or submission.namespace}"'
+        return f"{self.cannot_continue(submission)}could not get information about the resource {resource}: {NO_NAME}"
+
+    def takes_ownership(self, submission: "Submission") -> bool:
+        """Whether an object that exists becomes the release's, whoever made it."""
+        return bool(submission.takes_ownership)
+
+    def cannot_continue(self, submission: "Submission", is_upgrade: bool = False) -> str:
+        """What comes before a refusal that Helm finds by looking at the objects that exist."""
         unable = "unable" if submission.helm_major >= 4 else "Unable"
-        return f"{unable} to continue with install: could not get information about the resource {resource}: {NO_NAME}"
+        return f"{unable} to continue with {'update' if is_upgrade else 'install'}: "
 
     def post_renders(self, document: Document, submission: "Submission") -> bool:
         """Whether the document passes through kustomize, which refuses a repeated key."""

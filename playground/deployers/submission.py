@@ -18,6 +18,8 @@ class Submission:
     crds: tuple[Document, ...] = ()  # from the crds/ folders, installed first
     validates: bool = True  # the client checks objects against the OpenAPI schema
     replaces: bool = False  # Argo CD creates objects instead of applying them
+    takes_ownership: bool | None = None  # of objects that exist; None leaves it to the deployer's default
+    kube_minor: int = 0  # of the user's cluster, which may be newer than the server that judges
 
     @property
     def client(self) -> Helm:

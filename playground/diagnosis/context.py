@@ -178,7 +178,9 @@ class DiagnosisContext:
     def fields_at(self, parent: KeyPath) -> tuple[str, ...]:
         """Those that Kubernetes knows there, in the refused object."""
         document = self.fault.violations[0].document
-        schema = self.evaluation.cluster.field_schema(document, parent, self.evaluation.crds) if document else None
+        schema = (
+            self.evaluation.cluster.field_schema(document, parent, self.evaluation.known_crds) if document else None
+        )
         return tuple(schema.properties) if schema else ()
 
     def hosts_of(self, name: str) -> list[str]:
@@ -216,7 +218,9 @@ class DiagnosisContext:
                 entries = self.entries(violation.document, violation.field, violation.others)
                 for number, (key, node) in enumerate(entries):
                     label = ("again" if number else "first") if len(entries) > 1 else violation.outcome
-                    yield objects.place(violation.document, key.start, (key if violation.joint else node).end, label)
+                    yield objects.place(
+                        violation.document, key.start, (key if violation.joint else node).end, violation.label or label
+                    )
 
     def _main(self, line: Line) -> list[Origin]:
         origins = self.origins_of([line])

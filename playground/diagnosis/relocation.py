@@ -166,7 +166,7 @@ def _fields_in(context: DiagnosisContext, document: Document, field: KeyPath) ->
 
 
 def _schema(context: DiagnosisContext, document: Document, field: KeyPath) -> FieldSchema | None:
-    return context.evaluation.cluster.field_schema(document, field, context.evaluation.crds)
+    return context.evaluation.cluster.field_schema(document, field, context.evaluation.known_crds)
 
 
 def _agreement(written: Any, rendered: Any) -> int:

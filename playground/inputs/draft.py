@@ -65,6 +65,8 @@ class Draft:
     name: str = ""
     namespace: str = ""
     kube_version: str = ""
+    api_versions: list[str] = field(default_factory=list)
+    cluster: list[File] = field(default_factory=list)  # objects that were pasted beside the release
     chart: ChartReference | None = None
     chart_place: Place | None = None
     version_place: Place | None = None

@@ -31,7 +31,13 @@ class Identity:
         if self.chart != other.chart:
             other = replace(other, chart=self.chart, chart_place=None, version_place=None)
         other = replace(other, name=self.name, namespace=self.namespace)
-        return replace(other, deployer=own.deployer, kube_version=own.kube_version)
+        return replace(
+            other,
+            deployer=own.deployer,
+            kube_version=own.kube_version,
+            cluster=own.cluster,
+            api_versions=own.api_versions,
+        )
 
 
 def other_request(own: Release, request: CheckRequest, inputs: tuple[File, ...]) -> CheckRequest:

@@ -4,6 +4,7 @@ from functools import partial
 
 from playground.common.caches import Cache
 from playground.common.limits import MIB
+from playground.inputs import cluster_paste
 from playground.inputs.bug_report import facts
 from playground.inputs.bug_report.reader import open_report
 from playground.inputs.command.reader import read_command
@@ -25,7 +26,9 @@ TOGETHER: dict[str, tuple[Kind, ...]] = {
     "argocd": ("argocd",),
 }
 # One excerpt for one file, so that the readers can keep what they parse for the paste's other releases.
-_recognised: Cache[tuple[Kind, Excerpt]] = Cache(16 * MIB, weigh=lambda pair: 1000 + 10 * len(pair[1].text))
+_recognised: Cache[tuple[Kind, Excerpt, File | None]] = Cache(
+    16 * MIB, weigh=lambda each: 1000 + 10 * len(each[1].file.text)
+)
 
 
 def read_paste(draft: Draft) -> None:
@@ -35,9 +38,9 @@ def read_paste(draft: Draft) -> None:
         return
     kind, first = next((pair for pair in parts if pair[0] in (*TOGETHER, "command")), ("values", None))
     own = [part for each, part in parts if each in TOGETHER.get(kind, ()) or part is first]
-    others = [part for each, part in parts if each not in ("values", "manifest") and part not in own]
+    others = [part for each, part in parts if each not in ("values", "manifest", "objects") and part not in own]
     draft.used |= set(own)
-    draft.not_values = set(others)
+    draft.not_values |= set(others)
     reported = draft.chart
     if kind == "terraform":
         read_terraform(draft, own)
@@ -50,6 +53,9 @@ def read_paste(draft: Draft) -> None:
         read_command(draft, first)
     else:
         read_values_files(draft)
+    if kind != "flux":  # objects that a command names as its values are values
+        named = {part.file.name for each, part in parts if each in ("manifest", "objects") and part in draft.used}
+        draft.cluster = [file for file in draft.cluster if file.name not in named]
     _note_unread(draft, [part for part in others if part not in draft.used])
     if draft.is_report:
         facts.settle_chart(draft, reported)
@@ -58,7 +64,9 @@ def read_paste(draft: Draft) -> None:
 def _parts(draft: Draft) -> list[tuple[Kind, Excerpt]]:
     parts: list[tuple[Kind, Excerpt]] = []
     for file in draft.request.inputs:
-        kind, part = _recognised.get(file, partial(_recognise, file))
+        kind, part, objects = _recognised.get(file, partial(_recognise, file))
+        draft.cluster += [objects] if objects else []
+        draft.not_values |= {part} if objects and kind in ("manifest", "objects") else set()
         if kind == "report" and not parts and not draft.is_report:
             parts += open_report(draft, part)
         else:
@@ -67,9 +75,16 @@ def _parts(draft: Draft) -> list[tuple[Kind, Excerpt]]:
     return parts
 
 
-def _recognise(file: File) -> tuple[Kind, Excerpt]:
+def _recognise(file: File) -> tuple[Kind, Excerpt, File | None]:
+    """The last is the cluster's objects among it. Flux and Argo CD still see them, and values do not."""
     part = unwrapped(normalised(file))
-    return kind_of(part), part
+    kind = kind_of(part)
+    if not (spans := cluster_paste.objects_among(part)):
+        return kind, part, None
+    objects, rest = cluster_paste.as_file(part, spans), cluster_paste.without(part, spans)
+    if not rest:
+        return "manifest" if kind == "manifest" else "objects", part, objects
+    return ("values", rest, objects) if kind_of(rest) == "values" else (kind, part, objects)
 
 
 def _note_unread(draft: Draft, files: list[Excerpt]) -> None:

@@ -11,7 +11,7 @@ from playground.charts.reference import ChartReference
 from playground.common import helm_values, limits
 from playground.common.caches import Cache
 from playground.common.errors import BadRequest
-from playground.inputs import deployer_choice
+from playground.inputs import cluster_paste, deployer_choice
 from playground.inputs.draft import Draft, Listed
 from playground.inputs.editing.writer import Writer
 from playground.inputs.gitops.listed_files import fits
@@ -61,13 +61,16 @@ def resources_in(request: CheckRequest) -> tuple[str, ...]:
 
 def _with_weight(release: Release, files: tuple[File, ...]) -> tuple[Release, int]:
     settings, characters = len(release.settings) + len(release.overridden), sum(len(f.text) for f in files)
-    return release, BYTES_PER_RELEASE + BYTES_PER_SETTING * settings + BYTES_PER_CHARACTER * characters
+    cluster = sum(len(file.text) for file in release.cluster)
+    return release, BYTES_PER_RELEASE + cluster + BYTES_PER_SETTING * settings + BYTES_PER_CHARACTER * characters
 
 
 def _validate(request: CheckRequest, shipped: tuple[File, ...]) -> None:
     limits.INPUT_FILES.enforce(len(request.inputs))
     texts = [*(file.text for file in request.inputs + shipped), *request.stand_ins.values()]
     limits.PASTE_BYTES.enforce(sum(len(text.encode(errors="replace")) for text in texts))
+    limits.INPUT_FILES.enforce(len(request.cluster))
+    limits.CLUSTER_BYTES.enforce(sum(len(file.text.encode(errors="replace")) for file in request.cluster))
     if len({file.name for file in request.inputs}) < len(request.inputs):
         raise BadRequest("Two inputs have the same name. Give each its own.")
     if request.deployer and request.deployer not in deployers.PRODUCTS:
@@ -87,9 +90,15 @@ def _read(request: CheckRequest, shipped: tuple[File, ...]) -> Release:
         helm_values.integer_flags(merged.values),
     )
     name = _settle(draft, request.release or draft.name, "demo", "The release is taken to be named {}.")
-    namespace = _settle(draft, request.namespace or draft.namespace, "default", "The namespace is taken to be {}.")
-    newest = programs.KUBE_VERSIONS[-1].rpartition(".")[0]
-    kube_version = _settle(draft, request.kube_version or draft.kube_version, newest, "Kubernetes is taken to be {}.")
+    cluster = (*draft.cluster, *request.cluster)
+    usual_namespace = cluster_paste.only_namespace(cluster) or "default"
+    namespace = _settle(
+        draft, request.namespace or draft.namespace, usual_namespace, "The namespace is taken to be {}."
+    )
+    usual_version = programs.DEFAULT_KUBE_VERSION
+    kube_version = _settle(
+        draft, request.kube_version or draft.kube_version, usual_version, "Kubernetes is taken to be {}."
+    )
     deployer_choice.note_assumptions(draft)
     return Release(
         draft.syntax,
@@ -104,6 +113,8 @@ def _read(request: CheckRequest, shipped: tuple[File, ...]) -> Release:
         name_place=None if request.release else draft.name_place,
         wanted_files=tuple(draft.wanted_files),
         replaces_defaults=draft.replaces_defaults,
+        cluster=cluster,
+        api_versions=_api_versions(draft),
         documents=tuple(documents),
         flags=tuple(flags),
         values=merged.values,
@@ -138,6 +149,16 @@ def _secrets(draft: Draft) -> frozenset[str]:
     return frozenset(
         (draft.secrets | own) - {each.value for each in draft.stand_ins.values() if draft.is_guess(each.stand_in)}
     )
+
+
+def _api_versions(draft: Draft) -> tuple[str, ...]:
+    """As Helm reads its flag, which takes a list with commas."""
+    written = (*draft.api_versions, *draft.request.api_versions)
+    names = tuple(dict.fromkeys(name.strip() for each in written for name in each.split(",") if name.strip()))
+    limits.FLAGS.enforce(len(names))
+    if odd := [name for name in names if not re.fullmatch(r"[\w./-]+", name)]:
+        raise BadRequest(f"{odd[0][:100]!r} is no API version; one looks like monitoring.coreos.com/v1.")
+    return names
 
 
 def _settle(draft: Draft, given: str, default: str, assumption: str) -> str:

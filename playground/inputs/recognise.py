@@ -6,7 +6,7 @@ from typing import Literal
 from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.values import yaml_repairs
 
-Kind = Literal["values", "command", "terraform", "flux", "argocd", "manifest", "report"]
+Kind = Literal["values", "command", "terraform", "flux", "argocd", "manifest", "objects", "report"]
 
 FENCE = re.compile(r"^([ \t]*)(`{3,}|~{3,})[^`\n]*\n((?s:.*?))(?:^[ \t]*\2[`~]*[ \t]*$|(?<=:)```$|\Z)", re.MULTILINE)
 FIRST_LINE = re.compile(r"\A(?>\s|(?:#|//).*+|/\*(?s:.*?)\*/)*+(.*)")

@@ -11,7 +11,7 @@ from playground.deployers.helm import Helm
 from playground.explore_results import MissingFile
 from playground.inputs.named_files import Claim
 from playground.report import Assumption, Culprit, Edit, Place, Severity
-from playground.request import DeployerName
+from playground.request import DeployerName, File
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Deployer:
     check_schema: bool = True  # the chart's values.schema.json
     validates: bool = True  # the client checks objects against the cluster's OpenAPI schema
     replaces: bool = False  # Argo CD creates objects instead of applying them
+    takes_ownership: bool | None = None  # of objects that exist; None leaves it to the deployer's default
 
     @property
     def client(self) -> Helm:
@@ -182,6 +183,8 @@ class Release:
     # Values files that it expects in the chart, as glob patterns. Reading it again with them makes it whole.
     wanted_files: tuple[str, ...] = ()
     replaces_defaults: bool = False  # its values take the place of the chart's values.yaml
+    cluster: tuple[File, ...] = ()  # the cluster's objects: the request's, and those pasted beside the release
+    api_versions: tuple[str, ...] = ()  # that templates are told the cluster has
 
     # What Helm is handed: the user's own bytes wherever Helm can take them, in order, and then the flags.
     documents: tuple[str, ...] = ()

@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from playground.common.text import apply_edits
 from playground.common.yamltree import Node
 from playground.manifests.document import Document
+from playground.report import Edit
 
 Spans = tuple[tuple[int, int], ...]
 SECRET_KIND = re.compile(r"""kind["']?\s*:\s*["']?Secret(?:List)?\b""")
@@ -33,6 +35,20 @@ def secret_spans(document: Document) -> dict[int, Spans]:
 def secret_values(document: Document) -> Iterator[str]:
     """Each as it is written."""
     return (text for _, _, text in _values(document))
+
+
+def secret_forms(document: Document) -> Iterator[str]:
+    """Each value as it is written, decoded, and encoded."""
+    for value in secret_values(document):
+        yield from (*with_decoded(value), base64.b64encode(value.encode(errors="replace")).decode())
+
+
+def without_secret_data(document: Document, mask: str) -> str:
+    """The text with this in the place of every value."""
+    spans = {(start, end) for start, end, _ in _values(document)}
+    # A block scalar ends after its line break.
+    edits = (Edit("", start, start + len(document.text[start:end].rstrip()), mask) for start, end in spans)
+    return apply_edits(document.text, edits)
 
 
 def with_decoded(text: str) -> list[str]:

@@ -12,7 +12,7 @@ from playground.common.errors import BadRequest
 from playground.manifests import document
 from playground.manifests.document import Document
 from playground.manifests.objects import Objects, name_objects
-from playground.render import prefetch, process_pool
+from playground.render import lookups, prefetch, process_pool, remote_schemas
 from playground.render.capabilities import with_exact_apis
 from playground.tools import programs
 
@@ -36,6 +36,7 @@ class Target:
     api_versions: tuple[str, ...]
     exact_apis: bool = True  # Argo CD leaves Helm's built-in list in place
     upgrade: bool = False
+    findable: lookups.Findable | None = None  # what `lookup` sees
 
 
 @dataclass(frozen=True)
@@ -94,13 +95,20 @@ def _run(chart: Chart, target: Target, values: HelmValues) -> tuple[str, str]:
     files = {f"values-{number}.yaml": text.encode() for number, text in enumerate(documents, 1)}
     arguments = _arguments(target, list(files), values.flags)
     exact = len(target.api_versions) if target.exact_apis else 0
-    archive = _archives.get((chart.digest, exact), lambda: pack(with_exact_apis(chart, exact), compress=False))
+    archive = _archives.get((chart.digest, exact, target.findable), lambda: _archive(chart, exact, target.findable))
     job = process_pool.take(process_pool.Command(programs.helm(target.helm_version), arguments))
-    done = job.finish({process_pool.CHART_FILE: archive, **files})
+    done = job.finish({process_pool.CHART_FILE: archive, **files, **remote_schemas.beside(chart)})
     if done.status == 0:
         return done.stdout, ""
     error = ERROR.search(done.stderr)
-    return done.stdout, error[1].strip() if error else done.stderr.strip()[-2000:]
+    message = error[1].strip() if error else done.stderr.strip()[-2000:]
+    return done.stdout, lookups.as_written(message, chart) if target.findable else message
+
+
+def _archive(chart: Chart, exact_apis: int, findable: lookups.Findable | None) -> bytes:
+    files = lookups.with_lookups(with_exact_apis(chart, exact_apis), findable)
+    beside = remote_schemas.beside(chart)
+    return pack({name: content for name, content in files.items() if name not in beside}, compress=False)
 
 
 def _arguments(target: Target, files: list[str], flags: tuple[tuple[str, str], ...]) -> tuple[str, ...]:

@@ -57,6 +57,10 @@ def file_of(chart: Chart, source: str) -> str:
     return scope.folder + source.removeprefix(scope.source)
 
 
+def is_library(chart: Chart, scope: Scope) -> bool:
+    return bool(value_at(chart.yaml(scope.folder + "Chart.yaml").value, ("type",)) == "library")
+
+
 def _all_scopes(chart: Chart) -> list[Scope]:
     folders: dict[str, list[str]] = {}
     for match in filter(None, map(SUBCHART.fullmatch, sorted(chart.files))):

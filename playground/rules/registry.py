@@ -37,6 +37,8 @@ NAMES = (
     # Repeats, APIs and upgrades
     *("repeated-block", "duplicate-key", "duplicate-entry", "duplicate-object", "removed-api", "unknown-kind"),
     *("immutable-field", "object-deleted"),
+    # The user's cluster
+    *("pod-security", "admission-policy", "namespace-limit", "foreign-object"),
     # What speaks for a fault when no cause is known
     *("broken-yaml", "template-error", "schema-violation", "helm-refusal", "invalid-value", "template-syntax"),
     *("two-image-tags", "release-too-large", "bad-request"),

@@ -21,6 +21,7 @@ class Pinned:
 
     others: ChartSource | None  # without them, nothing is fetched
     answers: dict[ChartReference, Answer] = field(default_factory=dict)
+    files: dict[str, bytes | PlaygroundError] = field(default_factory=dict)  # by URL
 
     def resolve(self, reference: ChartReference) -> Chart:
         if reference not in self.answers and self.others:
@@ -30,6 +31,17 @@ class Pinned:
                 self.answers[reference] = error
         answer = self.answers.get(reference, BadRequest("The chart's reference is masked."))
         if isinstance(answer, Chart):
+            return answer
+        raise type(answer)(str(answer))
+
+    def download(self, url: str) -> bytes:
+        if url not in self.files and self.others:
+            try:
+                self.files[url] = self.others.download(url)
+            except PlaygroundError as error:
+                self.files[url] = error
+        answer = self.files.get(url, BadRequest("Its address is masked."))
+        if isinstance(answer, bytes):
             return answer
         raise type(answer)(str(answer))
 
@@ -55,6 +67,11 @@ def bases_of(request: CheckRequest, services: Services) -> dict[str, Answer]:
 def serving(bases: Mapping[str, Answer], request: CheckRequest, services: Services) -> Services:
     """Services that answer the request's references with these. A masked one names a stranger's host, or none."""
     source = Pinned(None)
+    if isinstance(known := services.charts, Pinned):  # add-ons and schemas, where masking has left their address
+        source.files.update(known.files)
+        source.answers.update(
+            {each: own for each, own in known.answers.items() if not (isinstance(own, Chart) and own.private)}
+        )
     offline = replace(services, charts=source)
     references = {role: evaluation.release.chart for role, evaluation in evaluations(request, offline)}
     source.answers.update({each: bases[role] for role, each in references.items() if each and role in bases})

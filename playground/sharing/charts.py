@@ -29,6 +29,9 @@ class LinkedCharts:
         name = frozen.origin or reference.chart
         return _unpacked.get((frozen.digest, name), lambda: Chart(unpack(archive_of(frozen)), name))
 
+    def download(self, url: str) -> bytes:
+        return self.others.download(url)
+
     def versions(self, reference: ChartReference) -> list[str]:
         if not (frozen := _frozen(reference)):
             return self.others.versions(reference)

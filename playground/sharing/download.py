@@ -11,7 +11,12 @@ from playground.sharing.charts import archive_of
 from playground.sharing.frozen import INSTALLED, MAIN, Frozen, FrozenChart, Json
 from playground.sharing.script import CHART, INSTALLED_FOLDER, SCRIPT
 
-FOLDERS = {"inputs": "inputs/", "upgrade_from_values": f"{INSTALLED_FOLDER}inputs/", "compare_values": "compared/"}
+FOLDERS = {
+    "inputs": "inputs/",
+    "upgrade_from_values": f"{INSTALLED_FOLDER}inputs/",
+    "compare_values": "compared/",
+    "cluster": "cluster/",
+}
 
 
 def archive(frozen: Frozen, readme: str) -> bytes:
@@ -28,7 +33,7 @@ def archive(frozen: Frozen, readme: str) -> bytes:
 
 def _inputs(request: Json) -> Iterator[tuple[str, str]]:
     for field, folder in FOLDERS.items():
-        for number, file in enumerate(request[field] or (), 1):
+        for number, file in enumerate(request.get(field) or (), 1):
             name = re.sub(r"[^\w.-]", "_", file["name"].rpartition("/")[2], flags=re.ASCII)[-80:]
             yield f"{folder}{number}-{name}", file["text"]
 

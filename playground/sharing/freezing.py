@@ -14,6 +14,7 @@ from playground.report import Finding, Report
 from playground.request import CheckRequest
 from playground.sharing import findings, markdown, script
 from playground.sharing.bases import Pinned, evaluations, origin_of, serving
+from playground.sharing.cluster import in_request_as_sent, with_less_cluster
 from playground.sharing.disclosure import Disclosure, disclosure_of
 from playground.sharing.findings import FindingId
 from playground.sharing.frozen import INSTALLED, MAIN, Draft, Frozen, FrozenChart, plain
@@ -51,7 +52,8 @@ def freeze(wish: Wish, services: Services) -> Draft:
         choice = FindingId.of(chosen) if chosen else None
         return freeze(replace(wish, check=request_for(wish.check, original, chosen), minimise=choice), services)
     _require_no_outage(original, wish.check, services)
-    redaction = redact(wish.check, services, wish.mask, wish.keep, wish.publish_chart)
+    shared = with_less_cluster(wish.check, services)
+    redaction = redact(shared, services, wish.mask, wish.keep, wish.publish_chart)
     outcome = _keeping_findings(redaction, original, services)
     disclosure, same_findings = disclosure_of(outcome.redaction), not findings.distance(original, outcome.report)
     if chosen:  # only now, since a removed line may be what shows another to be a secret
@@ -59,7 +61,11 @@ def freeze(wish: Wish, services: Services) -> Draft:
         outcome = outcome.minimised(findings.counterpart(chosen, original, outcome.report))
         disclosure = disclosure.without_removed(before, outcome.request.inputs)
     archives = {chart.digest: pack(chart.files) for chart in outcome.charts.values()}
-    return Draft(outcome.frozen(disclosure, same_findings), archives, disclosure.texts)
+    return Draft(
+        outcome.frozen(disclosure, same_findings),
+        archives,
+        tuple(in_request_as_sent(disclosure.texts, shared, wish.check)),
+    )
 
 
 def _checked(request: CheckRequest, services: Services) -> Report:
@@ -145,7 +151,7 @@ class _Outcome:
             request=plain(self._published_request()),
             report=plain(report),
             rendered=None if withheld else self._rendered(generated),
-            tools=_tools(report),
+            tools=_tools(report, self.services),
             masked=disclosure.masked,
             needed=disclosure.needed,
             same_findings=same_findings,
@@ -181,8 +187,11 @@ class _Outcome:
         return replace(request, inputs=minimise(self.request, finding, self.services, REPORT_INPUT_SECONDS).inputs)
 
 
-def _tools(report: Report) -> dict[str, str]:
+def _tools(report: Report, services: Services) -> dict[str, str]:
     setup, tools = report.setup, {"chart-playground": version("chart-playground")}
     if setup.helm_version:
-        tools |= {"helm": setup.helm_version, "kube-apiserver": programs.api_server(setup.kube_version).version}
+        tools |= {
+            "helm": setup.helm_version,
+            "kube-apiserver": services.clusters.server_for(setup.kube_version).version,
+        }
     return tools | ({"opentofu": programs.TOFU.version} if setup.syntax == "terraform" else {})

@@ -72,6 +72,9 @@ def bug_report(report: Report, finding: Finding | None, request: CheckRequest, c
         "Deployer": next((product.label for name, product in PRODUCTS.items() if name == setup.deployer), ""),
         "Helm": code(setup.helm_version),
         "Kubernetes": code(setup.kube_version),
+        "Pod Security": request.pod_security,
+        "Add-ons": ", ".join(map(code, request.add_ons)),
+        "Further APIs": ", ".join(map(code, request.api_versions)),
         "Release": setup.release and f"{code(setup.release)} in the namespace {code(setup.namespace)}",
         "Checked": f"only {code(setup.resource)}, of {len(setup.resources)} releases" if setup.resources[1:] else "",
     }
@@ -82,6 +85,7 @@ def bug_report(report: Report, finding: Finding | None, request: CheckRequest, c
             part for name, text in request.stand_ins.items() for part in (code(name), block(text))
         ],
         "Installed values": _files(request.upgrade_from_values or (), ""),
+        "Cluster": _files(request.cluster, "yaml"),
         "Edited chart files": [part for file in request.chart_files for part in _edited(file, charts.get(MAIN))],
     }
     parts = [part for title, content in sections.items() if content for part in (f"### {title}", *content)]

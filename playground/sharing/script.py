@@ -93,6 +93,8 @@ def _next_step(evaluation: Evaluation, installed: Release | None, finding: Findi
     else:
         yield "Helm renders this without an error."
         yield f"The next step needs a cluster, of Kubernetes {release.kube_version}:"
+        if evaluation.request.cluster:
+            yield "  kubectl apply -f cluster/"
         if installed:
             yield _helm("install", installed, INSTALLED_FOLDER, "--create-namespace")
         yield _helm("upgrade", release, "") if installed else _helm("install", release, "", "--create-namespace")

@@ -19,7 +19,7 @@ def without_chart(report: Report) -> Report:
         tuple(map(_finding, report.findings)),
         setup=replace(report.setup, chart="", digest="", confirmed=""),
         compared=WITHHELD,
-        assumptions=report.assumptions,
+        assumptions=tuple(each for each in report.assumptions if not each.add_on),  # they tell what the chart uses
         reproduction=report.reproduction,
         coverage=report.coverage,
     )

@@ -20,7 +20,7 @@ def limit_bodies(application: Application) -> Application:
     async def limited(scope: dict[str, Any], receive: Receive, send: Send) -> None:
         archive = scope["path"] == "/api/v1/charts"
         limit = limits.ARCHIVE_BYTES if archive else limits.PASTE_BYTES
-        room = limit.value * (1 if archive else JSON_GROWTH)
+        room = limit.value if archive else limit.value * JSON_GROWTH + limits.CLUSTER_BYTES.value
         if int(dict(scope["headers"]).get(b"content-length", 0)) > room:
             await _refuse(limit, send)
             return

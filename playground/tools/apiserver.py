@@ -10,10 +10,12 @@ from pathlib import Path
 
 from playground.common import limits
 from playground.tools import keeper, syscalls
-from playground.tools.programs import ETCD, Program
+from playground.tools.programs import Program, etcd_for, minor_of
 from playground.tools.sandbox import bubblewrap, jail_arguments
 
-TOKEN = "playground"  # no secret: the folder's permissions decide who reaches the server
+# Each is its own token. That is no secret: the folder's permissions decide who reaches the server.
+ADMIN, DEPLOYER = "playground", "deployer"
+POD_SECURITY_SINCE, POLICIES_SINCE = 23, 30  # the minor versions from which each is on by default
 # Room for one 64 MB log segment and the database. An etcd that fills it ends, and is started afresh.
 ETCD_BYTES = 120 * limits.MIB
 MEMORY_BYTES = 2 * limits.GIB
@@ -30,31 +32,27 @@ API_SERVER_FLAGS = (
     *("--advertise-address=192.0.2.1", "--endpoint-reconciler-type=none", "--enable-aggregator-routing"),
     *("--tls-cert-file=/certificate.pem", "--tls-private-key-file=/key.pem", "--token-auth-file=/tokens.csv"),
     *("--service-account-key-file=/key.pem", "--allow-privileged", "--profiling=false", "--watch-cache=false"),
-    # Admission judges an object by what else the cluster holds, and ours holds nothing of the user's.
-    "--admission-control=AlwaysAdmit",
 )
 
 
-def socket_name(version: str) -> str:
-    return f"{version}.sock"
-
-
-def minor_of(version: str) -> int:
-    return int(version.split(".")[1])
+def socket_name(server: str) -> str:
+    return f"{server}.sock"
 
 
 class ServerProcess:
-    """Its socket appears in `folder` once the server listens."""
+    """Its socket appears in `folder` once the server listens. A shared server is named by its version."""
 
-    def __init__(self, program: Program, folder: Path) -> None:
+    def __init__(self, program: Program, folder: Path, private_name: str = "") -> None:
+        self.version, self.name, minor = program.version, private_name or program.version, minor_of(program.version)
+        flags = [*_flags(minor), *_admission_flags(minor, is_private=bool(private_name))]
         plan = {
             "parent": os.getpid(),
-            "socket": socket_name(program.version),
-            "etcd": _command(ETCD, ["--size", str(ETCD_BYTES), "--tmpfs", "/data"], list(ETCD_FLAGS)),
-            "api_server": _command(program, ["--share-net"], _flags(minor_of(program.version))),
-            "files": _credentials(),
+            "socket": socket_name(self.name),
+            "etcd": _command(etcd_for(program), ["--size", str(ETCD_BYTES), "--tmpfs", "/data"], list(ETCD_FLAGS)),
+            "api_server": _command(program, ["--share-net"], flags),
+            "files": _credentials() | {"/admission.json": _admission_configuration(minor)},
         }
-        (folder / socket_name(program.version)).unlink(missing_ok=True)
+        (folder / socket_name(self.name)).unlink(missing_ok=True)
         # The log can quote users' objects, so it stays in memory and is read only after a failed start.
         self._log = os.fdopen(syscalls.memory_file("log"), "a+b", buffering=0)
         self._process = subprocess.Popen(
@@ -111,6 +109,29 @@ def _flags(minor: int) -> list[str]:
     return [*flags, *signing, "--enable-priority-and-fairness=false"]
 
 
+def _admission_flags(minor: int, is_private: bool) -> list[str]:
+    """Admission judges an object by what else the cluster holds, and a shared server holds nothing of the user's."""
+    if is_private:
+        policies = ",ValidatingAdmissionPolicy" if minor >= POLICIES_SINCE else ""
+        return [f"--admission-control=LimitRanger,ResourceQuota{policies}"]
+    if minor >= POD_SECURITY_SINCE:
+        return ["--admission-control=PodSecurity", "--admission-control-config-file=/admission.json"]
+    return ["--admission-control=AlwaysAdmit"]
+
+
+def _admission_configuration(minor: int) -> str:
+    """Pod Security looks only at the deployer's requests, so all others need no namespace to exist."""
+    pod_security = {
+        "apiVersion": f"pod-security.admission.config.k8s.io/{'v1' if minor >= 25 else 'v1beta1'}",
+        "kind": "PodSecurityConfiguration",
+        "exemptions": {"usernames": [ADMIN]},
+    }
+    plugins = [{"name": "PodSecurity", "configuration": pod_security}]
+    return json.dumps(
+        {"apiVersion": "apiserver.config.k8s.io/v1", "kind": "AdmissionConfiguration", "plugins": plugins}
+    )
+
+
 def _credentials() -> dict[str, str]:
     """Made here because the server would spend up to a second on RSA keys."""
     from cryptography import x509  # slow to import, and needed only here
@@ -124,5 +145,5 @@ def _credentials() -> dict[str, str]:
     return {
         "/certificate.pem": certificate.sign(key, hashes.SHA256()).public_bytes(pem).decode(),
         "/key.pem": private.decode(),
-        "/tokens.csv": f"{TOKEN},admin,1,system:masters\n",
+        "/tokens.csv": "".join(f"{user},{user},{user},system:masters\n" for user in (ADMIN, DEPLOYER)),
     }

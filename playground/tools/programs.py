@@ -1,7 +1,8 @@
-"""The pinned programs, installed from conda-forge on first need."""
+"""The pinned programs, installed on first need: from conda-forge or, where it lacks an API server, from envtest."""
 
 import asyncio
 import logging
+import platform
 import re
 import shutil
 from dataclasses import dataclass
@@ -10,10 +11,14 @@ from pathlib import Path
 from filelock import FileLock
 
 from playground.common import limits
-from playground.common.errors import BadRequest, Unavailable
+from playground.common.errors import BadRequest, PlaygroundError, Unavailable
 from playground.common.paths import programs_dir
+from playground.tools import envtest
 
 log = logging.getLogger(__name__)
+
+ENVTEST = "envtest"
+ARCHITECTURE = "arm64" if platform.machine() == "aarch64" else "amd64"
 
 
 @dataclass(frozen=True)
@@ -37,11 +42,22 @@ class Program:
         return self.prefix / "bin" / self.binary
 
 
-HELM_VERSIONS = ("3.9.0", "3.14.4", "3.15.4", "3.16.4", "3.17.3", "3.18.5", "3.19.0", "4.0.5", "4.1.3", "4.2.0")
-KUBE_VERSIONS = (
-    *("1.17.5", "1.18.8", "1.20.3", "1.21.2", "1.22.4", "1.23.6", "1.24.3", "1.25.3"),
-    *("1.29.4", "1.30.3", "1.31.4", "1.32.3", "1.33.4", "1.34.3"),
-)
+def minor_of(version: str) -> int:
+    return int(version.split(".")[1])
+
+
+# What conda-forge has.
+HELM_ON_ARM = ("3.16.4", "3.17.3", "3.18.5", "3.19.0", "4.0.5", "4.1.3", "4.2.0")
+HELM_VERSIONS = {"arm64": HELM_ON_ARM, "amd64": ("3.9.0", "3.14.4", "3.15.4", *HELM_ON_ARM)}[ARCHITECTURE]
+PACKAGED_SERVERS = {
+    "arm64": (),
+    "amd64": (
+        *("1.17.5", "1.18.8", "1.20.3", "1.21.2", "1.22.4", "1.23.6", "1.24.3", "1.25.3"),
+        *("1.29.4", "1.30.3", "1.31.4", "1.32.3", "1.33.4", "1.34.3"),
+    ),
+}[ARCHITECTURE]
+KUBE_VERSIONS = tuple(sorted((*PACKAGED_SERVERS, *envtest.versions(ARCHITECTURE)), key=minor_of))
+DEFAULT_KUBE_VERSION = "1.34"  # the newest that the tests run
 BUBBLEWRAP = Program("bubblewrap", "bwrap", "0.11.1")
 ETCD = Program("etcd", "etcd", "3.4.16", self_contained=True)
 TOFU = Program("opentofu", "tofu", "1.11.5", self_contained=True)
@@ -56,12 +72,29 @@ def helm(wanted: str) -> Program:
 
 def api_server(wanted: str) -> Program:
     version = nearest(wanted, KUBE_VERSIONS, "Kubernetes")
-    return Program("kubernetes-server", "kube-apiserver", version, self_contained=True)
+    package = "kubernetes-server" if version in PACKAGED_SERVERS else ENVTEST
+    return Program(package, "kube-apiserver", version, self_contained=True)
+
+
+def needs_download(server: Program) -> bool:
+    """From envtest's releases, which a machine that reaches conda-forge may not reach."""
+    return server.package == ENVTEST and not server.installed
+
+
+def api_server_at_hand(wanted: str) -> Program | None:
+    """The nearest that needs no such download."""
+    at_hand = tuple(version for version in KUBE_VERSIONS if not needs_download(api_server(version)))
+    return api_server(nearest(wanted, at_hand, "Kubernetes")) if at_hand else None
+
+
+def etcd_for(server: Program) -> Program:
+    return Program(ENVTEST, "etcd", server.version, self_contained=True) if server.package == ENVTEST else ETCD
 
 
 def essentials() -> tuple[Program, ...]:
     """What a check with no options needs."""
-    return BUBBLEWRAP, helm("3"), ETCD, api_server(KUBE_VERSIONS[-1]), TOFU
+    server = api_server(DEFAULT_KUBE_VERSION)
+    return BUBBLEWRAP, helm("3"), etcd_for(server), server, TOFU
 
 
 def nearest(wanted: str, available: tuple[str, ...], product: str) -> str:
@@ -71,7 +104,7 @@ def nearest(wanted: str, available: tuple[str, ...], product: str) -> str:
     if not match or not same_major:
         raise BadRequest(f"There is no {product} version {wanted!r}. Choose from {available[0]} to {available[-1]}.")
     minor = int(match[2] or 999)
-    return min(reversed(same_major), key=lambda version: abs(int(version.split(".")[1]) - minor))
+    return min(reversed(same_major), key=lambda version: abs(minor_of(version) - minor))
 
 
 def vendor_suffix(kube_version: str) -> str:
@@ -93,8 +126,11 @@ def _install(program: Program) -> None:
             log.warning("Installed %s.", name)
     except TimeoutError as error:
         raise Unavailable(f"{name} could not be installed. {limits.INSTALL_SECONDS.exceeded()}") from error
+    except PlaygroundError as error:
+        raise Unavailable(f"{name} could not be installed. {error}") from error
     except Exception as error:  # rattler's exceptions have no common base
-        raise Unavailable(f"{name} could not be installed from conda-forge: {error}") from error
+        source = ENVTEST if program.package == ENVTEST else "conda-forge"
+        raise Unavailable(f"{name} could not be installed from {source}: {error}") from error
 
 
 def _install_afresh(program: Program) -> None:
@@ -103,7 +139,10 @@ def _install_afresh(program: Program) -> None:
         shutil.rmtree(left_by_interruption, ignore_errors=True)
     downloads.mkdir()
     try:
-        asyncio.run(asyncio.wait_for(_download(program, downloads), limits.INSTALL_SECONDS.value))
+        if program.package == ENVTEST:
+            envtest.install(program.version, ARCHITECTURE, program.prefix, downloads)
+        else:
+            asyncio.run(asyncio.wait_for(_download(program, downloads), limits.INSTALL_SECONDS.value))
     finally:
         shutil.rmtree(downloads, ignore_errors=True)
 

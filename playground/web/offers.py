@@ -8,7 +8,7 @@ from django.conf import settings
 
 from playground.common.errors import BadRequest
 from playground.request import DeployerName
-from playground.tools.programs import HELM_VERSIONS, KUBE_VERSIONS, nearest
+from playground.tools.programs import DEFAULT_KUBE_VERSION, HELM_VERSIONS, KUBE_VERSIONS, nearest
 
 DEPLOYERS: tuple[DeployerName, ...] = get_args(DeployerName)
 USUAL_GRID = ("1.34", "1.31", "1.29", "1.25", "1.21")
@@ -34,7 +34,7 @@ def offers() -> Offers:
         kube_versions=_minors(settings.OFFERED_KUBE_VERSIONS or KUBE_VERSIONS, KUBE_VERSIONS, "Kubernetes"),
         helm_versions=_minors(settings.OFFERED_HELM_VERSIONS or HELM_VERSIONS, HELM_VERSIONS, "Helm"),
         grid_kube_versions=_minors(grid, KUBE_VERSIONS, "Kubernetes"),
-        default_kube_version=KUBE_VERSIONS[-1].rpartition(".")[0],
+        default_kube_version=DEFAULT_KUBE_VERSION,
     )
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
-from playground.cluster.crds.definitions import CRD
 from playground.cluster.server.api import REQUEST_BYTES, Answer
 from playground.common.caches import Cache
+from playground.manifests.cluster_objects import CRD
 
 DEFINITION = "apiextensions.k8s.io/v1", CRD
 ANYTHING = {"schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}}

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from playground.cluster.crds.constraints import CHECKED_FORMATS, MOST_ERRORS
-from playground.cluster.crds.definitions import CRD
 from playground.cluster.schema import Schema
 from playground.cluster.server.api import Api
 from playground.cluster.validation.locate import locate
 from playground.cluster.violation import Violation
 from playground.common.values import value_at
+from playground.manifests.cluster_objects import CRD
 from playground.manifests.kube_object import mapping, sequence
 
 RULES = "x-kubernetes-validations"

@@ -1,20 +1,21 @@
-"""The CustomResourceDefinitions that a chart ships."""
+"""CustomResourceDefinitions, wherever they come from."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from playground.cluster.schema import Schema
+from playground.cluster.server.catalog import Resource
 from playground.common.values import value_at
+from playground.manifests.cluster_objects import CRD
 from playground.manifests.document import Document
 from playground.manifests.kube_object import GroupKind, KubeObject, mapping, objects_in, sequence, text_at
-
-CRD = "CustomResourceDefinition"
 
 
 @dataclass(frozen=True)
 class Definition:
     obj: KubeObject
+    origin: Literal["chart", "cluster", "installed", "add-on"] = "chart"
 
     @property
     def spec(self) -> dict[str, Any]:
@@ -35,6 +36,9 @@ class Definition:
         shared = {"schema": self.spec.get("validation"), "subresources": self.spec.get("subresources")}
         served = [shared | version for version in map(mapping, versions) if version.get("served")]
         return {f"{self.group_kind[0]}/{version.get('name')}": version for version in served}
+
+    def resource(self, api_version: str) -> Resource:
+        return Resource(api_version, text_at(self.spec, "names", "plural"), self.namespaced)
 
     def schema(self, api_version: str) -> Schema | None:
         rules = mapping(value_at(self.served.get(api_version), ("schema", "openAPIV3Schema")))

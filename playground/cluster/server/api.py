@@ -16,8 +16,9 @@ import msgspec
 from playground.cluster.server.rendezvous import Rendezvous
 from playground.common.errors import Unavailable
 from playground.manifests.kube_object import mapping
-from playground.tools.apiserver import TOKEN, socket_name
+from playground.tools.apiserver import ADMIN, socket_name
 
+JSON, MERGE_PATCH = "application/json", "application/merge-patch+json"
 ANSWER_SECONDS = 40
 ATTEMPTS = 3
 REQUEST_BYTES = 3 * 2**20
@@ -65,9 +66,9 @@ class Answer:
 
 
 class Connection(http.client.HTTPConnection):
-    def __init__(self, rendezvous: Rendezvous, version: str) -> None:
+    def __init__(self, rendezvous: Rendezvous, server: str) -> None:
         super().__init__("localhost")
-        with rendezvous.connect(socket_name(version), ANSWER_SECONDS) as door:
+        with rendezvous.connect(socket_name(server), ANSWER_SECONDS) as door:
             descriptors = socket.recv_fds(door, 1, 1, socket.MSG_CMSG_CLOEXEC)[1]
         if not descriptors:
             raise ConnectionResetError
@@ -77,8 +78,8 @@ class Connection(http.client.HTTPConnection):
         self.sock = _tls().wrap_socket(plain)
         self.auto_open = 0  # once closed, it must never dial the host's own localhost
 
-    def exchange(self, method: str, path: str, content: bytes = b"", media: str = "application/json") -> Answer:
-        headers = {"Authorization": f"Bearer {TOKEN}", "Content-Type": media, "Accept": "application/json"}
+    def exchange(self, method: str, path: str, content: bytes = b"", media: str = JSON, user: str = ADMIN) -> Answer:
+        headers = {"Authorization": f"Bearer {user}", "Content-Type": media, "Accept": JSON}
         self.request(method, path, content or None, headers)
         response = self.getresponse()
         warnings = (WARNING.fullmatch(_utf8(header)) for header in response.headers.get_all("Warning", []))
@@ -110,19 +111,19 @@ class Api:
             raise self.failure(f"it answered {answer.status} for {path}")
         return answer
 
-    def send(self, method: str, path: str, body: Any = None, media: str = "application/json") -> Answer:
+    def send(self, method: str, path: str, body: Any = None, media: str = JSON, user: str = ADMIN) -> Answer:
         content = b"" if body is None else msgspec.json.encode(body, order="sorted")  # as Go does
         if len(content) > REQUEST_BYTES:  # the server may hang up on these before it answers
             return Answer(413, f"Request entity too large: limit is {REQUEST_BYTES}".encode(), ())
         idle = self._idle.setdefault(os.getpid(), [])
         for _ in range(ATTEMPTS):
             try:
-                return self._exchange(idle, method, path, content, media)
+                return self._exchange(idle, method, path, content, media, user)
             except TimeoutError:
                 raise self.failure(f"it gave no answer in {ANSWER_SECONDS} seconds") from None
             except (OSError, http.client.HTTPException):
                 idle.clear()
-                self.rendezvous.summon(self.version)
+                self._summon()
         raise self.failure("it keeps closing the connection")
 
     def verdict(self, answer: Answer, *mishaps: int) -> Answer:
@@ -134,15 +135,21 @@ class Api:
     def failure(self, reason: str) -> Unavailable:
         return Unavailable(f"The API server of Kubernetes {self.version} failed: {reason}. Try again.")
 
-    def _exchange(self, idle: list[Connection], method: str, path: str, content: bytes, media: str) -> Answer:
+    def _summon(self) -> str:
+        """The server's name, once it is ready."""
+        self.rendezvous.summon(self.version)
+        return self.version
+
+    def _exchange(
+        self, idle: list[Connection], method: str, path: str, content: bytes, media: str, user: str
+    ) -> Answer:
         try:
             connection = idle.pop()
         except IndexError:
-            self.rendezvous.summon(self.version)  # a server listens a moment before it is ready
-            connection = Connection(self.rendezvous, self.version)
+            connection = Connection(self.rendezvous, self._summon())  # a server listens a moment before it is ready
         with contextlib.ExitStack() as on_failure:
             on_failure.callback(connection.close)
-            answer = connection.exchange(method, path, content, media)
+            answer = connection.exchange(method, path, content, media, user)
             on_failure.pop_all()
         idle.append(connection)
         return answer

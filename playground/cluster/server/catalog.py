@@ -11,7 +11,7 @@ import msgspec
 from playground.cluster.schema import Schema
 from playground.cluster.server.api import Api
 from playground.manifests.kube_object import KubeObject, group_of
-from playground.tools.apiserver import minor_of
+from playground.tools.programs import minor_of
 
 # From this minor version the server reports unknown fields, and clients stop looking for them.
 SERVER_VALIDATES_FIELDS = 25
@@ -51,6 +51,11 @@ class Catalog:
             for served, entry in listed
             if "/" not in entry["name"]
         }
+
+    @functools.cached_property
+    def scopes(self) -> dict[tuple[str, str], bool]:
+        """Whether each kind, by its group and name, is namespaced."""
+        return {(group_of(served), kind): each.namespaced for (served, kind), each in self.resources.items()}
 
     @property
     def validates_fields(self) -> bool:

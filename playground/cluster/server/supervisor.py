@@ -2,7 +2,6 @@
 
 import contextlib
 import fcntl
-import http.client
 import os
 import socket
 import threading
@@ -11,18 +10,15 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Self
 
-from playground.cluster.server.api import Connection
+from playground.cluster.server import readiness
+from playground.cluster.server.private import PRIVATE, PrivateServers
 from playground.cluster.server.rendezvous import CONTROL_SOCKET, READY, Rendezvous, locked
 from playground.common import caches, limits
 from playground.common.errors import PlaygroundError, Unavailable
 from playground.tools import programs
 from playground.tools.apiserver import ServerProcess, socket_name
-from playground.tools.sandbox import remedy
 
-TICK_SECONDS, POLL_SECONDS = 0.25, 0.02
-START_SECONDS = ROOM_SECONDS = 90
-# The health checks that stand between a listening server and one that can judge every kind of object.
-NEEDED_CHECKS = ("etcd", "start-service-ip-repair-controllers", "bootstrap-controller", "autoregister-completion")
+TICK_SECONDS = 0.25
 
 
 class Supervisor:
@@ -35,6 +31,7 @@ class Supervisor:
         self._starting: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._table = threading.RLock()
         self._closing = threading.Event()
+        self._private = PrivateServers(self._rendezvous, self._closing)
         self._held = contextlib.ExitStack()
         self._door: socket.socket | None = None
         self._thread = threading.Thread(target=self._run, name="api-server-supervisor", daemon=True)
@@ -53,6 +50,7 @@ class Supervisor:
         if self._door:
             self._door.shutdown(socket.SHUT_RDWR)  # wakes the thread
         self._thread.join()
+        self._private.wait_for_all()
         with self._held, self._table:
             for version in list(self._servers):
                 self._stop(version)
@@ -108,46 +106,47 @@ class Supervisor:
 
     def _answer(self, client: socket.socket) -> None:
         with contextlib.suppress(OSError), client, client.makefile() as lines:
-            outcome = self._provide(lines.readline(100))
+            outcome = self._provide(lines.readline(100), client)
             if not self._closing.is_set():
                 client.sendall(outcome.replace("\n", "\t").encode() + b"\n")
 
-    def _provide(self, wanted: str) -> str:
+    def _provide(self, request: str, client: socket.socket) -> str:
+        wanted, _, way = request.strip().partition(" ")
         try:
             program = programs.api_server(wanted)
+            if way == PRIVATE:
+                self._private.serve(program, client)
+                return ""
             with self._starting[program.version]:
                 if not self._is_healthy(program.version):
                     self._start(program)
         except PlaygroundError as error:
             return str(error)
         except OSError as error:
-            return f"Kubernetes {wanted.strip()} could not be started: {error.strerror}."
+            return f"Kubernetes {wanted} could not be started: {error.strerror}."
         return READY
 
     def _is_healthy(self, version: str) -> bool:
-        return version in self._ready and self._responds(version)
+        return version in self._ready and readiness.responds(self._rendezvous, version)
 
     def _start(self, program: programs.Program) -> None:
         version = program.version
-        for needed in (program, programs.ETCD, programs.BUBBLEWRAP):
+        for needed in (program, programs.etcd_for(program), programs.BUBBLEWRAP):
             needed.path()  # an install is slow, and must not hold up the other versions
         server = self._launch(program)
-        deadline = time.monotonic() + START_SECONDS
-        while server.alive and time.monotonic() < deadline and not self._responds(version):
-            time.sleep(POLL_SECONDS)
+        is_ready = readiness.becomes_ready(self._rendezvous, server)
         with self._table:
             self._refuse_if_closing()
-            if server.alive and time.monotonic() < deadline:
+            if is_ready:
                 self._rendezvous.lease_file(version).touch()
                 self._ready.add(version)
                 return
-            reason = f"it was not ready in {START_SECONDS} seconds" if server.alive else server.last_words()
+            failure = readiness.start_failure(server)
             self._stop(version)
-        sandbox_refused = reason.startswith("bwrap:")
-        raise Unavailable(remedy(reason) if sandbox_refused else f"Kubernetes {version} did not start: {reason}.")
+        raise failure
 
     def _launch(self, program: programs.Program) -> ServerProcess:
-        deadline = time.monotonic() + ROOM_SECONDS
+        deadline = time.monotonic() + readiness.ROOM_SECONDS
         while time.monotonic() < deadline:
             with self._table:
                 self._refuse_if_closing()
@@ -155,21 +154,12 @@ class Supervisor:
                 if len(self._servers) < limits.API_SERVERS.value or self._evict():
                     self._servers[program.version] = ServerProcess(program, self._rendezvous.folder)
                     return self._servers[program.version]
-            time.sleep(POLL_SECONDS)
+            time.sleep(readiness.POLL_SECONDS)
         raise Unavailable(f"Every API server is busy. {limits.API_SERVERS.exceeded()} Try again.")
 
     def _refuse_if_closing(self) -> None:
         if self._closing.is_set():
             raise Unavailable("The API servers are shutting down.")
-
-    def _responds(self, version: str) -> bool:
-        try:
-            with contextlib.closing(Connection(self._rendezvous, version)) as connection:
-                health = connection.exchange("GET", "/healthz?verbose").content.decode()
-        except (OSError, http.client.HTTPException):
-            return False
-        failing = {line.split()[0].split("/")[-1].removeprefix("[-]") for line in health.splitlines() if "[-]" in line}
-        return "[+]ping" in health and failing.isdisjoint(NEEDED_CHECKS)
 
     def _tend(self) -> None:
         with self._table:

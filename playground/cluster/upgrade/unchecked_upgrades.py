@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from playground.cluster.crds.cel import RULES, uses_old_value
-from playground.cluster.crds.definitions import CRD, Definition, definitions_in
+from playground.cluster.crds.definitions import Definition, definitions_in
 from playground.cluster.validation.install import placed
 from playground.cluster.violation import Violation
 from playground.common.values import KeyPath, dotted, value_at
 from playground.deployers.submission import Submission
+from playground.manifests.cluster_objects import CRD
 from playground.manifests.document import Document
 from playground.manifests.kube_object import KubeObject, sequence
 

@@ -11,10 +11,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from playground.cluster.contents import Contents
 from playground.cluster.crds.definitions import definitions_in
-from playground.cluster.server.api import Answer
+from playground.cluster.server.api import MERGE_PATCH, Answer
 from playground.cluster.server.catalog import Catalog, Resource
 from playground.cluster.upgrade import unchecked_upgrades
+from playground.cluster.upgrade.patches import merge_patch
 from playground.cluster.validation import services
 from playground.cluster.validation.dryrun import NOT_A_PATH_SEGMENT
 from playground.cluster.validation.install import placed
@@ -27,7 +29,6 @@ from playground.deployers.submission import Submission
 from playground.manifests.document import Document
 from playground.manifests.kube_object import KubeObject, mapping, objects_in, text_at
 
-MERGE_PATCH = "application/merge-patch+json"
 STORABLE = frozenset(
     {"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "Pod", "PodDisruptionBudget"}
     | {"ConfigMap", "Secret", "PersistentVolumeClaim", "PersistentVolume", "RoleBinding", "ClusterRoleBinding"}
@@ -44,9 +45,10 @@ def judge(
     new: Sequence[Document],
     submission: Submission,
     old_crds: Sequence[Document],
+    contents: Contents,
 ) -> list[Violation]:
     existing = _released(old, submission)
-    definitions = definitions_in([*new, *submission.crds])
+    definitions = dict(contents.definitions) | definitions_in([*new, *submission.crds])
     found = list(unchecked_upgrades.shipped_definitions(old_crds, submission))
     for identity, after in _released(new, submission).items():
         if (before := existing.get(identity)) and before.data != after.data:
@@ -87,7 +89,7 @@ def _refused(catalog: Catalog, before: KubeObject, after: KubeObject, submission
             ]
         if after.kind == "PersistentVolumeClaim":
             _bind(catalog, resource.path(alias, name), old)
-        patch = _merge_patch(old, new)
+        patch = merge_patch(old, new)
         if not submission.server_side and text_at(patch, "spec", "strategy", "type") == "Recreate":
             patch = with_value(patch, ("spec", "strategy", "rollingUpdate"), None)  # as a strategic merge patch does
         answer = catalog.api.send("PATCH", f"{resource.path(alias, name)}?dryRun=All", patch, MERGE_PATCH)
@@ -134,14 +136,6 @@ def _isolated(data: Any, after: KubeObject, name: str) -> Any:
 def _causes(catalog: Catalog, answer: Answer) -> list[tuple[str, str]]:
     causes = catalog.api.verdict(answer, 404).causes  # a server that restarted has lost the old object
     return [(field, detail) for field, detail in causes if field != "patch"]
-
-
-def _merge_patch(old: Any, new: Any) -> Any:
-    """Like a deployer's patch, it leaves alone what the server filled in."""
-    if not (isinstance(old, dict) and isinstance(new, dict)):
-        return new
-    changed = {key: _merge_patch(old.get(key), value) for key, value in new.items() if old.get(key) != value}
-    return changed | dict.fromkeys(old.keys() - new.keys())
 
 
 def _changed_within(old: Any, new: Any, field: KeyPath, detail: str) -> list[KeyPath]:

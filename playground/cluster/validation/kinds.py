@@ -7,16 +7,23 @@ from playground.deployers.submission import Submission
 from playground.manifests.kube_object import KubeObject, group_of
 
 # Built-in groups that some of our servers do not serve.
-OTHER_BUILT_IN_GROUPS = ("flowcontrol.apiserver.k8s.io", "resource.k8s.io", "settings.k8s.io", "discovery.k8s.io")
+OTHER_BUILT_IN_GROUPS = (
+    *("flowcontrol.apiserver.k8s.io", "internal.apiserver.k8s.io", "resource.k8s.io", "settings.k8s.io"),
+    *("discovery.k8s.io", "storagemigration.k8s.io"),
+)
 
 
-def unserved(obj: KubeObject, catalog: Catalog, submission: Submission) -> Violation:
+def is_built_in(group: str, catalog: Catalog) -> bool:
+    return "." not in group or group in (*map(group_of, catalog.group_versions), *OTHER_BUILT_IN_GROUPS)
+
+
+def unserved(obj: KubeObject, catalog: Catalog, submission: Submission, why_undefined: str = "") -> Violation:
     group, alternatives = group_of(obj.api_version), catalog.serving(obj.kind)
-    built_in = "." not in group or group in (*map(group_of, catalog.group_versions), *OTHER_BUILT_IN_GROUPS)
-    if not built_in:
+    if not is_built_in(group, catalog):
         if nearest_names(group, map(group_of, alternatives), SAME_WORD):
             return no_match("unknown-kind", obj, submission, alternatives)
-        detail = f"{obj.api_version} {obj.kind} comes from an add-on, and the chart has no CRD for it"
+        why = why_undefined or "neither the chart nor the cluster's objects have its CRD"
+        detail = f"{obj.api_version} {obj.kind} comes from an add-on, and {why}"
         return Violation("not-checked", _no_match(obj), None, ("apiVersion",), "tolerated", detail)
     kinds = tuple(kind for api_version, kind in catalog.resources if api_version == obj.api_version)
     if kinds and not alternatives and obj.kind != "PodSecurityPolicy":

@@ -6,7 +6,7 @@ from playground.cluster.crds import custom_resources, metadata
 from playground.cluster.crds.definitions import Definition
 from playground.cluster.schema import Schema
 from playground.cluster.server.catalog import Catalog
-from playground.cluster.validation import clientside, kinds, schema_errors
+from playground.cluster.validation import clientside, kinds, newer, schema_errors
 from playground.cluster.validation.dryrun import DryRun, nameless
 from playground.cluster.violation import Violation
 from playground.deployers.submission import Submission
@@ -14,12 +14,26 @@ from playground.manifests.kube_object import KubeObject, object_of
 
 
 def review(
-    catalog: Catalog, written: KubeObject, submission: Submission, definition: Definition | None
+    catalog: Catalog,
+    written: KubeObject,
+    submission: Submission,
+    definition: Definition | None,
+    why_undefined: str = "",
 ) -> list[Violation]:
     submission = submission.client.for_object(written, submission)
     obj = object_of(written.document, written.at, submission.client.as_sent(written, submission))
     if unreadable := _unreadable(obj, submission):
         return _modelled(unreadable)
+    if submission.kube_minor <= catalog.minor or definition:
+        return _readable(catalog, obj, submission, definition, why_undefined)
+    obj, unknown = newer.without_new_fields(obj, catalog)
+    found = _readable(catalog, obj, submission, None, why_undefined)
+    return [*unknown, *(newer.excused(violation, obj, catalog) for violation in found)]
+
+
+def _readable(
+    catalog: Catalog, obj: KubeObject, submission: Submission, definition: Definition | None, why_undefined: str
+) -> list[Violation]:
     if resource := catalog.resource(obj):
         schema = catalog.schema(obj) if _client_validates(catalog, obj, submission) else None
         return (
@@ -28,10 +42,12 @@ def review(
             or DryRun(catalog, resource, obj, submission).violations()
         )
     if not definition:
-        unserved = kinds.unserved(obj, catalog, submission)
+        unserved = kinds.unserved(obj, catalog, submission, why_undefined)
         return (
             [unserved] if unserved.outcome == "refused" else [unserved, *metadata.judge(catalog, obj, submission, None)]
         )
+    if obj.kind != definition.group_kind[1]:
+        return [kinds.no_match("unknown-kind", obj, submission, definition.group_kind[1:], "kind")]
     if obj.api_version not in definition.served:
         return [kinds.no_match("removed-api", obj, submission, tuple(definition.served))]
     validated = _client_validates(catalog, obj, submission) and definition.prunes

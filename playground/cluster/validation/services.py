@@ -26,7 +26,7 @@ def allocation_faults(obj: KubeObject, known: list[Violation]) -> Iterator[Viola
     if obj.group_kind != SERVICE:
         return
     reported = {violation.field for violation in known}
-    for path, port in node_ports(obj).items():
+    for path, port in node_ports(obj.data).items():
         if port not in NODE_PORTS and path not in reported:
             yield _refusal(obj, path, port, OUT_OF_RANGE)
     if text_at(obj.data, *ADDRESS) not in ("", "None") and ADDRESS not in reported:
@@ -40,19 +40,28 @@ def without_addresses(data: Any) -> Any:
     return data
 
 
-def node_ports(obj: KubeObject) -> dict[KeyPath, int]:
-    if obj.kind != "Service" or text_at(obj.data, "spec", "type") not in ("NodePort", "LoadBalancer"):
+def unallocated(data: dict[str, Any]) -> dict[str, Any]:
+    """A Service without the address and ports that it asks for, which another may have taken."""
+    if (data.get("apiVersion"), data.get("kind")) != ("v1", "Service"):
+        return data
+    for path in node_ports(data):
+        data = with_value(data, path, MISSING)
+    return data if text_at(data, *ADDRESS) in ("", "None") else without_addresses(data)
+
+
+def node_ports(data: Any) -> dict[KeyPath, int]:
+    if text_at(data, "kind") != "Service" or text_at(data, "spec", "type") not in ("NodePort", "LoadBalancer"):
         return {}
-    count = len(sequence(value_at(obj.data, ("spec", "ports"))))
+    count = len(sequence(value_at(data, ("spec", "ports"))))
     paths: list[KeyPath] = [("spec", "ports", index, "nodePort") for index in range(count)]
     paths.append(("spec", "healthCheckNodePort"))
-    return {path: port for path in paths if type(port := value_at(obj.data, path)) is int and port}
+    return {path: port for path in paths if type(port := value_at(data, path)) is int and port}
 
 
 def shared_node_ports(objects: list[KubeObject]) -> Iterator[Violation]:
     owners: dict[int, KubeObject] = {}
     for obj in objects:
-        for path, port in node_ports(obj).items():
+        for path, port in node_ports(obj.data).items():
             owner = owners.setdefault(port, obj)
             if (owner.name, owner.namespace) != (obj.name, obj.namespace):
                 yield _refusal(obj, path, port, TAKEN, owner)

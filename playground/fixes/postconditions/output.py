@@ -223,7 +223,7 @@ def _is_named(field: KeyPath, name: str) -> bool:
 
 def _fields(change: Change, leaf: Leaf, depth: int) -> tuple[str, ...]:
     """The fields that Kubernetes knows at one of the leaf's parents."""
-    schema = change.after.cluster.field_schema(leaf.document, leaf.field[:depth], change.after.crds)
+    schema = change.after.cluster.field_schema(leaf.document, leaf.field[:depth], change.after.known_crds)
     return schema.properties if schema else ()
 
 

@@ -132,8 +132,9 @@ def _read_options(draft: Draft, arguments: Arguments) -> None:
     if flag := arguments.last("--post-renderer"):
         message = "The post-renderer was not run: the manifests were checked as Helm renders them."
         draft.leave_out("rendered", message, script.place(flag.word.start, flag.end))
-    if arguments.last("--api-versions"):
-        draft.assume("`--api-versions` is not applied: templates see the APIs of a cluster with no add-ons.")
+    if arguments.is_on("--take-ownership"):
+        draft.switches["takes_ownership"] = True
+    draft.api_versions += [flag.text for flag in arguments.flags if flag.name == "--api-versions"]
     if given:
         _read_chart(draft, arguments, given[-1])
 

@@ -115,9 +115,8 @@ class Application:
             "install_crds": not document.get(*self.helm("skipCrds")),
             "check_schema": not document.get(*self.helm("skipSchemaValidation")),
         }
-        if document.get(*self.helm("apiVersions")):
-            message = "`apiVersions` is not applied: templates see the APIs of a cluster with no add-ons."
-            draft.assume(message, document.key_place(*self.helm("apiVersions")))
+        apis = self.helm("apiVersions")
+        draft.api_versions += [known(document, *apis, index) for index in range(document.count(*apis))]
         if "sources" in self.source and document.get(*spec, "source", "helm"):
             message = "`source` is ignored, because the Application has `sources`."
             draft.problems.append(Problem("ignored-input", message, (document.key_place(*spec, "source"),), "warning"))

@@ -76,6 +76,7 @@ def _read_options(draft: Draft, release: Document) -> None:
     draft.switches |= {
         "run_hooks": not release.get("spec", "install", "disableHooks"),
         "check_schema": not release.get("spec", "install", "disableSchemaValidation"),
+        "takes_ownership": not release.get("spec", "install", "disableTakeOwnership"),
         "validates": not release.get("spec", "install", "disableOpenAPIValidation"),
         "install_crds": release.get("spec", "install", "crds") != "Skip"
         and not release.get("spec", "install", "skipCRDs"),

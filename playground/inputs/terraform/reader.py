@@ -24,7 +24,7 @@ from playground.inputs.terraform.syntax_errors import syntax_problem
 from playground.inputs.terraform.targets import ADDON_MODULE, RELEASE_MODULE, SETS, Target, find_targets
 from playground.inputs.values import values_file
 
-OPTIONS = ("name", "namespace", "chart", "repository", "version", "devel")
+OPTIONS = ("take_ownership", "name", "namespace", "chart", "repository", "version", "devel")
 SWITCHES = {"disable_webhooks": "run_hooks", "skip_crds": "install_crds", "disable_openapi_validation": "validates"}
 # Each release of a configuration reads all of it.
 _parsed: Cache[tuple[Body, int | None]] = Cache(32 * MIB, weigh=lambda parsed: 1000 + 60 * parsed[0].end)
@@ -130,6 +130,7 @@ def _read_options(draft: Draft, target: Target, options: dict[str, tuple[Expr, A
     draft.name = _text(values.get("name")) or (chart if target.module == ADDON_MODULE else draft.name)
     draft.namespace = _text(values.get("namespace")) or draft.namespace
     draft.switches |= {switch: False for name, switch in SWITCHES.items() if known.get(name) is True}
+    draft.switches |= {"takes_ownership": True} if known.get("take_ownership") is True else {}
     places = {name: options[name][0].place for name in known}
     draft.name_place, draft.chart_place, draft.version_place = map(places.get, ("name", "chart", "version"))
     if repository and "://" not in repository:

@@ -11,19 +11,21 @@ from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.migrations import migrations
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Put
+from playground.manifests.kube_object import group_of
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     violation = context.fault.violations[0]
     assert violation.document
-    old, kind, version = violation.document.api_version, violation.document.kind, context.evaluation.cluster.version
+    old, kind, cluster = violation.document.api_version, violation.document.kind, context.evaluation.cluster
+    judge = f"Kubernetes {cluster.version}" if cluster.is_built_in(group_of(old)) else "its CustomResourceDefinition"
     state = "is deprecated in" if violation.kind == "deprecated" else "is not served by"
     served = f"It is now in {' or '.join(violation.alternatives)}." if violation.alternatives else ""
     fed = [path for paths in context.source_values.values() for path in paths]
     if not context.evaluation.renderer.target.exact_apis:
         yield from _misled(context, old, kind)
     yield Diagnosis(
-        f"{kind} in {old} {state} Kubernetes {version}.",
+        f"{kind} in {old} {state} {judge}.",
         served or "No other version of this API takes its place.",
         [candidate for new in violation.alternatives[:2] for candidate in _candidates(context, old, new)],
         certain=True,

@@ -8,6 +8,7 @@ from playground.common.caches import Cache
 from playground.evaluate import Evaluation
 from playground.sharing.bases import origin_of
 from playground.sharing.redaction.chart_files import published_terms
+from playground.sharing.redaction.cluster import public_texts
 from playground.sharing.redaction.keys import key_words
 from playground.sharing.redaction.vocabulary import Vocabulary, terms_in
 from playground.sharing.redaction.words import words_in
@@ -21,6 +22,7 @@ def vocabulary_for(
     vocabulary = Vocabulary()
     for main in releases[:1]:
         vocabulary.add(_kubernetes_terms(main.cluster))
+        vocabulary.add(terms_in(public_texts(main)))
     for chart in charts:
         vocabulary.add(terms_in([chart.name, chart.version, origin_of(chart)]))  # a link always shows these
         vocabulary.add(published_terms(chart) if publish_chart or not chart.private else ())

@@ -12,6 +12,7 @@ from playground.request import CheckRequest
 from playground.sharing.bases import evaluations
 from playground.sharing.redaction import names
 from playground.sharing.redaction.chart_files import texts_in
+from playground.sharing.redaction.cluster import find_in_secrets
 from playground.sharing.redaction.settings import find_in_settings
 from playground.sharing.redaction.texts import texts_of
 from playground.sharing.redaction.vault import BY_NAME, Vault
@@ -41,6 +42,10 @@ def find_secrets(
         vault.add_exact(text)
     for evaluation in releases:
         find_in_settings(evaluation, vault)
+    find_in_secrets(
+        (*request.inputs, *(request.compare_values or ()), *(request.upgrade_from_values or ()), *request.cluster),
+        vault,
+    )
     vault.scan(text.content for text in texts_of(request))
     for name, value in request.stand_ins.items():
         if names.is_credential(name.strip("${}")) or name.strip("${}").rpartition(".")[2] in vault.names:

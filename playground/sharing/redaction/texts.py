@@ -57,7 +57,11 @@ def rewritten(request: CheckRequest, rewrite: Callable[[Text], str]) -> CheckReq
     def items(node: Any, path: TextPath) -> Iterator[Any]:
         return (visit(each, (*path, index)) for index, each in enumerate(node))
 
-    given = msgspec.to_builtins(replace(request, deployer=None))  # one of a few fixed names
+    given = msgspec.to_builtins(replace(request, deployer=None, pod_security=None))  # each is one of a few fixed names
     fields = visit(given | {"stand_ins": list(request.stand_ins.items())}, ())
-    fields |= {"stand_ins": dict(fields["stand_ins"]), "deployer": request.deployer}
+    fields |= {
+        "stand_ins": dict(fields["stand_ins"]),
+        "deployer": request.deployer,
+        "pod_security": request.pod_security,
+    }
     return msgspec.convert(fields, CheckRequest)

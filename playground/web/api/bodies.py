@@ -1,6 +1,6 @@
 """What the API accepts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import msgspec
@@ -22,7 +22,9 @@ def enforce_limits(request: CheckRequest) -> None:
     pastes = (*request.inputs, *(request.compare_values or ()), *(request.upgrade_from_values or ()))
     limits.INPUT_FILES.enforce(len(pastes))
     limits.CHART_FILES.enforce(len(request.chart_files))
-    limits.PASTE_BYTES.enforce(_text_bytes(msgspec.to_builtins(request)))
+    limits.PASTE_BYTES.enforce(_text_bytes(msgspec.to_builtins(replace(request, cluster=()))))
+    limits.INPUT_FILES.enforce(len(request.cluster))
+    limits.CLUSTER_BYTES.enforce(_text_bytes(msgspec.to_builtins(request.cluster)))
 
 
 def _text_bytes(data: object) -> int:

@@ -3,7 +3,7 @@ import { isolateHistory, redo, undo } from "@codemirror/commands";
 import { Annotation, Compartment, EditorState } from "@codemirror/state";
 import { EditorView, placeholder } from "@codemirror/view";
 import { result } from "../state/checks.js";
-import { CHART, currentTab, named, sameTab, setText, textOf } from "../state/files.js";
+import { CHART, CLUSTER, currentTab, named, sameTab, setText, textOf } from "../state/files.js";
 import { pasteIntoExample, pasteOverExample } from "../state/starts.js";
 import { undoOffered, workspace } from "../state/workspace.js";
 import { byId } from "../ui/dom.js";
@@ -11,8 +11,11 @@ import { extensions } from "./extensions.js";
 import { LANGUAGES, languageOf } from "./languages.js";
 import { linkLines, rangeOf, underlines } from "./marks.js";
 
-const INVITATION =
-  "Paste values, Terraform, a helm command,\na Flux or Argo CD manifest, or a bug report.\n\nOr drop files and a chart archive here.";
+const INVITATIONS = {
+  inputs:
+    "Paste values, Terraform, a helm command,\na Flux or Argo CD manifest, or a bug report.\n\nOr drop files and a chart archive here.",
+  [CLUSTER]: "Paste your cluster's objects: CRDs, a Namespace,\npolicies, quotas, or what the chart looks up.",
+};
 const fromWorkspace = Annotation.define();
 const language = new Compartment();
 const states = new Map();
@@ -125,7 +128,7 @@ function showChange({ from, insert }) {
 
 function newState(tab, doc) {
   const label = EditorView.contentAttributes.of({ "aria-label": `Text of ${tab.name}`, tabindex: 0 });
-  const hint = tab.group === "inputs" ? placeholder(INVITATION) : [];
+  const hint = tab.group in INVITATIONS ? placeholder(INVITATIONS[tab.group]) : [];
   return EditorState.create({ doc, selection: { anchor: 0 }, extensions: [extensions, language.of([]), label, hint] });
 }
 

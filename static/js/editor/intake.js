@@ -76,7 +76,7 @@ function addFiles(group, files) {
   // The other side starts as a copy of the input, which a file is meant to replace.
   const isCopy = group !== "inputs" && JSON.stringify(request[group]) === JSON.stringify(request.inputs);
   const replacesCopy = isCopy && !files.every(({ name }) => named(request[group], name));
-  const kept = replacesCopy ? [] : request[group].filter((file) => file.text.trim());
+  const kept = replacesCopy ? [] : (request[group] ?? []).filter((file) => file.text.trim());
   const all = [...kept.map((old) => named(files, old.name) ?? old), ...files.filter(({ name }) => !named(kept, name))];
   const change = () => setRequest({ [group]: all }, { tab: { group, name: files[0].name } });
   const replaced = !isCopy && kept.find(({ name }) => named(files, name));

@@ -2,6 +2,7 @@
 import { ask } from "../state/explore.js";
 import {
   CHART,
+  CLUSTER,
   currentSide,
   currentTab,
   isPatched,
@@ -44,7 +45,7 @@ function downloadName(tab) {
 
 function draw() {
   const current = currentTab();
-  const picture = JSON.stringify([tabs(), tabs().map(isPatched), current]);
+  const picture = JSON.stringify([tabs(), tabs().map(isPatched), current, hasCluster()]);
   if (picture === drawn) return;
   drawn = picture;
   const hadFocus = byId("files").contains(document.activeElement);
@@ -55,12 +56,22 @@ function draw() {
   const selected = byId("files").querySelector("[aria-selected=true]");
   byId("files").scrollLeft = selected.offsetLeft + selected.offsetWidth - byId("files").clientWidth;
   if (hadFocus) selected.focus();
-  byId("rename-file").disabled = current.group === CHART;
+  byId("rename-file").disabled = [CHART, CLUSTER].includes(current.group);
   byId("remove-file").disabled = !isClosable(current);
   byId("remove-file").textContent = isPatched(current) ? "Drop my edits of this file" : "Remove this file";
 }
 
-const isClosable = ({ group }) => group === CHART || workspace.now.request[group].length > 1;
+function hasCluster() {
+  const { cluster, pod_security, add_ons, api_versions } = workspace.now.request;
+  return Boolean(cluster?.length || pod_security || add_ons?.length || api_versions?.length);
+}
+
+const isClosable = ({ group }) => group === CHART || workspace.now.request[group]?.length > 1;
+
+function label(tab) {
+  if (tab.group !== CLUSTER) return tab.group === CHART ? baseName(tab.name) : tab.name;
+  return isClosable(tab) ? [h("small", "cluster"), tab.name] : "Cluster";
+}
 
 function tabButton(tab, isSelected) {
   const attributes = {
@@ -76,7 +87,8 @@ function tabButton(tab, isSelected) {
     "button",
     attributes,
     ROLES[tab.group] && h("small", ROLES[tab.group]),
-    tab.group === CHART ? baseName(tab.name) : tab.name,
+    label(tab),
+    tab.group === CLUSTER && !isClosable(tab) && hasCluster() && h("span.badge.info", "set"),
     isPatched(tab) && h("span.badge.warning", "edited"),
     isClosable(tab) && h("span.close", { title: "Close (Delete)" }, icon("close")),
   );
@@ -96,7 +108,7 @@ function remove(tab) {
 }
 
 function addFile() {
-  const group = currentSide();
+  const group = currentSide() === CLUSTER ? "inputs" : currentSide();
   const name = unusedName("values", ".yaml");
   setRequest({ [group]: [...workspace.now.request[group], { name, text: "" }] }, { tab: { group, name } });
   focusEditor();

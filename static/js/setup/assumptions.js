@@ -4,6 +4,7 @@ import { result } from "../state/checks.js";
 import { setRequest, workspace } from "../state/workspace.js";
 import { byId, fill, h, plain, prose } from "../ui/dom.js";
 import { count } from "../ui/words.js";
+import { addOnActions } from "./cluster.js";
 
 export const startAssumptions = () => result.watch(draw, "report");
 
@@ -14,7 +15,9 @@ function draw({ report }) {
   fill(summary, count(assumptions.length, "assumption"));
   fill(
     list,
-    assumptions.map(({ message, location }) => h("li", prose(message), " ", location && placeButton(location))),
+    assumptions.map((each) =>
+      h("li", prose(each.message), " ", each.location && placeButton(each.location), each.add_on && addOnActions(each)),
+    ),
   );
   drawStandIns([...new Map(assumptions.filter((each) => each.stand_in).map((each) => [each.stand_in, each])).values()]);
 }

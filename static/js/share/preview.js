@@ -3,7 +3,13 @@ import { badge, h, icon, lazyDetails, prose } from "../ui/dom.js";
 import { SEVERITIES } from "../ui/words.js";
 import { secrets } from "./masked.js";
 
-const GROUPS = { inputs: "", compare_values: "compared ", upgrade_from_values: "installed ", chart_files: "" };
+const GROUPS = {
+  inputs: "",
+  compare_values: "compared ",
+  upgrade_from_values: "installed ",
+  cluster: "",
+  chart_files: "",
+};
 
 /** `texts` are those that it masks, and `keep` takes one that should stay. */
 export function preview(link, texts, keep) {

@@ -2,17 +2,23 @@
 import { setRequest, workspace } from "./workspace.js";
 
 export const CHART = "chart_files";
+export const CLUSTER = "cluster";
+const CLUSTER_FILE = "cluster.yaml";
 export const PASTES = ["inputs", "compare_values", "upgrade_from_values"];
 
 export const sameTab = (one, other) => one.group === other.group && one.name === other.name;
 export const named = (files, name) => files?.find((file) => file.name === name);
 export const without = (files, name) => files.filter((file) => file.name !== name);
 
-/** An edited file of someone else's chart always has a tab, so that no patch goes unseen. */
+/** An edited file of someone else's chart always has a tab, so that no patch goes unseen. So has the cluster. */
 export function tabs({ request, opened, ownChart } = workspace.now) {
   const pasted = PASTES.flatMap((group) => (request[group] ?? []).map(({ name }) => ({ group, name })));
   const names = new Set([...opened, ...(ownChart ? [] : request.chart_files)].map((file) => file.name));
-  return [...pasted, ...[...names].map((name) => ({ group: CHART, name }))];
+  const held = (request.cluster?.length ? request.cluster : [{ name: CLUSTER_FILE }]).map(({ name }) => ({
+    group: CLUSTER,
+    name,
+  }));
+  return [...pasted, ...held, ...[...names].map((name) => ({ group: CHART, name }))];
 }
 
 export const currentTab = () => tabs().find((tab) => sameTab(tab, workspace.now.tab)) ?? tabs()[0];
@@ -21,6 +27,7 @@ export const currentTab = () => tabs().find((tab) => sameTab(tab, workspace.now.
 export const currentSide = () => (currentTab().group === CHART ? "inputs" : currentTab().group);
 
 export function textOf({ group, name }, { request, opened } = workspace.now) {
+  if (group === CLUSTER && name === CLUSTER_FILE) return named(request.cluster, name)?.text ?? "";
   return (named(request[group], name) ?? (group === CHART ? named(opened, name) : undefined))?.text;
 }
 
@@ -29,9 +36,9 @@ export const isPatched = ({ group, name }) =>
 
 export function setText({ group, name }, text) {
   const { request, opened, ownChart } = workspace.now;
-  const files = request[group];
+  const files = request[group] ?? [];
   const isOriginal = group === CHART && !ownChart && named(opened, name)?.text === text;
-  if (isOriginal) setRequest({ [group]: without(files, name) });
+  if (isOriginal || (group === CLUSTER && !text)) setRequest({ [group]: without(files, name) });
   else if (named(files, name))
     setRequest({ [group]: files.map((file) => (file.name === name ? { name, text } : file)) });
   else setRequest({ [group]: [...files, { name, text }] });

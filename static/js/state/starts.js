@@ -16,9 +16,15 @@ function startWith(next, message, ...actions) {
 
 export const startEmpty = () => startWith(workspaceOf(), "Cleared.");
 
+/** An example has no cluster, so what is said of one is the user's. */
+function ownCluster() {
+  const { cluster, pod_security, add_ons, api_versions } = workspace.now.request;
+  return { cluster, pod_security, add_ons, api_versions };
+}
+
 export const replaceExample = (inputs, ...actions) =>
   startWith(
-    { ...workspaceOf({ inputs }), touched: true },
+    { ...workspaceOf({ inputs, ...ownCluster() }), touched: true },
     "Your input replaced the example and its chart.",
     ...actions,
   );
@@ -65,7 +71,7 @@ export function chooseChart(chart, upload, last) {
   const version = chart && ((isMended && last.version) || remembered);
   const change = () => {
     const isEdited = JSON.stringify(request.inputs) !== JSON.stringify(example?.inputs);
-    if (example) workspace.set(workspaceOf(isEdited ? { inputs: request.inputs } : {}));
+    if (example) workspace.set(workspaceOf({ ...ownCluster(), ...(isEdited && { inputs: request.inputs }) }));
     const others = { uploads: { ...uploads, chart: upload }, ownChart: false, versions };
     if (isMended) setRequest({ chart, version }, others);
     else setRequest({ chart, version, chart_files: [] }, { ...others, opened: [], editedOn: {} });
