@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from rapidfuzz.distance import OSA
 
 LEAST_LIKENESS, SAME_WORD = 0.7, 0.9
+SHORTEST_WITH_SLIP = 6  # a shorter word is often one letter away from another
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 NEGATION = re.compile(
     r"no|non|not|dont|never|anti|without|off|skip|omit|hide|hidden|deny|denied|forbid|prevent"
@@ -29,6 +30,15 @@ def likeness(written: str, known: str) -> float:
     """From 0 to 1. Letter case and separators count least, then slips of the finger, then initials or a word more."""
     score = _spelling_likeness(written, known)
     return 0 if score and are_opposites(written, known) else score
+
+
+def is_slip(written: str, known: str) -> bool:
+    """Not for a variable's name, a plural or a numbered name: there, both may well be right."""
+    if written.isupper() or known.isupper() or re.findall(r"\d", written) != re.findall(r"\d", known):
+        return False
+    one, other = "".join(words(written)), "".join(words(known))
+    is_plural = one != other and one.removesuffix("s") == other.removesuffix("s")
+    return bool(one) and not is_plural and OSA.distance(one, other) <= (len(other) >= SHORTEST_WITH_SLIP)
 
 
 def are_opposites(one: str, other: str) -> bool:

@@ -33,6 +33,18 @@ class WrongArgument(Complaint):
 
 
 @dataclass(frozen=True)
+class ArgumentCount(Complaint):
+    function: str
+    wanted: int
+    given: int
+
+
+@dataclass(frozen=True)
+class NotAFunction(Complaint):
+    """A value is followed by arguments."""
+
+
+@dataclass(frozen=True)
 class FailedInTpl(Complaint):
     """The template that failed was a value, evaluated by `tpl`."""
 
@@ -45,11 +57,6 @@ class UndefinedTemplate(Complaint):
 @dataclass(frozen=True)
 class UndefinedFunction(Complaint):
     name: str
-
-
-@dataclass(frozen=True)
-class IncludeWithoutArgument(Complaint):
-    """`include` was given only a name."""
 
 
 @dataclass(frozen=True)
@@ -147,6 +154,7 @@ FORMATS: dict[Format, str] = {
 }
 METADATA_KEYS = ("kubeVersion", "dependencies", "apiVersion", "version", "type", "name")
 DOTTED = re.compile(r"[A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*")
+MOVED = r"(?i)renamed|moved|instead|replace[ds]|deprecated|no longer|changed? to|is now|are now|in favou?r|superseded"
 READERS: dict[str, Callable[[re.Match[str]], Complaint]] = {
     r"(?i)\b(?:types?|list|map|array|string|object|number|integer|boolean|iterate|interface conversion)\b": lambda _: (
         AboutType()
@@ -156,10 +164,13 @@ READERS: dict[str, Callable[[re.Match[str]], Complaint]] = {
     "incompatible types": lambda _: WrongArgument("int", "float64"),
     r'(?:no template|template) "([^"]+)" (?:associated|not defined)': lambda match: UndefinedTemplate(match[1]),
     r'function "(\w+)" not defined': lambda match: UndefinedFunction(match[1]),
-    "wrong number of args for include": lambda _: IncludeWithoutArgument(),
+    r"wrong number of args for (\w+): want (?:at least )?(\d+) got (\d+)": lambda match: ArgumentCount(
+        match[1], int(match[2]), int(match[3])
+    ),
+    "is not a method but has arguments|can't give argument to non-function": lambda _: NotAFunction(),
     "unexpected EOF": lambda _: UnclosedBlock(),
     r"bad character U\+002D": lambda _: HyphenInField(),
-    "renamed|moved|instead|replaced|deprecated|no longer": lambda match: KeyMoved(_paths(match.string)),
+    MOVED: lambda match: KeyMoved(key_paths(match.string)),
     "[Aa]dditional propert": lambda _: AdditionalProperty(),
     "release name": lambda _: BadReleaseName(),
     "Required value": lambda _: Required(),
@@ -187,7 +198,7 @@ def parse(reason: str, whole: str) -> Iterator[Complaint]:
         yield FailedInTpl()
 
 
-def _paths(message: str) -> tuple[KeyPath, ...]:
+def key_paths(message: str) -> tuple[KeyPath, ...]:
     return tuple(tuple(word.removeprefix("Values.").split(".")) for word in DOTTED.findall(message))
 
 

@@ -31,11 +31,14 @@ OUTCOME_SEVERITY: dict[str, Severity] = {"refused": "error", "ignored": "warning
 HelmKind = Literal["schema", "template-syntax", "template-error", "broken-yaml", "helm-refusal"]
 # No tool reports these: each is found by a rule's detector. One that can cause another comes before it.
 SilentKind = Literal[
-    "lookup", "lost-setting", "value-not-literal", "list-gap", "unevaluated-template", "wrong-format-verb",
+    "lookup", "lost-setting", "displaced-setting", "wrapper-values", "index-as-key",
+    "value-not-literal", "list-gap", "unevaluated-template", "wrong-format-verb",
     "dropped-hook", "changed-by-typing", "missing-quote", "default-not-cleared", "null-deletes-default", "go-formatted",
     "needless-to-yaml", "joined-block", "missing-separator", "nil-printed", "default-items-lost",
-    "default-list-replaced", "truthy-string", "swallowed-zero", "lost-in-merge", "no-effect", "repeated-block",
-    "object-deleted", "two-image-tags", "misspelt-entry",
+    "default-list-replaced", "truthy-string", "swallowed-zero", "lost-in-merge", "unprinted-value", "misspelt-read",
+    "block-for-switch", "forgotten-global",
+    "no-effect",
+    "repeated-block", "object-deleted", "two-image-tags", "misspelt-entry",
 ]  # fmt: skip
 FaultKind = Literal[ProblemKind, HelmKind, ViolationKind, SilentKind]
 C = TypeVar("C", bound=Complaint)

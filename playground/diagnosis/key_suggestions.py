@@ -10,7 +10,18 @@ from typing import Any
 from rapidfuzz.distance import LCSseq
 
 from playground.common.names import LEAST_LIKENESS, SAME_WORD, WORD, likeness, words
-from playground.common.values import MISSING, KeyPath, Tree, is_within, leaves, up_to_list, value_at
+from playground.common.values import (
+    MISSING,
+    KeyPath,
+    Tree,
+    common_ending,
+    is_within,
+    leaves,
+    overlaps,
+    up_to_list,
+    value_at,
+)
+from playground.diagnosis.manuals import documented_start
 from playground.evaluate import Evaluation
 from playground.inputs.release import Rename
 from playground.render.defaults import default_values
@@ -20,6 +31,7 @@ from playground.render.templates.reads import ANY, covers
 MOST_SUGGESTIONS, MOST_NAMESAKES = 4, 2
 SWITCHES = ("enabled", "create", "install", "deploy", "enable")
 IMAGE_SYNONYMS = (("repository", "name", "image"), ("tag", "version"))
+COMMON_WORDS = ("name", "type", "key", "value", "path", "port", "url", "id", "mode", "policy", "secret", "host")
 WRAPPERS = ("spec", "values")
 
 
@@ -34,12 +46,34 @@ def suggestions(evaluation: Evaluation, path: KeyPath) -> list[Suggestion]:
     found = [
         *_respelt_with_dots(evaluation, path),
         *_for_subtree(evaluation, path),
+        *_without_prefix(evaluation, path),
         *_under_key_above(evaluation, path),
         *_in_other_words(evaluation, path),
         *_in_open_namesake(evaluation, path),
+        *_in_other_number(evaluation, path),
     ]
     ranked = sorted(found, key=lambda suggestion: -suggestion.score)
     return list({suggestion.renames: suggestion for suggestion in ranked}.values())[:MOST_SUGGESTIONS]
+
+
+def with_siblings(evaluation: Evaluation, suggestion: Suggestion) -> Iterator[Suggestion]:
+    """The same move for the other unknown keys beside this one, which is one mistake if it suits them too."""
+    first, *others = suggestion.renames
+    if others or not (ending := common_ending(first.path, first.to)):
+        return
+    old, new = first.path[:-ending], first.to[:-ending]
+    unknown = (
+        path for path in unknown_keys(evaluation) if is_within(path[:-1], old) and not overlaps(path, first.path)
+    )
+    moves = (Rename(path, (*new, *path[len(old) :])) for path in unknown)
+    alike = [
+        move
+        for move in moves
+        if move.to in evaluation.renderer.outline.keys
+        and any(each.renames == (move,) for each in suggestions(evaluation, move.path)[:1])
+    ]
+    if alike:
+        yield Suggestion((first, *alike), suggestion.score)
 
 
 def unknown_keys(evaluation: Evaluation) -> list[KeyPath]:
@@ -61,6 +95,17 @@ def key_above(values: Tree, path: KeyPath) -> KeyPath | None:
     names = list(siblings) if isinstance(siblings := value_at(values, path[:-1]), dict) else []
     index = names.index(path[-1]) if path[-1] in names else 0
     return (*path[:-1], names[index - 1]) if index else None
+
+
+def _without_prefix(evaluation: Evaluation, path: KeyPath) -> Iterator[Suggestion]:
+    """A section that this chart lacks, and most of whose keys it has one level up."""
+    values, outline = evaluation.release.values, evaluation.renderer.outline
+    section = value_at(values, path)
+    moves = [Rename((*path, name), (*path[:-1], name)) for name in section] if isinstance(section, dict) else []
+    known = [move for move in moves if move.to in outline.keys]
+    is_free = all(value_at(values, move.to) is MISSING and move.to[-1] not in SWITCHES for move in moves)
+    if is_free and len(moves) > len(known) > 2 * (len(moves) - len(known)):
+        yield Suggestion(tuple(moves), 1.2)
 
 
 def _under_key_above(evaluation: Evaluation, path: KeyPath) -> Iterator[Suggestion]:
@@ -96,6 +141,25 @@ def _in_other_words(evaluation: Evaluation, path: KeyPath) -> Iterator[Suggestio
             yield Suggestion((Rename(path, target),), 1.25)
 
 
+def _in_other_number(evaluation: Evaluation, path: KeyPath) -> Iterator[Suggestion]:
+    """A list of one where the chart now takes a single value, as `hostname` for `hosts`, or the reverse."""
+    values, name = evaluation.release.values, str(path[-1])
+    value, siblings = value_at(values, path), value_at(default_values(evaluation.chart), path[:-1])
+    is_single = isinstance(value, list) and len(value) == 1 and isinstance(value[0], str)
+    for other, default in siblings.items() if isinstance(siblings, dict) and name not in siblings else ():
+        target = (*path[:-1], other)
+        if value_at(values, target) is not MISSING:
+            continue
+        if is_single and isinstance(default, str) and _is_plural_of(name, other):
+            yield Suggestion((Rename((*path, 0), target),), 1.3)
+        elif isinstance(value, str) and isinstance(default, list) and _is_plural_of(other, name):
+            yield Suggestion((Rename(path, (*target, 0)),), 1.3)
+
+
+def _is_plural_of(plural: str, single: str) -> bool:
+    return plural.endswith("s") and single.lower() in (plural[:-1].lower(), plural[:-1].lower() + "name")
+
+
 def _in_open_namesake(evaluation: Evaluation, path: KeyPath) -> Iterator[Suggestion]:
     """An entry under a section with fixed keys, whose namesake further up is a map for entries of any name."""
     for parent in ((*path[:length], path[-2]) for length in range(len(path) - 2)):
@@ -124,10 +188,14 @@ def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Su
     if not isinstance(name, str):
         return
     value = value_at(values, path)
+    is_offered = documented_start(evaluation.chart, path) == path  # so it is spelt right, and means what it says
     namesakes = Counter(key[-1] for key in outline.keys)
-    scores = {str(known): likeness(name, str(known)) for known in namesakes}
+    scores = {str(known): _likeness_in(evaluation.chart.name, name, str(known)) for known in namesakes}
     for key in outline.keys:
         if scores[str(key[-1])] < least or not (target := _concrete(key, path)) or target == path:
+            continue
+        is_other_word = scores[str(key[-1])] < SAME_WORD and (is_offered or _keeps_only_common_word(name, target))
+        if is_other_word or _is_other_component(evaluation, path, target):
             continue
         if name in SWITCHES and not _switches_the_same(values, path, target):
             continue
@@ -143,10 +211,41 @@ def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Su
             continue
         if steps_apart > 1 and not isinstance(value, dict | list) and _may_be_entry_above(evaluation, path):
             continue
+        if isinstance(value, dict) and _is_foreign(value, default, spelling, steps_apart):
+            continue
         score = spelling + 0.5 * fit - 0.1 * steps_apart - 0.25 * unrelated
         most_steps = 0 if isinstance(value, bool) else 1  # elsewhere, a switch with a word more is another switch
         if score >= 0.95 and (spelling >= SAME_WORD or steps_apart <= most_steps):
             yield Suggestion((Rename(path, target),), score + closeness)
+
+
+def _keeps_only_common_word(name: str, target: KeyPath) -> bool:
+    """`className` is not `name`, unless it goes into a section `class`."""
+    return target[-1] in COMMON_WORDS and not set(words(name)) <= {word for step in target for word in words(str(step))}
+
+
+def _is_foreign(section: dict[str, Any], default: Any, spelling: float, steps_apart: float) -> bool:
+    """A section of another chart has little more than its name, or a switch, in common with one of this chart's."""
+    if spelling < SAME_WORD and section.keys() <= set(SWITCHES):
+        return True
+    return steps_apart > 1 and isinstance(default, dict) and bool(default) and not section.keys() & default.keys()
+
+
+def _is_other_component(evaluation: Evaluation, path: KeyPath, target: KeyPath) -> bool:
+    """What is written for one of the chart's components is not meant for another, however alike their names."""
+    defaults = default_values(evaluation.chart)
+    depth = next((depth for depth, (own, other) in enumerate(zip(path, target, strict=False)) if own != other), 0)
+    own, other = (value_at(defaults, each[: depth + 1]) for each in (path, target))
+    are_sections = isinstance(own, dict) and own and isinstance(other, dict) and len(target) > depth + 1
+    return bool(are_sections) and all(likeness(str(step), str(target[depth])) < SAME_WORD for step in path[depth:])
+
+
+def _likeness_in(chart: str, written: str, known: str) -> float:
+    """The chart's own name at the start of a key says nothing: `redisPassword` is `password`, and not `redis`."""
+    score, rest = likeness(written, known), written.removeprefix(chart)
+    if score >= SAME_WORD or rest == written or not rest[:1].isupper():
+        return score
+    return SAME_WORD if words(rest) == words(known) else score if set(words(rest)) & set(words(known)) else 0
 
 
 def _may_be_entry_above(evaluation: Evaluation, path: KeyPath) -> bool:
@@ -182,7 +281,7 @@ def _switches_the_same(values: Tree, path: KeyPath, target: KeyPath) -> bool:
     """`enabled` means nothing without its section, and any other would switch something else."""
     if len(path) > 1 and len(target) > 1 and likeness(str(path[-2]), str(target[-2])):
         return True
-    is_begun = value_at(values, target[:-1]) is not MISSING
+    is_begun = len(target) > 1 and value_at(values, target[:-1]) is not MISSING
     return is_begun and (target[:-1] == path[:-2] or is_within(target, path[:-1]))
 
 

@@ -30,6 +30,8 @@ def migrations(chart: Chart, document: Document) -> Iterator[Candidate]:
 
 
 def _ingress(document: Document, source: str) -> Iterator[Change]:
+    if "pathType" in source and re.search(r"^ +service: *\r?$", source, re.MULTILINE):
+        return  # it has a branch for the new version already, and the fault is in what chooses the branch
     ports = [value for path, value in leaves(document.data) if path[-1] == "servicePort"]
     field = "name" if any(isinstance(port, str) for port in ports) else "number"
     for match in BACKEND.finditer(source):

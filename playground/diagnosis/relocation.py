@@ -6,8 +6,8 @@ from typing import Any
 
 from playground.cluster.schema import FieldSchema
 from playground.cluster.violation import Violation
-from playground.common.names import likeness, nearest_names
-from playground.common.values import MISSING, KeyPath, leaves, same, up_to_list, value_at
+from playground.common.names import likeness, nearest_names, words
+from playground.common.values import MISSING, KeyPath, leaves, overlaps, same, up_to_list, value_at
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.key_suggestions import key_above
 from playground.diagnosis.phrases import keys
@@ -15,6 +15,7 @@ from playground.diagnosis.rule import Candidate
 from playground.inputs.release import Rename
 from playground.manifests.document import Document
 from playground.manifests.kube_object import mapping
+from playground.render.templates.reads import ANY
 
 RESOURCE_LISTS, RESOURCES = ("limits", "requests"), ("cpu", "memory", "storage", "ephemeral-storage")
 CAMEL_CASE = re.compile(r"[a-z]+(?:[A-Z]\w*)+")
@@ -75,6 +76,23 @@ def for_unknown_field(context: DiagnosisContext, violation: Violation, path: Key
     yield from ((*path[:-1], each) for each in spellings if likeness(name, each) <= 0.8)
 
 
+def for_other_level(context: DiagnosisContext, violation: Violation) -> Iterator[Rename]:
+    """Into the value that fills the namesake of the field's parent: the container's `securityContext` for the pod's."""
+    assert violation.document
+    outline, (*parent, name) = context.evaluation.renderer.outline, violation.field
+    wanted, files = set(words(str(parent[-1]))) if parent else set(), {use.token.file for use in context.uses}
+    for path in context.counterparts[:1] if wanted else ():
+        maps = [
+            pattern
+            for pattern, readers in outline.readers.items()
+            if pattern and ANY not in pattern and not overlaps(pattern, path) and wanted <= set(words(str(pattern[-1])))
+            if any(use.token.file in files and use.token.prints for _, use in readers)
+            if isinstance(context.default(pattern), dict) and context.written((*pattern, name)) is MISSING
+        ]
+        beside = [each for each in maps if each[:-1] in (path[:-1], path[:-2])]
+        yield from (Rename(path, (*each, name)) for each in beside if len(beside) == 1)
+
+
 def for_missing_field(context: DiagnosisContext, violation: Violation) -> Iterator[Rename]:
     """The user's keys that could be a field which is required: misspelt, a level too high, or the only stray."""
     assert violation.document
@@ -85,9 +103,9 @@ def for_missing_field(context: DiagnosisContext, violation: Violation) -> Iterat
     name, written, known = str(field[depth]), mapping(context.written(entry)), context.fields_at(field[:depth])
     rendered = mapping(value_at(document.data, field[:depth]))
     strays = [each for each in written if each in rendered and each not in known]
-    guesses = nearest_names(name, strays)[:1] or (
-        strays if len(strays) == 1 and known and depth == len(field) - 1 else []
-    )
+    # An upper-case key is a variable's name, and no field's.
+    is_only = len(strays) == 1 and known and depth == len(field) - 1 and not strays[0].isupper()
+    guesses = nearest_names(name, strays)[:1] or (strays if is_only else [])
     yield from (Rename((*entry, each), (*entry, name)) for each in guesses if written.get(name) is None)
     target = (*entry, *field[depth:])
     if len(target) > 1 and isinstance(context.written(higher := (*target[:-2], target[-1])), str | int | list | dict):

@@ -11,6 +11,7 @@ from playground.diagnosis import patches
 from playground.diagnosis.context import MOST_OBJECTS, DiagnosisContext
 from playground.diagnosis.phrases import key, keys
 from playground.diagnosis.rule import Candidate
+from playground.diagnosis.template_entries import block_of_line, replaced
 from playground.inputs.release import Put, Remove, ValueEdit
 from playground.manifests.document import Document
 from playground.render.subcharts import scope_of
@@ -41,6 +42,7 @@ def severity(context: DiagnosisContext, found: list[Repeat]) -> Severity:
 
 def candidates(context: DiagnosisContext, found: list[Repeat]) -> Iterator[Candidate]:
     if not found:
+        yield from _without_loser(context)
         return
     removals: tuple[ValueEdit, ...] = tuple(Remove(path) for path in dict.fromkeys(repeat.path for repeat in found))
     removals = (*_for_other_objects(context, found), *removals)
@@ -52,6 +54,20 @@ def candidates(context: DiagnosisContext, found: list[Repeat]) -> Iterator[Candi
     else:
         yield Candidate(f"Remove {key(found[0].path)}, which the template writes already", removals)
     yield from _guards(context, found[0])
+
+
+def _without_loser(context: DiagnosisContext) -> Iterator[Candidate]:
+    """Where the template repeats itself, taking out an entry that does not count changes nothing else."""
+    violation = context.fault.violations[0]
+    assert violation.document
+    entries = context.entries(violation.document, violation.field, violation.others)
+    for entry in entries:
+        line = context.lines_of(violation.document, *entry)[0]
+        kept = next((node for _, node in reversed(entries) if node is not entry[1]), None)
+        is_same, is_scalar = kept and same(kept.value, entry[1].value), entry[1].kind == "scalar"
+        if kept and same(kept.value, entries[-1][1].value) and (is_same or is_scalar):
+            for block in filter(None, [block_of_line(context, line)]):
+                yield replaced("remove the repeated entry", block.with_own_conditions(), "")
 
 
 def _for_other_objects(context: DiagnosisContext, found: list[Repeat]) -> Iterator[Put]:

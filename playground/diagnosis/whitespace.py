@@ -1,4 +1,4 @@
-"""The search for a patch to a template's whitespace: another indentation, a line break, or a missing line."""
+"""The search for a patch to a template's layout: another indentation, a line break, or a missing line."""
 
 import re
 from collections.abc import Iterator
@@ -7,64 +7,121 @@ from dataclasses import dataclass
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Candidate
-from playground.render.sourcemap.provenance import Line
+from playground.diagnosis.template_entries import block_of_line, place_of, replaced
+from playground.render.sourcemap.provenance import KEY, Line
+from playground.render.sourcemap.trace import Origin
+from playground.render.templates.blocks import indent_call
 from playground.render.templates.parser import Token
 from playground.render.templates.reads import Use
+from playground.report import Place
 
-MOST_ACTIONS = 3
+MOST_ACTIONS, MOST_TEXT_WIDTHS, LINES_LOOKED_BACK = 3, 3, 30
 
 
 @dataclass(frozen=True)
 class WhitespacePatch:
     use: Use
     line: Line  # where the misplaced text starts
-    reason: str  # what the action does wrong, after "the template"
+    reason: str  # what the template does wrong, after "the template"
     candidate: Candidate
+    place: Place
 
 
-def whitespace_patches(context: DiagnosisContext) -> Iterator[WhitespacePatch]:
-    """For the actions that print into the fault's lines, then for those that only stand between two lines."""
-    for use, (line, printed) in list(_suspects(context).items())[:MOST_ACTIONS]:
-        repairs = [*_repairs(context, use.token, line, printed), *_with_key_line(context, use)]
-        yield from (WhitespacePatch(use, line, *repair) for repair in repairs)
-    for line in context.lines[:3]:
+@dataclass(frozen=True)
+class _Suspect:
+    """An action that places text."""
+
+    line: Line  # where that text starts
+    printed: str
+    outer_width: int  # what the includes that led to it indent by
+
+
+def indentation_patches(context: DiagnosisContext) -> Iterator[WhitespacePatch]:
+    """For the actions that print into the fault's lines, then the block above them, then the template's text."""
+    outline = context.evaluation.renderer.outline
+
+    def patch(use: Use, line: Line, reason: str, candidate: Candidate) -> WhitespacePatch:
+        return WhitespacePatch(use, line, reason, candidate, outline.place(use, reason))
+
+    for use, suspect in list(_suspects(context, context.lines[:4]).items())[:MOST_ACTIONS]:
+        widths = _likely_widths(suspect.line)
+        repairs, key_lines = list(_repairs(context, use.token, suspect, widths)), list(_with_key_line(context, use))
+        for repair in [*repairs[:2], *key_lines, *repairs[2:]]:
+            yield patch(use, suspect.line, *repair)
+    for line in context.lines[:1] if context.fault.broken else ():
+        for use, suspect in list(_suspects(context, _deeper_block_above(line)).items())[:MOST_ACTIONS]:
+            yield from (patch(use, line, *each) for each in _repairs(context, use.token, suspect, [_margin(line)]))
+    for line in context.lines[:2] if context.fault.broken else ():
+        yield from _of_text(context, line)
+
+
+def line_break_patches(context: DiagnosisContext) -> Iterator[WhitespacePatch]:
+    """For conditions and loops that join two lines. The parser may give up well after the joined line."""
+    outline = context.evaluation.renderer.outline
+    above = [
+        (document, earlier)
+        for document, number in context.lines[
+            : 1 if context.fault.broken or context.fault.kind == "missing-separator" else 0
+        ]
+        for earlier in range(number - 1, max(number - LINES_LOOKED_BACK, 0), -1)
+    ]
+    for line in dict.fromkeys([*context.lines[:3], *above]):
         for origin in context.origins_of([line]):
-            template = context.evaluation.renderer.outline.templates[origin.use.token.file]
-            index = template.uses.index(origin.use)
-            previous = template.uses[index - 1]
-            is_joined = (
-                origin.start and not origin.line and "\n" in template.text[previous.token.end : origin.use.token.start]
-            )
-            if index and is_joined and previous.token.trims_right and not previous.token.prints:
-                yield WhitespacePatch(previous, line, *_untrimmed(previous.token, previous.token.end - 3))
+            if origin.start and (trimming := _trimming_before(context, origin)):
+                parts = [_untrimmed(use.token, dash)[1] for use, dash in trimming]
+                use, reason = trimming[0][0], "trims the line break"
+                candidate = patches.together("remove the `-`", parts)
+                yield WhitespacePatch(use, line, reason, candidate, outline.place(use, reason))
+
+
+def _trimming_before(context: DiagnosisContext, origin: Origin) -> list[tuple[Use, int]]:
+    """Each `-` that takes away the line break before an entry which starts one of the template's lines."""
+    token, template = origin.use.token, context.evaluation.renderer.outline.templates[origin.use.token.file]
+    index, printed = template.uses.index(origin.use), origin.piece.printed
+    previous = template.uses[index - 1]
+    is_entry = KEY.match(printed) or printed.startswith(("- ", "---"))
+    if not index or origin.line or not is_entry or "\n" not in template.text[previous.token.end : token.start]:
+        return []
+    if previous.token.prints or not previous.token.trims_right:
+        return []
+    return [(previous, previous.token.end - 3), *([(origin.use, token.start + 2)] if token.trims_left else [])]
 
 
 def _untrimmed(token: Token, dash: int) -> tuple[str, Candidate]:
     return "trims a line break", patches.splice("remove the `-`", token.file, dash, dash + 1, "")
 
 
-def _suspects(context: DiagnosisContext) -> dict[Use, tuple[Line, str]]:
-    """Each action at the fault that places text, with the line where that text starts."""
-    found: dict[Use, tuple[Line, str]] = {}
-    for document, number in context.lines[:4]:
+def _suspects(context: DiagnosisContext, lines: list[Line]) -> dict[Use, _Suspect]:
+    """Those that set an indentation come first."""
+    found: dict[Use, _Suspect] = {}
+    for document, number in lines:
         for origin in reversed(context.origins_of([(document, number)])):
             piece = origin.piece
             skipped = piece.text[: len(piece.text) - len(piece.text.lstrip())].count("\n")
             start = (document, max(number - origin.line + skipped, 1))
-            own = [piece.use] if piece.use.token.prints else []
-            for use in [*own, *piece.callers]:
-                if use.token.calls("indent", "nindent") or "\n" in piece.printed or context.fault.broken:
-                    found.setdefault(use, (start, piece.text))
+            chain = [*([piece.use] if piece.use.token.prints else []), *piece.callers]
+            calls = [indent_call(use.token) for use in chain]
+            for depth, use in enumerate(chain):
+                outer_width = sum(int(call.texts[1]) for call in calls[depth + 1 :] if call)
+                is_shared = len(context.evaluation.renderer.outline.callers.get(use.define or "", ())) > 1
+                # A helper that prints many values for its callers to indent is not the place to indent one of them.
+                if not calls[depth] and outer_width and is_shared and not use.reads:
+                    continue
+                if calls[depth] or "\n" in piece.printed or context.fault.broken:
+                    found.setdefault(use, _Suspect(start, piece.text, outer_width))
     return found
 
 
-def _repairs(context: DiagnosisContext, token: Token, line: Line, printed: str) -> Iterator[tuple[str, Candidate]]:
+def _repairs(
+    context: DiagnosisContext, token: Token, suspect: _Suspect, margins: list[int]
+) -> Iterator[tuple[str, Candidate]]:
     source = context.evaluation.chart.file(token.file).text
     before = source[source.rfind("\n", 0, token.start) + 1 : token.start]
-    widths = _likely_widths(line, len(before) if not before.strip() else None)
-    call = next((each for each in token.calls("indent", "nindent") if "".join(each.texts[1:2]).isdecimal()), None)
-    if not call:
-        if "\n" in printed.strip() or token.includes or "toYaml" in token.words:
+    own_column = [len(before)] if before and not before.strip() else []
+    widths = [each - suspect.outer_width for each in margins if each >= suspect.outer_width]
+    widths = list(dict.fromkeys([*own_column, *widths] if margins[1:] else widths))
+    if not (call := indent_call(token)):
+        if "\n" in suspect.printed.strip() or token.includes or "toYaml" in token.words:
             body = re.sub(r"^template\b", "include", token.body)
             for width in widths:
                 patch = patches.patch(f"add `nindent {width}`", token, f"{body} | nindent {width}")
@@ -83,27 +140,63 @@ def _repairs(context: DiagnosisContext, token: Token, line: Line, printed: str) 
         yield _untrimmed(token, token.end - 3)
 
 
+def _of_text(context: DiagnosisContext, line: Line) -> Iterator[WhitespacePatch]:
+    """An entry of the template's own text, at the margins nearest to its present one."""
+    if not (block := block_of_line(context, line)):
+        return
+    use = context.origins_of([line])[0].use
+    deltas = sorted((each - _margin(line) for each in _likely_widths(line)[:-1] if each != _margin(line)), key=abs)
+    for delta in [each for each in deltas if block.head.column + each >= 0][:MOST_TEXT_WIDTHS]:
+        width = block.head.column + delta
+        reason = f"indents a line by {block.head.column} where {width} is needed"
+        candidate = replaced(f"indent the line by {width}", block, block.shifted(delta))
+        yield WhitespacePatch(use, line, reason, candidate, place_of(context, block, reason))
+
+
 def _with_key_line(context: DiagnosisContext, use: Use) -> Iterator[tuple[str, Candidate]]:
-    """A branch prints a block without the line that opens it, which another branch of the template has."""
+    """A block lacks the line that opens it: as another branch of the template has it, or else at its own column."""
     token, source = use.token, context.evaluation.chart.file(use.token.file).text
     start = patches.line_span(source, token.start)[0]
     if source[start : token.start].strip() or not token.trims_left or "toYaml" not in token.words:
         return
     for name in sorted({pattern[-1] for pattern in use.reads if pattern})[:1]:
-        openings = re.findall(rf"^( *){re.escape(name)}: *\r?$", source, re.MULTILINE)
-        if openings and not source[:start].rstrip().endswith(":"):
-            margin, steps = openings[0], [step for step in token.steps if "indent " not in step]
+        margins = re.findall(rf"^( *){re.escape(name)}: *\r?$", source, re.MULTILINE)
+        margins += [source[start : token.start]] if _is_missing_field(context, name) else []
+        if margins and not source[:start].rstrip().endswith(":"):
+            margin, steps = margins[0], [step for step in token.steps if "indent " not in step]
             body = " | ".join([*steps, f"nindent {len(margin) + 2}"])
             line = patches.splice("", token.file, start, start, f"{margin}{name}:{patches.line_break(source)}")
             parts = [line, patches.patch("", token, body)]
             yield f"lacks the line `{name}:`", patches.together(f"add the line `{name}:`", parts)
 
 
-def _likely_widths(line: Line, own_column: int | None) -> list[int]:
-    """Under the key above, beside the line above, or beside one of its parents."""
+def _is_missing_field(context: DiagnosisContext, name: str) -> bool:
+    evaluation, places = context.evaluation, (("spec", name), ("spec", "template", "spec", name))
+    documents = [each for each in context.fault.documents[:1] if f" {name}:" not in each.text]
+    return any(evaluation.cluster.field_schema(each, field, evaluation.crds) for each in documents for field in places)
+
+
+def _deeper_block_above(line: Line) -> list[Line]:
+    """The first of the lines just above that are indented further than this one. They may be the wrong ones."""
+    document, number = line
+    first: list[Line] = []
+    for earlier in ((document, each) for each in range(number - 1, 0, -1) if document.lines[each - 1].strip()):
+        if _margin(earlier) <= _margin(line):
+            break
+        first = [earlier]
+    return first
+
+
+def _margin(line: Line) -> int:
+    text = line[0].lines[line[1] - 1]
+    return len(text) - len(text.lstrip())
+
+
+def _likely_widths(line: Line) -> list[int]:
+    """Under the key above, beside the line above, beside one of its parents or, last, a level deeper than it is."""
     document, number = line
     above = [text for text in document.lines[: number - 1] if text.strip() and not text.lstrip().startswith("#")]
-    widths = [] if own_column is None or own_column == 0 else [own_column]
+    widths = []
     deepest = None
     for text in reversed(above):
         indent = len(text) - len(text.lstrip())
@@ -112,5 +205,4 @@ def _likely_widths(line: Line, own_column: int | None) -> list[int]:
             key_column = len(text) - len(text.lstrip(" -"))
             widths += [key_column + 2] if opens else [key_column, indent]
             deepest = indent
-    own = document.lines[number - 1]
-    return list(dict.fromkeys([*widths[:4], len(own) - len(own.lstrip()) + 2]))
+    return [*dict.fromkeys(widths[:4]), _margin(line) + 2]

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 
+from playground.diagnosis.complaints import Required
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.faults import Fault
+from playground.diagnosis.faults import Fault, refusals
 from playground.diagnosis.rule import Diagnosis
 from playground.diagnosis.stand_ins import with_fitted_stand_ins
 from playground.evaluate import Evaluation
@@ -18,7 +19,7 @@ from playground.fixes.ranking import EQUAL, distance
 from playground.fixes.verifier import verify
 from playground.render.comparison import differences
 from playground.report import ObjectDiff
-from playground.rules.registry import diagnoses
+from playground.rules.registry import NAMES, diagnoses
 
 MOST_INPUT_FIXES, MOST_READINGS, MOST_FOLLOWED, LONGEST_CHAIN, MOST_FOLLOW_UPS = 2, 4, 4, 3, 4
 FURTHER_STEP = 0.3  # what a second edit is taken to add to a distance, before it is known
@@ -47,6 +48,11 @@ class Attempt:
             return ()
         return differences(before.renderer, after.renderer, {})
 
+    @cached_property
+    def size(self) -> int:
+        """How many characters it adds or takes away."""
+        return sum(abs(len(new.text) - len(old.text)) for old, new in self.change.files)
+
     @property
     def texts(self) -> list[str]:
         """Tells it from any other attempt, whichever rule made them."""
@@ -72,7 +78,7 @@ class Search:
 
     def run(self) -> None:
         """Whatever it has proved stays if a limit ends it early."""
-        rules = enumerate(diagnoses(self.context))
+        rules = enumerate([*diagnoses(self.context), *self._of_dropped_fields()])
         queue = sorted(filter(None, (self._propose(order, *rule) for order, rule in rules)))
         if any(diagnosis.unchecked for _, diagnosis in self._certain.values()):
             return
@@ -82,7 +88,7 @@ class Search:
             if not self._prove(proposal.attempts) and (following := self._propose(proposal.order, rule, proposal.rest)):
                 heapq.heappush(queue, following)
         for _ in range(MOST_FOLLOWED):
-            self._unfinished.sort(key=lambda pair: (-pair[0].length, pair[0].distance, pair[0].texts))
+            self._unfinished.sort(key=lambda pair: (-pair[0].length, pair[0].distance, pair[0].size, pair[0].texts))
             if self._unfinished and self._unfinished[0][0].distance + FURTHER_STEP < self._nearest:
                 self._follow(*self._unfinished.pop(0))
 
@@ -96,10 +102,9 @@ class Search:
         """The readings that are as good as each other, then the other ways to mend the first one's cause."""
         if not self._readings:
             return []
-        order = {name: index for index, (name, _) in enumerate(diagnoses(self.context))}
         nearest = [each for each in self._readings if min(a.distance for a in each) < self._nearest + EQUAL]
         best, *others = sorted(
-            map(_ranked, nearest), key=lambda each: (*_cost(each[0]), each[0].texts, order[each[0].rule])
+            map(_ranked, nearest), key=lambda each: (*_cost(each[0]), each[0].texts, NAMES.index(each[0].rule))
         )
         rivals = [best[0]]
         for attempt in [*best[1:], *(each for reading in others for each in reading)]:
@@ -114,6 +119,15 @@ class Search:
     @property
     def _nearest(self) -> float:
         return min((each.distance for reading in self._readings for each in reading), default=float("inf"))
+
+    def _of_dropped_fields(self) -> Iterator[tuple[str, Iterator[Diagnosis]]]:
+        """A field that is required may be there, misspelt or misplaced, as one that the server does not know."""
+        evaluation, own = self.context.evaluation, self.context.fault
+        others = refusals(evaluation) if own.kind == "invalid" and own.says(Required) else []
+        dropped = [each for each in others if each.kind == "unknown-field" and own.documents[0] in each.documents]
+        for fault in dropped[:MOST_FOLLOWED]:
+            for rule, proposed in diagnoses(DiagnosisContext(evaluation, replace(fault, severity=own.severity))):
+                yield rule, (replace(each, certain=False, severity=None) for each in proposed)
 
     def _propose(self, order: int, rule: str, rest: Iterator[Diagnosis]) -> Proposal | None:
         """The rule's next diagnosis that has a candidate worth running."""
@@ -175,7 +189,9 @@ def _may_chain(first: Attempt, second: Attempt) -> bool:
     """Never chain two guesses at the user's values: together they can silence any error."""
     adds_settings = len(second.change.added) > len(first.change.added)
     only_patches = second.change.after.request.inputs == second.change.before.request.inputs
-    return first.diagnosis.certain or (second.diagnosis.certain and not adds_settings) or only_patches
+    # A guess that the chart must be patched to suit is a wrong one.
+    follows = second.diagnosis.certain and not adds_settings and second.change.is_patch == first.change.is_patch
+    return first.diagnosis.certain or follows or only_patches
 
 
 def _ranked(reading: list[Attempt]) -> list[Attempt]:

@@ -13,8 +13,11 @@ from playground.fixes.edits import edits_between
 from playground.fixes.postconditions import ON_OUTPUT, first_broken
 from playground.render.subcharts import file_of
 from playground.render.templates.outline import generalised
+from playground.render.templates.reads import Use
 from playground.report import CHART_PREFIX
 from playground.rules.registry import silent_faults
+
+FEWEST_MENDED_LINES = 1
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ def verify(change: Change) -> Outcome:
             if all(now[symptom] <= serious[symptom] for symptom in other.symptoms):
                 continue
             if not _was_hidden(change, other):
-                return Outcome(False, leads_to=other if reached(after) >= fault.step else None)
+                return Outcome(False, leads_to=other if reached(after) >= fault.step or change.is_patch else None)
             uncovered.append(other)
         if faults_of is refusals and not before.input_errors and first_broken(ON_OUTPUT, change):
             return Outcome(False)
@@ -64,7 +67,17 @@ def _rest(change: Change, faults: list[Fault]) -> Fault | None:
     """What a patch leaves of its fault: a bug that was copied into several templates needs a patch in each."""
     left = [fault for fault in faults if set(fault.symptoms) & set(change.fault.symptoms)]
     is_shrinking = len(left) == 1 and len(left[0].symptoms) <= len(change.fault.symptoms) - len(change.files)
-    return left[0] if is_shrinking and change.is_patch else None
+    return left[0] if change.is_patch and left and (is_shrinking or _parses_further(change)) else None
+
+
+def _parses_further(change: Change) -> bool:
+    """Whether a broken object now breaks well below where it did, as when one template has the same bug twice."""
+    for old in change.fault.broken[:1]:
+        for new in change.successors(old)[:1]:
+            if old.error and new.error:
+                before, after = (len(each.lines) - each.line_at(each.error.offset) for each in (old, new) if each.error)
+                return after < before - FEWEST_MENDED_LINES
+    return False
 
 
 def _was_hidden(change: Change, fault: Fault) -> bool:
@@ -86,6 +99,8 @@ def _was_hidden(change: Change, fault: Fault) -> bool:
     patched = {new.name.removeprefix(CHART_PREFIX) for _, new in change.files}
     if fault.failure and own.failure and fault.failure.stack[:1] and fault.failure.file in patched:
         return fault.failure.line != own.failure.line
+    if fault.failure and own.failure and change.is_patch and not change.mended and not change.added:
+        return not set(map(_position, fault.failure.stack)) & set(map(_position, own.failure.stack))
     if patched & {file_of(before.chart, source) for source in sources} and fault.kind != "invalid":
         return False
     edited = [*change.dropped, *change.added, *(each for pair in change.mended for each in (pair.old, pair.new))]
@@ -93,10 +108,20 @@ def _was_hidden(change: Change, fault: Fault) -> bool:
     return not any(overlaps(path, other) for path in DiagnosisContext(change.after, fault).paths for other in involved)
 
 
+def _position(use: Use) -> tuple[str, str]:
+    return use.token.file, use.token.body
+
+
 def _is_inside_respelt_section(change: Change, fault: Fault) -> bool:
     """A section whose name is now right may hold a key that has no effect for a reason of its own."""
+    if not fault.kind == change.fault.kind == "no-effect":
+        return False
     inner = {("no-effect", pair.new.path) for pair in change.mended if pair.old_name not in (None, pair.old.path[-1])}
-    return fault.kind == change.fault.kind == "no-effect" and set(fault.symptoms) < inner
+    # So may a section that moved whole, if most of it now has one.
+    moved = {("no-effect", pair.new.path) for pair in change.mended if pair.is_moved}
+    idle = {symptom for each in silent_faults(change.after) for symptom in each.symptoms} if len(moved) > 3 else moved
+    is_few = set(fault.symptoms) <= moved and 3 * len(moved & idle) < len(moved)
+    return set(fault.symptoms) < inner or is_few
 
 
 def _is_on_edited_line(change: Change, fault: Fault) -> bool:

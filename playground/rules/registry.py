@@ -19,16 +19,18 @@ NAMES = (
     *("merge-conflict", "stray-character", "yaml-syntax", "hcl-syntax", "shell-syntax", "set-syntax"),
     *("provider-syntax", "values-not-a-map", "invalid-resource", "missing-input", "ignored-input"),
     # Causes that another rule would put in vaguer words
-    *("not-checked", "vendor-suffix", "wrong-scope", "piped-template", "misplaced-dash", "lost-setting"),
+    *("not-checked", "vendor-suffix", "wrong-scope", "piped-template", "bad-call"),
+    *("misplaced-dash", "broken-block"),
+    *("lost-setting", "displaced-setting", "wrapper-values", "index-as-key", "block-for-switch", "forgotten-global"),
     *("value-not-literal", "list-gap", "unescaped-dots", "braces-in-value", "unevaluated-template"),
-    *("wrong-format-verb", "misspelt-in-template", "dropped-hook"),
+    *("wrong-format-verb", "misspelt-in-template", "unprinted-value", "dropped-hook"),
     # Types, keys and shapes
     *("changed-by-typing", "needless-quote", "wrong-type", "missing-quote", "missing-condition", "indented-too-far"),
     *("misplaced-key", "default-not-cleared", "null-deletes-default", "wrong-shape", "missing-to-yaml"),
-    *("needless-to-yaml", "not-an-allowed-value", "outdated-fields", "unknown-field"),
+    *("needless-to-yaml", "not-an-allowed-value", "outdated-fields", "misplaced-field", "unknown-field"),
     # Templates that write broken YAML, or fail
-    *("empty-beside-entries", "bad-indentation", "trimmed-line-break", "missing-separator", "nil-pointer"),
-    *("nil-printed",),
+    *("empty-beside-entries", "stray-text", "trimmed-line-break", "bad-indentation", "missing-separator"),
+    *("nil-pointer", "nil-printed"),
     # Merging with the defaults, and references
     *("default-items-lost", "default-list-replaced", "missing-field", "dangling-reference", "unfit-name"),
     *("default-conflict", "misspelt-entry"),

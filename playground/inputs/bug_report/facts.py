@@ -65,7 +65,7 @@ def read_facts(draft: Draft, post: str, by_command: bool) -> None:
     draft.reported_version = first(CHART_VERSION, post)
     mentions = {name: len(re.findall(pattern, post, re.IGNORECASE)) for name, (pattern, _) in DEPLOYERS.items()}
     name = max(mentions, key=lambda name: mentions[name])
-    if mentions[name] > by_command:
+    if mentions[name] and not by_command:
         version = first(DEPLOYERS[name][1], post)
         draft.deployer = "terraform2" if name == "terraform3" and version.startswith("2") else name
         draft.deployer_version = version

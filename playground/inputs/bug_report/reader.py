@@ -1,6 +1,7 @@
 """Tells a report's inputs from its quoted output, and from the workarounds further down."""
 
 import re
+from itertools import pairwise
 
 from playground.inputs.bug_report import facts
 from playground.inputs.bug_report.blocks import Block, find_blocks
@@ -17,6 +18,8 @@ WORKAROUND = re.compile(
     r"work-?arounds?|\bworks\b|\bworked\b|trouble.free|solution|solved|\bfix(?:e[ds])?\b|\binstead\b|expected behavio",
     re.IGNORECASE,
 )
+CHANGED_TO = re.compile(r"\W*(?:(?:in)?to|with|by|->|=>)(?: this)?\W*", re.IGNORECASE)
+BROKE = re.compile(r"\b(?:broke|breaks|fail|error|after|when|since)", re.IGNORECASE)
 NOT_THEIRS = re.compile(
     r"\bdefaults?\b.*:\s*$|\b(?:renders?|rendered|output|generates?|produces?|logs?)\b.{0,30}$", re.IGNORECASE
 )
@@ -35,7 +38,7 @@ def open_report(draft: Draft, report: Excerpt) -> list[tuple[Kind, Excerpt]]:
     reply = REPLY.search(report.text, _post_start(report.text))
     end = reply.start() if reply else len(report.text)
     blocks = list(find_blocks(report))
-    own = [block for block in blocks if block.start < end and not _is_workaround(block)]
+    own = _failing([block for block in blocks if block.start < end])
     chosen = _deployment(own) or ([] if _values(own) else _deployment([b for b in blocks if b.start < end]))
     values = _values(own) or ([] if chosen else _values([block for block in blocks if block.start < end]))
     facts.read_facts(draft, report.text[:end], by_command=bool(chosen) and chosen[0].kind == "command")
@@ -63,6 +66,16 @@ def _post_start(text: str) -> int:
 
 def _lead_in(block: Block) -> str:
     return re.sub(r"(?m)^\s*[`~]{3}.*", "", block.before[-1000:]).strip().rpartition("\n\n")[2][-200:]
+
+
+def _failing(blocks: list[Block]) -> list[Block]:
+    """Of "I fixed it by changing this to that" the first block, and of "it broke when I changed" the second."""
+    working = [block for block in blocks if _is_workaround(block)]
+    for first, second in pairwise(blocks):
+        if CHANGED_TO.fullmatch(_lead_in(second)) and first.kind == second.kind:
+            is_cure = first in working or not BROKE.search(_lead_in(first))
+            working = [*(each for each in working if each is not first), second if is_cure else first]
+    return [block for block in blocks if block not in working]
 
 
 def _is_workaround(block: Block) -> bool:

@@ -1,6 +1,7 @@
 """What a whole chart's templates name and call, and every key that the chart knows."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -18,6 +19,7 @@ from playground.render.templates.reads import ANY, Template, Use
 from playground.report import Place
 
 DEEPEST_SCHEMA = 8
+VARIABLE = re.compile(r"\$\w+")
 COUNTING = frozenset({"until", "untilStep", "seq"})
 _outlines: Cache["Outline"] = Cache(12)
 
@@ -49,6 +51,15 @@ class Outline:
                     seen.add(name)
                     reached += self.defines.get(name, ())
         return reached
+
+    def with_assignments(self, use: Use) -> list[Use]:
+        """The action, and the earlier ones that give its variables their values."""
+        found, variables = [use], set(VARIABLE.findall(use.token.body))
+        for each in reversed(self.templates[use.token.file].uses):
+            if each.token.kind == "assign" and each.token.start < use.token.start and each.token.words[0] in variables:
+                found.append(each)
+                variables |= set(VARIABLE.findall(each.token.body))
+        return found
 
     def lookups_from(self, file: str) -> list[Use]:
         if file not in self._lookups:
@@ -85,6 +96,29 @@ class Outline:
         patterns = self.patterns_over(path)
         longest = max(map(len, patterns), default=0)
         return [reader for pattern in patterns if len(pattern) == longest for reader in self.readers[pattern]]
+
+    @cached_property
+    def only_tested(self) -> frozenset[KeyPath]:
+        """The patterns that only conditions name, with nothing inside them named at all."""
+        parents = {pattern[:length] for pattern in self.readers for length in range(len(pattern))}
+        return frozenset(
+            pattern
+            for pattern, readers in self.readers.items()
+            if pattern not in parents and all(use.token.kind in ("if", "else") for _, use in readers)
+        )
+
+    @cached_property
+    def undocumented(self) -> dict[KeyPath, list[str]]:
+        """By section of the defaults, the keys that templates read there and the defaults lack."""
+        found: dict[KeyPath, dict[str, None]] = defaultdict(dict)
+        for pattern in self.readers:
+            section: Any = default_values(self.chart)
+            for depth, step in enumerate(pattern):
+                if not isinstance(section, dict) or step not in section:
+                    found[pattern[:depth]][str(step)] = None
+                    break
+                section = section[step]
+        return {section: list(names) for section, names in found.items()}
 
     def counts_rounds(self, path: KeyPath) -> bool:
         """Whether a template may loop as many times as this value says."""
@@ -126,6 +160,13 @@ class Outline:
         """Knows it, and not merely by taking some key of `.Values` whose name it works out."""
         prefix = max((scope.prefix for scope in scopes(self.chart) if is_within(path[:-1], scope.prefix)), key=len)
         return self.known_start(path) == path and path[: len(prefix) + 1] in self.keys
+
+    def is_read(self, path: KeyPath) -> bool:
+        """By an action that names it or a parent, and not merely by one that walks the values along a computed path."""
+        patterns = self.patterns_over(path)
+        prefixes = {scope.prefix for scope in scopes(self.chart)}
+        named = [each for each in patterns if tuple(takewhile(lambda step: step != ANY, each)) not in prefixes]
+        return self.names(path) and bool(named)
 
     def place(self, use: Use, label: str = "") -> Place:
         return place_at(self.chart.file(use.token.file), use.token.start, use.token.end, "template", label)

@@ -113,7 +113,7 @@ def _names(token: Token, blocks: list[_Block]) -> dict[str, Meaning]:
         elif indexing and word not in ("|", ")", "(") and last:
             step = word[1:-1] if word[0] in '"`' else ANY
             last = _extend(names, last, f"{last} {word}", (step,))
-            if ".Values." in word:  # a value that picks the entry is read too
+            if word[0] in ".$" and "." in word[1:]:  # a value that picks the entry is read too
                 names[word] = _meaning(word, blocks)
         elif word[0] in ".$":
             names[last := word] = _meaning(word, blocks)

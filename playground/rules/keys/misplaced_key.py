@@ -7,18 +7,20 @@ name or alias. Keys also move between a chart's versions.
 from collections.abc import Iterator
 from itertools import groupby
 
-from playground.common.values import MISSING, KeyPath, common_ending, is_within, overlaps
-from playground.diagnosis.complaints import AdditionalProperty, KeyMoved
+from playground.common.values import MISSING, KeyPath, common_ending, is_within, overlaps, up_to_list
+from playground.diagnosis.complaints import AdditionalProperty, KeyMoved, NilPointer
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches
-from playground.diagnosis.key_suggestions import Suggestion, suggestions, unknown_keys
+from playground.diagnosis.key_suggestions import Suggestion, suggestions, unknown_keys, with_siblings
+from playground.diagnosis.manuals import named_successors
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.relocation import one_level_down, relocation
 from playground.diagnosis.rule import Diagnosis, Example, Rule
+from playground.diagnosis.successors import successors
 from playground.inputs.release import Rename
 from playground.render.defaults import default_places
 
-MOST_SUGGESTIONS, SURE_SCORE, ADJACENT_SCORE, RIVALS_MARGIN = 6, 1.35, 1.44, 0.15
+MOST_SUGGESTIONS, SURE_SCORE, ADJACENT_SCORE, DOCUMENTED_SCORE, RIVALS_MARGIN = 6, 1.35, 1.44, 1.7, 0.15
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
@@ -27,6 +29,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     # Where the right key brings a fault of its own to light, a far-fetched one must not win by being provable.
     is_sure = bool(ranked) and context.fault.kind == "no-effect" and _is_respelling(ranked[0])
     ranked = [suggestion for suggestion in ranked if not is_sure or suggestion.score > ranked[0].score - RIVALS_MARGIN]
+    ranked = [each for best in ranked[:1] for each in with_siblings(context.evaluation, best)] + ranked
     # Places that are as likely as each other are all offered, since only the user can choose.
     for (_, paths), alike in groupby(
         ranked, lambda suggestion: (round(suggestion.score, 3), [each.path for each in suggestion.renames])
@@ -66,7 +69,9 @@ def _suggestions(context: DiagnosisContext) -> Iterator[Suggestion]:
     yield from _indented_too_little(context)
     if fault.kind == "no-effect":
         outline, path = evaluation.renderer.outline, fault.paths[0]
-        if not (outline.names(path) and outline.readers_of(path)):
+        yield from _of_installed_chart(context, path)
+        if not outline.is_read(path):
+            yield from (each for each in _named_in_manuals(context, path) if _covers(each, context))
             yield from (suggestion for suggestion in suggestions(evaluation, path) if _covers(suggestion, context))
         elif not closed_switches(evaluation, path):
             inner = [
@@ -80,17 +85,22 @@ def _suggestions(context: DiagnosisContext) -> Iterator[Suggestion]:
     if fault.kind == "schema" and context.written(fault.paths[0]) is not MISSING:
         unknown = [path for path in unknown_keys(evaluation) if is_within(fault.paths[0], path)]
         refused = [fault.paths[0]] if fault.says(AdditionalProperty) else []
-        yield from (
-            suggestion for path in dict.fromkeys([*unknown, *refused]) for suggestion in suggestions(evaluation, path)
-        )
+        for path in dict.fromkeys([*unknown, *refused]):
+            yield from [
+                *_named_in_manuals(context, path),
+                *_of_installed_chart(context, path),
+                *suggestions(evaluation, path),
+            ]
         return
     if fault.failure and fault.failure.raised and (moved := fault.says(KeyMoved)):
         yield from _named_in_message(context, moved.paths)
+        yield from (each for path in context.paths[:2] for each in _named_in_manuals(context, path))
     # A section that the chart cannot use here may be just right for its namesake elsewhere.
     known = evaluation.renderer.outline.known_start
     strange = [setting.path for setting in context.settings if known(setting.path) != setting.path]
     for path in list(dict.fromkeys(map(known, strange)))[:3]:
-        is_open = context.default(path) == {} and not fault.failure  # the chart offers it for keys of any name
+        # The chart offers it for keys of any name. If the template then stops, it may want names of its own.
+        is_open = context.default(path) == {} and not (fault.failure and not fault.says(NilPointer))
         if isinstance(context.written(path), dict) and path and not is_open:
             yield from (suggestion for suggestion in suggestions(evaluation, path) if suggestion.score > SURE_SCORE)
     # A value that is missing here may have been given under another name.
@@ -137,9 +147,29 @@ def _supplies(suggestion: Suggestion, wanted: KeyPath) -> bool:
 def _named_in_message(context: DiagnosisContext, paths: tuple[KeyPath, ...]) -> Iterator[Suggestion]:
     """Charts refuse a key that has moved with a message that names both places."""
     known = context.evaluation.renderer.outline.known_start
+    paths = tuple(dict.fromkeys([*paths, *map(context.scope.from_top, paths)]))
     news = [path for path in paths if context.written(path) is MISSING and known(path) == path]
     for old in (path for path in paths if any(is_within(culprit, path) for culprit in context.paths)):
-        yield from (Suggestion((Rename(old, new),), 2) for new in news if not overlaps(old, new))
+        is_section = isinstance(context.written(old), dict)
+        yield from (Suggestion((Rename(old, new),), 2) for new in news if not (is_section and overlaps(old, new)))
+
+
+def _named_in_manuals(context: DiagnosisContext, path: KeyPath) -> Iterator[Suggestion]:
+    """For the key itself, one inside it, or a section that holds it."""
+    evaluation = context.evaluation
+    outline, inner = evaluation.renderer.outline, [each.path for each in evaluation.settings_under(path)[:1]]
+    for old in (whole[:length] for whole in inner for length in range(len(up_to_list(whole)), 0, -1)):
+        if is_within(old, path) or old not in outline.keys:
+            news = (new for new in named_successors(evaluation.chart, old) if outline.names_key(new))
+            yield from (Suggestion((Rename(old, new),), DOCUMENTED_SCORE) for new in news if not is_within(old, new))
+
+
+def _of_installed_chart(context: DiagnosisContext, path: KeyPath) -> Iterator[Suggestion]:
+    """The version that is being upgraded may have read the key."""
+    installed = context.evaluation.installed
+    if installed and installed.has_chart and installed.renderer.outline.names(path):
+        earlier = installed.renderer.with_values(context.evaluation.release.values)
+        yield from (Suggestion((Rename(path, new),), 2) for new in successors(context, path, earlier))
 
 
 RULE = Rule(

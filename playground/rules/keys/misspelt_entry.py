@@ -4,12 +4,9 @@ No tool knows the keys of an application's own configuration. But the chart's va
 defaults or in a commented-out example, and yours is one letter, or only its letter case, away from one of those.
 """
 
-import re
 from collections.abc import Iterator
 
-from rapidfuzz.distance import OSA
-
-from playground.common.names import words
+from playground.common.names import is_slip
 from playground.common.values import MISSING, KeyPath, value_at
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches
@@ -20,8 +17,6 @@ from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
 from playground.evaluate import Evaluation
 from playground.inputs.release import Rename
 from playground.render.defaults import documented_keys
-
-SHORTEST_WITH_SLIP = 6  # a shorter word is often one letter away from another
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
@@ -46,18 +41,9 @@ def _slips(evaluation: Evaluation) -> Iterator[Rename]:
         documented = documented_keys(evaluation.chart, block)
         if not isinstance(name := path[-1], str) or name in documented:
             continue
-        near = [(*path[:-1], each) for each in documented if _is_slip(name, each)]
+        near = [(*path[:-1], each) for each in documented if is_slip(name, each)]
         if len(near) == 1 and value_at(release.values, near[0]) is MISSING and not closed_switches(evaluation, path):
             yield Rename(path, near[0])
-
-
-def _is_slip(written: str, known: str) -> bool:
-    """Not for a variable's name, a plural or a numbered name: there, both may well be right."""
-    if written.isupper() or known.isupper() or re.findall(r"\d", written) != re.findall(r"\d", known):
-        return False
-    one, other = "".join(words(written)), "".join(words(known))
-    is_plural = one != other and one.removesuffix("s") == other.removesuffix("s")
-    return bool(one) and not is_plural and OSA.distance(one, other) <= (len(other) >= SHORTEST_WITH_SLIP)
 
 
 RULE = Rule(

@@ -9,20 +9,24 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from playground.common.values import MISSING, KeyPath, overlaps, value_at, without
+from playground.common.names import likeness
+from playground.common.values import MISSING, KeyPath, common_ending, is_within, overlaps, value_at, without
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_with
-from playground.diagnosis.effect import closed_switches, own_switch
+from playground.diagnosis.effect import closed_switches, own_switch, without_effect
 from playground.diagnosis.key_suggestions import SWITCHES
+from playground.diagnosis.manuals import documented_start
 from playground.diagnosis.phrases import idle, key, keys, literal
+from playground.diagnosis.relocation import relocation
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.inputs.release import Put
+from playground.diagnosis.successors import successors
+from playground.inputs.release import Put, Rename
+from playground.render.renderer import Renderer
 from playground.render.sourcemap.provenance import probes_for
 from playground.render.templates.reads import ANY, Use
 
 OUTSIDE = re.compile(r"\blookup\b|\.Capabilities\.|\.Release\.Is(?:Upgrade|Install)")
-VARIABLE = re.compile(r"\$\w+")
 MOST_TRIED = 5
 
 
@@ -44,7 +48,9 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     if not closed and (rivalry := next(_by_own_value(context, conditions), None)):
         yield rivalry
         return
-    options = [{switch: True} for switch in closed] + [{path: value} for path, value in _openings(context, conditions)]
+    # A global is for every part that is on, and asks for no further one.
+    openings = [] if paths[0][0] == "global" else _openings(context, conditions)
+    options = [{switch: True} for switch in closed] + [{path: value} for path, value in openings]
     options = list({tuple(option.items()): option for option in options}.values())
     together = {path: True for option in options for path, value in option.items() if value is True}
     for option in [*options[:MOST_TRIED], *([together] if len(together) > 1 else [])]:
@@ -66,12 +72,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
 def _asks_cluster(context: DiagnosisContext, condition: Use) -> bool:
     """Itself, in a named template, or through a variable."""
     outline = context.evaluation.renderer.outline
-    sources = [condition]
-    variables = set(VARIABLE.findall(condition.token.body))
-    for use in reversed(outline.templates[condition.token.file].uses):
-        if use.token.kind == "assign" and use.token.start < condition.token.start and use.token.words[0] in variables:
-            sources.append(use)
-            variables |= set(VARIABLE.findall(use.token.body))
+    sources = outline.with_assignments(condition)
     direct = any(OUTSIDE.search(use.token.body) for use in sources)
     return direct or (
         not condition.token.prints and any(OUTSIDE.search(use.token.body) for use in outline.with_callees(sources))
@@ -136,15 +137,33 @@ def _by_own_value(context: DiagnosisContext, conditions: dict[Use, list[KeyPath]
         changes = probes_for(renderer, scalars)
         if not alone.actual.error and differs_with(alone, changes):
             places = [*context.places_of(context.fault.paths[0])[:2], *context.places_of(rival, "switches it off")[:2]]
+            is_meant = _is_meant(context, rival)
+            renames = [] if is_meant else _to_section_in_use(context, rival, alone)
+            sections = [place for each in renames[:1] for place in context.places_of(each.path[:1])[:1]]
             yield Diagnosis(
                 f"{idle(context.fault.paths)}, because you also set {key(rival)}.",
                 "The chart uses one or the other, never both.",
+                [relocation(*renames)] if renames else [],
                 certain=True,
-                places=[*places, renderer.outline.place(use, "chooses between them")],
+                places=[*places, *sections, renderer.outline.place(use, "chooses between them")],
                 advice="Keep the one that you mean, and remove the other.",
-                severity="info" if _is_meant(context, rival) else None,
+                severity="info" if is_meant else None,
             )
             return
+
+
+def _to_section_in_use(context: DiagnosisContext, rival: KeyPath, alone: Renderer) -> list[Rename]:
+    """To the section that now feeds the same fields, with every other idle key that has a namesake there."""
+    path = documented_start(context.evaluation.chart, context.fault.paths[0])
+    target = next(successors(context, path, alone), ()) if len(path) > 1 else ()
+    if not 0 < (ending := common_ending(path, target)) < min(len(path), len(target)) or is_within(
+        rival, path[:-ending]
+    ):
+        return []
+    old, new, outline = path[:-ending], target[:-ending], context.evaluation.renderer.outline
+    idle_paths = (documented_start(outline.chart, each.path) for each in without_effect(context.evaluation))
+    renames = (Rename(each, (*new, *each[len(old) :])) for each in dict.fromkeys(idle_paths) if is_within(each, old))
+    return [each for each in renames if each.to in outline.keys and context.written(each.to) is MISSING]
 
 
 def _is_meant(context: DiagnosisContext, rival: KeyPath) -> bool:
@@ -176,7 +195,7 @@ def _by_condition(context: DiagnosisContext, conditions: dict[Use, list[KeyPath]
             yield Diagnosis(
                 f"{idle(context.fault.paths)}, because of the template's condition `{guard.token.body}`.",
                 "With these values, it keeps the template from using your setting.",
-                list(_own_guard(context, guard, reader)),
+                [*_own_guard(context, guard, reader), *_near_guard(context, guard, path)],
                 certain=True,
                 places=[
                     *context.places_of(path)[:2],
@@ -186,6 +205,16 @@ def _by_condition(context: DiagnosisContext, conditions: dict[Use, list[KeyPath]
                 advice=f"Set {keys(others)} so that it decides otherwise." if others else "",
             )
             return
+
+
+def _near_guard(context: DiagnosisContext, guard: Use, path: KeyPath) -> Iterator[Candidate]:
+    """A condition that asks for a key which the chart does not have, beside this one and with a name like it."""
+    lacking = context.evaluation.renderer.outline.undocumented.get(path[:-1], [])
+    for word, meaning in guard.names.items() if context.default(path) is not MISSING else ():
+        start, _, name = word.rpartition(".")
+        is_beside = (*path[:-1], name) in map(context.scope.from_top, meaning)
+        if is_beside and name in lacking and likeness(name, str(path[-1])) and not guard.token.calls("not"):
+            yield patches.renamed(guard.token, word, f"{start}.{path[-1]}")
 
 
 def _own_guard(context: DiagnosisContext, guard: Use, reader: Use) -> Iterator[Candidate]:

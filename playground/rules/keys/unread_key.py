@@ -11,8 +11,11 @@ from playground.common.values import MISSING, KeyPath, is_within, up_to_list
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches, own_switch, without_effect
 from playground.diagnosis.faults import Fault, Step
-from playground.diagnosis.phrases import idle, keys
+from playground.diagnosis.manuals import documented_start, is_deprecated
+from playground.diagnosis.phrases import idle, key, keys
+from playground.diagnosis.references import in_place_of
 from playground.diagnosis.rule import Diagnosis, Example, Rule
+from playground.diagnosis.wiring import wirings
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
 from playground.render.defaults import default_places
@@ -40,12 +43,19 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     outline, path = context.evaluation.renderer.outline, context.fault.paths[0]
-    known = outline.names(path) and outline.readers_of(path)
+    known = outline.is_read(path) and outline.readers_of(path)
     # Globals are shared between charts on purpose, so some are always for another.
     shared = is_within(path, ("global",)) and not known
-    documented = context.default(path) is not MISSING and not known
+    offered = documented_start(outline.chart, path)
+    is_whole = offered == path or context.default(offered) in (MISSING, None, {}, [])
+    documented = bool(offered) and is_whole and not (known if offered == path else offered in outline.readers)
     if documented:
-        message = f"The chart's values.yaml has {keys(context.fault.paths)}, but no template reads it."
+        message = f"The chart's values.yaml has {key(offered)}, but no template reads it."
+        is_forgotten = not is_deprecated(outline.chart, offered) and not any(in_place_of(outline, offered))
+        for place, candidate in wirings(context, offered) if is_forgotten else ():
+            why = "This is a bug in the chart: the object has a field of that name, and the key is meant to fill it."
+            places = [*context.places_of(path)[:2], place]
+            yield Diagnosis(message, why, [candidate], culprit="chart", places=places, paths=[offered])
     else:
         message = context.fault.message if known else f"The chart does not read {keys(context.fault.paths)}."
     yield Diagnosis(
@@ -57,10 +67,10 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
             *context.places_of(path)[:2],
             *(setting.place for setting in context.settings[:2]),
             *(outline.place(use, "would read it") for _, use in (known or [])[:2]),
-            *islice(default_places(context.evaluation.chart, path, "offered here"), documented),
+            *islice(default_places(context.evaluation.chart, offered, "offered here"), documented),
         ],
         advice="Look up the key in this version's values.yaml, or remove it if you no longer need it.",
-        severity="info" if shared else None,
+        severity="info" if shared and not documented else None,
     )
 
 

@@ -4,13 +4,16 @@ A workload's selector, a StatefulSet's volume claim templates and a Job's pod ar
 were created on a real API server, and the new ones tried as updates.
 """
 
+import re
 from collections.abc import Iterator
 
 from playground.common.values import dotted
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Diagnosis, Example, Rule
+from playground.report import Place
 
+VERSION = re.compile(r"\.Chart\.(?:App)?Version\b")
 OTHER_WAYS = {
     "PersistentVolumeClaim": "copy the data to a new claim. Deleting this one can delete its data.",
     **dict.fromkeys(
@@ -26,6 +29,17 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     assert violation.document
     name = context.evaluation.objects.name_of(violation.document)
     cause = f"Your {keys(list(dict.fromkeys(own)))}" if own else "The upgrade"
+    if not own and (versions := _printing_version(context)):
+        yield Diagnosis(
+            f"The chart writes its version into `{dotted(violation.field)}` of {name}, which may never change.",
+            "This is a bug in the chart: every new version of it is refused as an upgrade.",
+            certain=True,
+            culprit="chart",
+            places=versions,
+            paths=[],
+            advice="Take the version out of this field in the template. Then, once, "
+            + OTHER_WAYS.get(violation.document.kind, "delete the object first."),
+        )
     yield Diagnosis(
         f"{cause} changes `{dotted(violation.field)}` of {name}, which an upgrade may not do.",
         "A fresh install would work; the upgrade is refused, because the object exists with another value.",
@@ -34,6 +48,17 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         paths=fed,
         advice="Keep the old value, or " + OTHER_WAYS.get(violation.document.kind, "delete the object first."),
     )
+
+
+def _printing_version(context: DiagnosisContext) -> list[Place]:
+    outline, trace = context.evaluation.renderer.outline, context.evaluation.renderer.trace
+    installed = context.evaluation.installed
+    for origin in context.actions if trace and installed else ():
+        assert trace and installed
+        is_new = origin.piece.printed not in installed.render.output
+        if is_new and any(VERSION.search(use.token.body) for use in outline.with_callees([origin.use])):
+            return trace.places(origin, "prints the version")
+    return []
 
 
 RULE = Rule(

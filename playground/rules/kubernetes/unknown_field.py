@@ -12,7 +12,7 @@ from playground.common.values import MISSING, dotted
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key
-from playground.diagnosis.relocation import for_unknown_field, relocation, written_as
+from playground.diagnosis.relocation import for_other_level, for_unknown_field, relocation, written_as
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.inputs.release import Rename
 
@@ -42,12 +42,16 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
             renames = tuple(Rename(each, (*each[:-1], target[-1])) for each in own[1:] if target[:-1] == path[:-1])
             candidate = relocation(Rename(path, target), *renames)
             yield Diagnosis(message, f"Your {key(path)} is passed on as it is.", [candidate], paths=own)
+    for rename in for_other_level(context, violation):
+        why = "Pods and containers have different fields, and the chart has a value for each."
+        yield Diagnosis(message, why, [relocation(rename)], paths=[rename.path])
     yield Diagnosis(
         message,
         f"Kubernetes {context.evaluation.cluster.version} does not know this field here.",
         [] if own else list(_respellings(context, violation)),
         certain=True,
         culprit="input" if own else "chart",
+        places=[] if own else list(context.template_places())[:1],
         paths=own or (None if fed or violation.outcome == "refused" else []),
         advice="Check the field's spelling and depth, and the Kubernetes version that introduced it.",
         # What the chart alone writes, and the server drops, is nothing that the user asked for.

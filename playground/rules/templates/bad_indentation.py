@@ -7,19 +7,54 @@ The number must match the lines around it. Such a fault often stays unseen until
 import re
 from collections.abc import Iterator
 
+from playground.common.values import value_at
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, Step
 from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
-from playground.diagnosis.whitespace import whitespace_patches
+from playground.diagnosis.whitespace import indentation_patches
 from playground.evaluate import Evaluation
 from playground.render.sourcemap.provenance import Line
+from playground.render.templates.blocks import indent_call
 from playground.render.templates.reads import Use, covers
 
 GAP = re.compile(r"""[^\s:] {2,}(?:- |[\w"'./-]+:\s)""")  # then an item or a key
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
-    """The silent case: a block lands at the end of a text or a comment, and YAML takes it for more of that."""
+    """The silent cases, in which the output still parses."""
+    yield from _joined(evaluation)
+    yield from _beside_own_key(evaluation)
+
+
+def _beside_own_key(evaluation: Evaluation) -> Iterator[Fault]:
+    """A map lands beside the key that opens it, and leaves that empty. Only a schema could object, if there is one."""
+    outline = evaluation.renderer.outline
+    maps = {each.path[:length] for each in evaluation.choices for length in range(1, len(each.path))}
+    maps = {path for path in maps if isinstance(value_at(evaluation.release.values, path), dict)}
+    readers = [(each, use) for each in sorted(maps, key=str) for _, use in outline.readers.get(each, ())]
+    for path, use in readers:
+        call, token = indent_call(use.token), use.token
+        if not (call and token.prints and token.trims_left and "toYaml" in token.words):
+            continue
+        opening = f"\n{' ' * int(call.texts[1])}{path[-1]}:"
+        is_beside = outline.templates[token.file].text[: token.start].rstrip().endswith(opening)
+        if is_beside and (lines := tuple(_printed_after(evaluation, use, opening))):
+            message = f"The template leaves `{path[-1]}` empty, and writes its entries beside it."
+            yield Fault("joined-block", "warning", message, (("beside-key", token.file, path),), lines=lines)
+
+
+def _printed_after(evaluation: Evaluation, action: Use, opening: str) -> Iterator[Line]:
+    trace = evaluation.renderer.trace
+    for document in evaluation.render.documents:
+        for match in re.finditer(re.escape(opening), document.text) if trace else ():
+            number = document.line_at(match.end()) + 1
+            while trace and any(origin.use is action for origin in trace.origins(document, number)):
+                yield document, number
+                number += 1
+
+
+def _joined(evaluation: Evaluation) -> Iterator[Fault]:
+    """A block lands at the end of a text or a comment, and YAML takes it for more of that."""
     renderer = evaluation.renderer
     suspects = {
         use
@@ -44,7 +79,7 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     evaluation = context.evaluation
-    for patch in (each for each in whitespace_patches(context) if each.use.token.prints):
+    for patch in indentation_patches(context):
         named = context.named_by([patch.use]) or context.source_values.get(patch.line, [])
         settings = [setting for path in named for setting in evaluation.settings_under(path)]
         causes = [*settings[:2], *[setting for setting in context.triggers if setting not in settings][:2]]
@@ -54,7 +89,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
             [patch.candidate],
             certain=context.fault.kind == "joined-block",
             culprit="chart",
-            places=[evaluation.renderer.outline.place(patch.use, patch.reason), *(each.place for each in causes)],
+            places=[patch.place, *(each.place for each in causes)],
             paths=named,
         )
 

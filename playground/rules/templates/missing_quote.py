@@ -7,6 +7,7 @@ Your quotes are gone by the time a template prints the value. Printed bare, `"tr
 import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from playground.common.values import value_at
 from playground.diagnosis import patches
@@ -48,10 +49,28 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         safe = ALREADY_SAFE - {"toJson"} if is_json_text else ALREADY_SAFE
         if origins and not safe & set(origins[-1].use.token.words):
             yield _diagnosis(context, line, origins, value_start)
+    yield from _in_named_template(context)
     yield from _several_lines(context)
     yield from _apostrophes(context)
     if context.fault.kind == "missing-quote":
         yield Diagnosis(context.fault.message, "The template prints it bare.", certain=True, culprit="chart")
+
+
+def _in_named_template(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    """The source map ends at an `include` whose text goes through a function, so the line is found by its key."""
+    outline = context.evaluation.renderer.outline
+    for violation in (each for each in context.fault.violations[:1] if each.field):
+        inner = outline.with_callees(each for use in context.uses[:1] for each in outline.with_assignments(use))
+        for before, use in pairwise(inner):
+            is_bare = use.token.kind == "print" and not ALREADY_SAFE & set(use.token.words)
+            if is_bare and before.token.kind == "text" and before.token.body.endswith(f" {violation.field[-1]}: "):
+                yield Diagnosis(
+                    f"The template prints `{violation.field[-1]}` without `quote`, so YAML does not read it as text.",
+                    "Quotes in your values are gone when a template prints the value; it has to add its own.",
+                    [patches.patch("add `| quote`", use.token, f"{use.token.body} | quote")],
+                    culprit="chart",
+                    places=[outline.place(use, "no quote")],
+                )
 
 
 def _several_lines(context: DiagnosisContext) -> Iterator[Diagnosis]:
@@ -62,7 +81,7 @@ def _several_lines(context: DiagnosisContext) -> Iterator[Diagnosis]:
             for each in context.evaluation.release.settings
             if each.written.strip() == text.strip() and "\n" in text.strip()
         ]
-        if settings and context.evaluation.chart.file(token.file).text[: token.start].endswith(": "):
+        if settings and context.evaluation.chart.file(token.file).text[: token.start].endswith((": ", "- ")):
             yield Diagnosis(
                 f"The template prints the several lines of {key(settings[0].path)} without `quote`.",
                 "Only the first of them stays with its key; YAML reads the others as keys of their own.",

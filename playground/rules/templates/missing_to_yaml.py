@@ -4,6 +4,7 @@ Go then prints it in its own way: `[a b]`, which YAML reads as a list of one tex
 `toYaml` or `toJson`.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,6 +22,8 @@ from playground.render.failure import TemplateFailure
 from playground.render.printing import go_text
 from playground.render.sourcemap import provenance
 
+SHELL = re.compile(r"\$\(\w+ |\| *(?:tr|cut|sed|awk)\b|\bfor \w+ in ")  # a script may well expect Go's notation
+
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
     for path, printed in _printed_by_go(evaluation).items():
@@ -29,7 +32,7 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
             for document in evaluation.render.documents
             if printed in document.text
             for number, line in enumerate(document.lines, 1)
-            if printed in line and not line.lstrip().startswith("#")
+            if printed in line and not line.lstrip().startswith("#") and not SHELL.search(line)
         )
         # Two values may be equal, and only one of them printed so.
         fed = [each for paths in provenance.source_values(evaluation.renderer, lines[:4]).values() for each in paths]

@@ -1,27 +1,50 @@
 """A template misspells the name of a value or of a named template.
 
-The chart's values.yaml offers a key, and the template reads a slightly different one, so the key does nothing. An
-`include` of a name that nothing defines stops the render.
+The chart's values.yaml offers a key, and the template reads a slightly different one, or its namesake in the section
+that the template was copied from. An `include` of a name that nothing defines stops the render.
 """
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 
 from playground.common.names import SAME_WORD, likeness, nearest_names
 from playground.common.values import MISSING
 from playground.diagnosis import patches
-from playground.diagnosis.complaints import IncludeWithoutArgument, UndefinedTemplate
+from playground.diagnosis.complaints import UndefinedTemplate
 from playground.diagnosis.context import DiagnosisContext
+from playground.diagnosis.counterfactual import differs_patched
+from playground.diagnosis.faults import Fault, value_fault
+from playground.diagnosis.manuals import documented_start
 from playground.diagnosis.phrases import key
-from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
+from playground.diagnosis.references import WrongReference, in_place_of, misspellings, slips_behind
+from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
+from playground.evaluate import Evaluation
+from playground.report import Place
 
-LOWER_CASE = re.compile(r"\$?\.(?:values|release|chart|capabilities)\b")
+MOST_TRIED = 3
+FIRST_FIELD = re.compile(r"\$?\.(\w+)")
+BUILT_IN = ("Values", "Release", "Chart", "Capabilities", "Files", "Template")
+
+
+def detect(evaluation: Evaluation) -> Iterator[Fault]:
+    """A value that works in most places, and is misspelt in one."""
+    renderer = evaluation.renderer
+    chosen = {each.path[:length] for each in evaluation.release.settings for length in range(1, len(each.path) + 1)}
+    for wrong in (each for path in sorted(chosen, key=str) for each in misspellings(renderer.outline, path)):
+        if wrong.meant in renderer.outline.readers and differs_patched(renderer, wrong.candidate):
+            yield value_fault("misspelt-read", _message(wrong), wrong.meant)
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     if context.fault.failure:
         yield from _of_include(context)
         yield from _of_built_in(context)
+        yield from _of_missing_block(context)
+    elif context.fault.kind == "misspelt-read":
+        for wrong in misspellings(context.evaluation.renderer.outline, path := context.fault.paths[0]):
+            yield replace(_diagnosis(context, wrong, context.places_of(path)[:1]), certain=True)
     else:
         yield from _of_value(context)
 
@@ -30,15 +53,12 @@ def _of_built_in(context: DiagnosisContext) -> Iterator[Diagnosis]:
     failure = context.fault.failure
     assert failure
     for token in (use.token for use in failure.stack[:1]):
-        if match := LOWER_CASE.match(failure.expression):
-            right = match[0].title()
-            candidate = patches.patch(f"write `{right}`", token, token.body.replace(match[0], right))
+        match = FIRST_FIELD.match(failure.expression)
+        if match and match[1] not in BUILT_IN and (names := nearest_names(match[1], BUILT_IN, SAME_WORD)):
+            right = match[0].replace(match[1], names[0])
+            candidate = patches.patch(f"write `{right}`", token, token.body.replace(f"{match[0]}.", f"{right}."))
             message = f"The template reads `{match[0]}`, where Helm has `{right}`."
-            yield Diagnosis(message, "Names in templates are case-sensitive.", [candidate], culprit="chart", paths=[])
-        elif context.fault.says(IncludeWithoutArgument):
-            candidate = patches.patch("pass the dot", token, re.sub(r'include "[^"]*"', r"\g<0> .", token.body))
-            message = "The template calls `include` without the dot, or whatever else the named template needs."
-            yield Diagnosis(message, candidates=[candidate], culprit="chart", paths=[])
+            yield Diagnosis(message, "Names in templates are exact.", [candidate], culprit="chart", paths=[])
 
 
 def _of_include(context: DiagnosisContext) -> Iterator[Diagnosis]:
@@ -51,6 +71,13 @@ def _of_include(context: DiagnosisContext) -> Iterator[Diagnosis]:
     is_copied = rest and context.default((prefix,)) is MISSING
     namesakes = [known for known in outline.defines if is_copied and known.partition(".")[2] == rest]
     near = [known for known in nearest_names(name, outline.defines) if likeness(name, known) > 0.85]
+    # The same last word, under a prefix that is a slip away: `commons.fullname` for `common.names.fullname`.
+    near += [
+        known
+        for known in sorted(outline.defines, key=len)
+        if known.rpartition(".")[2] == name.rpartition(".")[2] and likeness(prefix, known.partition(".")[0]) > 0.85
+        if prefix != known.partition(".")[0]
+    ]
     tokens = [use.token for use in outline.callers.get(name, ())]
     candidates = [
         patches.together(
@@ -71,29 +98,30 @@ def _of_include(context: DiagnosisContext) -> Iterator[Diagnosis]:
 
 def _of_value(context: DiagnosisContext) -> Iterator[Diagnosis]:
     outline, path = context.evaluation.renderer.outline, context.fault.paths[0]
-    for depth, name in enumerate(path):
-        offered = path[: depth + 1]
-        if not isinstance(name, str) or context.default(offered) is MISSING:
-            return
-        if any(pattern[: depth + 1] == offered for pattern in outline.readers):
-            continue
-        rivals = [each for each in outline.readers if each[:depth] == path[:depth] and len(each) > depth]
-        rivals = [each for each in rivals if context.default(each[: depth + 1]) is MISSING]
-        rivals = [each for each in rivals if likeness(name, str(each[depth])) >= SAME_WORD]
-        for slip in dict.fromkeys(str(each[depth]) for each in rivals):
-            word = re.compile(rf'(?<=[."]){re.escape(slip)}\b')
-            uses = dict.fromkeys(
-                use for each in rivals for _, use in outline.readers[each] if word.search(use.token.body)
-            )
-            parts: list[Candidate] = [patches.patch("", use.token, word.sub(name, use.token.body)) for use in uses]
-            yield Diagnosis(
-                f"The chart's values.yaml has {key(offered)}, but its template reads {key((*path[:depth], slip))}.",
-                "This is a bug in the chart: your key is the one that it documents.",
-                [patches.together(f"read `{name}`", parts)],
-                culprit="chart",
-                places=[*context.places_of(path)[:2], *(outline.place(use, "misspelt") for use in list(uses)[:3])],
-            )
-        return
+    offered = documented_start(outline.chart, path)
+    is_section = isinstance(default := context.default(offered), dict) and default and offered != path
+    for wrong in islice(in_place_of(outline, offered), MOST_TRIED) if offered and not is_section else ():
+        yield _diagnosis(context, wrong, context.places_of(path)[:2])
+
+
+def _of_missing_block(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    for wrong in islice(slips_behind(context), MOST_TRIED):
+        yield _diagnosis(context, wrong, [])
+
+
+def _diagnosis(context: DiagnosisContext, wrong: WrongReference, places: list[Place]) -> Diagnosis:
+    outline = context.evaluation.renderer.outline
+    return Diagnosis(
+        _message(wrong),
+        "This is a bug in the chart: the template does not read the key that the chart documents.",
+        [wrong.candidate],
+        culprit="chart",
+        places=[*places, *(outline.place(use, "reads another key") for use in wrong.uses[:3])],
+    )
+
+
+def _message(wrong: WrongReference) -> str:
+    return f"The chart's values.yaml has {key(wrong.meant)}, but its template reads {key(wrong.read)}."
 
 
 RULE = Rule(
@@ -103,5 +131,7 @@ RULE = Rule(
         chart=config_map('  owner: {{ include "sample.Owner" . }}')
         | {"templates/_helpers.tpl": '{{- define "sample.owner" }}web{{ end }}\n'},
     ),
+    owns=("misspelt-read",),
     explains=("no-effect", "template-error"),
+    detect=detect,
 )

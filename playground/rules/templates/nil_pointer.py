@@ -4,6 +4,7 @@
 `(.tls).enabled`, which gives nothing instead of failing.
 """
 
+import re
 from collections.abc import Iterator
 
 from playground.common.values import MISSING, KeyPath, value_at
@@ -11,9 +12,12 @@ from playground.diagnosis import patches
 from playground.diagnosis.complaints import NilPointer
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key, keys
+from playground.diagnosis.references import slips_behind
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
 from playground.inputs.release import Put
 from playground.render.templates.reads import ANY
+
+BUILT_IN = re.compile(r".*\.(?:Values|Release|Chart|Capabilities|Files|Template)")
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
@@ -30,6 +34,8 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     ]
     # Leaving a block out is harmless only where the template merely asks; a value that it prints is really needed.
     optional = use.token.kind in ("if", "else", "with", "range") or "default" in use.token.words
+    # Where the template names the wrong thing, allowing for that would only hide it.
+    optional = optional and not BUILT_IN.fullmatch(parent) and not any(slips_behind(context))
     candidates = []
     if optional and missing:
         own = context.evaluation.renderer.changed({path: {} for path in missing})

@@ -6,10 +6,12 @@ The chart does not insist on the value, so it deploys with this text in its plac
 from collections.abc import Iterator
 
 from playground.common.values import MISSING, KeyPath, value_at
+from playground.diagnosis.advice import to_set
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
+from playground.diagnosis.template_entries import block_of_line, guarded, place_of
 from playground.evaluate import Evaluation
 from playground.render.templates.reads import ANY
 
@@ -33,14 +35,32 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    yield from _left_out(context) if context.fault.violations else ()
     if missing := _missing(context):
         yield Diagnosis(
             _message(missing),
             "The template does not check that the value is there.",
             certain=True,
             paths=[*missing, *(setting.path for setting in context.triggers)],
-            advice=f"Set {keys(missing)}: only you can know its value.",
+            advice=to_set(context, missing),
         )
+
+
+def _left_out(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    """A field that is refused for being empty, and that Kubernetes can do without."""
+    for line in context.lines[:1]:
+        actions = [each for each in context.origins_of([line]) if each.use.token.prints]
+        if len(actions) != 1 or actions[0].piece.printed.strip("\"'") not in (NIL, ""):
+            continue
+        names, block = list(actions[0].use.names), block_of_line(context, line)
+        if block and len(names) == 1 and len(block.span) == 1:
+            yield Diagnosis(
+                f"The template prints `{names[0]}` even where it has no value.",
+                f"This is a bug in the chart: the field is optional. {context.fault.message}",
+                [guarded("write the field only if it has a value", block, names[0])],
+                culprit="chart",
+                places=[place_of(context, block, "no condition")],
+            )
 
 
 def _missing(context: DiagnosisContext) -> list[KeyPath]:

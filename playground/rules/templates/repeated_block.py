@@ -10,6 +10,7 @@ from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, refusals
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.diagnosis.template_entries import block_of_line, inserted, replaced
 from playground.evaluate import Evaluation
 from playground.render.sourcemap.trace import Origin
 
@@ -37,7 +38,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     yield Diagnosis(
         f"The template writes `{name}` twice in {place}, and the second block replaces the first.",
         f"This is a bug in the chart. Your {keys(fed)} only makes it write both.",
-        list(_joined(context, origins, f"{name}:")),
+        [*_joined(context, origins, f"{name}:"), *_gathered(context)],
         certain=True,
         culprit="chart",
         places=[*(trace.places(origin, "opens it")[0] for origin in origins), *context.places_of(fed[0])[:1]],
@@ -73,6 +74,23 @@ def _joined(context: DiagnosisContext, origins: list[Origin], opening: str) -> I
     parts = [patches.splice("", file, start, start, source[slice(*spans[0])])]
     parts += [patches.splice("", file, *span, "") for span in spans]
     yield patches.together("join the two blocks", parts)
+
+
+def _gathered(context: DiagnosisContext) -> Iterator[Candidate]:
+    """The entries of one block at the end of the other, for two with something between them."""
+    violation = context.fault.violations[0]
+    assert violation.document
+    entries = context.entries(violation.document, violation.field)
+    first, second = (block_of_line(context, context.lines_of(violation.document, *each)[0]) for each in entries)
+    if not (first and second and first.file == second.file):
+        return
+    for kept, other in ((first, second), (second, first)):
+        whole = other.with_own_conditions()
+        if kept.with_own_conditions() == kept and other.head.text.rstrip().endswith(":"):
+            lines = [whole.lines[index].text.rstrip("\r\n") for index in whole.span if index != other.span[0]]
+            yield patches.together(
+                "join the two blocks", [inserted("", kept, kept.end, lines), replaced("", whole, "")]
+            )
 
 
 RULE = Rule(

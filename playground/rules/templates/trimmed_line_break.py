@@ -8,18 +8,17 @@ from collections.abc import Iterator
 
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
-from playground.diagnosis.whitespace import whitespace_patches
+from playground.diagnosis.whitespace import line_break_patches
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
-    outline = context.evaluation.renderer.outline
-    for patch in (each for each in whitespace_patches(context) if not each.use.token.prints):
+    for patch in line_break_patches(context):
         yield Diagnosis(
             f"The chart's template joins two lines of {context.evaluation.objects.name_of(patch.line[0])}.",
             "This is a bug in the chart: `-}}` trims the line break and the indentation after it.",
             [patch.candidate],
             culprit="chart",
-            places=[outline.place(patch.use, "trims the line break"), *(each.place for each in context.triggers[:2])],
+            places=[patch.place, *(each.place for each in context.triggers[:2])],
         )
 
 
@@ -29,5 +28,5 @@ RULE = Rule(
         "cache: true\n",
         chart=config_map("  mode: fast", "  {{- if .Values.cache -}}", "  cache: enabled", "  {{- end }}"),
     ),
-    explains=("broken-yaml", "unknown-field", "type", "malformed", "unknown-kind", "invalid"),
+    explains=("broken-yaml", "unknown-field", "type", "malformed", "unknown-kind", "invalid", "missing-separator"),
 )

@@ -6,8 +6,8 @@ Helm checks the merged values, yours and the defaults together, before it render
 from collections.abc import Iterator
 
 from playground.common.values import MISSING
+from playground.diagnosis.advice import to_set
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 
 
@@ -22,7 +22,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         certain=True,
         culprit="input" if nearest or absent else "chart",
         places=context.places_of(nearest)[:2] if nearest else (),
-        advice=f"Set {key(path)}: only you can know its value." if absent else "",
+        advice=to_set(context, [path] if absent else []),
     )
 
 

@@ -10,37 +10,82 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
-from playground.common.values import MISSING, KeyPath, is_within
+from playground.common.values import MISSING, KeyPath, is_within, leaves
 from playground.diagnosis.complaints import WrongArgument
+from playground.diagnosis.conforming import conforming
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.key_suggestions import written_lists
+from playground.diagnosis.manuals import documented_start
 from playground.diagnosis.phrases import key, keys, kind_of
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.shapes import reshaped
 from playground.inputs.release import Put
 from playground.render.defaults import default_places
 from playground.render.printing import go_text
+from playground.render.templates.reads import ANY
 
 MAIN_FIELDS = ("name", "secretName", "claimName", "path", "type")
 MOST_SUBJECTS, MOST_SHAPES = 3, 4
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
-    if not context.fault.may_be_about_type:
-        return
+    if context.fault.may_be_about_type and context.fault.kind != "no-effect":
+        yield from _of_subjects(context)
+        yield from _unlike_defaults(context) if context.fault.failure else ()
+    if context.fault.failure or context.fault.kind in ("no-effect", "schema"):
+        yield from _unlike_examples(context)
+
+
+def _unlike_defaults(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    """Single values where the defaults have maps, as after a chart's upgrade. They are one mistake, however many."""
+    scalars = (each for each in context.settings if isinstance(each.value, str | int | float))
+    wrong = {each.path: each.value for each in scalars if isinstance(context.default(each.path), dict)}
+    shapes = {path: next(reshaped(str(path[-1]), value, context.default(path)), None) for path, value in wrong.items()}
+    if shapes and all(isinstance(shape, dict) for shape in shapes.values()):
+        yield Diagnosis(
+            f"The chart needs a map for {keys(list(shapes))}.",
+            "Helm lets your value take the default's place whatever its shape; the template is written for one.",
+            [Candidate(f"Rewrite {keys(list(shapes))} as the defaults are", tuple(map(Put, shapes, shapes.values())))],
+            paths=list(shapes),
+        )
+
+
+def _unlike_examples(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    """A value of the right shape may hold one of the wrong shape, or lack a level."""
+    outline = context.evaluation.renderer.outline
+    for path in list(dict.fromkeys(documented_start(outline.chart, each) for each in context.paths))[:MOST_SUBJECTS]:
+        if path and context.default(path) in ({}, [], None) and isinstance(context.written(path), dict | list):
+            for shape in islice(conforming(outline, path, context.written(path)), 1):
+                yield Diagnosis(
+                    f"{key(path)} does not have the shape that the chart reads.",
+                    f"The chart's own example shows that shape. {context.fault.message}",
+                    [Candidate(f"Rewrite {key(path)} like the chart's example", (Put(path, shape),))],
+                    places=[*context.places_of(path), *islice(default_places(outline.chart, path), 1)],
+                    paths=[path],
+                )
+
+
+def _of_subjects(context: DiagnosisContext) -> Iterator[Diagnosis]:
     starts = dict.fromkeys(path[:length] for path in context.subjects for length in range(1, len(path)))
     # Nothing inside a value of the wrong shape can be judged.
     outer = [path for path in starts if type(context.default(path)) in {dict, list} - {type(context.written(path))}]
     outer = [path for path in outer if context.default(path) or path in context.named_by(context.uses)]
     outer += [path for path in starts if context.written(path) == [""]]
-    outer += _inside(context) if context.fault.failure else []
+    # A field that an item does not have may be its name, as in `- PORT: 80`.
+    fields = context.counterparts if context.fault.kind == "unknown-field" else []
+    outer += [path[:-2] for path in fields if path[1:] and type(path[-2]) is int and str(path[-1]).isupper()]
+    outer += [*_inside(context), *_read_as_map(context)] if context.fault.failure else []
     # Items that Go printed may be maps where the template takes texts, or the entries of what should be one map.
     outer += [
         path[:-1] for path in context.fault.paths if context.fault.kind == "go-formatted" and type(path[-1]) is int
     ]
     for path in outer[:1] or [path for path in context.subjects if _is_suspect(context, path)][:MOST_SUBJECTS]:
         value, default = context.written(path), context.default(path)
-        shapes = chain(_as_written(context, path), _wrapped(context, path), reshaped(str(path[-1]), value, default))
+        shapes = chain(
+            _as_written(context, path),
+            _wrapped(context, path),
+            _in_likeliest_order(context, path, list(reshaped(str(path[-1]), value, default))),
+        )
         for shape in islice((each for each in shapes if _could_suit(context, path, each)), MOST_SHAPES):
             wanted = _described(shape)
             yield Diagnosis(
@@ -60,11 +105,28 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
             )
 
 
+def _in_likeliest_order(context: DiagnosisContext, path: KeyPath, usual: list[Any]) -> list[Any]:
+    """What the chart shows comes before a guess at a field's name, but not before a reading of the user's own text."""
+    shown = list(conforming(context.evaluation.renderer.outline, path, context.written(path)))
+    own = {text for _, text in leaves({"": context.written(path)}) if isinstance(text, str)}
+    parsed = [each for each in usual if not own & {text for _, text in leaves({"": each}) if isinstance(text, str)}]
+    ordered = [*parsed, *shown, *usual] if shown and own else [*shown, *usual]
+    return [each for index, each in enumerate(ordered) if each not in ordered[:index]]
+
+
 def _inside(context: DiagnosisContext) -> list[KeyPath]:
     """The action may name only a section, and stop at a list in it where the default is a map."""
     lists = (path for path in written_lists(context.evaluation) if isinstance(context.default(path), dict))
     is_about_list = (argument := context.fault.says(WrongArgument)) and argument.got.startswith("[]")
     return [path for path in lists if is_about_list and any(is_within(path, each) for each in context.paths)]
+
+
+def _read_as_map(context: DiagnosisContext) -> Iterator[KeyPath]:
+    """The user's lists of which the action reads a field."""
+    for pattern in (context.scope.from_top(each) for use in context.uses[:1] for each in sorted(use.reads)):
+        for path in written_lists(context.evaluation):
+            if is_within(pattern[:-1], path) and pattern[len(path)] != ANY and context.default(path) is MISSING:
+                yield path
 
 
 def _as_written(context: DiagnosisContext, path: KeyPath) -> Iterator[str]:
@@ -139,5 +201,14 @@ def _shape(value: Any) -> Any:
 RULE = Rule(
     explain,
     Example("extraEnv:\n  REGION: north\n  TIER: gold\n"),
-    explains=("type", "schema", "template-error", "broken-yaml", "unknown-field", "go-formatted", "helm-refusal"),
+    explains=(
+        "type",
+        "schema",
+        "template-error",
+        "broken-yaml",
+        "unknown-field",
+        "go-formatted",
+        "helm-refusal",
+        "no-effect",
+    ),
 )
