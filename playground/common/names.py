@@ -8,6 +8,7 @@ from rapidfuzz.distance import OSA
 LEAST_LIKENESS, SAME_WORD = 0.7, 0.9
 SHORTEST_WITH_SLIP = 6  # a shorter word is often one letter away from another
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+SEPARATOR = re.compile(r"[^A-Za-z\d]+")
 NEGATION = re.compile(
     r"no|non|not|dont|never|anti|without|off|skip|omit|hide|hidden|deny|denied|forbid|prevent"
     r"|(?:ignore|exclude|disable)[ds]?|disallow(?:ed)?"
@@ -26,6 +27,11 @@ def words(name: str) -> list[str]:
     return [word.lower() for word in WORD.findall(name)]
 
 
+def squashed(name: str) -> str:
+    """Without letter case or separators."""
+    return SEPARATOR.sub("", name).lower()
+
+
 def likeness(written: str, known: str) -> float:
     """From 0 to 1. Letter case and separators count least, then slips of the finger, then initials or a word more."""
     score = _spelling_likeness(written, known)
@@ -34,16 +40,17 @@ def likeness(written: str, known: str) -> float:
 
 def is_slip(written: str, known: str) -> bool:
     """Not for a variable's name, a plural or a numbered name: there, both may well be right."""
-    if written.isupper() or known.isupper() or re.findall(r"\d", written) != re.findall(r"\d", known):
+    one, other = squashed(written), squashed(known)
+    if not one or OSA.distance(one, other) > (len(other) >= SHORTEST_WITH_SLIP):
         return False
-    one, other = "".join(words(written)), "".join(words(known))
     is_plural = one != other and one.removesuffix("s") == other.removesuffix("s")
-    return bool(one) and not is_plural and OSA.distance(one, other) <= (len(other) >= SHORTEST_WITH_SLIP)
+    is_numbered = re.findall(r"\d", written) != re.findall(r"\d", known)
+    return not (written.isupper() or known.isupper() or is_plural or is_numbered)
 
 
 def are_opposites(one: str, other: str) -> bool:
     """Whether one name negates the other, as `runAsNonRoot` does `runAsRoot`. A single slip never does."""
-    if OSA.distance("".join(words(one)), "".join(words(other))) <= 1:
+    if OSA.distance(squashed(one), squashed(other)) <= 1:
         return False
     first, second = set(words(one)), set(words(other))
     if sum(bool(NEGATION.fullmatch(word)) for word in first ^ second) % 2:

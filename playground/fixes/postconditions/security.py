@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from playground.common.names import words
+from playground.common.names import squashed
 from playground.common.values import MISSING, KeyPath, leaves, merged, value_at
 from playground.fixes.change import Change
 from playground.render.defaults import default_values
@@ -66,8 +66,8 @@ def _is_own_choice(change: Change, path: KeyPath, text: str) -> bool:
 
 
 def _tally(trees: Iterable[Any]) -> Counter[tuple[str, int]]:
-    found = (("".join(_plain(path)[-1:]), _strength(path, value)) for tree in trees for path, value in leaves(tree))
-    return Counter((name, strength) for name, strength in found if strength)
+    found = ((path, _strength(path, value)) for tree in trees for path, value in leaves(tree))
+    return Counter(("".join(_plain(path)[-1:]), strength) for path, strength in found if strength)
 
 
 def _strength(path: KeyPath, value: Any) -> int:
@@ -88,4 +88,4 @@ def _strength(path: KeyPath, value: Any) -> int:
 
 
 def _plain(path: KeyPath) -> list[str]:
-    return ["".join(words(step)) for step in path if isinstance(step, str)]
+    return [squashed(step) for step in path if isinstance(step, str)]

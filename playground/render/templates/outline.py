@@ -89,7 +89,12 @@ class Outline:
 
     def patterns_over(self, path: KeyPath) -> list[KeyPath]:
         """Those named by some action that are the path or one of its parents."""
-        return [pattern for pattern in self.readers if pattern and reads.covers(pattern, path)]
+        named = (each for matches in self._matches(path) for each in matches if each and each in self._positions)
+        return sorted(named, key=self._positions.__getitem__)
+
+    @cached_property
+    def _positions(self) -> dict[KeyPath, int]:
+        return {pattern: position for position, pattern in enumerate(self.readers)}
 
     def readers_of(self, path: KeyPath) -> list[tuple[Scope, Use]]:
         """The actions that name the value itself or, failing that, its nearest parent."""
