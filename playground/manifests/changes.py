@@ -50,8 +50,11 @@ class _Comparison:
 
     def entries(self, before: Entry, after: Entry, path: KeyPath) -> Iterator[LineChange]:
         old, new = before[1], after[1]
-        # `==` only rules out quickly. A repeated key counts even where it loses.
-        is_equal = old.value == new.value and same(old.value, new.value)
+        # `==` only rules out quickly: it takes 1 for true. A repeated key counts even where it loses.
+        may_be_equal = old.value == new.value
+        if may_be_equal and self.old.text[old.start : old.end] == self.new.text[new.start : new.end]:
+            return
+        is_equal = may_be_equal and same(old.value, new.value)
         if is_equal and not (old.repeated_keys() or new.repeated_keys()):
             return
         if old.kind == new.kind == "scalar":

@@ -57,7 +57,9 @@ def _object_hunks(pair: Pair, noises: tuple[Noise, ...], shown: frozenset[int]) 
     old, new = pair.old, pair.new
 
     def make() -> tuple[Hunk, ...]:
-        before, after = ([line.rstrip("\r") for line in each.lines] if each else [] for each in (old, new))
+        before, after = (
+            each.text.replace("\r\n", "\n").removesuffix("\r").split("\n") if each else [] for each in (old, new)
+        )
         if old and new:
             lines = list(_lines(before, after, line_changes(old, new), noises, shown))
         else:
@@ -93,7 +95,7 @@ def _lines(
     above: dict[int, list[DiffLine]] = {}
     for _, (position, line) in sorted(removed.items()):
         above.setdefault(position, []).append(line)
-    earlier = equal_lines(_bare(after, rewritten), _bare(before, removed))
+    earlier = _counterparts(_unchanged(after, rewritten), _unchanged(before, removed))
     reach = CONTEXT_LINES + 1
     anchors = {*above, *rewritten, *(number - 1 for number in shown)}
     lines: list[DiffLine] = []
@@ -114,9 +116,22 @@ def _with_secrets(lines: list[DiffLine], old: Document | None, new: Document | N
     return [replace(line, secret=own) for line, own in zip(lines, spans, strict=True)]
 
 
-def _bare(lines: Sequence[str], changed: Mapping[int, object]) -> dict[int, str]:
-    """The unchanged lines by index, without what a change of layout or quoting would touch."""
-    return {i: line.lstrip(" -").replace('"', "").replace("'", "") for i, line in enumerate(lines) if i not in changed}
+def _unchanged(lines: Sequence[str], changed: Iterable[int]) -> dict[int, str]:
+    by_index = dict(enumerate(lines))
+    for index in changed:
+        del by_index[index]
+    return by_index
+
+
+def _counterparts(own: dict[int, str], other: dict[int, str]) -> dict[int, int]:
+    """For each line, the index of the same one on the other side, whatever its layout or quoting."""
+    if list(own.values()) == list(other.values()):
+        return dict(zip(own, other, strict=True))
+
+    def bare(lines: dict[int, str]) -> dict[int, str]:
+        return {index: line.lstrip(" -").replace('"', "").replace("'", "") for index, line in lines.items()}
+
+    return equal_lines(bare(own), bare(other))
 
 
 def _against(line: DiffLine, other: Sequence[str], index: int | None) -> DiffLine:
