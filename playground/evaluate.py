@@ -93,6 +93,7 @@ class Evaluation:
     run: Run
     request: CheckRequest
     release: Release
+    edited_from: "Evaluation | None" = None  # for a candidate fix: what was proved there may still hold
 
     def __post_init__(self) -> None:
         self.run.secrets.update(self.release.secrets)

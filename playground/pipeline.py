@@ -1,5 +1,6 @@
 """One release: paste -> inputs -> charts -> render -> manifests -> cluster -> rules -> fixes -> report."""
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -18,9 +19,14 @@ from playground.render.comparison import differences
 from playground.report import RENDERED_PREFIX, Assumption, Finding, Report, Setup, Stage, by_urgency
 from playground.request import CheckRequest
 
+PROGRESS_SECONDS = 0.3  # between two reports of one stage, each of which is sent and painted whole
+
 
 def stages(request: CheckRequest, run: Run) -> Iterator[Report]:
-    """A report as each stage ends, with no secret masked yet. The last has the stage `fixes`, whatever went wrong."""
+    """A report as each stage ends, with no secret masked yet. The last has the stage `fixes`, whatever went wrong.
+
+    During a long search, `verdict` comes again with the causes and fixes that are proved so far.
+    """
     report = NOT_STARTED
     try:
         for report in _stages(run.evaluate(request)):
@@ -47,7 +53,13 @@ def _stages(evaluation: Evaluation) -> Iterator[Report]:
     report = _concluded(report, evaluation, findings.at_a_glance(), "verdict")
     yield report
 
-    report = _concluded(report, evaluation, findings.diagnosed(), "fixes")
+    told = time.monotonic()
+    for so_far in findings.diagnosing():
+        if time.monotonic() - told > PROGRESS_SECONDS:
+            yield replace(report, findings=tuple(by_urgency([*gap_findings(evaluation), *so_far()])))
+            told = time.monotonic()
+
+    report = _concluded(report, evaluation, findings.found, "fixes")
     if evaluation.has_chart:  # broken input is reported even if its chart cannot be had
         report = replace(report, setup=_with_chart(report.setup, evaluation))
     yield replace(report, reproduction=reproduction(evaluation, report.findings))

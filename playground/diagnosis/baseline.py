@@ -10,6 +10,7 @@ from playground.diagnosis.bisect import minimal_subset
 from playground.diagnosis.phrases import keys
 from playground.evaluate import Evaluation
 from playground.render.renderer import Renderer
+from playground.render.variants import at_another_time
 
 _needed: Cache[list[KeyPath]] = Cache(256)
 
@@ -27,7 +28,9 @@ def start_baseline(evaluation: Evaluation) -> None:
             _require_version(installed, evaluation)
             installed.renderer_with_schemas.start_actual()
     elif evaluation.request.compare_values is None:
-        _published(evaluation).renderer_with_schemas.with_values({}).start_actual()
+        defaults = _published(evaluation).renderer_with_schemas.with_values({})
+        defaults.start_actual()
+        defaults.start_variants(at_another_time)  # for the diff's random lines
 
 
 def baseline(evaluation: Evaluation) -> Baseline:

@@ -3,16 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from weakref import WeakKeyDictionary
 
 from playground.common.caches import Cache
 from playground.common.values import KeyPath, Tree, is_within, merged, value_at, without
 from playground.diagnosis.bisect import passing
+from playground.diagnosis.carry_over import known_effects
 from playground.diagnosis.key_suggestions import SWITCHES
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
 from playground.manifests.objects import decoded
 from playground.render.defaults import default_values
-from playground.render.printing import go_text, shows
+from playground.render.printing import go_text, longest_line, shows
 from playground.render.renderer import Renderer
 from playground.render.sourcemap.instrument import instrumented_chart
 from playground.render.sourcemap.provenance import arrived, probes_for
@@ -25,13 +27,33 @@ from playground.render.variants import at_another_time, uses_chance
 OFF_SWITCHES = ("disabled", "disable")
 WORD = re.compile(r"[^\W_]+")
 _chart_words: Cache[set[str]] = Cache(12)
+_idle: WeakKeyDictionary[Evaluation, list[Setting]] = WeakKeyDictionary()
 
 
 def without_effect(evaluation: Evaluation) -> list[Setting]:
     """Neither removing one of these nor changing it changes the output."""
+    if evaluation not in _idle:
+        unknown = (each for each in evaluation.release.settings if _has_idle_key(evaluation, each))
+        judged, known = [*evaluation.choices, *unknown], _known_effects(evaluation)
+        suspects = [each for each in judged if each.path not in known and _could_be_a_fault(evaluation, each)]
+        idle = {each.path for each in _proved_idle(evaluation, suspects)}
+        _idle[evaluation] = [each for each in judged if each.path in idle or known.get(each.path) is False]
+    return _idle[evaluation]
+
+
+def _known_effects(after: Evaluation) -> dict[KeyPath, bool]:
+    before = after.edited_from
+    if not before or before.render.error:
+        return {}
+
+    def stays_off(path: KeyPath) -> bool:
+        return bool(closed := closed_switches(after, path)) and closed == closed_switches(before, path)
+
+    return known_effects(before, after, {each.path for each in without_effect(before)}, stays_off)
+
+
+def _proved_idle(evaluation: Evaluation, suspects: list[Setting]) -> list[Setting]:
     renderer = evaluation.renderer
-    judged = [*evaluation.choices, *(each for each in evaluation.release.settings if _has_idle_key(evaluation, each))]
-    suspects = [setting for setting in judged if _could_be_a_fault(evaluation, setting)]
     suspects = list(_not_in_output(evaluation, suspects))
     suspects = [setting for setting in suspects if not _read_unseen(renderer.outline, setting.path)]
     if any(isinstance(setting.value, bool) for setting in suspects):  # no probe will clear these
@@ -56,6 +78,7 @@ def without_effect(evaluation: Evaluation) -> list[Setting]:
 
     if suspects:
         renderer.start_variants(at_another_time)
+        renderer.start_probe(changed(suspects))  # needed whole unless a suspect is cleared first
     return unnoticed(unnoticed(suspects, removed), changed)
 
 
@@ -126,8 +149,7 @@ def _unprinted(renderer: Renderer, settings: list[Setting]) -> list[Setting]:
 
 
 def _texts(setting: Setting) -> list[str]:
-    longest_line = max(go_text(setting.value).split("\n"), key=len).strip()
-    return [str(setting.path[-1]), longest_line]
+    return [str(setting.path[-1]), longest_line(setting.value)]
 
 
 def _own_words(outline: Outline) -> set[str]:

@@ -1,9 +1,10 @@
 """Turns faults into findings: each with its cause, its places and its proven fixes, and one for each cause."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from playground.common.errors import LimitExceeded
 from playground.common.values import KeyPath, dotted, overlaps
@@ -23,6 +24,26 @@ from playground.rules.registry import OWNERS, all_faults, silent_faults
 
 SEVERITIES = ("error", "warning", "info")
 MOST_PLACES, MOST_VALUE_PLACES, MOST_HIDDEN = 24, 4, 4
+LOOK_AHEAD = 4
+
+
+@dataclass(frozen=True)
+class Mended:
+    """The input with one finding's best fix."""
+
+    after: Evaluation
+
+    def lacks(self, fault: Fault) -> bool:
+        is_seen = self._step >= fault.step and not (fault.step == Step.INPUT and self.after.input_errors)
+        return is_seen and self._symptoms.isdisjoint(fault.symptoms)
+
+    @cached_property
+    def _step(self) -> Step:
+        return reached(self.after)
+
+    @cached_property
+    def _symptoms(self) -> set[Hashable]:
+        return {symptom for fault in all_faults(self.after) for symptom in fault.symptoms}
 
 
 class Findings:
@@ -30,7 +51,8 @@ class Findings:
         self.evaluation = evaluation
         self.found: list[Finding] = []
         self._claimed: list[KeyPath] = []
-        self._mended: list[Evaluation] = []
+        self._mended: list[Mended] = []
+        self._searches: dict[Fault, Search] = {}  # begun ahead of their turn
 
     def at_a_glance(self) -> list[Finding]:
         """The tools' verdicts as they are, before any search for their causes."""
@@ -42,19 +64,27 @@ class Findings:
         ]
         return [_on_stand_in(self._plain(each), each) if each in ours else self._plain(each) for each in faults]
 
-    def diagnosed(self) -> list[Finding]:
+    def diagnosing(self) -> Iterator[Callable[[], list[Finding]]]:
+        """Fills `found`. After each step, it offers the findings so far, with the refusals that are still to come."""
         faults = with_unserved_kinds_joined(refusals(self.evaluation))
         pending = sorted(faults, key=lambda fault: SEVERITIES.index(fault.severity))
+
+        def so_far() -> list[Finding]:
+            return [*self.found, *(self._plain(fault) for fault in pending if fault in faults)]
+
         try:
             self.evaluation.run.budget.start_diagnosis()
             if pending and pending[0].severity == "error" and self.evaluation.render.has_output:
                 # The cause needs the merged values, and a fix's effect the random lines.
                 self.evaluation.renderer.start_variants(printing_values, at_another_time)
             while pending and pending[0].severity == "error":
-                self._add(pending.pop(0))
+                if self._add(pending.pop(0)):
+                    yield so_far
             pending = sorted([*silent_faults(self.evaluation), *pending], key=lambda f: SEVERITIES.index(f.severity))
             while pending:
-                self._add(pending.pop(0))
+                self._look_ahead(pending)
+                if self._add(fault := pending.pop(0)) and fault.severity != "info":
+                    yield so_far
         except LimitExceeded as limit:
             self.found += map(self._plain, pending)
             message = f"The search for causes and fixes stopped early. {limit}"
@@ -62,7 +92,14 @@ class Findings:
         else:
             with suppress(LimitExceeded):  # the report is whole without these
                 self._add_hidden()
-        return self.found
+
+    def _look_ahead(self, pending: list[Fault]) -> None:
+        """Settings without effect come in numbers, and seldom share a cause."""
+        for fault in pending[:LOOK_AHEAD]:
+            if (fault.kind, fault.severity) == ("no-effect", "warning") and fault not in self._searches:
+                self._searches[fault] = Search(DiagnosisContext(self.evaluation, fault))
+                if pending[1:] and not self._is_claimed(fault):
+                    self._searches[fault].start_first_render()
 
     def _add_hidden(self) -> None:
         if not (after := with_errors_mended(self.evaluation, self.found)):
@@ -74,10 +111,12 @@ class Findings:
             behind._add(fault)
         self.found += [as_hidden(each, self.evaluation, after) for each in behind.found if each.severity != "info"]
 
-    def _add(self, fault: Fault) -> None:
-        if not _is_unchecked(fault) and self._has_known_cause(fault):
-            return
-        search = Search(context := DiagnosisContext(self.evaluation, fault))
+    def _add(self, fault: Fault) -> bool:
+        """Whether it became a finding of its own."""
+        if not _is_unchecked(fault) and (self._is_claimed(fault) or any(each.lacks(fault) for each in self._mended)):
+            return False
+        search = self._searches.pop(fault, None) or Search(DiagnosisContext(self.evaluation, fault))
+        context = search.context
         self.found.append(self._plain(fault))  # stands if a limit ends the search
         is_ours = fault.severity != "info" and bool(blamed_stand_ins(context))
         # A template's error does not say which value it is about, so a proved fix shows that it was not the stand-in.
@@ -88,24 +127,18 @@ class Findings:
             self.found[-1] = _on_stand_in(self.found[-1], fault)
         elif told := (fixes[0].rule, fixes[0].diagnosis) if fixes else search.fallback:
             self.found[-1] = replace(self._finding(context, *told, fixes), ambiguous=search.is_ambiguous)
-            self._mended += [fix.change.after for fix in fixes[:1] if fix.change.after.has_chart]
+            self._mended += [Mended(fix.change.after) for fix in fixes[:1] if fix.change.after.has_chart]
+        return True
 
-    def _has_known_cause(self, fault: Fault) -> bool:
-        """An earlier finding is about the same values, or its fix mends this too."""
+    def _is_claimed(self, fault: Fault) -> bool:
+        """An earlier finding is about the same values."""
         paths = (
             DiagnosisContext(self.evaluation, fault).counterparts
             if fault.kind == "duplicate-key" and self._claimed
             else fault.paths
         )
         claimed = (any(overlaps(path, other) for other in self._claimed) for path in paths)
-        if fault.severity != "error" and paths and all(claimed):
-            return True
-        return any(
-            reached(after) >= fault.step
-            and not (fault.step == Step.INPUT and after.input_errors)
-            and not any(set(fault.symptoms) & set(left.symptoms) for left in all_faults(after))
-            for after in self._mended
-        )
+        return fault.severity != "error" and bool(paths) and all(claimed)
 
     def _plain(self, fault: Fault) -> Finding:
         context = DiagnosisContext(self.evaluation, fault)

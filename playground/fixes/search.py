@@ -76,10 +76,15 @@ class Search:
         self._certain: dict[int, tuple[str, Diagnosis]] = {}  # by the rule's place in the registry
         self._unfinished: list[tuple[Attempt, Fault]] = []
 
+    def start_first_render(self) -> None:
+        """On another core, while an earlier search runs."""
+        for proposal in self._proposals[:1]:
+            if not (after := proposal.attempts[0].change.after).input_errors:
+                after.renderer_with_schemas.start_actual()
+
     def run(self) -> None:
         """Whatever it has proved stays if a limit ends it early."""
-        rules = enumerate([*diagnoses(self.context), *self._of_dropped_fields()])
-        queue = sorted(filter(None, (self._propose(order, *rule) for order, rule in rules)))
+        queue = self._proposals
         if any(diagnosis.unchecked for _, diagnosis in self._certain.values()):
             return
         while queue and queue[0].distance < self._nearest + EQUAL:
@@ -116,6 +121,11 @@ class Search:
     def is_ambiguous(self) -> bool:
         return len(self.fixes) > 1 and _is_rival(self.fixes[1], self.fixes[0]) and not _deploys_alike(*self.fixes[:2])
 
+    @cached_property
+    def _proposals(self) -> list[Proposal]:
+        rules = enumerate([*diagnoses(self.context), *self._of_dropped_fields()])
+        return sorted(filter(None, (self._propose(order, *rule) for order, rule in rules)))
+
     @property
     def _nearest(self) -> float:
         return min((each.distance for reading in self._readings for each in reading), default=float("inf"))
@@ -143,7 +153,7 @@ class Search:
     def _attempts(self, rule: str, diagnosis: Diagnosis, start: Evaluation) -> Iterator[Attempt]:
         for candidate in diagnosis.candidates:
             for title, after in applied(start, candidate):
-                change = Change(self.context, after)
+                change = Change(self.context, replace(after, edited_from=self.context.evaluation))
                 if change.files and not first_broken(ON_INPUT, change):
                     yield Attempt(rule, diagnosis, title, change)
 

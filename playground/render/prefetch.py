@@ -1,16 +1,18 @@
-"""Fills a cache on a second core. Nothing depends on it: what has not started, or has failed, is done again in turn."""
+"""Fills a cache on other cores. Nothing depends on it: what has not started, or has failed, is done again in turn."""
 
 import functools
 import os
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
+THREADS = 2  # so that both of two cores render while the caller waits
+
 _unfinished: dict[Hashable, Future[object]] = {}
 
 
 def start(key: Hashable, work: Callable[[], object]) -> None:
     if key not in _unfinished:
-        _unfinished[key] = future = _thread(os.getpid()).submit(work)
+        _unfinished[key] = future = _threads(os.getpid()).submit(work)
         future.add_done_callback(lambda _: _unfinished.pop(key, None))
 
 
@@ -20,6 +22,6 @@ def wait_for(key: Hashable) -> None:
 
 
 @functools.cache
-def _thread(pid: int) -> ThreadPoolExecutor:
+def _threads(pid: int) -> ThreadPoolExecutor:
     """Once per process id: threads do not survive a fork."""
-    return ThreadPoolExecutor(1, thread_name_prefix="render-ahead")
+    return ThreadPoolExecutor(THREADS, thread_name_prefix="render-ahead")

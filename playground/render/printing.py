@@ -43,3 +43,8 @@ def _float_text(number: float) -> str:
     if not shortest.is_finite() or -4 <= shortest.adjusted() < 6:
         return f"{shortest:f}"
     return re.sub(r"e([-+])(\d)$", r"e\g<1>0\2", f"{shortest:e}")
+
+
+def longest_line(value: object) -> str:
+    """The text by which a value is known in the output, however that indents it."""
+    return max(go_text(value).split("\n"), key=len).strip()

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from playground.charts.chart import Chart
-from playground.common import limits
+from playground.common import cancellation, limits
 from playground.common.helm_values import as_document, integer_flags
 from playground.common.values import MISSING, KeyPath, Tree, leaves, merged, up_to_list, value_at, with_value
 from playground.manifests.align import changes
@@ -35,6 +35,7 @@ class Budget:
     def spend(self, key: Hashable) -> None:
         if key in self.renders:
             return
+        cancellation.checkpoint()
         limits.RENDERS_PER_CHECK.enforce(len(self.renders) + 1)
         if time.monotonic() > self.deadline:
             raise limits.DIAGNOSIS_SECONDS.exceeded()
@@ -83,7 +84,7 @@ class Renderer:
             tree = with_value(tree, path, value)
         return tree
 
-    @property
+    @cached_property
     def outline(self) -> Outline:
         return outline(self.chart)
 

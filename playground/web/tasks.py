@@ -38,10 +38,7 @@ def check_to_verdict(request: CheckRequest, job: Job) -> Report:
 
 @job_kind(CheckRequest)
 def check_to_fixes(request: CheckRequest, job: Job) -> Report:
-    for report in error_boundary.stages(request, services(job.signed_in)):
-        if report.stage == "verdict":
-            job.publish("stage", None)  # nobody reads it, but it ends an abandoned check before its longest stage
-    return _reusable(report, request, job)
+    return _reusable(error_boundary.check(request, services(job.signed_in)), request, job)
 
 
 def _reusable(report: Report, request: CheckRequest, job: Job) -> Report:

@@ -26,7 +26,7 @@ def test_a_fix_from_the_api_makes_an_uploaded_chart_clean(stack):
 def test_one_request_streams_every_stage(stack):
     response = stack.http.post("/api/v1/checks?wait=events", json=check_of(REFUSED))
     assert response.headers["content-type"] == "text/event-stream"
-    stages = [(name, report["stage"]) for name, report in events_of(response)]
+    stages = list(dict.fromkeys((name, report["stage"]) for name, report in events_of(response)))
     assert stages[-4:] == [("stage", "fetching"), ("stage", "rendering"), ("stage", "verdict"), ("done", "fixes")]
 
 

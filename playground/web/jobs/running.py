@@ -10,13 +10,10 @@ import msgspec
 
 from playground import error_boundary
 from playground.common import limits
+from playground.common.cancellation import Abandoned, while_wanted
 from playground.web import connections
 from playground.web.jobs import ledger, presence, tally
 from playground.web.problems import Problem
-
-
-class Abandoned(Exception):
-    """Nobody wants the job any more."""
 
 
 @dataclass
@@ -35,6 +32,9 @@ class Job:
             raise Abandoned
         if more_seconds:
             signal.alarm(more_seconds)
+
+    def _is_wanted(self) -> bool:
+        return bool(ledger.call(connections.blocking(), "progress", self.id, 0))
 
     def _send(self, name: str, data: object, operation: str, *arguments: str | int) -> Any:
         encoded = msgspec.json.encode(data)
@@ -56,7 +56,9 @@ class Job:
         # SIGALRM has no handler: it ends the process, wherever it is stuck, and a new one is started.
         signal.alarm(limits.CHECK_SECONDS.value)
         try:
-            self._send("done", work(), "finish", presence.NAME, self.reuse_seconds)
+            with while_wanted(self._is_wanted):
+                result = work()
+            self._send("done", result, "finish", presence.NAME, self.reuse_seconds)
         except Abandoned:
             self.outcome = "abandoned"
             ledger.call(connections.blocking(), "finish", self.id, presence.NAME, 0)

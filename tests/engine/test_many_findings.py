@@ -1,0 +1,84 @@
+"""What a search costs is counted in renders, which no machine's speed changes."""
+
+from dataclasses import replace
+
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from playground import pipeline
+from playground.common.cancellation import Abandoned, while_wanted
+from playground.diagnosis.effect import without_effect
+from playground.error_boundary import stages
+from playground.evaluate import Run
+from tests.support.engine import CONFIG_MAP, faults, on_sample
+
+COLOURS = ["amber", "bronze", "crimson", "emerald", "indigo", "magenta", "scarlet", "violet"]
+PALETTE = {
+    "templates/palette.yaml": CONFIG_MAP
+    + "".join(f"  {name}: {{{{ .Values.palette.{name} | quote }}}}\n" for name in COLOURS),
+    "values.yaml": yaml.safe_dump({"palette": dict.fromkeys(COLOURS, "none")}),
+    "templates/deployment.yaml": "",
+    "templates/service.yaml": "",
+}
+# Settings that displace, switch on and pass on one another.
+ENTANGLED = PALETTE | {
+    "values.yaml": "password: ''\nexistingSecret: ''\nsize: small\nmode: plain\ncache: {enabled: false, extra: {}}\n",
+    "templates/palette.yaml": CONFIG_MAP
+    + """\
+  login: {{ .Values.existingSecret | default .Values.password | quote }}
+  size: {{ .Values.size | quote }}
+  {{- if and .Values.verbose (eq .Values.mode "debug") }}
+  trace: full
+  {{- end }}
+  {{- if .Values.cache.enabled }}
+  cache: {{ toJson .Values.cache.extra | quote }}
+  {{- end }}
+""",
+}
+CHOICES = [
+    *({"password": "none"}, {"existingSecret": "none"}, {"size": "large"}, {"mode": "debug"}, {"verbose": True}),
+    *({"cache": {"enabled": True}}, {"cache": {"extra": {"ttl": 5}}}, {"sise": "large"}, {"other": {"depth": 2}}),
+]
+
+
+def misspelt(count):
+    return on_sample("palette:\n" + "".join(f"  {name}x: {n}\n" for n, name in enumerate(COLOURS[:count], 1)), PALETTE)
+
+
+def test_each_further_misspelt_key_costs_one_render(engine):
+    def renders(count):
+        *_, report = pipeline.stages(misspelt(count), run := Run(engine.services))
+        assert [len(each.fixes) for each in faults(report)] == [1] * count
+        return len(run.budget.renders)
+
+    assert renders(8) - renders(2) == 6
+
+
+@settings(max_examples=40)
+@given(st.sets(st.sampled_from(range(len(CHOICES))), min_size=2), st.sampled_from(range(len(CHOICES))))
+def test_effects_that_are_carried_over_an_edit_equal_those_proved_afresh(engine, chosen, toggled):
+    def evaluation(indexes):
+        values = {}
+        for name, value in (entry for index in sorted(indexes) for entry in CHOICES[index].items()):
+            values[name] = values.get(name, {}) | value if isinstance(value, dict) else value
+        return engine.evaluate(on_sample(yaml.safe_dump(values), ENTANGLED))
+
+    afresh = evaluation(chosen ^ {toggled})
+    assert without_effect(replace(afresh, edited_from=evaluation(chosen))) == without_effect(afresh)
+
+
+def test_each_finding_is_reported_once_it_is_proved(engine, monkeypatch):
+    monkeypatch.setattr(pipeline, "PROGRESS_SECONDS", -1)
+    reports = [each for each in stages(misspelt(3), engine.services) if each.stage in ("verdict", "fixes")]
+    assert [len(faults(report)) for report in reports] == [0, 1, 2, 3, 3]
+    assert [report.stage for report in reports] == ["verdict"] * 4 + ["fixes"]
+    assert all(each.fixes for report in reports for each in faults(report))
+
+
+def test_a_search_that_nobody_wants_ends_at_its_next_render(engine):
+    seen = []
+    with pytest.raises(Abandoned), while_wanted(lambda: "verdict" not in seen):
+        seen.extend(report.stage for report in stages(misspelt(8), engine.services))
+    assert seen[-1] == "verdict"
