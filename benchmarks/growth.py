@@ -21,6 +21,8 @@ from tests.safety.samples import HEAD, with_files
 from tests.web.samples import REFUSED
 
 MAP = {"templates/map.yaml": HEAD.replace("  text: ", "  {{- toYaml .Values.map | nindent 2 }}\n")}
+COLOURS = ("amber", "bronze", "crimson", "emerald", "indigo", "magenta", "scarlet", "violet")
+SHAPES = ("Circle", "Square", "Triangle", "Hexagon", "Diamond", "Spiral", "Crescent")
 MANY = "{{ range until (int .Values.count) }}\n---\n" + HEAD.replace("other", "map-{{ . }}") + "a\n{{ end }}\n"
 
 
@@ -41,11 +43,19 @@ def templates(count: int) -> dict[str, str]:
     return {f"templates/{n}.yaml": HEAD.replace("other", f"map-{n}") + "{{ .Values.text }}\n" for n in range(count)}
 
 
+def misspelt(count: int) -> object:
+    names = [f"{first}{second}Limit" for first in COLOURS for second in SHAPES][:count]
+    entries = "".join(f"  {name}: {{{{ .Values.{name} | quote }}}}\n" for name in names)
+    files = {"templates/map.yaml": HEAD.replace("  text: ", entries)}
+    return with_files(files, "".join(f"{name}t: {number}\n" for number, name in enumerate(names, 1)))
+
+
 CASES: dict[str, tuple[int, Callable[[int], object]]] = {
     "lines of values": (500, lambda count: pasted(keys(count))),
     "lines of values, one refused": (500, lambda count: pasted(keys(count) + REFUSED)),
     "Terraform `set` blocks": (100, lambda count: pasted(set_blocks(count))),
     "`--set` flags": (100, lambda n: pasted("helm install a a/b" + "".join(f" --set map.k{i}=v{i}" for i in range(n)))),
+    "misspelt keys, each with its fix": (5, misspelt),
     "templates": (100, lambda count: with_files(templates(count), "text: changed\n")),
     "rendered objects": (100, lambda count: with_files({"templates/many.yaml": MANY}, f"count: {count}\n")),
 }

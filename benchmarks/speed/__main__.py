@@ -18,14 +18,15 @@ from benchmarks.footprint import kibibytes
 from benchmarks.mutation.bench import Bench, dumped
 from benchmarks.speed.by_hand import Terminal, terminal
 from benchmarks.speed.page import paints
-from benchmarks.speed.subjects import KubeObject, as_terraform, long_values, object_of
+from benchmarks.speed.subjects import KubeObject, as_terraform, long_values, object_of, with_typos
 from benchmarks.speed.timing import heading, medians, row
 from playground.cli.local import in_process
 from playground.common.values import Tree
 from tests.support.stack import COMMAND, Stack, running_stack
 
-PARTS = ("verdict", "fixes", "doors", "page", "throughput")
-LONG_FILE_LINES, THROUGHPUT_SECONDS, CLIENTS = 150, 15, 4
+PARTS = ("verdict", "fixes", "typos", "doors", "page", "throughput")
+LONG_FILE_LINES, THROUGHPUT_SECONDS, CLIENTS = 113, 15, 4
+TYPOS = (0, 1, 19)
 _namespaces = count()
 
 
@@ -33,7 +34,9 @@ _namespaces = count()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--runs", default=15, help="Timed runs behind each median.")
 @click.option("--cases", type=click.Path(exists=True, path_type=Path), help="Faulty cases on those charts.")
-@click.option("--long", "long_chart", default="", help="The chart, by folder name, to give a 150-line values file.")
+@click.option(
+    "--long", "long_chart", default="", help="The chart, by folder name, to give a long values file with typos."
+)
 @click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS)
 def main(folder: Path, runs: int, cases: Path | None, long_chart: str, parts: tuple[str, ...]) -> None:
     """Times each chart in FOLDER, and prints Markdown tables. Every request is a fresh edit."""
@@ -56,8 +59,11 @@ def main(folder: Path, runs: int, cases: Path | None, long_chart: str, parts: tu
                 )
                 for case in sorted(cases.rglob("case.yaml")) if cases else ():
                     race.case(case, subjects)
-                if long_chart:
-                    race.long_file(subjects[long_chart], long)
+            if "typos" in parts and long_chart:
+                title = f"Typos in {dumped(long).count(chr(10))} lines on {long_chart}"
+                heading(title, "typos", "one render", "an edit", "nothing cached", "in renders")
+                for typos in TYPOS:
+                    race.typos(subjects[long_chart], long, typos)
             if "page" in parts:
                 paints(stack, list(subjects.values()), runs // 2)
         if "throughput" in parts:
@@ -102,14 +108,19 @@ class Race:
         render, *product = medians(self.runs // 2, lambda: self.hand.render(subject.chart, values), edit, first_check)
         row([file.parent.name, render, max(10 * render, 1000.0), *product])
 
-    def long_file(self, subject: KubeObject, values: Tree) -> None:
-        render, product = medians(
+    def typos(self, subject: KubeObject, correct: Tree, count: int) -> None:
+        values = with_typos(correct, count)
+
+        def first_check() -> None:
+            self.post(subject.body(self.stack, dumped(values)) | {"namespace": f"edit-{next(_namespaces)}"}, "fixes")
+
+        render, edit, first = medians(
             self.runs // 2,
             lambda: self.hand.render(subject.chart, dumped(subject.fresh_values(values))),
             lambda: self.edit(subject, "fixes", values),
+            first_check,
         )
-        lines = dumped(values).count("\n")
-        row([f"{lines} correct lines on {subject.chart.name}", render, max(10 * render, 1000.0), product, ""])
+        row([count, render, edit, first, f"{first / render:.1f}"])
 
     def doors(self, subject: KubeObject) -> None:
         stack, file = self.stack, self.hand.folder / "values.yaml"
@@ -151,7 +162,8 @@ class Race:
 
 
 def _throughput(subject: KubeObject, scratch: Path) -> None:
-    heading(f"Checks a second on {subject.chart.name}, {os.cpu_count()} cores", "worker processes", "checks a second")
+    title = f"Checks a second on {subject.chart.name}, {os.cpu_count()} cores"
+    heading(title, "worker processes", "checks a second", "cores busy, %")
     for processes in (1, 2):
         with running_stack(Path(tempfile.mkdtemp(dir=scratch)), "serve", f"--processes={processes}") as stack:
             race = Race(stack, Terminal(scratch), 0)
@@ -161,8 +173,15 @@ def _throughput(subject: KubeObject, scratch: Path) -> None:
                 end = time.monotonic() + THROUGHPUT_SECONDS
                 return sum(race.edit(subject) is None for _ in iter(lambda: time.monotonic() < end, False))
 
+            idle = _idle_seconds()
             with ThreadPoolExecutor(CLIENTS) as pool:
-                row([processes, sum(pool.map(client, range(CLIENTS))) / THROUGHPUT_SECONDS])
+                rate = sum(pool.map(client, range(CLIENTS))) / THROUGHPUT_SECONDS
+            row([processes, rate, 100 - 100 * (_idle_seconds() - idle) / THROUGHPUT_SECONDS])
+
+
+def _idle_seconds() -> float:
+    """Of the average core, since the machine started."""
+    return float(Path("/proc/uptime").read_text().split()[1]) / (os.cpu_count() or 1)
 
 
 if __name__ == "__main__":

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.mutation.bench import VALUES, Bench, deploys_alike, dumped, is_accepted
+from benchmarks.mutation.mutations import slipped
 from benchmarks.mutation.wishes import granted, proposals
 from playground.charts.archive import pack
 from playground.charts.folder import read_folder
 from playground.common.helm_values import set_name
-from playground.common.values import KeyPath, Tree, leaves, merged, with_value
+from playground.common.values import KeyPath, Tree, leaves, merged, up_to_list, value_at, with_value, without
 from tests.support.stack import Stack
 
 ANNOTATION = "example.com/edit"
@@ -65,3 +66,12 @@ def as_terraform(values: Tree) -> str:
         for path, value in leaves(values)
     )
     return f'resource "helm_release" "app" {{\n  name = "demo"\n{"".join(blocks)}}}\n'
+
+
+def with_typos(values: Tree, count: int) -> Tree:
+    """With a slip of the finger in so many keys, drawn from those outside lists."""
+    rng = random.Random(1)
+    paths = sorted({up_to_list(path) for path, _ in leaves(values) if len(str(up_to_list(path)[-1])) > 5}, key=str)
+    for path in rng.sample(paths, count):
+        values = with_value(without(values, [path]), (*path[:-1], slipped(str(path[-1]), rng)), value_at(values, path))
+    return values
