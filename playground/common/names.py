@@ -9,6 +9,7 @@ LEAST_LIKENESS, SAME_WORD = 0.7, 0.9
 SHORTEST_WITH_SLIP = 6  # a shorter word is often one letter away from another
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 SEPARATOR = re.compile(r"[^A-Za-z\d]+")
+INFLECTION = re.compile(r"(?:s|(?<=e)d)$")  # `namespaces`, `namespaced`
 NEGATION = re.compile(
     r"no|non|not|dont|never|anti|without|off|skip|omit|hide|hidden|deny|denied|forbid|prevent"
     r"|(?:ignore|exclude|disable)[ds]?|disallow(?:ed)?"
@@ -39,13 +40,13 @@ def likeness(written: str, known: str) -> float:
 
 
 def is_slip(written: str, known: str) -> bool:
-    """Not for a variable's name, a plural or a numbered name: there, both may well be right."""
+    """Not for a variable's name, another form of a word or a numbered name: there, both may well be right."""
     one, other = squashed(written), squashed(known)
     if not one or OSA.distance(one, other) > (len(other) >= SHORTEST_WITH_SLIP):
         return False
-    is_plural = one != other and one.removesuffix("s") == other.removesuffix("s")
+    is_inflected = one != other and INFLECTION.sub("", one) == INFLECTION.sub("", other)
     is_numbered = re.findall(r"\d", written) != re.findall(r"\d", known)
-    return not (written.isupper() or known.isupper() or is_plural or is_numbered)
+    return not (written.isupper() or known.isupper() or is_inflected or is_numbered)
 
 
 def are_opposites(one: str, other: str) -> bool:

@@ -51,6 +51,19 @@ SILENT = {
         "host: false\n",
         pod("  {{- if .Values.host }}", "  hostNetwork: {{ .Values.host }}", "  {{- end }}"),
     ),
+    "a zero that is printed, beside a hash of all values": (
+        "least: 0\n",
+        data(
+            '{{- if kindIs "float64" .Values.least }}',
+            "  least: {{ .Values.least | quote }}",
+            "{{- end }}",
+            "  hash: {{ toJson .Values | sha256sum }}",
+        ),
+    ),
+    "a key that is another form of a documented one": (
+        "rules:\n  namespaced: true\n",
+        data("  rules: {{ toJson .Values.rules | quote }}") | defaults("rules: {}\n  # namespace: shop"),
+    ),
     "a null that deletes on purpose": ("securityContext:\n  runAsNonRoot: null\n  runAsUser: 0\n", {}),
     "a variable repeated with the user's last": ("extraEnv:\n  - name: LOG_LEVEL\n    value: debug\n", {}),
 }

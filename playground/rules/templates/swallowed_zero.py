@@ -18,7 +18,7 @@ from playground.inputs.release import Put, Setting
 from playground.manifests.align import changes
 from playground.manifests.document import Document
 from playground.render.defaults import default_values
-from playground.render.printing import go_text
+from playground.render.printing import go_text, shows
 from playground.render.subcharts import Scope
 from playground.render.templates.parser import Token
 from playground.render.templates.reads import Use, names_exactly
@@ -85,7 +85,9 @@ def _lost_fields(evaluation: Evaluation, setting: Setting) -> list[Field]:
         for old, new in changes(own.lines, other.lines) if own.text != other.text else ():
             for field in filter(None, (other.field_at(index + 1) for index in new)):
                 now, wanted = value_at(own.data, field), go_text(value_at(other.data, field))
-                replaced = len(old) == len(new) and now is not MISSING and go_text(now) != wanted and text in wanted
+                replaced = (
+                    len(old) == len(new) and now is not MISSING and go_text(now) != wanted and shows(wanted, text)
+                )
                 left_out = now is MISSING and wanted == text and not is_default and len(new) - len(old) in added
                 if (replaced and now not in (None, "")) or (
                     left_out and evaluation.cluster.keeps(other, field, evaluation.submission)
