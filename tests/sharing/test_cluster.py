@@ -13,7 +13,7 @@ from tests.support.engine import CONFIG_MAP, on_sample
 from tests.support.repositories import chart_files
 from tests.support.repros import leaked
 
-PASSWORD = "correct horse"  # ordinary words, which only being in a Secret makes secret
+PASSWORD = "correct butterfly"  # ordinary words, which only being in a Secret makes secret
 COPYING = CONFIG_MAP + '  word: {{ (lookup "v1" "Secret" "shop" "login").data.phrase | b64dec | quote }}\n'
 LAST_APPLIED = {"kubectl.kubernetes.io/last-applied-configuration": json.dumps({"stringData": {"phrase": PASSWORD}})}
 
@@ -40,7 +40,7 @@ def test_a_secret_of_the_cluster_is_masked_and_the_findings_stay(services, where
     )
     draft = freeze(Wish(request), services)
     assert (draft.frozen.same_findings, rules(draft)) == (True, ["pod-security"])
-    assert not leaked([PASSWORD, "horse"], published(draft))
+    assert not leaked([PASSWORD, "butterfly"], published(draft))
 
 
 def test_a_link_holds_only_the_objects_that_bear_on_the_check(services):
@@ -59,7 +59,7 @@ def test_a_link_holds_only_the_objects_that_bear_on_the_check(services):
 
 def test_cluster_text_that_cannot_be_read_is_not_published(services):
     broken = File("cluster.yaml", as_kubectl_prints(kube("Secret", "login", stringData={"a": PASSWORD})) + "  : [")
-    assert b"horse" not in published(freeze(Wish(on_sample("", cluster=(broken,))), services))
+    assert b"butterfly" not in published(freeze(Wish(on_sample("", cluster=(broken,))), services))
 
 
 def test_a_link_is_judged_by_the_same_add_on_unless_that_is_private(mirror):

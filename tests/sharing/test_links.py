@@ -287,9 +287,9 @@ def test_a_saved_link_opens_whole_without_redis_and_runs_again(stack, lone_web, 
 @pytest.mark.parametrize(
     "text",
     [
-        "helm install first ./a\nhelm install zorblat ./a --set podLabels.public=true\n",
+        "helm install first ./a\nhelm install vlorpenzquat ./a --set podLabels.public=true\n",
         (
-            'resource "helm_release" "quux" {\n  for_each = toset(["first", "zorblat"])\n'
+            'resource "helm_release" "quux" {\n  for_each = toset(["first", "vlorpenzquat"])\n'
             '  set = [{ name = "podLabels.public", value = each.key == "first" ? "a" : "true" }]\n}\n'
         ),
     ],
@@ -298,4 +298,4 @@ def test_a_saved_link_opens_whole_without_redis_and_runs_again(stack, lone_web, 
 def test_a_release_is_still_found_once_its_name_is_masked(stack, chart_repository, text):
     link = share(stack, request_for(chart_repository.add(shop()), text, "paste"), minimise=0)
     assert (link["verdict"], link["same_findings"]) == ("error", True)
-    assert leaked(["zorblat"], all_that_is_kept(stack, link)) == []
+    assert leaked(["vlorpenzquat"], all_that_is_kept(stack, link)) == []

@@ -44,6 +44,7 @@ def find_secrets(
         find_in_settings(evaluation, vault)
     find_in_secrets(
         (*request.inputs, *(request.compare_values or ()), *(request.upgrade_from_values or ()), *request.cluster),
+        [each.release for each in releases],
         vault,
     )
     vault.scan(text.content for text in texts_of(request))
