@@ -17,9 +17,9 @@ from playground.request import File
 
 CRD = "CustomResourceDefinition"
 SEPARATOR = re.compile(r"^---(?=\s|$).*\n?", re.MULTILINE)
-ITEMS = re.compile(r"^items:[ \t]*\n((?:(?:- | |#).*\n|\n)++)", re.MULTILINE)
+ITEMS = re.compile(r"^items:[ \t]*\n((?>(?:- | |#).*\n|\n)++)", re.MULTILINE)
 # Nearly all of a CRD, and seldom needed: a cluster has hundreds of kinds, and a release uses a few.
-SCHEMA = re.compile(r"^( ++)openAPIV3Schema:[ \t]*\n(?:\1 .*\n|[ \t]*\n)*+", re.MULTILINE)
+SCHEMA = re.compile(r"^( ++)openAPIV3Schema:[ \t]*\n(?>\1 .*\n|[ \t]*\n)*+", re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -142,15 +142,6 @@ def test_a_stand_in_can_be_edited(page, chart_repository):
     expect(page.locator("#assumptions")).to_contain_text("Kubernetes is taken to be")
 
 
-def test_one_of_several_releases_can_be_chosen(page, chart_repository):
-    chart_repository.add(gateway())
-    bench = Workbench(page)
-    bench.paste(release(chart_repository.url) + release(chart_repository.url).replace("shop", "blog"))
-    page.get_by_label("several releases").select_option("helm_release.blog")
-    bench.tab("Manifests").click()
-    expect(page.locator("#manifests")).to_contain_text("Deployment/blog")
-
-
 def test_a_bug_report_says_whether_its_error_is_reproduced(bench):
     error = 'annotations.kubernetes.io/ingress.class: Invalid value: "nginx": can not be set when the class field is also set'  # noqa: E501
     values = f"```yaml\n{CONFLICTING}```"

@@ -49,7 +49,7 @@ WAYS = {
     "a report with no values": Way("It fails for me today.\n\nPlease help me with it.\n", "values"),
     "a post-renderer": Way("helm install shop ./app --post-renderer ./patch\n", "renderer was not run"),
     "a chart that asks the cluster": Way("strict: true\n", "needs something from your cluster"),
-    "a missing definition": Way("api: lights.example.com/v1\nkind: Lantern\n", "no CRD", exits=(0, 2)),
+    "a missing definition": Way("api: lights.example.com/v1\nkind: Lantern\n", "have its CRD", exits=(0, 2)),
     "no chart": Way("kind: Secret\n", "Which chart", exits=(1, 1), has_chart=False),
 }
 

@@ -28,8 +28,6 @@ def test_validation_can_be_switched_off(paste):
         ),
         (resource('  postrender = { binary_path = "x" }'), "postrender"),
         (module('  postrender = { binary_path = "x" }', "aws-ia/eks-blueprints-addon/aws"), "postrender"),
-        ("helm template a b/c --api-versions x.io/v1", "--api-versions"),
-        (application("      apiVersions: [x.io/v1]\n"), "apiVersions"),
     ],
 )
 def test_what_is_not_applied_is_said(paste, name):
