@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from playground.common.caches import Cache
@@ -56,7 +57,7 @@ def _proved_idle(evaluation: Evaluation, suspects: list[Setting]) -> list[Settin
     renderer = evaluation.renderer
     suspects = list(_not_in_output(evaluation, suspects))
     suspects = [setting for setting in suspects if not _read_unseen(renderer.outline, setting.path)]
-    if any(isinstance(setting.value, bool) for setting in suspects):  # no probe will clear these
+    if any(isinstance(each.value, bool) and _is_switch(renderer.outline, each) for each in suspects):  # never probed
         renderer.start_variants(instrumented_chart)
     suspects = _unprinted(renderer, suspects)
     if suspects and renderer.trace:
@@ -140,12 +141,34 @@ def _not_in_output(evaluation: Evaluation, settings: list[Setting]) -> Iterator[
 
 def _unprinted(renderer: Renderer, settings: list[Setting]) -> list[Setting]:
     """One render with a probe in each shows all those that are printed, by whatever route."""
-    probed = [setting for setting in settings if not isinstance(setting.value, bool)]
-    if not probed:
-        return settings
-    probes = probes_for(renderer, probed)
-    printed = arrived(decoded(renderer.probe(renderer.changed(probes)).output), probes)
+    # A boolean that no action names may be passed on as it is, and then so is a text in its place.
+    probed = [each for each in settings if not isinstance(each.value, bool) or not _is_switch(renderer.outline, each)]
+    printed = set(_reached_by_probe(renderer, probed))
     return [setting for setting in settings if setting.path not in printed]
+
+
+def _reached_by_probe(renderer: Renderer, settings: list[Setting]) -> Iterator[KeyPath]:
+    """Those whose probe is printed, or makes the chart fail. One that does hides the others, which are tried again."""
+    if not settings:
+        return
+    probes = probes_for(
+        renderer, (replace(each, value="") if isinstance(each.value, bool) else each for each in settings)
+    )
+    render = renderer.probe(renderer.changed(probes))
+    if render.has_output:
+        yield from arrived(decoded(render.output), probes)
+    elif len(quoted := arrived(render.error, probes)) == 1:  # several would be a map that is quoted whole
+        yield from quoted
+        yield from _reached_by_probe(renderer, [each for each in settings if each.path not in quoted])
+    elif half := len(settings) // 2:
+        yield from _reached_by_probe(renderer, settings[:half])
+        yield from _reached_by_probe(renderer, settings[half:])
+    elif not isinstance(settings[0].value, bool):
+        yield settings[0].path
+
+
+def _is_switch(outline: Outline, setting: Setting) -> bool:
+    return setting.path in outline.readers or setting.path[-1] in (*SWITCHES, *OFF_SWITCHES)
 
 
 def _texts(setting: Setting) -> list[str]:

@@ -56,6 +56,19 @@ def test_each_further_misspelt_key_costs_one_render(engine):
     assert renders(8) - renders(2) == 6
 
 
+def test_a_value_that_the_chart_validates_does_not_make_each_other_cost_a_render(engine):
+    template = CONFIG_MAP + (
+        '  {{- if ne .Values.mode "none" }}{{ fail (print "No mode " .Values.mode) }}{{ end }}\n'
+        "  all: {{ (toYaml .Values | fromYaml).options | toJson | b64enc }}\n"
+    )
+    options = {"colours": dict.fromkeys(COLOURS, "none"), "flags": dict.fromkeys(COLOURS, True)}
+    text = yaml.safe_dump({"mode": "none", "options": options, "idle": {"amber": "none", "indigo": True}})
+    chart = PALETTE | {"templates/palette.yaml": template, "values.yaml": f"colours: {COLOURS}\nmode: plain\n"}
+    evaluation = engine.evaluate(on_sample(text, chart))
+    assert [each.path for each in without_effect(evaluation)] == [("idle", "amber"), ("idle", "indigo")]
+    assert len(evaluation.run.budget.renders) <= 7
+
+
 @settings(max_examples=40)
 @given(st.sets(st.sampled_from(range(len(CHOICES))), min_size=2), st.sampled_from(range(len(CHOICES))))
 def test_effects_that_are_carried_over_an_edit_equal_those_proved_afresh(engine, chosen, toggled):
