@@ -1,0 +1,138 @@
+"""What is deployed from the given files, and from which of them. It goes by names alone, and runs nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from playground.common.values import value_at
+from playground.inputs.kustomize.fields import Reference, items, joined, references
+from playground.inputs.kustomize.files import Files, Manifest, folder_of, text_at
+
+
+@dataclass(frozen=True)
+class Deployment:
+    """What one run of kustomize builds."""
+
+    folder: str
+    flux: Manifest | None = None  # the Kustomization that names the folder
+
+
+@dataclass
+class Reach:
+    """All that a deployment's kustomizations name."""
+
+    kustomizations: list[str] = field(default_factory=list)
+    references: list[Reference] = field(default_factory=list)
+    routes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # to each file of resources, by kustomizations
+
+
+class Layout:
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self._reaches: dict[Deployment, Reach] = {}
+        self._references = {
+            path: list(references(path, folder, files.kustomization(path).data))
+            for folder, path in files.kustomizations.items()
+        }
+        self._modifiers = {
+            path: [each for each in own if each.role in ("component", "patch", "plugin", "configuration")]
+            for path, own in self._references.items()
+        }
+        self.named = {each.path: each.role for own in self._references.values() for each in own}
+
+    def modifiers(self, kustomization: str) -> list[Reference]:
+        """What it names that can change a resource."""
+        return self._modifiers[kustomization]
+
+    def components(self, deployment: Deployment) -> list[str]:
+        """The kustomizations of those that Flux adds."""
+        if not (flux := deployment.flux):
+            return []
+        named = references(flux.path, deployment.folder, {"components": value_at(flux.data, ("spec", "components"))})
+        return [self.files.kustomizations[each.path] for each in named if each.path in self.files.kustomizations]
+
+    @cached_property
+    def objects(self) -> list[Manifest]:
+        """A patch looks like an object, and is none."""
+        paths = (path for path in self.files if self.named.get(path, "resource") == "resource")
+        return [each for path in paths for each in self.files.manifests(path) if each.kind]
+
+    @cached_property
+    def flux_kustomizations(self) -> list[Manifest]:
+        return [each for each in self.objects if each.is_flux_kustomization]
+
+    @cached_property
+    def by_flux(self) -> list[Deployment]:
+        """Any repository has a root, so that path counts only for a source that other paths show to be this one."""
+        folders = {each: self.files.folder_named(path_of(each), each.path) for each in self.flux_kustomizations}
+        own = {_source(each) for each, folder in folders.items() if folder and path_of(each) != "."}
+        is_here = (each for each in folders if path_of(each) != "." or _source(each) in own or not own)
+        return [Deployment(folder, each) for each in is_here if (folder := folders[each])]
+
+    @cached_property
+    def roots(self) -> list[Deployment]:
+        """The kustomizations that nothing includes."""
+        reached = {path for each in self.by_flux for path in self.reach(each).kustomizations}
+        return [
+            Deployment(folder)
+            for folder, path in self.files.kustomizations.items()
+            if folder not in self.named and path not in reached and self.files.kustomization(path).kind != "Component"
+        ]
+
+    def reach(self, deployment: Deployment) -> Reach:
+        if deployment not in self._reaches:
+            self._reaches[deployment] = reach = Reach()
+            is_scanned = deployment.folder not in self.files.kustomizations
+            for path in self.files.scan(deployment.folder) if is_scanned else [deployment.folder]:
+                self._follow(path, (), reach)
+            for path in self.components(deployment):
+                self._follow(folder_of(path), (), reach)
+        return self._reaches[deployment]
+
+    def resources(self, deployment: Deployment) -> Iterator[Manifest]:
+        return (each for path in self.reach(deployment).routes for each in self.files.manifests(path))
+
+    def holds_release(self, deployment: Deployment) -> bool:
+        own = (self.files.kustomization(path).data for path in self.reach(deployment).kustomizations)
+        return any(items(each, "helmCharts") for each in own) or any(
+            each.is_helm_release for each in self.resources(deployment)
+        )
+
+    def ancestries(self, child: Manifest, below: tuple[Manifest, ...] = ()) -> Iterator[tuple[Deployment, ...]]:
+        """Each chain of Flux Kustomizations that deploys this one, and so may patch it; the outermost first."""
+        below = (*below, child)
+        parents = [each for each in self._deployers.get(child.path, ()) if each.flux not in below]
+        for parent in parents:
+            yield from ((*above, parent) for above in self.ancestries(parent.flux, below)) if parent.flux else ()
+        if not parents:
+            yield ()
+
+    @cached_property
+    def _deployers(self) -> dict[str, list[Deployment]]:
+        found: dict[str, list[Deployment]] = {}
+        for deployment in self.by_flux:
+            for path in self.reach(deployment).routes:
+                found.setdefault(path, []).append(deployment)
+        return found
+
+    def _follow(self, path: str, route: tuple[str, ...], reach: Reach) -> None:
+        if path in self.files:
+            reach.routes.setdefault(path, route)
+        elif (kustomization := self.files.kustomizations.get(path)) and kustomization not in reach.kustomizations:
+            reach.kustomizations.append(kustomization)
+            reach.references += self._references[kustomization]
+            for reference in self._references[kustomization]:
+                if reference.role in ("resource", "component"):
+                    self._follow(reference.path, (*route, kustomization), reach)
+
+
+def path_of(flux: Manifest) -> str:
+    return joined(flux.string("spec", "path").lstrip("/") or ".")
+
+
+def entry_of(files: Files, deployment: Deployment) -> str:
+    return deployment.flux.path if deployment.flux else files.kustomizations[deployment.folder]
+
+
+def _source(flux: Manifest) -> tuple[str, ...]:
+    return tuple(text_at(flux.data, "spec", "sourceRef", name) for name in ("kind", "name"))
