@@ -13,11 +13,11 @@ from dulwich.client import AbstractHttpGitClient
 from dulwich.object_store import ObjectStoreGraphWalker
 from dulwich.objects import ObjectID
 
-from playground.charts import semver, urls
+from playground.charts import semver, tags, urls
 from playground.charts.archive import pack
 from playground.charts.chart import Chart
 from playground.charts.downloads import Downloads
-from playground.charts.failures import NotFound, RepositoryFailure, listed
+from playground.charts.failures import NotFound, RepositoryFailure, listed, unknown_version
 from playground.charts.folder import read_tree
 from playground.charts.gittree import GitPath, read_commit
 from playground.charts.locations import InGit
@@ -33,9 +33,21 @@ TAGS, BRANCHES, PEELED = "refs/tags/", "refs/heads/", "^{}"
 def fetch(downloads: Downloads, location: InGit) -> Chart:
     """With its file:// dependencies, but not the others."""
     client = _Client(downloads.at(location.url), location.url)
-    pinned = location if COMMIT.fullmatch(location.version) and not location.page else _pin(location, client.refs())
+    pinned = (
+        location
+        if COMMIT.fullmatch(location.version) and not location.page
+        else _pin(location, client.refs(location.version))
+    )
     files = client.downloads.immutable(pinned.reference, lambda: client.chart_archive(pinned))
-    return Chart(files, pinned.reference, client.downloads.private)
+    return Chart(files, pinned.reference, client.downloads.private, pinned.version)
+
+
+def tag_in_range(downloads: Downloads, location: InGit, wanted: str) -> str:
+    refs = _Client(downloads.at(location.url), location.url).refs()
+    available = [ref.removeprefix(TAGS) for ref in refs if ref.startswith(TAGS)]
+    if not (chosen := tags.newest_in_range(available, wanted)):
+        raise unknown_version(urls.shown(location.url), wanted, semver.newest_first(available))
+    return TAGS + chosen
 
 
 def versions(downloads: Downloads, location: InGit) -> list[str]:
@@ -102,9 +114,11 @@ class _Client(AbstractHttpGitClient):
         super().__init__(url, thin_packs=False, quiet=True)
         self.downloads, self._url = downloads, url
 
-    def refs(self) -> dict[str, str]:
+    def refs(self, wanted: str = "") -> dict[str, str]:
+        """Branches and tags, and also a ref such as refs/pull/1/head if it is the one wanted."""
+        prefixes = ["HEAD", TAGS, BRANCHES, *([wanted] if wanted.startswith("refs/") else [])]
         with self._understood():
-            listing = self.get_refs("", ref_prefix=[b"HEAD", TAGS.encode(), BRANCHES.encode()]).refs
+            listing = self.get_refs("", ref_prefix=[each.encode() for each in prefixes]).refs
             refs = {name.decode(errors="replace"): sha.decode() for name, sha in listing.items() if sha}
         return {name: refs.get(name + PEELED, sha) for name, sha in refs.items() if not name.endswith(PEELED)}
 

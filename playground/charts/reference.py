@@ -15,6 +15,9 @@ class ChartReference:
     chart: str  # anything that `--chart` takes; a bare name, or a git repository's folder, beside `repository`
     repository: str = ""  # https://, oci://, or git+https://
     version: str = ""  # a version, a constraint or a git revision; empty means the newest
+    # With this, `version` is a range over a registry's or git repository's tags, `v` and all, as Flux and Argo CD read
+    # it. It is the regular expression that they must match, so empty admits any.
+    tag_filter: str | None = None
 
 
 @dataclass(frozen=True)

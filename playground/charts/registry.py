@@ -1,14 +1,16 @@
 """Charts in OCI registries."""
 
+import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property, partial
+from itertools import chain
 from urllib.parse import urlencode
 
 import msgspec
 
-from playground.charts import addresses, network, semver, urls
+from playground.charts import addresses, network, semver, tags, urls
 from playground.charts.chart import Chart
 from playground.charts.downloads import Downloads, Freshness, verified
 from playground.charts.failures import NotFound, Unreachable, unknown_version
@@ -18,6 +20,8 @@ from playground.common.errors import BadRequest
 
 MANIFEST_TYPES = "application/vnd.oci.image.manifest.v1+json, application/vnd.oci.image.index.v1+json"
 CHART_LAYERS = ("application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip")
+CHART_ARTIFACT = "application/vnd.cncf.helm.config.v1+json"
+MOST_INDEX_ENTRIES = 8
 CHALLENGE_FIELD = re.compile(r'\b(realm|service|scope)=(?:"([^"]*)"|([^\s,]*))', re.IGNORECASE)
 NEXT_PAGE = re.compile(r'<([^<>]+)>\s*;\s*rel="?next')
 WILDCARD = re.compile(r"(?:^|\.)[xX](?:\.|$)")
@@ -29,8 +33,23 @@ class _Layer(msgspec.Struct, rename="camel"):
     digest: str = ""
 
 
+class _Platform(msgspec.Struct):
+    os: str = "unknown"
+
+
+class _Entry(msgspec.Struct, rename="camel"):
+    digest: str = ""
+    artifact_type: str = ""
+    platform: _Platform | None = None
+
+    @property
+    def is_for_machine(self) -> bool:
+        return self.platform is not None and self.platform.os != "unknown"
+
+
 class _Manifest(msgspec.Struct):
     layers: list[_Layer] = []
+    manifests: list[_Entry] = []  # of an image index
 
 
 class _Tags(msgspec.Struct):
@@ -46,13 +65,21 @@ def fetch(downloads: Downloads, location: InRegistry) -> Chart:
     client = _Client(downloads, location)
     tag = _tag(client, location.version)
     try:
-        digest = client.chart_digest(tag)
+        digest, revision = client.digests(tag)
     except NotFound:
         raise unknown_version(location.reference, location.version, client.versions(Freshness.RECHECK)) from None
     request = partial(client.request, f"blobs/{digest}")
     chart = Chart(client.downloads.archive(digest, request, location.reference))
     pin = "" if tag == chart.version.replace("+", "_") else f"@{tag}" if ":" in tag else f":{tag}"
-    return Chart(chart.files, location.reference + pin, client.downloads.private)
+    return Chart(chart.files, location.reference + pin, client.downloads.private, revision)
+
+
+def tag_in_range(downloads: Downloads, location: InRegistry, wanted: str, tag_filter: str) -> str:
+    for freshness in Freshness.NEWEST, Freshness.RECHECK:
+        available = _Client(downloads, location).versions(freshness)
+        if chosen := tags.newest_in_range(available, wanted, tag_filter):
+            return chosen.replace("+", "_")
+    raise unknown_version(location.reference, f"{wanted} ({tag_filter})" if tag_filter else wanted, available)
 
 
 def versions(downloads: Downloads, location: InRegistry) -> list[str]:
@@ -79,23 +106,45 @@ class _Client:
         self.downloads = downloads.at(f"https://{location.host}/{location.path}")
         self._authorization: dict[str, str] = {}
 
-    def chart_digest(self, tag: str) -> str:
-        def chart_layer(response: network.Response) -> bytes:
-            if OCI_DIGEST.fullmatch(tag):
-                body = verified(response.read(), tag, f"The manifest of {self.location.reference}")
-                response = network.Response(response.url, response.status, {}, iter([body]))
-            for layer in response.json(_Manifest).layers:
-                if layer.media_type in CHART_LAYERS and OCI_DIGEST.fullmatch(layer.digest):
-                    return layer.digest.encode()
+    def digests(self, tag: str) -> tuple[str, str]:
+        """That of the chart's archive, and in hexadecimal that of the manifest or index which the tag names."""
+
+        def condensed(response: network.Response) -> bytes:
+            manifest, revision = self._manifest(response, tag)
+            for each in chain([manifest], self._listed_in(manifest)):
+                for layer in each.layers:
+                    if layer.media_type in CHART_LAYERS and OCI_DIGEST.fullmatch(layer.digest):
+                        return f"{layer.digest} {revision}".encode()
             raise BadRequest(f"{self.location.reference}:{tag} is not a Helm chart. It may be a container image.")
 
         changing = Freshness.EXACT if semver.is_exact(tag.replace("_", "+")) else Freshness.NEWEST
-        return self.downloads.document(
-            f"manifest {self.location.reference} {tag}",
-            Freshness.PINNED if ":" in tag else changing,  # a digest can never mean another chart
-            lambda conditions: self.request(f"manifests/{tag}", {**conditions, "Accept": MANIFEST_TYPES}),
-            chart_layer,
-        ).decode()
+        layer, _, revision = (
+            self.downloads.document(
+                f"manifest {self.location.reference} {tag}",
+                Freshness.PINNED if ":" in tag else changing,  # a digest can never mean another chart
+                lambda conditions: self.request(f"manifests/{tag}", {**conditions, "Accept": MANIFEST_TYPES}),
+                condensed,
+            )
+            .decode()
+            .partition(" ")
+        )
+        return layer, revision
+
+    def _manifest(self, response: network.Response, tag: str) -> tuple[_Manifest, str]:
+        body = response.read()
+        if OCI_DIGEST.fullmatch(tag):
+            verified(body, tag, f"The manifest of {self.location.reference}")
+        manifest = network.Response(response.url, response.status, {}, iter([body])).json(_Manifest)
+        return manifest, hashlib.sha256(body).hexdigest()
+
+    def _listed_in(self, index: _Manifest) -> Iterator[_Manifest]:
+        """An index may hold images and signatures beside the chart."""
+        entries = [each for each in index.manifests if OCI_DIGEST.fullmatch(each.digest)]
+        entries.sort(key=lambda each: (each.artifact_type != CHART_ARTIFACT, each.is_for_machine))
+        for entry in entries[:MOST_INDEX_ENTRIES]:
+            with self.request(f"manifests/{entry.digest}", {"Accept": MANIFEST_TYPES}) as response:
+                manifest = self._manifest(response, entry.digest)[0]
+            yield manifest
 
     def versions(self, freshness: Freshness) -> list[str]:
         name = f"tags {self.location.reference}"
@@ -127,14 +176,14 @@ class _Client:
         return f"{root}{self.location.path}/"
 
     def _tags(self, first: network.Response) -> bytes:
-        tags, page, size = first.json(_Tags).tags or [], first, 0
+        found, page, size = first.json(_Tags).tags or [], first, 0
         while link := NEXT_PAGE.search(page.headers.get("link", "")):
             with self.request(urls.join(page.url, link[1]), {}) as page:
                 more = page.json(_Tags).tags or []
             size += max(LEAST_PAGE_BYTES, sum(len(tag) + 64 for tag in more))
             limits.INDEX_BYTES.enforce(size)
-            tags += more
-        return " ".join(semver.newest_first(tag.replace("_", "+") for tag in tags)).encode()
+            found += more
+        return " ".join(semver.newest_first(tag.replace("_", "+") for tag in found)).encode()
 
     def _answer(self, challenge: str) -> dict[str, str]:
         credential = self.downloads.credential

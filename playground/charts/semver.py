@@ -77,6 +77,11 @@ def is_exact(text: str) -> bool:
     return STRICT.fullmatch(text.removeprefix("v")) is not None
 
 
+def is_range(text: str) -> bool:
+    """Neither a version, whole or not, nor the name of a tag."""
+    return bool(re.search(r"[*<>=~^|, ]|\.[xX](?:\.|$)", text))
+
+
 def newest_first(texts: Iterable[str]) -> list[str]:
     """Leaves out what is not a version."""
     versions = {text: version for text in texts if (version := parse(text))}

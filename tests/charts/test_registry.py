@@ -186,3 +186,37 @@ def test_tags_are_read_across_pages(make_chart_source, chart_repository):
 
     chart_repository.routes["/v2/demo/tags/list"] = tags
     assert make_chart_source().versions(ChartReference(f"oci://{chart_repository.host}/demo")) == ["2.0.0", "1.0.0"]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "tag_filter", "version"),
+    [("1.0", "", "1.0.0"), ("1", "", "1.1.0+build"), ("*", "", "v3.0.0"), (">=0.0.0-0", "-rc", "2.0.0-rc.1")],
+)
+def test_flux_takes_a_range_over_all_tags(make_chart_source, registry, wanted, tag_filter, version):
+    chart = make_chart_source().resolve(ChartReference(f"oci://{registry.host}/public/demo", "", wanted, tag_filter))
+    assert (chart.version, f"sha256:{chart.revision}") == (version, registry.digests["public", version])
+
+
+def test_a_filter_that_is_no_regular_expression_is_named(make_chart_source, registry):
+    with pytest.raises(BadRequest, match="not a regular expression"):
+        make_chart_source().resolve(ChartReference(f"oci://{registry.host}/public/demo", "", "*", "(rc"))
+
+
+def test_an_image_index_is_followed_to_its_chart(resolve):
+    def published(kind, body):
+        digest = f"sha256:{hashlib.sha256(body).hexdigest()}"
+        server.routes[f"/v2/demo/{kind}/{digest}"] = Reply(body)
+        return digest
+
+    def manifest(media_type, content):
+        layers = [{"mediaType": media_type, "digest": published("blobs", content)}]
+        return {"digest": published("manifests", json.dumps({"layers": layers}).encode())}
+
+    with WebServer() as server:
+        chart = manifest("application/vnd.cncf.helm.chart.content.v1.tar+gzip", pack(chart_files()))
+        index = json.dumps(
+            {"manifests": [manifest("application/vnd.oci.image.layer.v1.tar", b"image"), chart]}
+        ).encode()
+        server.routes["/v2/demo/manifests/1.0.0"] = Reply(index)
+        found = resolve(f"oci://{server.origin.removeprefix('http://')}/demo", "1.0.0")
+    assert (found.files, found.revision) == (chart_files(), hashlib.sha256(index).hexdigest())
