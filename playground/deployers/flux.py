@@ -19,7 +19,7 @@ DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 class Flux(Helm):
     family = "flux"
-    products: ClassVar[dict[DeployerName, Product]] = {"flux": Product("Flux", "Flux", "2.7", EMBEDDED_HELM)}
+    products: ClassVar[dict[DeployerName, Product]] = {"flux": Product("Flux", "Flux", "2.8", EMBEDDED_HELM)}
 
     def takes_ownership(self, submission: "Submission") -> bool:
         return submission.takes_ownership is not False

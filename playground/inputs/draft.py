@@ -11,12 +11,12 @@ from playground.common.values import KeyPath
 from playground.explore_results import MissingFile, Start
 from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.named_files import Claim, claim_for, folder_of
-from playground.inputs.release import Gap, Problem, Repair, Step
+from playground.inputs.release import Gap, PostRenderer, Problem, Repair, Step, VersionSuffix
 from playground.inputs.source import Source
 from playground.report import Assumption, Place
 from playground.request import CheckRequest, DeployerName, File
 
-Syntax = Literal["values", "command", "terraform", "flux", "argocd"]
+Syntax = Literal["values", "command", "terraform", "flux", "argocd", "kustomize"]
 Adder = Callable[[KeyPath, Any], Iterator[Repair]]
 STARTS: dict[Syntax, Start] = {
     "values": "folder",
@@ -24,6 +24,7 @@ STARTS: dict[Syntax, Start] = {
     "terraform": "folder",
     "flux": "repository",
     "argocd": "repository",
+    "kustomize": "folder",
 }
 GUESSES = (
     (r"(?:^|[^a-z])(?:enabled?|create)(?![a-z])", "true"),
@@ -70,6 +71,8 @@ class Draft:
     chart: ChartReference | None = None
     chart_place: Place | None = None
     version_place: Place | None = None
+    version_suffix: VersionSuffix | None = None
+    post_renderers: list[PostRenderer] = field(default_factory=list)
     name_place: Place | None = None
     resource: str = ""
     resources: tuple[str, ...] = ()
@@ -87,6 +90,8 @@ class Draft:
     verbatim: tuple[list[str], list[tuple[str, str]]] | None = None
     problems: list[Problem] = field(default_factory=list)
     gaps: dict[str, Gap] = field(default_factory=dict)  # by what is left out
+    refusal: Gap | None = None
+    also_named: list[MissingFile] = field(default_factory=list)
     assumptions: list[Assumption] = field(default_factory=list)
     stand_ins: dict[str, Assumption] = field(default_factory=dict)
     secrets: set[str] = field(default_factory=set)  # marked as sensitive, whether or not a setting holds them
@@ -97,6 +102,13 @@ class Draft:
 
     def assume(self, message: str, place: Place | None = None) -> None:
         self.assumptions.append(Assumption(message, location=place))
+
+    def absorb(self, notes: "Draft") -> None:
+        """Takes over what was learnt from a document that several releases share."""
+        self.problems += [each for each in notes.problems if each not in self.problems]
+        self.gaps = notes.gaps | self.gaps
+        self.stand_ins |= {name: each for name, each in notes.stand_ins.items() if name not in self.stand_ins}
+        self.secrets |= notes.secrets
 
     def stand_in(self, name: str, place: Place, guess: str | None = None, why: str = "") -> str:
         if isinstance(self.request, FittedRequest):

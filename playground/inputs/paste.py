@@ -13,7 +13,8 @@ from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Excerpt, normalised
 from playground.inputs.gitops.argocd import read_argocd
 from playground.inputs.gitops.flux import read_flux
-from playground.inputs.recognise import Kind, kind_of, unwrapped
+from playground.inputs.kustomize.reader import read_kustomize
+from playground.inputs.recognise import Kind, has_kustomization, kind_of, unwrapped
 from playground.inputs.release import Problem
 from playground.inputs.terraform.reader import read_terraform
 from playground.inputs.values.values_file import read_values_files
@@ -35,6 +36,8 @@ def read_paste(draft: Draft) -> None:
     parts = _parts(draft)
     if conflicts := [problem for _, part in parts for problem in merge_conflicts(part)]:
         draft.problems += conflicts
+        return
+    if _is_for_kustomize(draft, parts) and read_kustomize(draft):
         return
     kind, first = next((pair for pair in parts if pair[0] in (*TOGETHER, "command")), ("values", None))
     own = [part for each, part in parts if each in TOGETHER.get(kind, ()) or part is first]
@@ -61,6 +64,13 @@ def read_paste(draft: Draft) -> None:
         facts.settle_chart(draft, reported)
 
 
+def _is_for_kustomize(draft: Draft, parts: list[tuple[Kind, Excerpt]]) -> bool:
+    leading = next((kind for kind, _ in parts if kind in (*TOGETHER, "command", "kustomize")), None)
+    if draft.is_report or leading not in ("flux", "kustomize"):
+        return False
+    return any(kind == "kustomize" or (kind == "flux" and has_kustomization(part.text)) for kind, part in parts)
+
+
 def _parts(draft: Draft) -> list[tuple[Kind, Excerpt]]:
     parts: list[tuple[Kind, Excerpt]] = []
     for file in draft.request.inputs:
@@ -79,7 +89,7 @@ def _recognise(file: File) -> tuple[Kind, Excerpt, File | None]:
     """The last is the cluster's objects among it. Flux and Argo CD still see them, and values do not."""
     part = unwrapped(normalised(file))
     kind = kind_of(part)
-    if not (spans := cluster_paste.objects_among(part)):
+    if kind == "kustomize" or not (spans := cluster_paste.objects_among(part)):
         return kind, part, None
     objects, rest = cluster_paste.as_file(part, spans), cluster_paste.without(part, spans)
     if not rest:

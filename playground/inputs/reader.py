@@ -6,6 +6,7 @@ from dataclasses import replace
 from operator import itemgetter
 
 from playground import deployers
+from playground.charts import semver
 from playground.charts.chart import Chart
 from playground.charts.reference import ChartReference
 from playground.common import helm_values, limits
@@ -113,6 +114,8 @@ def _read(request: CheckRequest, shipped: tuple[File, ...]) -> Release:
         name_place=None if request.release else draft.name_place,
         wanted_files=tuple(draft.wanted_files),
         replaces_defaults=draft.replaces_defaults,
+        version_suffix=draft.version_suffix,
+        post_renderers=tuple(draft.post_renderers),
         cluster=cluster,
         api_versions=_api_versions(draft),
         documents=tuple(documents),
@@ -124,6 +127,8 @@ def _read(request: CheckRequest, shipped: tuple[File, ...]) -> Release:
         reshaped=tuple(text for source in draft.sources for text in source.reshaped),
         problems=(*draft.problems, *(problem for source in draft.sources for problem in source.problems)),
         gaps=tuple(draft.gaps.values()),
+        refusal=draft.refusal,
+        also_named=tuple(draft.also_named),
         assumptions=(*draft.stand_ins.values(), *dict.fromkeys(draft.assumptions)),
         secrets=_secrets(draft),
         defaulted=tuple(draft.defaulted),
@@ -173,7 +178,11 @@ def _chart(draft: Draft) -> ChartReference | None:
     if request.chart:
         reported = draft.reported_version if IN_A_REPOSITORY.fullmatch(request.chart) else ""
         return ChartReference(request.chart, version=request.version or reported)
-    return replace(draft.chart, version=request.version) if draft.chart and request.version else draft.chart
+    chart = replace(draft.chart, version=request.version) if draft.chart and request.version else draft.chart
+    is_in_registry = chart and (chart.repository or chart.chart).startswith("oci://")
+    if chart and is_in_registry and draft.syntax == "argocd" and semver.is_range(chart.version):
+        return replace(chart, tag_filter="")
+    return chart
 
 
 def _deployer(draft: Draft, kube_version: str) -> Deployer:

@@ -1,12 +1,14 @@
 """Tells the syntaxes apart by content."""
 
+import posixpath
 import re
 from typing import Literal
 
 from playground.inputs.editing.excerpt import Excerpt
+from playground.inputs.kustomize import fields
 from playground.inputs.values import yaml_repairs
 
-Kind = Literal["values", "command", "terraform", "flux", "argocd", "manifest", "objects", "report"]
+Kind = Literal["values", "command", "terraform", "flux", "argocd", "kustomize", "manifest", "objects", "report"]
 
 FENCE = re.compile(r"^([ \t]*)(`{3,}|~{3,})[^`\n]*\n((?s:.*?))(?:^[ \t]*\2[`~]*[ \t]*$|(?<=:)```$|\Z)", re.MULTILINE)
 FIRST_LINE = re.compile(r"\A(?>\s|(?:#|//).*+|/\*(?s:.*?)\*/)*+(.*)")
@@ -28,6 +30,7 @@ PROSE = re.compile(
 )
 LOOSE_ENTRIES = re.compile(r"\s*(\[\s*)?\{\s*name\s*=")  # the inside of a `set` list
 PIPELINE = re.compile(r"\A\s*- |^(?:on|stages):", re.MULTILINE)
+FLUX_KUSTOMIZATION = re.compile(r"""(?m)(?:^apiVersion|^ {0,4}"apiVersion"):\s*['"]?kustomize\.toolkit\.fluxcd\.io/""")
 APPLICATION_SPEC = {"project", "source", "sources", "destination", "syncPolicy", "ignoreDifferences", "info"}
 RELEASES: dict[Kind, tuple[str, str]] = {
     "flux": (r"helm\.toolkit\.fluxcd\.io", "HelmRelease"),
@@ -50,6 +53,8 @@ def kind_of(file: Excerpt) -> Kind:
     text = file.text
     match = FIRST_LINE.match(text)
     first = match[1] if match else ""
+    if posixpath.basename(file.file.name) in fields.FILE_NAMES and fields.is_kustomization(file.file.name, text):
+        return "kustomize"
     if not first:
         return "values"
     if re.search(r"(?m)^```", text):
@@ -76,8 +81,15 @@ def _has_prose(text: str) -> bool:
     return bool(PROSE.search(re.sub(r"(?ms)<<-?\s*['\"]?(\w+).*?(?:^\s*\1$|\Z)|/\*.*?(?:\*/|\Z)", "", text)))
 
 
+def has_kustomization(text: str) -> bool:
+    """Of kustomize's own, or of Flux's."""
+    return bool(FLUX_KUSTOMIZATION.search(text)) or fields.is_kustomization("", text)
+
+
 def manifest_kind(text: str) -> Kind | None:
     for kind, (group, name) in RELEASES.items():
+        if kind == "manifest" and has_kustomization(text):
+            return "kustomize"
         has_kind = re.search(rf"(?m)(?:^kind|\"kind\"):\s*['\"]?{name}\b", text)
         has_group = re.search(rf"(?m)(?:^apiVersion|\"apiVersion\"):\s*['\"]?{group}", text)
         if (

@@ -12,6 +12,7 @@ from playground.explore_results import MissingFile
 from playground.inputs.named_files import Claim
 from playground.report import Assumption, Culprit, Edit, Place, Severity
 from playground.request import DeployerName, File
+from playground.tools.kustomize import Overlay
 
 
 @dataclass(frozen=True)
@@ -142,6 +143,24 @@ class Gap:
 
 
 @dataclass(frozen=True)
+class PostRenderer:
+    """A run of kustomize on Helm's output."""
+
+    place: Place
+    patches: tuple[Place, ...]
+    up_to: Callable[[int | None], Overlay]  # with only so many of its patches; None for all of it
+
+
+@dataclass(frozen=True)
+class VersionSuffix:
+    """The build metadata that a deployer gives to the chart's version."""
+
+    reason: str
+    place: Place
+    text: str = "{}"  # the braces stand for the first 12 digits of the chart's revision
+
+
+@dataclass(frozen=True)
 class Put:
     """Make the value at `path` exactly this, type included; None is a null. Edits in place, else adds it."""
 
@@ -169,7 +188,7 @@ ValueEdit = Put | Remove | Rename
 
 @dataclass(frozen=True, eq=False)
 class Release:
-    syntax: Literal["values", "command", "terraform", "flux", "argocd"]
+    syntax: Literal["values", "command", "terraform", "flux", "argocd", "kustomize"]
     deployer: Deployer
     name: str
     namespace: str
@@ -183,6 +202,8 @@ class Release:
     # Values files that it expects in the chart, as glob patterns. Reading it again with them makes it whole.
     wanted_files: tuple[str, ...] = ()
     replaces_defaults: bool = False  # its values take the place of the chart's values.yaml
+    version_suffix: VersionSuffix | None = None
+    post_renderers: tuple[PostRenderer, ...] = ()
     cluster: tuple[File, ...] = ()  # the cluster's objects: the request's, and those pasted beside the release
     api_versions: tuple[str, ...] = ()  # that templates are told the cluster has
 
@@ -198,6 +219,8 @@ class Release:
 
     problems: tuple[Problem, ...] = ()
     gaps: tuple[Gap, ...] = ()
+    refusal: Gap | None = None  # why there is nothing to check
+    also_named: tuple[MissingFile, ...] = ()  # files and folders that may hold further releases
     assumptions: tuple[Assumption, ...] = ()
     secrets: frozenset[str] = frozenset()  # the sensitive texts, which no report shows
     defaulted: tuple[str, ...] = ()  # the values taken for the name, namespace and Kubernetes, where none was given

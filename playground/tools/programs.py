@@ -61,6 +61,7 @@ DEFAULT_KUBE_VERSION = "1.34"  # the newest that the tests run
 BUBBLEWRAP = Program("bubblewrap", "bwrap", "0.11.1")
 ETCD = Program("etcd", "etcd", "3.4.16", self_contained=True)
 TOFU = Program("opentofu", "tofu", "1.11.5", self_contained=True)
+KUSTOMIZE = Program("kustomize", "kustomize", "5.8.1", self_contained=True)
 REDIS = Program("redis-server", "redis-server", "7.2.11")
 NODE = Program("nodejs", "node", "22.22.3")
 POSTGRES = Program("postgresql", "postgres", "18.6")
@@ -94,7 +95,7 @@ def etcd_for(server: Program) -> Program:
 def essentials() -> tuple[Program, ...]:
     """What a check with no options needs."""
     server = api_server(DEFAULT_KUBE_VERSION)
-    return BUBBLEWRAP, helm("3"), etcd_for(server), server, TOFU
+    return BUBBLEWRAP, helm("3"), etcd_for(server), server, TOFU, KUSTOMIZE
 
 
 def nearest(wanted: str, available: tuple[str, ...], product: str) -> str:

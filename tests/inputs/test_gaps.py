@@ -40,7 +40,7 @@ def gaps(paste, **options):
         (resource('dynamic "postrender" {\n for_each = [1]\n content {}\n}'), [("rendered", None)]),
         (resource('dynamic "postrender" {\n for_each = try({}.absent, [])\n content {}\n}'), []),
         (resource('set = [{ name = "a", value = var.a }]'), []),
-        (FLUX % "postRenderers: [{kustomize: {}}]", [("rendered", None)]),
+        (FLUX % "postRenderers: [{kustomize: {}}]", []),
         (FLUX % "valuesFrom: [{kind: Secret, name: s}]", [("read", None)]),
         (FLUX % "valuesFrom: [{kind: Secret, name: s, optional: true}]", [("judged", None)]),
         (ARGO % "path: app, helm: {valueFiles: [../x.yaml]}", [("read", "x.yaml")]),

@@ -42,7 +42,7 @@ def parameter(value, more=""):
         (
             helm_release("  chartRef: {kind: OCIRepository, name: ex}\n")
             + source("OCIRepository", "{url: oci://r.io/web, ref: {semver: 1.x}}"),
-            ("oci://r.io/web", "", "1.x"),
+            ("oci://r.io/web", "", "1.x", ""),
         ),
         (application(""), ("web", "oci://r.io/charts", "1.10")),
         (
@@ -57,8 +57,8 @@ def test_the_chart_is_found_through_its_source(paste, chart):
 
 def test_flux_names_the_release_and_applies_server_side_only_with_helm_4():
     paste = helm_release("  targetNamespace: prod\n")
-    assert (read(paste).name, read(paste).namespace, read(paste).deployer.server_side) == ("prod-app", "prod", False)
-    assert read(paste, helm_version="4").deployer.server_side
+    assert (read(paste).name, read(paste).namespace, read(paste).deployer.server_side) == ("prod-app", "prod", True)
+    assert not read(paste, helm_version="3").deployer.server_side
 
 
 def test_values_from_merge_in_order_below_the_inline_values():

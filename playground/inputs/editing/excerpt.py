@@ -83,6 +83,10 @@ class Excerpt:
             return Edit(self.file.name, start, end, text)
         return self._outer.edit(*self._outer_span(start, end), self._encode(text))
 
+    def restored(self, text: str) -> str:
+        """With this cut's own swaps undone."""
+        return self._encode(text)
+
     def rewrite(self, text: str) -> Edits:
         return tuple(self.edit(*swap) for swap in differences(self.text, text))
 

@@ -12,12 +12,13 @@ from playground.inputs.draft import Draft, FittedRequest
 from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.recognise import manifest_kind
 from playground.inputs.release import Problem
-from playground.inputs.values import values_file
+from playground.inputs.values import placeholders, values_file
 from playground.inputs.values.tree_source import Document
 from playground.report import Assumption, Place
 from playground.request import CheckRequest
 
 T = TypeVar("T")
+HOLDER = re.compile(r"""(?m)^kind: *["']?(?:ConfigMap|Secret)\b""")
 NAME = re.compile(r"""(?m)^ {1,4}name: *["']?([\w.-]+)""")
 
 
@@ -82,7 +83,10 @@ class Manifests:
 def _parts_of(file: Excerpt, placeholder: re.Pattern[str], request: CheckRequest) -> list[_Part]:
     def part(text: Excerpt) -> _Part:
         apart = Draft(request)
-        document = values_file.read_document(apart, text, pattern=placeholder)
+        holds_text = placeholder is placeholders.IN_FLUX and HOLDER.search(text.text)  # which is read on its own
+        document = values_file.read_document(
+            apart, text, pattern=placeholders.PLACEHOLDER if holds_text else placeholder
+        )
         is_object = document and document.actual.kind == "map"
         return _Part(text, document if is_object else None, apart.problems, apart.stand_ins)
 

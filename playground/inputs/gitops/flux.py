@@ -3,15 +3,16 @@
 import hashlib
 from dataclasses import dataclass
 
-from playground.charts.reference import ChartReference
 from playground.common.values import KeyPath
+from playground.inputs import deployer_choice
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Excerpt
+from playground.inputs.gitops import feature_gates
 from playground.inputs.gitops.documents import Manifests
-from playground.inputs.gitops.listed_files import ListedFiles
-from playground.inputs.gitops.manifests import add_tree, known, note_misplaced
+from playground.inputs.gitops.flux_sources import Objects, read_chart, reference_at
+from playground.inputs.gitops.manifests import add_tree, note_misplaced
+from playground.inputs.gitops.post_renderers import add_post_renderers
 from playground.inputs.gitops.values_from import add_values_from
-from playground.inputs.release import Problem
 from playground.inputs.values import placeholders, values_file
 from playground.inputs.values.tree_source import Document
 
@@ -20,24 +21,38 @@ FIELDS = """
     persistentClient postRenderers postRenderStrategy releaseName rollback serviceAccountName storageNamespace suspend
     targetNamespace test timeout uninstall upgrade values valuesFrom waitStrategy
 """
-LAST_FLUX_WITH = {"v2beta1": "2.6", "v2beta2": "2.7"}
+LAST_FLUX_WITH = {
+    "helm.toolkit.fluxcd.io/v2beta1": "2.6",
+    "helm.toolkit.fluxcd.io/v2beta2": "2.7",
+    "source.toolkit.fluxcd.io/v1beta1": "2.6",
+    "source.toolkit.fluxcd.io/v1beta2": "2.7",
+}
+FIRST_FLUX_WITH: dict[KeyPath, str] = {
+    ("install", "serverSideApply"): "2.8",
+    ("upgrade", "serverSideApply"): "2.8",
+    ("waitStrategy",): "2.8",
+    ("healthCheckExprs",): "2.8",
+    ("postRenderStrategy",): "2.9",
+    ("upgrade", "chartNameChangeStrategy"): "2.9",
+}
 LONGEST_NAME = 53
 VALUES = ("spec", "values")
 
 
 def read_flux(draft: Draft, files: list[Excerpt]) -> None:
     draft.syntax = "flux"
-    if draft.deployer != "flux":
-        draft.deployer, draft.deployer_version = "flux", ""
-    manifests = Manifests(draft, files, placeholders.PLACEHOLDER, "HelmRelease")
-    if not (release := manifests.choose(_releases)):
-        return
-    objects = Objects(manifests.documents, release.string("metadata", "namespace"))
-    draft.deployer_version = draft.deployer_version or LAST_FLUX_WITH.get(
-        release.string("apiVersion").partition("/")[2], ""
-    )
+    _choose_deployer(draft)
+    manifests = Manifests(draft, files, placeholders.IN_FLUX, "HelmRelease")
+    if release := manifests.choose(_releases):
+        read_helm_release(draft, release, _Pasted(manifests.documents, release))
+
+
+def read_helm_release(draft: Draft, release: Document, objects: Objects) -> None:
+    draft.syntax = "flux"
+    _choose_deployer(draft)
+    sources = read_chart(draft, release, objects)
+    draft.deployer_version = draft.deployer_version or _version_told_by(release, sources)
     _read_options(draft, release)
-    _read_chart(draft, release, objects)
     note_misplaced(draft, release, ("spec",), FIELDS.split(), VALUES)
     stronger = add_values_from(draft, release, objects.find)
     add_tree(draft, release, VALUES, "Flux merges the inline values once more, over most `targetPath`s.")
@@ -46,22 +61,35 @@ def read_flux(draft: Draft, files: list[Excerpt]) -> None:
         values_file.add_values(draft, file, file.file.name, str)
 
 
+def _choose_deployer(draft: Draft) -> None:
+    if draft.deployer != "flux":
+        draft.deployer, draft.deployer_version = "flux", ""
+
+
 def _releases(document: Document) -> list[tuple[str, Document]]:
     is_release = document.string("kind") in ("HelmRelease", "")
     return [(f"HelmRelease/{document.string('metadata', 'name')}", document)] if is_release else []
 
 
 @dataclass(frozen=True)
-class Objects:
+class _Pasted:
     documents: list[Document]
-    namespace: str
+    release: Document
 
     def find(self, referrer: Document, path: KeyPath) -> Document | None:
-        """What the reference at that path names. One in the right namespace is preferred."""
-        kind, name = referrer.string(*path, "kind") or "HelmRepository", referrer.string(*path, "name")
-        namespace = referrer.string(*path, "namespace") or self.namespace
+        kind, name, namespace = reference_at(referrer, path, self.release)
         named = (d for d in self.documents if (d.string("kind"), d.string("metadata", "name")) == (kind, name))
         return max(named, key=lambda found: found.string("metadata", "namespace") == namespace, default=None)
+
+
+def _version_told_by(release: Document, sources: list[Document]) -> str:
+    """The last that serves its API versions, else the first that has its fields; empty if they tell nothing."""
+    if last := [*filter(None, (LAST_FLUX_WITH.get(each.string("apiVersion")) for each in (release, *sources)))]:
+        return min(last)
+    first = [version for path, version in FIRST_FLUX_WITH.items() if release.get("spec", *path) is not None]
+    indexes = range(release.count("spec", "valuesFrom"))
+    is_literal = any(release.get("spec", "valuesFrom", index, "literal") for index in indexes)
+    return "2.9" if is_literal else max(first, default="")
 
 
 def _read_options(draft: Draft, release: Document) -> None:
@@ -73,6 +101,8 @@ def _read_options(draft: Draft, release: Document) -> None:
     draft.name_place = release.place(
         *(("spec", "releaseName") if release.get("spec", "releaseName") else ("metadata", "name"))
     )
+    is_like_helm_3 = feature_gates.is_on(draft.request, feature_gates.HELM_3_DEFAULTS)
+    server_side = release.get("spec", "install", "serverSideApply")
     draft.switches |= {
         "run_hooks": not release.get("spec", "install", "disableHooks"),
         "check_schema": not release.get("spec", "install", "disableSchemaValidation"),
@@ -80,60 +110,7 @@ def _read_options(draft: Draft, release: Document) -> None:
         "validates": not release.get("spec", "install", "disableOpenAPIValidation"),
         "install_crds": release.get("spec", "install", "crds") != "Skip"
         and not release.get("spec", "install", "skipCRDs"),
-        "server_side": release.get("spec", "install", "serverSideApply") is not False,
+        "server_side": server_side if isinstance(server_side, bool) else not is_like_helm_3,
     }
-    if release.get("spec", "postRenderers"):
-        message = "`postRenderers` was not applied: the manifests were checked as Helm renders them."
-        draft.leave_out("rendered", message, release.key_place("spec", "postRenderers"))
-
-
-def _read_chart(draft: Draft, release: Document, objects: Objects) -> None:
-    if release.get("spec", "chart") and release.get("spec", "chartRef"):
-        places = release.place("spec", "chartRef"), release.key_place("spec", "chart")
-        words = "either chart or chartRef must be set"
-        message = "A HelmRelease takes `chart` or `chartRef`, not both."
-        draft.problems.append(Problem("invalid-resource", message, places, tool_message=words, modelled=True))
-    referred = objects.find(release, ("spec", "chartRef")) if release.get("spec", "chartRef") else None
-    if referred and referred.string("kind") == "OCIRepository":
-        _read_oci_repository(draft, referred)
-    elif referred:
-        _read_chart_spec(draft, referred, ("spec",), objects)
-    else:
-        _read_chart_spec(draft, release, ("spec", "chart", "spec"), objects)
-
-
-def _read_oci_repository(draft: Draft, source: Document) -> None:
-    url, digest = known(source, "spec", "url"), known(source, "spec", "ref", "digest")
-    selector = "semver" if source.get("spec", "ref", "semver") else "tag"
-    version = known(source, "spec", "ref", selector) or "latest"
-    if url:
-        draft.chart = ChartReference(f"{url}@{digest}") if digest else ChartReference(url, version=version)
-        draft.chart_place, draft.version_place = source.place("spec", "url"), source.place("spec", "ref", selector)
-
-
-def _read_values_files(draft: Draft, owner: Document, path: KeyPath) -> None:
-    is_packaged = owner.string(*path, "sourceRef", "kind") in ("HelmRepository", "")
-    folder = "" if is_packaged else owner.string(*path, "chart")
-    listed = ListedFiles(draft, owner, (*path, "valuesFiles"), folder, from_root=True)
-    listed.read(are_optional=owner.get(*path, "ignoreMissingValuesFiles") is True)
-    draft.replaces_defaults = listed.replace_defaults
-
-
-def _read_chart_spec(draft: Draft, owner: Document, path: KeyPath, objects: Objects) -> None:
-    _read_values_files(draft, owner, path)
-    if not (chart := known(owner, *path, "chart")):
-        return
-    source, version = objects.find(owner, (*path, "sourceRef")), known(owner, *path, "version")
-    url = known(source, "spec", "url") if source else ""
-    draft.chart_place, draft.version_place = owner.place(*path, "chart"), owner.place(*path, "version")
-    if source and source.string("kind") == "GitRepository":
-        revisions = (known(source, "spec", "ref", kind) for kind in ("commit", "name", "tag", "branch"))
-        draft.chart = ChartReference(chart.removeprefix("./"), f"git+{url}", next(filter(None, revisions), ""))
-    elif url:
-        draft.chart = ChartReference(chart, url, version)
-    elif alias := owner.string(*path, "sourceRef", "name"):
-        draft.chart = ChartReference(f"{alias}/{chart}", version=version)
-        if not draft.request.chart:
-            draft.assume(
-                f"The source {alias} was not pasted, so it is taken to be the well-known repository of that name."
-            )
+    strategy = release.string("spec", "postRenderStrategy") or ("nohooks" if is_like_helm_3 else "combined")
+    add_post_renderers(draft, release, deployer_choice.is_helm4(draft) and strategy != "nohooks")

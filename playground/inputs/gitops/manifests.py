@@ -8,6 +8,8 @@ from playground.common.names import nearest_names
 from playground.common.values import KeyPath, dotted, is_within, leaves
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Edits
+from playground.inputs.kustomize.built import Built
+from playground.inputs.kustomize.overlay_source import overlay_sources
 from playground.inputs.release import Problem, Repair
 from playground.inputs.source import attempt
 from playground.inputs.values import values_file
@@ -21,6 +23,12 @@ def known(document: Document, *path: str | int) -> str:
 
 def add_tree(draft: Draft, document: Document, path: KeyPath, rule: str = "") -> None:
     """Values that are part of the object itself."""
+    if isinstance(document, Built) and isinstance(document.get(*path), dict | None):
+        for source in overlay_sources(document, path):
+            source.rule = rule
+            draft.sources.append(source)
+        return
+    document, path = document.source_of(path)
     node = document.written.find(path)
     if node and node.kind != "map" and node.value is not None:
         marker = re.compile(r"[|>][-+]?").match(document.excerpt.text, node.start)
@@ -60,7 +68,7 @@ def note_misplaced(draft: Draft, document: Document, owner: KeyPath, fields: Col
 
 
 def renaming(document: Document, path: KeyPath, to: KeyPath) -> Edits:
-    return document.edit(lambda tree: tree.rename(path, to))
+    return document.rename(path, to)
 
 
 def _misplaced(

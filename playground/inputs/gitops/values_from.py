@@ -1,23 +1,32 @@
 """A HelmRelease's `valuesFrom`: ConfigMaps and Secrets, merged whole or set at a `targetPath`."""
 
 import base64
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from playground.common.helm_values import as_json, set_name
-from playground.common.values import MISSING, KeyPath, value_at
+from playground.common.values import MISSING, KeyPath, same, value_at
 from playground.inputs import deployer_choice
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Edits, Excerpt, Unwritable
+from playground.inputs.editing.tree_editor import TreeText
+from playground.inputs.gitops.post_build import decoded
+from playground.inputs.kustomize.built import Built
 from playground.inputs.release import Problem, Repair
 from playground.inputs.set import grammar
 from playground.inputs.set.grammar import Assignment, SetError
 from playground.inputs.set.source import SetSource
 from playground.inputs.source import Source, attempt
-from playground.inputs.values import values_file
+from playground.inputs.values import placeholders, values_file
+from playground.inputs.values.placeholders import Filler
 from playground.inputs.values.tree_source import Document, TreeSource
 from playground.report import Place
+from playground.request import File
+
+ENCRYPTED = re.compile(r"\AENC\[|^sops:", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -49,11 +58,8 @@ class Reference:
     def content(self) -> str | None:
         """None where it is not pasted, or is encrypted or redacted."""
         text = self.holder.string(*self.data) if self.holder and self.data else None
-        try:
-            text = base64.b64decode("".join(text.split()), validate=True).decode() if text and self.encoded else text
-        except ValueError:
-            return None
-        return None if text and text.startswith("ENC[") else text
+        text = decoded(text) if text and self.encoded else text
+        return None if text and ENCRYPTED.search(text) else text
 
     def refusal(self, cause: str) -> str:
         name = f"{self.release.string('metadata', 'namespace') or 'default'}/{self.get('name')}"
@@ -105,25 +111,44 @@ def _beats_inline(draft: Draft, source: "TargetPath", seen: set[str | int]) -> b
 
 def _add_document(draft: Draft, reference: Reference) -> list[TreeSource]:
     holder, data, content = reference.holder, reference.data, reference.content()
+    if isinstance(holder, Built) and data and content is not None:
+        return _add_built(draft, reference, holder, data, content)
     if holder and data and content is not None and not reference.encoded:
-        return values_file.add_embedded(draft, holder, data, reference.label, reference.refusal)
+        return values_file.add_embedded(draft, holder, data, reference.label, reference.refusal, placeholders.IN_FLUX)
     owner, path = (holder, data) if holder and data else (reference.release, reference.path)
-    node = owner.written.nearest(path)[2]
     if content is None:
         # A generator makes the object out of a file, which may have been pasted in its place.
         file = draft.open(f"{reference.label}/{reference.key}", owner.place(*path), is_on_disk=False)
         if isinstance(file, Excerpt):
             return values_file.add_values(draft, file, reference.label, reference.refusal)
         content = file
-    return values_file.add_computed(draft, content, owner.excerpt.cut(node.start, node.end), reference.label)
+    return values_file.add_computed(draft, content, owner.whole(path), reference.label)
+
+
+def _add_built(draft: Draft, reference: Reference, holder: Built, data: KeyPath, content: str) -> list[TreeSource]:
+    """From the file or block where they are written, provided that this reads as the real output does."""
+    label, filler = reference.label, placeholders.NO_PLACEHOLDER if reference.encoded else holder.filler
+    if text := holder.text_at(data):
+        own, real = (
+            values_file.read_document(Draft(draft.request), *each)
+            for each in ((text, str, filler), (Excerpt(File("", content)), str, _after(filler)))
+        )
+        if (own and real and same(own.actual.value, real.actual.value)) or not (own or real):
+            return values_file.add_values(draft, text, label, reference.refusal, pattern=filler)
+    return values_file.add_computed(draft, content, holder.whole(data), label, reference.refusal)
+
+
+def _after(filler: Filler) -> Filler:
+    """Flux's variables are substituted in the output already, but placeholders are not."""
+    return placeholders.NO_PLACEHOLDER if callable(filler) else filler
 
 
 def _no_such_key(reference: Reference, holder: Document) -> Problem:
     keys = [
         key for section in ("data", "stringData") if (node := holder.actual.find((section,))) for key in node.members()
     ]
-    edit, path = reference.release.edit, (*reference.path, "valuesKey")
-    repairs = [Repair(f"Read the key {key}", edit(lambda tree: tree.put(path, key))) for key in keys[:3]]  # noqa: B023
+    put, path = reference.release.put, (*reference.path, "valuesKey")
+    repairs = [each for key in keys[:3] for each in attempt(f"Read the key {key}", partial(put, path, key))]
     return Problem(
         "missing-input",
         f"{reference.label} has no key {reference.key}.",
@@ -165,16 +190,19 @@ class TargetPath(SetSource):
         if not holder or not data or not spelt or self.reference.content() is None:
             return
         text = str(value) if self.literal else f"'{spelt[0]}'" if spelt[1] or spelt[0][:1] in ("'", '"') else spelt[0]
+        if isinstance(holder, Built) and (generated := holder.fragment_of(data)[0].text):
+            yield from attempt("", lambda: generated.rewrite(text))
+            return
         text = base64.b64encode(text.encode()).decode() if self.reference.encoded else text
-        yield from attempt("", lambda: holder.edit(lambda tree: tree.put(data, text)))
+        yield from attempt("", lambda: holder.put(data, text))
 
     def write_names(self, renames: Sequence[tuple[Assignment, KeyPath]]) -> Edits:
         if not renames:
             return ()
         path = (*self.reference.path, "targetPath")
-        return self.reference.release.edit(lambda tree: tree.put(path, set_name(renames[0][1])))
+        return self.reference.release.put(path, set_name(renames[0][1]))
 
     def delete(self, assignments: Sequence[Assignment]) -> Edits:
         if assignments[0].start:
             raise Unwritable  # only what a comma split off
-        return self.reference.release.edit(lambda tree: tree.remove(self.reference.path), floor=1)
+        return self.reference.release.edit_at(self.reference.path, TreeText.remove, floor=1)

@@ -1,9 +1,11 @@
 """Finds what a folder deploys through kustomize, and the few files that each such deployment needs."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
 
 from playground.inputs.editing.excerpt import shared
+from playground.inputs.gitops import feature_gates
 from playground.inputs.kustomize.fields import Reference
 from playground.inputs.kustomize.files import Files, Manifest
 from playground.inputs.kustomize.layout import Deployment, Layout, entry_of
@@ -34,6 +36,7 @@ def entry_points(files: Mapping[str, str]) -> list[tuple[str, ...]]:
 class _Needs:
     def __init__(self, layout: Layout) -> None:
         self.layout, self.files = layout, layout.files
+        self.gates = [path for path in self.files if feature_gates.mentions_one(self.files.file(path).text)]
         self.objects: dict[tuple[str, str], list[Manifest]] = {}
         for each in layout.objects:
             if each.kind in REFERRED:
@@ -48,7 +51,14 @@ class _Needs:
         paths = list(dict.fromkeys([entry_of(self.files, deployments[0]), *paths]))
         wanted = {key for path in paths for each in self.files.manifests(path) for key in each.referred}
         paths += [each.path for each in references if each.role == "data" and self._is_used(each, wanted)]
-        return paths + self._from_elsewhere(wanted, paths, ancestors)
+        gates = [max(self.gates, key=partial(self._fit, paths[0], ancestors))] if self.gates else []
+        return paths + self._from_elsewhere(wanted, paths, ancestors) + gates
+
+    def _fit(self, entry: str, ancestors: Sequence[Deployment], path: str) -> tuple[bool, int]:
+        """Of several files that would do, that of the same cluster is best, and then the nearest."""
+        near = (entry, *(entry_of(self.files, each) for each in ancestors))
+        is_deployed_along = any(path in self.layout.reach(each).routes for each in ancestors)
+        return is_deployed_along, max(shared(path.split("/"), each.split("/")) for each in near)
 
     def _named(self, reference: Reference) -> Iterator[str]:
         if reference.path in self.files:
@@ -81,15 +91,8 @@ class _Needs:
         self, wanted: set[tuple[str, str]], paths: Sequence[str], ancestors: Sequence[Deployment]
     ) -> list[str]:
         own, found, waiting = set(paths), [], sorted(wanted)
-        near = [entry_of(self.files, each).split("/") for each in ancestors] + [paths[0].split("/")]
-
-        def fit(each: Manifest) -> tuple[bool, int]:
-            """Of several with one name, that of the same cluster, else the nearest."""
-            is_deployed_along = any(each.path in self.layout.reach(above).routes for above in ancestors)
-            return is_deployed_along, max(shared(each.path.split("/"), steps) for steps in near)
-
         for key in waiting:
             if (candidates := self.objects.get(key)) and not any(each.path in own for each in candidates):
-                found.append((best := max(candidates, key=fit)).path)
+                found.append((best := max(candidates, key=lambda each: self._fit(paths[0], ancestors, each.path))).path)
                 waiting += [each for each in best.referred if each not in waiting] if best.kind == "HelmChart" else []
         return found

@@ -18,6 +18,7 @@ from playground.inputs.kustomize import fields
 from playground.inputs.kustomize.fields import joined
 from playground.inputs.recognise import unwrapped
 from playground.inputs.values.values_file import CONTENT, document_spans
+from playground.report import Place
 from playground.request import File
 
 KIND = re.compile(r"""(?m)(?:^kind|\A[-\s]*\{(?s:.*?)\bkind"?) *:\s*["']?(\w+)""")
@@ -52,6 +53,15 @@ class Manifest:
     @property
     def data(self) -> Any:
         return self.root.value
+
+    @property
+    def is_broken(self) -> bool:
+        return not isinstance(self.data, dict) and bool(CONTENT.search(self.excerpt.text))
+
+    @cached_property
+    def place(self) -> Place:
+        content = CONTENT.search(self.excerpt.text)
+        return self.excerpt.place(content.start() if content else 0, len(self.excerpt.text))
 
     def string(self, *path: str | int) -> str:
         return text_at(self.data, *path)

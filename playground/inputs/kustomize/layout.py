@@ -71,13 +71,14 @@ class Layout:
 
     @cached_property
     def roots(self) -> list[Deployment]:
-        """The kustomizations that nothing includes."""
-        reached = {path for each in self.by_flux for path in self.reach(each).kustomizations}
-        return [
-            Deployment(folder)
-            for folder, path in self.files.kustomizations.items()
-            if folder not in self.named and path not in reached and self.files.kustomization(path).kind != "Component"
-        ]
+        """The kustomizations that nothing includes, and one of each circle."""
+        reached, found = {path for each in self.by_flux for path in self.reach(each).kustomizations}, []
+        for folder in sorted(self.files.kustomizations, key=self.named.__contains__):
+            path = self.files.kustomizations[folder]
+            if path not in reached and self.files.kustomization(path).kind != "Component":
+                found.append(Deployment(folder))
+                reached.update(self.reach(found[-1]).kustomizations)
+        return found
 
     def reach(self, deployment: Deployment) -> Reach:
         if deployment not in self._reaches:
@@ -93,10 +94,11 @@ class Layout:
         return (each for path in self.reach(deployment).routes for each in self.files.manifests(path))
 
     def holds_release(self, deployment: Deployment) -> bool:
-        own = (self.files.kustomization(path).data for path in self.reach(deployment).kustomizations)
-        return any(items(each, "helmCharts") for each in own) or any(
-            each.is_helm_release for each in self.resources(deployment)
-        )
+        """Or may, behind a kustomization that cannot be read."""
+        own = map(self.files.kustomization, self.reach(deployment).kustomizations)
+        if any(each.is_broken or items(each.data, "helmCharts") for each in own):
+            return True
+        return any(each.is_helm_release for each in self.resources(deployment))
 
     def ancestries(self, child: Manifest, below: tuple[Manifest, ...] = ()) -> Iterator[tuple[Deployment, ...]]:
         """Each chain of Flux Kustomizations that deploys this one, and so may patch it; the outermost first."""

@@ -1,9 +1,13 @@
 """Text with holes. Each becomes one character, so that the text around it can be parsed and edited."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-from playground.inputs.editing.excerpt import Excerpt
+from playground.inputs.draft import Draft
+from playground.inputs.editing.excerpt import Edits, Excerpt
+from playground.report import Place
 
 FIRST = 0xF0000  # a private-use plane
 HOLE = re.compile("[\U000f0000-\U000ffffd]")
@@ -11,6 +15,29 @@ ANGLED = r"(?<![\w?<])<[A-Za-z][\w .-]{0,60}>"
 BRACED = r"(?<!\$)\$\{[A-Za-z_][\w.\[\]\"-]{0,200}(?::?[-=][^{}\n]{0,200})?\}"
 PLACEHOLDER = re.compile(f"{ANGLED}|{BRACED}")
 IN_HEREDOC = re.compile(rf"{PLACEHOLDER.pattern}|\$[A-Z_][A-Z0-9_]*\b")
+ESCAPED_DOLLAR = "$$"
+IN_FLUX = re.compile(rf"{PLACEHOLDER.pattern}|\$\$(?=\{{)")  # for an object that Flux may substitute
+NO_PLACEHOLDER = re.compile(r"(?!)")
+
+
+@dataclass(frozen=True)
+class Filled:
+    """A text with holes, and the same with their values. The rest is known by hole."""
+
+    skeleton: Excerpt
+    text: str
+    guessed: frozenset[str] = frozenset()
+    secret: frozenset[str] = frozenset()
+    origins: Mapping[str, tuple[Place, ...]] = field(default_factory=dict)
+    setters: Mapping[str, Callable[[Any], Edits]] = field(default_factory=dict)  # give the variable another value
+
+
+# The placeholders that get stand-ins, or a way to fill in variables whose values are known.
+Filler = re.Pattern[str] | Callable[[Draft, Excerpt], Filled]
+
+
+def filled(skeleton: str, values: Mapping[str, str]) -> str:
+    return HOLE.sub(lambda match: values.get(match[0], match[0]), skeleton)
 
 
 def hole(index: int) -> str:

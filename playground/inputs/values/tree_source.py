@@ -1,6 +1,6 @@
 """Values written as a tree: a YAML file, a part of a manifest, a heredoc, or the argument of `yamlencode`."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -38,6 +38,8 @@ class Document:
     # Where the value at a path, written at a span, comes from.
     origins: Callable[[KeyPath, int, int], tuple[Place, ...]] = field(default=lambda path, start, end: ())
     editable: bool = True
+    # By hole: gives the variable that fills it another value.
+    setters: Mapping[str, Callable[[Any], Edits]] = field(default_factory=dict)
 
     def get(self, *path: str | int) -> Any:
         node = self.actual.find(path)
@@ -63,10 +65,48 @@ class Document:
         _, key, node = self.written.nearest(path)
         return self.unknown(key.start, node.end)
 
+    def is_secret(self, *path: str | int) -> bool:
+        _, key, node = self.written.nearest(path)
+        return self.secret(key.start, node.end)
+
+    def source_of(self, path: KeyPath) -> tuple["Document", KeyPath]:
+        """The document in which this part is written, and its path there."""
+        return self, path
+
+    def whole(self, path: KeyPath) -> Excerpt:
+        """All the text of the nearest value that is written."""
+        document, own = self.source_of(path)
+        node = document.written.nearest(own)[2]
+        return document.excerpt.cut(node.start, node.end)
+
+    def text_at(self, path: KeyPath) -> Excerpt | None:
+        """A string's content, where it is written as it is meant: in a literal block, or with nothing escaped."""
+        text, node = self.excerpt.text, self.written.find(path)
+        if not node or node.kind != "scalar":
+            return None
+        node = node.target or node
+        if node.style == "|" and (start := text.find("\n", node.start, node.end) + 1):
+            return self.excerpt.dedented(start, node.end, _margin(text[start : node.end]) - _margin(node.text))
+        start = text.rfind(node.text, node.start, node.end)
+        return self.excerpt.cut(start, start + len(node.text)) if start >= 0 else None
+
+    def put(self, path: KeyPath, value: Any) -> Edits:
+        return self.edit_at(path, lambda tree, own: tree.put(own, value))
+
+    def rename(self, path: KeyPath, to: KeyPath) -> Edits:
+        return self.edit(lambda tree: tree.rename(path, to))
+
+    def edit_at(self, path: KeyPath, change: Callable[[TreeText, KeyPath], TreeText], floor: int = 0) -> Edits:
+        return self.edit(lambda tree: change(tree, path), floor)
+
     def edit(self, change: Callable[[TreeText], TreeText], floor: int = 0) -> Edits:
         if not self.editable:
             raise Unwritable
         return self.excerpt.rewrite(change(TreeText(self.excerpt.text, self.notation, floor)).text)
+
+
+def _margin(text: str) -> int:
+    return len(text.lstrip("\n")) - len(text.lstrip("\n").lstrip(" "))
 
 
 @dataclass(frozen=True)
@@ -121,6 +161,8 @@ class TreeSource(Source):
             return  # an expression makes this part
         if found == full and actual and actual.kind == "scalar" and written.text != actual.text:
             yield from self._retype(full, written, actual, value)
+            if setter := self.document.setters.get(written.text):
+                yield from attempt("change the variable", lambda: setter(value))
         if found == full and actual and (isinstance(value, dict | list) or actual.kind != "scalar"):
             is_hcl = self.document.notation not in (YAML, JSON)
             value = with_expressions(value, self.document.excerpt.text, written, actual, is_hcl)

@@ -17,6 +17,7 @@ from playground.inputs.editing.tree_editor import TreeText
 from playground.inputs.release import Problem, Repair
 from playground.inputs.source import Source, attempt
 from playground.inputs.values import placeholders, yaml_repairs
+from playground.inputs.values.placeholders import Filled, Filler
 from playground.inputs.values.tree_source import Document, TreeSource
 from playground.report import Place, Severity
 
@@ -27,6 +28,7 @@ NOT_A_MAP = (
     "error unmarshaling JSON: while decoding JSON: json: "
     "cannot unmarshal {} into Go value of type map[string]interface {{}}"
 )
+ACTION = re.compile(r"\{\{[^{}\n\U000f0000-\U000ffffd]{0,300}\}\}")
 MOST_MERGES = 20
 Wording = Callable[[str], str]  # puts the YAML library's complaint into the deployer's words
 
@@ -43,7 +45,7 @@ def hand_over_verbatim(draft: Draft) -> None:
 
 
 def add_helm_file(
-    draft: Draft, file: Excerpt, name: str = "", pattern: re.Pattern[str] = placeholders.PLACEHOLDER
+    draft: Draft, file: Excerpt, name: str = "", pattern: Filler = placeholders.PLACEHOLDER
 ) -> list[TreeSource]:
     """As `helm -f` reads it."""
     name = name or file.file.name
@@ -62,7 +64,7 @@ def add_values(
     name: str,
     wording: Wording,
     every: bool = False,
-    pattern: re.Pattern[str] = placeholders.PLACEHOLDER,
+    pattern: Filler = placeholders.PLACEHOLDER,
 ) -> list[TreeSource]:
     """One source for the first document or, with `every`, for each."""
     spans = document_spans(file.text)
@@ -95,10 +97,11 @@ def document_spans(text: str) -> list[tuple[int, int]]:
 
 
 def read_document(
-    draft: Draft, excerpt: Excerpt, wording: Wording = str, pattern: re.Pattern[str] = placeholders.PLACEHOLDER
+    draft: Draft, excerpt: Excerpt, wording: Wording = str, pattern: Filler = placeholders.PLACEHOLDER
 ) -> Document | None:
     """Placeholders get stand-ins. What does not parse becomes a problem."""
-    skeleton, text, guessed = _fill_in(draft, excerpt, pattern)
+    filled = pattern(draft, excerpt) if callable(pattern) else _fill_in(draft, excerpt, pattern)
+    skeleton, text = filled.skeleton, filled.text
     try:
         written = yamltree.parse(skeleton.text)
     except YamlError as error:
@@ -114,9 +117,20 @@ def read_document(
     is_json = written.style == "flow" and bool(written.entries) and written.entries[0][0].style == '"'
     document = Document(skeleton, written, actual, text, JSON if is_json else YAML)
     note_stray_characters(draft, document)
-    if not guessed:
-        return document
-    return replace(document, unknown=lambda start, end: not guessed.isdisjoint(skeleton.text[start:end]))
+    return document if skeleton is excerpt else _with_holes_known(document, filled)
+
+
+def _with_holes_known(document: Document, filled: Filled) -> Document:
+    def holes(start: int, end: int) -> list[str]:
+        return placeholders.HOLE.findall(filled.skeleton.text, start, end)
+
+    return replace(
+        document,
+        unknown=lambda start, end: not filled.guessed.isdisjoint(holes(start, end)),
+        secret=lambda start, end: not filled.secret.isdisjoint(holes(start, end)),
+        origins=lambda path, *span: tuple(place for hole in holes(*span) for place in filled.origins.get(hole, ())),
+        setters=filled.setters,
+    )
 
 
 def note_stray_characters(draft: Draft, document: Document) -> None:
@@ -188,34 +202,39 @@ def without_dashes(document: Document, path: KeyPath) -> Iterator[Repair]:
         yield from attempt("Remove the dashes", lambda: document.edit(lambda text: text.put(path, tree)))
 
 
-def _fill_in(draft: Draft, excerpt: Excerpt, pattern: re.Pattern[str]) -> tuple[Excerpt, str, set[str]]:
-    """The text with holes, the text with stand-ins, and the holes whose values are only guessed."""
+def _fill_in(draft: Draft, excerpt: Excerpt, pattern: re.Pattern[str]) -> Filled:
     matches = [match for match in pattern.finditer(excerpt.text) if not in_comment_line(excerpt.text, match.start())]
     if matches:
         meant = _meant_as_placeholders(placeholders.with_holes(excerpt, [match.span() for match in matches]).text)
+        variables = {index for index, match in enumerate(matches) if match[0].startswith("$")}
+        is_escaped = any(match[0] == placeholders.ESCAPED_DOLLAR for match in matches)
+        if pattern is placeholders.IN_FLUX and (is_escaped or meant & variables):
+            meant |= variables  # Flux substitutes all of an object, or none of it
         matches = [match for index, match in enumerate(matches) if index in meant]
     if not matches:
-        return excerpt, excerpt.text, set()
+        return Filled(excerpt, excerpt.text)
     skeleton = placeholders.with_holes(excerpt, [match.span() for match in matches])
     values, guessed = {}, set()
     for index, match in enumerate(matches):
         name, hole = match[0], placeholders.hole(index)
-        if (known := draft.variables.get(name.strip("${}"))) is not None:
+        if (
+            known := "$" if name == placeholders.ESCAPED_DOLLAR else draft.variables.get(name.strip("${}"))
+        ) is not None:
             values[hole] = known
             continue
         values[hole] = draft.stand_in(name, excerpt.place(*match.span()), placeholders.default_of(name))
         guessed |= {hole} if draft.is_guess(name) else set()
-    return skeleton, placeholders.HOLE.sub(lambda match: values.get(match[0], match[0]), skeleton.text), guessed
+    return Filled(skeleton, placeholders.filled(skeleton.text, values), frozenset(guessed))
 
 
 def _meant_as_placeholders(skeleton: str) -> set[int]:
-    """In a script, a sentence or markup, `${x}` and `<x>` are content."""
+    """In a script, a sentence or markup, `${x}` and `<x>` are content. A template's action makes no sentence."""
     try:
         scalars = [node for _, *pair in yamltree.parse(skeleton).walk() for node in pair if node.kind == "scalar"]
     except YamlError:
         return set(placeholders.holes_in(skeleton))
-    words = (node.text for node in scalars if node.style not in ("|", ">") and not re.search(r"\s|</", node.text))
-    return {index for word in words for index in placeholders.holes_in(word)}
+    texts = (ACTION.sub("", node.text) for node in scalars if node.style not in ("|", ">"))
+    return {index for text in texts if not re.search(r"\s|</", text) for index in placeholders.holes_in(text)}
 
 
 def note_ignored_documents(draft: Draft, file: Excerpt) -> None:
@@ -252,11 +271,17 @@ def _merged(text: str) -> str:
     return tree.text
 
 
-def add_embedded(draft: Draft, document: Document, path: KeyPath, name: str, wording: Wording) -> list[TreeSource]:
+def add_embedded(
+    draft: Draft,
+    document: Document,
+    path: KeyPath,
+    name: str,
+    wording: Wording,
+    pattern: Filler = placeholders.PLACEHOLDER,
+) -> list[TreeSource]:
     """Values in a string of a manifest. Only a literal block can be edited in place."""
     excerpt, node = document.excerpt, document.written.nearest(path)[2]
-    start = excerpt.text.find("\n", node.start, node.end) + 1
-    if node.style != "|" or not start:
+    if node.style != "|" or not (block := document.text_at(path)):
         known = len(draft.problems)
         sources = add_computed(draft, document.string(*path), excerpt.cut(node.start, node.end), name, wording)
         if node.style == ">":
@@ -264,9 +289,4 @@ def add_embedded(draft: Draft, document: Document, path: KeyPath, name: str, wor
             why = "A `>` folds the lines under it into one."
             draft.problems[known:] = [replace(p, explanation=why, repairs=repairs) for p in draft.problems[known:]]
         return sources
-    margin = _margin(excerpt.text[start : node.end]) - _margin(node.text)
-    return add_values(draft, excerpt.dedented(start, node.end, margin), name, wording)
-
-
-def _margin(text: str) -> int:
-    return len(text.lstrip("\n")) - len(text.lstrip("\n").lstrip(" "))
+    return add_values(draft, block, name, wording, pattern=pattern)

@@ -1,0 +1,145 @@
+"""Reads one release out of kustomizations and Flux Kustomizations."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from playground.common.values import KeyPath
+from playground.explore_results import MissingFile
+from playground.inputs.draft import Draft
+from playground.inputs.gitops import flux
+from playground.inputs.gitops.flux_sources import reference_at
+from playground.inputs.kustomize import fragments
+from playground.inputs.kustomize.absent import note_absent
+from playground.inputs.kustomize.build import Output
+from playground.inputs.kustomize.helm_charts import label_of, read_helm_chart
+from playground.inputs.kustomize.layout import path_of
+from playground.inputs.kustomize.repository import Repository, Unit, repository_of
+from playground.inputs.kustomize.staging import Entry
+from playground.inputs.release import Gap, Problem
+from playground.inputs.values.tree_source import Document
+from playground.report import Place
+
+HASH = re.compile(r"-[245-9bcdfghkmt]{10}$")
+Found = tuple[str, Place, Unit, Output | Entry | None]
+
+
+def read_kustomize(draft: Draft) -> bool:
+    """False if it deploys none of the pasted releases, which are then read as they stand."""
+    repository = repository_of(draft.request)
+    draft.syntax = "kustomize"
+    _note_unopened(draft, repository)
+    found = [each for unit in repository.units for each in _releases(unit)]
+    if not found and any(each.is_helm_release for each in repository.layout.objects):
+        return False
+    draft.files = {name: file for name, file in draft.files.items() if name not in repository.named_files}
+    if not found:
+        _refuse_for_want_of_releases(draft, repository)
+        return True
+    _, _, unit, release = found[draft.choose([(label, place) for label, place, _, _ in found])]
+    draft.named_in = draft.request.inputs[0].name
+    _leave_cluster_objects(draft, unit)
+    _note_what_is_left_out(draft, unit)
+    if isinstance(release, Entry):
+        read_helm_chart(draft, unit.staging, release)
+    elif release:
+        draft.absorb(release.notes)
+        flux.read_helm_release(draft, release.document, _Objects(draft, unit, release))
+    if unit.build.error and not unit.staging.is_partial:
+        draft.problems += unit.problems
+    elif not release or unit.build.error:
+        reason = next((gap.message for gap in draft.gaps.values()), unit.build.error)
+        draft.refusal = Gap("read", f"{unit.label} could not be checked. {reason}", unit.place)
+    return True
+
+
+def _releases(unit: Unit) -> Iterator[Found]:
+    """A deployment that cannot be built, or that may hide a release, stands for its releases."""
+    own: list[Found] = [(label_of(each), each.place, unit, each) for each in unit.staging.charts]
+    releases = (each for each in unit.build.of_kind("HelmRelease") if each.printed.is_helm_release)
+    own += [(f"HelmRelease/{each.name}", each.place, unit, each) for each in releases]
+    yield from own or ([(unit.label, unit.place, unit, None)] if unit.build.error or unit.lacks_resources else [])
+
+
+def _note_unopened(draft: Draft, repository: Repository) -> None:
+    entry = draft.request.inputs[0].name
+    draft.also_named += [MissingFile(path_of(each), entry, "repository") for each in repository.unopened]
+    placed = {each.flux for each in repository.layout.by_flux}
+    if names := [each.string("metadata", "name") for each in repository.unopened if each not in placed]:
+        listed = ", ".join(names[:5]) + (f" and {len(names) - 5} more" if names[5:] else "")
+        draft.assume(f"What these Flux Kustomizations deploy is no part of this check: {listed}.")
+
+
+def _refuse_for_want_of_releases(draft: Draft, repository: Repository) -> None:
+    message = "This kustomization deploys no Helm release: it has no HelmRelease, and no `helmCharts`."
+    placed = {each.flux for each in repository.layout.by_flux}
+    if unopened := next((each for each in repository.unopened if each not in placed), None):
+        message = f"No Helm release was found. Add the files at `{path_of(unopened)}`, which Flux deploys."
+    draft.refusal = Gap("read", message, unopened.place if unopened else None)
+
+
+def _leave_cluster_objects(draft: Draft, unit: Unit) -> None:
+    """A base's objects and its patches are not what the cluster holds, but a Namespace that comes out as written is."""
+    if unit.pasted:
+        draft.assume(f"{unit.label} is taken to deploy what was pasted with it.", unit.place)
+        return
+    files, layout = unit.repository.files, unit.repository.layout
+    kept = {each.origin for each in unit.build.of_kind("Namespace") if each.is_as_written}
+    built = {files.file(path).name for path in unit.paths if not kept.issuperset(files.manifests(path))}
+    others = {files.file(path).name for path in layout.named if path in files and path not in unit.paths}
+    draft.cluster = [file for file in draft.cluster if file.name not in built and file.name not in others]
+
+
+def _note_what_is_left_out(draft: Draft, unit: Unit) -> None:
+    for notes in unit.notes:
+        draft.absorb(notes)
+    copies_data = any(each.get("replacements") or each.get("vars") for each in unit.staging.kustomizations.values())
+    for each in unit.absent:
+        if each.reference.role != "data" or (copies_data and "files" not in each.reference.field):
+            note_absent(draft, each)
+    for stray in unit.repository.strays:
+        message = f"No kustomization includes the release in {stray.place.file}, so it was not checked."
+        draft.leave_out("read", message, stray.place, "Check it on its own.")
+
+
+@dataclass(frozen=True)
+class _Objects:
+    """What a built release refers to: in its own build, or else among the other files."""
+
+    draft: Draft
+    unit: Unit
+    release: Output
+
+    def find(self, referrer: Document, path: KeyPath) -> Document | None:
+        kind, name, namespace = reference_at(referrer, path, self.release.document)
+        if not (own := self.unit.build.named(kind, name)):
+            self._note_hashed(referrer, path, kind, name)
+            return self.unit.from_elsewhere(self.draft, kind, name, namespace)
+        found = max(own, key=lambda each: each.printed.string("metadata", "namespace") == namespace)
+        key = referrer.string(*path, "valuesKey") or "values.yaml"
+        lacking = [
+            absent
+            for absent, generator in found.absent
+            if "files" not in absent.reference.field or fragments.key_of(generator, absent.reference) == key
+        ]
+        for absent in lacking:
+            note_absent(self.draft, absent)
+        self.draft.absorb(found.notes)
+        return None if lacking else found.document
+
+    def _note_hashed(self, referrer: Document, path: KeyPath, kind: str, name: str) -> None:
+        generated = (each for each in self.unit.build.of_kind(kind) if not each.origin and HASH.search(each.name))
+        hashed = next((each for each in generated if HASH.sub("", each.name) == name), None)
+        if hashed and not self.unit.repository.loose(kind, name) and not self.unit.staging.is_partial:
+            self.draft.problems.append(
+                Problem(
+                    "missing-input",
+                    f"There is no {kind} {name}: kustomize names the generated one {name}-HASH.",
+                    (referrer.place(*path, "name"), hashed.place),
+                    "warning" if referrer.get(*path, "optional") else "error",
+                    "kustomize puts that name into `valuesFrom` only if `configurations` lists a `nameReference` for "
+                    "`spec/valuesFrom/name`. Add one, or set `disableNameSuffixHash: true` in the generator.",
+                    f'could not resolve {kind} chart values reference: {kind.lower()}s "{name}" not found',
+                    modelled=True,
+                )
+            )

@@ -1,0 +1,266 @@
+"""The deployments among a request's files, each built once for all of its releases."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from playground.common.caches import Cache
+from playground.common.limits import MIB
+from playground.inputs.draft import Draft, FittedRequest
+from playground.inputs.gitops import feature_gates
+from playground.inputs.gitops.post_build import Substitution, read_post_build
+from playground.inputs.kustomize.build import Build, Output
+from playground.inputs.kustomize.failures import build_problems
+from playground.inputs.kustomize.files import Files, Manifest
+from playground.inputs.kustomize.layout import Deployment, Layout, entry_of
+from playground.inputs.kustomize.staging import Absent, Staging, as_document
+from playground.inputs.release import Problem
+from playground.inputs.values import placeholders, values_file
+from playground.inputs.values.placeholders import NO_PLACEHOLDER, Filler
+from playground.inputs.values.tree_source import Document
+from playground.report import Place
+from playground.request import CheckRequest
+
+BYTES_PER_CHARACTER = 120  # rough: each text is parsed as it is written, and again as it is built
+_repositories: Cache["Repository"] = Cache(192 * MIB, weigh=lambda each: BYTES_PER_CHARACTER * each.size)
+
+
+def repository_of(request: CheckRequest) -> "Repository":
+    guesses = request.guesses if isinstance(request, FittedRequest) else {}
+    key = request.inputs, *(tuple(each.items()) for each in (request.stand_ins, guesses))
+    return _repositories.get(key, lambda: Repository(request))
+
+
+class Repository:
+    def __init__(self, request: CheckRequest) -> None:
+        self.request = request
+        self.size: int = sum(len(file.text) for file in request.inputs)
+        self.files = Files({file.name: file.text for file in request.inputs})
+        self.layout = Layout(self.files)
+        self._units: dict[Deployment, Unit] = {}
+
+    @cached_property
+    def units(self) -> list["Unit"]:
+        """Those that hold a release, or may among the files that were not given."""
+        layout, found = self.layout, []
+        for deployment in (*layout.by_flux, *layout.roots):
+            entry = entry_of(self.files, deployment)
+            if entry not in self._above and not (self._is_gate(entry) and not layout.holds_release(deployment)):
+                found.append(self.unit(self._with_pasted_flux(deployment)))
+        if self._pasted and not any(layout.holds_release(each.deployment) for each in found):
+            return [self._pasted]
+        return [each for each in found if layout.holds_release(each.deployment) or each.lacks_resources]
+
+    @cached_property
+    def unopened(self) -> list[Manifest]:
+        """The Flux Kustomizations whose folders were not given, or perhaps only in part."""
+        taken = {each.deployment.flux for each in self.units}
+        return [each for each in self.layout.flux_kustomizations if each not in taken and each.path not in self._above]
+
+    @cached_property
+    def strays(self) -> list[Manifest]:
+        """Releases that nothing deploys, and that came in no file which is there for another reason."""
+        deployed = {path for each in self.units for path in each.paths}
+        return [
+            each
+            for each in self.layout.objects
+            if each.is_helm_release and each.path not in deployed and not self._has_other_use(each.path)
+        ]
+
+    @cached_property
+    def named_files(self) -> set[str]:
+        """The names of the inputs that are kustomize's, and so no values for Helm."""
+        own = {*self.layout.named, *self.files.kustomizations.values(), *(each.path for each in self.layout.objects)}
+        return {self.files.file(path).name for path in own if path in self.files}
+
+    def unit(self, deployment: Deployment, ancestors: tuple[Deployment, ...] | None = None) -> "Unit":
+        if deployment not in self._units:
+            if ancestors is None:
+                ancestors = next(self.layout.ancestries(deployment.flux)) if deployment.flux else ()
+            parent = self.unit(ancestors[-1], ancestors[:-1]) if ancestors else None
+            self._units[deployment] = Unit(self, deployment, parent)
+        return self._units[deployment]
+
+    def loose(self, kind: str, name: str) -> list[Manifest]:
+        return self._by_name.get((kind, name), [])
+
+    def uses(self, variable: str) -> int:
+        return self._uses[variable]
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        return Counter(name for file in self.request.inputs for name in re.findall(r"\$\{#?(\w+)", file.text))
+
+    @cached_property
+    def _by_name(self) -> dict[tuple[str, str], list[Manifest]]:
+        found: dict[tuple[str, str], list[Manifest]] = {}
+        for each in self.layout.objects:
+            found.setdefault((each.kind, each.string("metadata", "name")), []).append(each)
+        return found
+
+    @cached_property
+    def _first(self) -> str:
+        return next(iter(self.files))
+
+    @cached_property
+    def _above(self) -> set[str]:
+        """The files that deploy the first. They are given for what they do to it, and only in part."""
+        own = [each for each in self.layout.flux_kustomizations if each.path == self._first]
+        chains = (next(self.layout.ancestries(each)) for each in own)
+        return {entry_of(self.files, each) for chain in chains for each in chain} - {self._first}
+
+    @cached_property
+    def _homeless(self) -> list[Manifest]:
+        """Flux Kustomizations whose path leads to none of the files, as when they are pasted without their folders."""
+        placed = {each.flux for each in self.layout.by_flux}
+        reached = {path for each in self.layout.roots for path in self.layout.reach(each).routes}
+        return [each for each in self.layout.flux_kustomizations if each not in placed and each.path not in reached]
+
+    def _with_pasted_flux(self, deployment: Deployment) -> Deployment:
+        own = [each for each in self._homeless if each.path == self._first or not self._has_source(each.path)]
+        is_only = (
+            not deployment.flux and len(own) == len(self.layout.roots) == len(self.layout.flux_kustomizations) == 1
+        )
+        return replace(deployment, flux=own[0]) if is_only else deployment
+
+    @cached_property
+    def _pasted(self) -> "Unit | None":
+        """Releases that are pasted beside the Flux Kustomization which seems to deploy them."""
+        releases = [each for each in self.layout.objects if each.is_helm_release]
+        names = {each.string("metadata", "name") for each in releases}
+        own = [each for each in self._homeless if len(self._homeless) == 1 or each.string("metadata", "name") in names]
+        if not releases or len(own) != 1:
+            return None
+        needed = (each for each in self.layout.objects if each.is_helm_release or each.kind == "ConfigMap")
+        return Unit(self, Deployment(".", own[0]), None, tuple(dict.fromkeys(each.path for each in needed)))
+
+    def _is_gate(self, path: str) -> bool:
+        return path != self._first and feature_gates.mentions_one(self.files.file(path).text)
+
+    def _has_source(self, path: str) -> bool:
+        return any(each.kind.endswith(("Repository", "HelmChart")) for each in self.files.manifests(path))
+
+    def _has_other_use(self, path: str) -> bool:
+        is_mixed = any(each.kind != "HelmRelease" for each in self.files.manifests(path))
+        return (is_mixed and path != self._first) or self._is_gate(path)
+
+
+@dataclass(frozen=True, eq=False)
+class Unit:
+    """A deployment, with the Flux Kustomization that deploys its own."""
+
+    repository: Repository
+    deployment: Deployment
+    parent: "Unit | None"
+    pasted: tuple[str, ...] | None = None  # the files that are taken to lie at its path
+
+    @property
+    def label(self) -> str:
+        flux = self.deployment.flux
+        return f"Kustomization/{flux.string('metadata', 'name') if flux else self.deployment.folder}"
+
+    @property
+    def place(self) -> Place:
+        files = self.repository.files
+        return (self.deployment.flux or files.kustomization(files.kustomizations[self.deployment.folder])).place
+
+    @cached_property
+    def paths(self) -> set[str]:
+        return {each.path for each in self.staging.resources.values()}
+
+    @property
+    def lacks_resources(self) -> bool:
+        return any(each.reference.role in ("resource", "component") for each in self.staging.absent)
+
+    @property
+    def flux(self) -> Document | None:
+        """As its own deployment leaves it."""
+        return self._flux[0]
+
+    @property
+    def notes(self) -> Iterator[Draft]:
+        yield from (self._flux[1], self._substitution[1])
+
+    @property
+    def absent(self) -> Iterator[Absent]:
+        """Above it, only what may have changed the Flux Kustomization counts."""
+        yield from self.staging.absent
+        if self.parent:
+            yield from (each for each in self.parent.absent if each.reference.role not in ("resource", "data"))
+
+    @cached_property
+    def staging(self) -> Staging:
+        files, folder, flux = self.repository.files, self.deployment.folder, self.flux
+        if (
+            flux
+            and self.parent
+            and (own := self.deployment.flux)
+            and flux.string("spec", "path") != own.string("spec", "path")
+        ):
+            folder = files.folder_named(flux.string("spec", "path"), self.place.file) or flux.string("spec", "path")
+        scanned = self.pasted or (None if folder in files.kustomizations else tuple(files.scan(folder)))
+        whole = Staging(files, folder, flux, scanned)
+        return whole.again(is_lenient=True) if whole.charts or whole.is_partial else whole
+
+    @cached_property
+    def build(self) -> Build:
+        return Build(self.repository.request, self.staging, self._substitution[0])
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        return build_problems(self.repository.request, self.staging) if self.build.error else []
+
+    def from_elsewhere(self, draft: Draft, kind: str, name: str, namespace: str) -> Document | None:
+        """An object that another Kustomization deploys, or that was pasted."""
+        for above in self._ancestors():
+            for output in (each for each in above.build.named(kind, name) if not each.absent):
+                draft.absorb(output.notes)
+                return output.document
+        found = self.repository.loose(kind, name)
+        best = max(found, key=lambda each: each.string("metadata", "namespace") == namespace, default=None)
+        return values_file.read_document(draft, best.excerpt) if best else None
+
+    def _ancestors(self) -> Iterator["Unit"]:
+        if self.parent:
+            yield self.parent
+            yield from self.parent._ancestors()
+
+    @cached_property
+    def _flux(self) -> tuple[Document | None, Draft]:
+        notes, own = Draft(self.repository.request), self.deployment.flux
+        if not own:
+            return None, notes
+        if self.parent and (output := self.parent._output_of(own)):
+            for each in (*self.parent.notes, output.notes):
+                notes.absorb(each)
+            return output.document, notes
+        if self.parent:
+            reason = self.parent.build.error or "it leaves this one out"
+            message = f"What {self.parent.label} does to {self.label} was not applied: {reason}"
+            notes.leave_out("read", message, self.parent.place)
+        return values_file.read_document(notes, own.excerpt, pattern=placeholders.IN_FLUX) or as_document(own), notes
+
+    def _output_of(self, child: Manifest) -> Output | None:
+        return self._children.get(child)
+
+    @cached_property
+    def _children(self) -> dict[Manifest | None, Output]:
+        return {each.origin: each for each in self.build.of_kind("Kustomization")}
+
+    @cached_property
+    def _substitution(self) -> tuple[Substitution | Filler, Draft]:
+        notes, flux = Draft(self.repository.request), self.flux
+        # A Kustomization that we do not see may well give this one a `postBuild`.
+        none = NO_PLACEHOLDER if self.parent else placeholders.IN_FLUX
+        if not flux or flux.get("spec", "postBuild") is None:
+            return none, notes
+        namespace = flux.string("metadata", "namespace")
+
+        def find(kind: str, name: str) -> Document | None:
+            return self.from_elsewhere(notes, kind, name, namespace)
+
+        own = read_post_build(notes, flux, find, self.repository.uses)
+        is_always = flux.string("spec", "postBuild", "substituteStrategy") == "Always"
+        return own if own.variables or is_always or not own.is_complete else none, notes
