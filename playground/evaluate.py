@@ -30,7 +30,7 @@ from playground.render.helm import HelmValues, Render, Target
 from playground.render.remote_schemas import RemoteSchemas
 from playground.render.renderer import Budget, Renderer, helm_values
 from playground.render.subcharts import Scope, scopes
-from playground.render.variants import without_schemas
+from playground.render.variants import with_version_suffix, without_schemas
 from playground.report import CHART_PREFIX
 from playground.request import CheckRequest, File
 from playground.tools.programs import DEFAULT_KUBE_VERSION, minor_of, vendor_suffix
@@ -118,6 +118,8 @@ class Evaluation:
         """Before the request's edited files are laid over it."""
         edited = self.request.chart_files
         reference = self.release.chart
+        if refusal := self.release.refusal:
+            raise BadRequest(refusal.message, refusal.place)
         # The folder that a paste names can be given along with it.
         if reference and reference.chart.startswith(".") and any(file.name == METADATA for file in edited):
             reference = None
@@ -184,7 +186,10 @@ class Evaluation:
         release = self.release
         chart = self.run.schemas.resolved(self.chart) if release.deployer.check_schema else without_schemas(self.chart)
         given = HelmValues(release.documents, release.flags)
-        return Renderer(chart, self._target(), given, release.values, self.run.budget)
+        if suffix := release.version_suffix:
+            chart = with_version_suffix(chart, suffix.text.format(self.base_chart.short_revision))
+        overlays = tuple(each.up_to(None) for each in release.post_renderers)
+        return Renderer(chart, self._target(), given, release.values, self.run.budget, overlays)
 
     @cached_property
     def renderer(self) -> Renderer:

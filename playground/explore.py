@@ -85,8 +85,8 @@ def plain_values(request: CheckRequest, services: Services) -> str:
 def missing_files(request: CheckRequest) -> list[MissingFile]:
     """Those that any of its releases names. No chart is fetched, so one that the chart ships is among them."""
     requests = [with_own_files(request)] if request.resource else release_requests(request)
-    gaps = (gap for release in readable_releases(requests) for gap in release.gaps)
-    return list(dict.fromkeys(gap.file for gap in gaps if gap.file))
+    named = ((*(gap.file for gap in each.gaps), *each.also_named) for each in readable_releases(requests))
+    return list(dict.fromkeys(file for files in named for file in files if file))
 
 
 def _readable(request: CheckRequest, services: Services) -> Evaluation:

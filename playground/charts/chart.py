@@ -18,6 +18,12 @@ class Chart:
     files: Mapping[str, bytes]
     reference: str = ""  # one that can be sent again; empty for a scratch chart
     private: bool = False  # uploaded, local, or fetched with credentials
+    revision: str = ""  # in hexadecimal: the commit, or the digest of the OCI manifest, that it came from
+
+    @property
+    def short_revision(self) -> str:
+        """A chart from elsewhere has the digest of its files for one."""
+        return (self.revision or self.digest)[:12]
 
     @cached_property
     def digest(self) -> str:

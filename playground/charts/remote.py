@@ -38,6 +38,13 @@ class Remote:
                 return chart
         return self.fetch(replace(location, version=version))
 
+    def tag_in_range(self, location: InRegistry | InGit, wanted: str, tag_filter: str) -> str:
+        if isinstance(location, InRegistry):
+            return registry.tag_in_range(self._downloads, location, wanted, tag_filter)
+        from playground.charts import git
+
+        return git.tag_in_range(self._downloads, location, wanted)
+
     def fetch_dependency(self, needed: Dependency) -> Chart:
         """Whatever a chart writes as a repository, it is never read as a path or an upload."""
         name, where, version = map(spelling.clean, (needed.name, needed.repository, needed.version))

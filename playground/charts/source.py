@@ -3,14 +3,14 @@
 import time
 import weakref
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from playground.charts import confirmation, dependencies, local, spelling, uploads
 from playground.charts.access import Access
 from playground.charts.chart import Chart
-from playground.charts.locations import AtArchiveUrl, InGit, Location, OnDisk, Uploaded
+from playground.charts.locations import AtArchiveUrl, InGit, InRegistry, Location, OnDisk, Uploaded
 from playground.charts.reference import FRESH_SECONDS, ChartReference, SearchResult
 from playground.charts.store import Store
 from playground.common import limits
@@ -57,10 +57,10 @@ class Charts:
         location, version = self._locate(reference), spelling.clean(reference.version)
         if isinstance(location, OnDisk):  # read every time, since the user or --fix may have edited it
             return self._load(location, version)
-        recent = _recent.get((self.access, self.not_before, location, version), _Recent)
+        recent = _recent.get((self.access, self.not_before, location, version, reference.tag_filter), _Recent)
         if chart := recent.chart():
             return chart
-        chart = self._load(location, version)
+        chart = self._load(location, version, reference.tag_filter)
         confirmed = confirmation.of(chart)
         asked = confirmed.time if confirmed and not confirmed.is_overdue else time.time()
         until = uploads.expiry(location.reference) if isinstance(location, Uploaded) else asked + FRESH_SECONDS
@@ -97,9 +97,11 @@ class Charts:
                 return OnDisk(str(path))
         return spelling.locate(reference.chart, reference.repository)
 
-    def _load(self, location: Location, version: str) -> Chart:
+    def _load(self, location: Location, version: str, tag_filter: str | None = None) -> Chart:
         """One object for one chart, so that what was computed from it is kept."""
         seen: Confirmations = {}
+        if tag_filter is not None and isinstance(location, InRegistry | InGit):
+            version = self._remote(seen).tag_in_range(location, version, tag_filter)
         if isinstance(location, OnDisk | Uploaded):
             chart = self._completed(self._read(location), seen)
         elif isinstance(location, AtArchiveUrl):
@@ -109,7 +111,7 @@ class Charts:
             chart = self._completed(self._remote(seen).fetch_version(location, version), seen)
         else:
             chart = self._remote(seen).fetch_version(location, version)
-        kept = _charts.get((chart.digest, chart.reference, chart.private), lambda: chart)
+        kept = _charts.get((chart.digest, chart.reference, chart.private, chart.revision), lambda: chart)
         if seen:
             confirmation.note(kept, min(seen.values(), key=lambda each: (not each.is_overdue, each.time)))
         return kept
@@ -134,4 +136,4 @@ class Charts:
             return fetched[-1].files
 
         files = dependencies.add_missing(chart.files, fetch)
-        return Chart(files, chart.reference, chart.private or any(subchart.private for subchart in fetched))
+        return replace(chart, files=files, private=chart.private or any(subchart.private for subchart in fetched))

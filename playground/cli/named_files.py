@@ -1,6 +1,7 @@
 """Reads the files that an input names, as far as they lie in its folder or its git repository."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -12,6 +13,7 @@ from playground.explore_results import MissingFile
 from playground.report import CHART_PREFIX, RENDERED_PREFIX
 from playground.request import CheckRequest, File
 
+KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 Ask = Callable[[CheckRequest], list[MissingFile]]
 Warn = Callable[[str], None]
 
@@ -24,11 +26,12 @@ def with_named_files(request: CheckRequest, missing_files: Ask, warn: Warn) -> C
         with suppress(PlaygroundError):  # the check will say why
             while True:
                 missing = (each for each in missing_files(replace(reading, inputs=files)) if each.named_in in given)
-                paths = [path for path in dict.fromkeys(map(_locate, missing)) if path and path not in tried]
+                found = {path: Path(each.named_in).is_absolute() for each in missing for path in _locate(each)}
+                paths = [path for path in found if path not in tried]
                 if not paths:
                     break
                 tried.update(paths)
-                files += tuple(file for path in paths for file in _read(path, warn))
+                files += tuple(file for path in paths for file in _read(path, found[path], warn))
         return files
 
     old = request.upgrade_from_values
@@ -37,21 +40,40 @@ def with_named_files(request: CheckRequest, missing_files: Ask, warn: Warn) -> C
     )
 
 
-def _locate(file: MissingFile) -> Path | None:
+def _locate(file: MissingFile) -> list[Path]:
     """With every link followed, so that none leads outside."""
     folder = Path(file.named_in).absolute().parent.resolve()
     root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
     starts = {"folder": [folder], "shell": [folder, Path.cwd(), root], "repository": [root]}[file.start]
     for start in starts:
         with suppress(OSError, ValueError, RuntimeError):  # no path at all, or a circle of links
-            path = (start / file.path).resolve()
-            if path.is_relative_to(root) and ".git" not in path.relative_to(root).parts and path.is_file():
-                return path
-    return None
+            if found := list(_files_at(start / file.path, root)):
+                return found
+    return []
 
 
-def _read(path: Path, warn: Warn) -> Iterator[File]:
-    name = os.path.relpath(path)
+def _files_at(path: Path, root: Path) -> Iterator[Path]:
+    """A folder stands for its kustomization or, as in Flux, for its manifests."""
+    path = path.resolve()
+    if not path.is_relative_to(root) or ".git" in path.relative_to(root).parts:
+        return
+    if path.is_file():
+        yield path
+    elif own := [path / name for name in KUSTOMIZATIONS if (path / name).is_file()]:
+        yield from _files_at(own[0], root)
+    elif path.is_dir() and not (path / "Chart.yaml").exists():
+        for child in sorted(each for each in path.iterdir() if not each.name.startswith(".")):
+            if (child.is_dir() and not child.is_symlink()) or (child.is_file() and _is_manifest(child, root)):
+                yield from _files_at(child, root)
+
+
+def _is_manifest(path: Path, root: Path) -> bool:
+    is_yaml = path.suffix in (".yaml", ".yml") and path.resolve().is_relative_to(root)
+    return is_yaml and all(re.search(key, path.read_bytes()) for key in (rb"(?m)^kind:", rb"apiVersion:"))
+
+
+def _read(path: Path, is_absolute: bool, warn: Warn) -> Iterator[File]:
+    name = str(path) if is_absolute else os.path.relpath(path)
     try:
         # A report has names of its own that start so.
         yield read_file(f"./{name}" if name.startswith((CHART_PREFIX, RENDERED_PREFIX)) or name == STDIN else name)

@@ -32,7 +32,7 @@ class Limit:
 
 PASTE_BYTES = Limit("PASTE_BYTES", 2 * MIB, "bytes of pasted text in one check")
 CLUSTER_BYTES = Limit("CLUSTER_BYTES", 16 * MIB, "bytes of the cluster's objects in one check")
-INPUT_FILES = Limit("INPUT_FILES", 100, "pasted files in one check")
+INPUT_FILES = Limit("INPUT_FILES", 1_000, "pasted files in one check")
 RELEASES = Limit("RELEASES", 300, "releases in one paste")
 FLAGS = Limit("FLAGS", 5_000, "value flags in one command")
 ARGUMENT_BYTES = Limit("ARGUMENT_BYTES", 127 * KIB, "bytes in one value flag, which is all that Linux allows")

@@ -1,6 +1,6 @@
 """What the user's render is compared with, and a sentence that says so."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from playground.charts import semver
 from playground.common.caches import Cache
@@ -108,6 +108,7 @@ def _against_defaults(evaluation: Evaluation, yours: str) -> Baseline:
 
 
 def _defaults(renderer: Renderer, whose: str, yours: str) -> Baseline:
+    renderer = replace(renderer, overlays=())  # what they change is the user's doing too
     plain = renderer.with_values({})
     if plain.actual.has_output:
         return Baseline(plain, f"{whose} defaults, compared with {yours}.")

@@ -17,9 +17,11 @@ from playground.manifests.document import Document
 from playground.render import variants
 from playground.render.defaults import default_values
 from playground.render.helm import HelmValues, Render, Target, render, start_render
+from playground.render.post_render import post_rendered
 from playground.render.sourcemap.instrument import instrumented_chart
 from playground.render.sourcemap.trace import Trace
 from playground.render.templates.outline import Outline, outline
+from playground.tools.kustomize import Overlay
 
 
 @dataclass
@@ -52,13 +54,14 @@ class Renderer:
     given: HelmValues
     values: Tree  # our reading of `given`
     budget: Budget
+    overlays: tuple[Overlay, ...] = ()  # kustomize runs on Helm's output
 
     @cached_property
     def actual(self) -> Render:
-        return self._run(self.chart, self.given)
+        return post_rendered(self._run(self.chart, self.given), self.overlays)
 
     def probe(self, values: Tree) -> Render:
-        return self._run(variants.without_schemas(self.chart), helm_values(values))
+        return post_rendered(self._run(variants.without_schemas(self.chart), helm_values(values)), self.overlays)
 
     def start_actual(self) -> None:
         start_render(self.chart, self.target, self.given)
@@ -71,7 +74,7 @@ class Renderer:
             start_render(chart, self.target, self.given)
 
     def with_values(self, values: Tree) -> "Renderer":
-        return Renderer(self.chart, self.target, helm_values(values), values, self.budget)
+        return Renderer(self.chart, self.target, helm_values(values), values, self.budget, self.overlays)
 
     def changed(self, changes: Mapping[KeyPath, Any]) -> Tree:
         """The user's values with these set. A default list is copied first, since Helm would replace it whole."""
@@ -116,7 +119,7 @@ class Renderer:
     def volatile(self) -> dict[Document, frozenset[int]]:
         """The indexes of the lines that differ from run to run."""
         other_chart = variants.at_another_time(self.chart)
-        others = self._run(other_chart, self.given).documents if other_chart else []
+        others = post_rendered(self._run(other_chart, self.given), self.overlays).documents if other_chart else []
         if len(others) != len(self.actual.documents):
             return {}
         return {

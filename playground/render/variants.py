@@ -1,7 +1,9 @@
 """Copies of a chart that answer one question each."""
 
+import json
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from playground.charts.chart import Chart
 from playground.common.caches import Cache
@@ -28,6 +30,19 @@ def printing_values(chart: Chart) -> Chart:
 def at_another_time(chart: Chart) -> Chart | None:
     """Differs from the chart in random and clock-based output alone; None if there can be none."""
     return _variant(chart, _move_clock)
+
+
+def with_version_suffix(chart: Chart, suffix: str) -> Chart:
+    """With this for its version's build metadata."""
+
+    def make() -> Chart | None:
+        node, file = chart.yaml("Chart.yaml").find(("version",)), chart.file("Chart.yaml")
+        if not node:
+            return None
+        version = json.dumps(f"{chart.version.removeprefix('v').partition('+')[0]}+{suffix}")
+        return chart.with_files(replace(file, text=file.text[: node.start] + version + file.text[node.end :]))
+
+    return _variants.get((chart.digest, suffix), make) or chart
 
 
 def _variant(chart: Chart, make: Callable[[Chart], Chart | None]) -> Chart | None:

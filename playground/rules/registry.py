@@ -19,7 +19,7 @@ NAMES = (
     *("merge-conflict", "stray-character", "yaml-syntax", "hcl-syntax", "shell-syntax", "set-syntax"),
     *("provider-syntax", "values-not-a-map", "invalid-resource", "missing-input", "ignored-input"),
     # Causes that another rule would put in vaguer words
-    *("not-checked", "vendor-suffix", "wrong-scope", "piped-template", "bad-call"),
+    *("not-checked", "failed-patch", "version-suffix", "vendor-suffix", "wrong-scope", "piped-template", "bad-call"),
     *("misplaced-dash", "broken-block"),
     *("lost-setting", "displaced-setting", "wrapper-values", "index-as-key", "block-for-switch", "forgotten-global"),
     *("value-not-literal", "list-gap", "unescaped-dots", "braces-in-value", "unevaluated-template"),

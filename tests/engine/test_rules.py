@@ -16,7 +16,15 @@ from tests.support.engine import faults, on_sample
 WITHOUT_FIX = {
     *("bad-request", "merge-conflict", "nil-printed", "release-too-large"),
     *("missing-input", "not-checked", "unread-key", "duplicate-object", "immutable-field", "object-deleted"),
-    *("broken-yaml", "template-error", "schema-violation", "helm-refusal", "invalid-value", "values-not-a-map"),
+    *(
+        "broken-yaml",
+        "template-error",
+        "schema-violation",
+        "failed-patch",
+        "helm-refusal",
+        "invalid-value",
+        "values-not-a-map",
+    ),
     *("admission-policy", "namespace-limit", "foreign-object"),
 }
 
