@@ -1,12 +1,13 @@
 """Finding a chart's repository through Artifact Hub."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from urllib.parse import quote, urlencode
 
 import msgspec
 
-from playground.charts import spelling
+from playground.charts import semver, spelling
 from playground.charts.access import HUB_VARIABLE
 from playground.charts.downloads import Downloads, Freshness
 from playground.charts.failures import NotFound, Unreachable, listed
@@ -32,6 +33,7 @@ class _Package(msgspec.Struct):
     description: str = ""
     official: bool | None = None
     stars: int = 0
+    content_url: str = ""
 
     @property
     def location(self) -> InRepository | InRegistry:
@@ -61,24 +63,42 @@ def search(downloads: Downloads, text: str) -> list[SearchResult]:
 def find(downloads: Downloads, wanted: OnHub) -> InRepository | InRegistry:
     try:
         package = _listed(downloads, wanted) if wanted.repository else _only_match(downloads, wanted.name)
+        version = _tag(downloads, package, wanted.version) or wanted.version
     except Unreachable as error:
         raise Unreachable(f"{wanted.name!r} could not be looked up on Artifact Hub. {error} {ADVICE}") from error
-    return replace(package.location, version=wanted.version)
+    return replace(package.location, version=version)
+
+
+def _tag(downloads: Downloads, package: _Package, version: str) -> str:
+    """Artifact Hub shows the tag v1.2.0 as the version 1.2.0. Only `content_url` has it as the registry does."""
+    if not isinstance(package.location, InRegistry) or (version and not semver.is_exact(version)):
+        return ""
+    freshness = Freshness.EXACT if version else Freshness.NEWEST
+    with suppress(NotFound):
+        url = _package(
+            downloads, freshness, package.repository.name, package.name, version.removeprefix("v")
+        ).content_url
+        return in_registry(url).version if url.startswith("oci://") else ""
+    return ""
+
+
+def _package(downloads: Downloads, freshness: Freshness, *steps: str) -> _Package:
+    url = "/".join([f"{_api(downloads)}/helm", *(quote(step, safe="") for step in steps if step)])
+    package = downloads.document(
+        f"package {url}",
+        freshness,
+        partial(downloads.request, url),
+        lambda response: msgspec.msgpack.encode(response.json(_Package)),
+    )
+    return msgspec.msgpack.decode(package, type=_Package)
 
 
 def _listed(downloads: Downloads, wanted: OnHub) -> _Package:
-    url = f"{_api(downloads)}/helm/{quote(wanted.repository, safe='')}/{quote(wanted.name, safe='')}"
     try:
-        package = downloads.document(
-            f"package {url}",
-            Freshness.PINNED,
-            partial(downloads.request, url),
-            lambda response: msgspec.msgpack.encode(response.json(_Package)),
-        )
+        return _package(downloads, Freshness.PINNED, wanted.repository, wanted.name)
     except NotFound:
         problem = f"{wanted.repository}/{wanted.name} is in no well-known repository, and not on Artifact Hub."
         raise NotFound(f"{problem} {_choices(_search(downloads, wanted.name))}") from None
-    return msgspec.msgpack.decode(package, type=_Package)
 
 
 def _only_match(downloads: Downloads, name: str) -> _Package:

@@ -44,6 +44,7 @@ class InRepository:
     url: str
     name: str
     version: str = ""
+    successor: str = ""  # the repository that a well-known chart has moved to
 
     @property
     def reference(self) -> str:

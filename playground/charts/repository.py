@@ -19,6 +19,12 @@ NEAR_NAME_SCORE = 60
 
 
 def fetch(downloads: Downloads, location: InRepository) -> Chart:
+    if location.successor:
+        with suppress(NotFound):
+            if semver.is_exact(location.version):
+                return fetch(downloads, replace(location, successor=""))
+        with suppress(NotFound):
+            return fetch(downloads, InRepository(location.successor, location.name, location.version))
     downloads = downloads.at(location.url)
     with suppress(NotFound, DigestMismatch):  # the remembered index may be behind
         return _fetch(downloads, location, Freshness.EXACT if semver.is_exact(location.version) else Freshness.NEWEST)
@@ -27,7 +33,9 @@ def fetch(downloads: Downloads, location: InRepository) -> Chart:
 
 def versions(downloads: Downloads, location: InRepository) -> list[str]:
     charts = _index(downloads.at(location.url), location.url, Freshness.NEWEST)
-    return list(charts.entries(_known_name(charts, location)))
+    own = list(charts.entries(_known_name(charts, location)))
+    later = versions(downloads, InRepository(location.successor, location.name)) if location.successor else []
+    return list(dict.fromkeys([*later, *own]))
 
 
 def fetch_archive(downloads: Downloads, url: str) -> Chart:

@@ -74,7 +74,7 @@ def in_repository(repository: str, name: str) -> InRepository | InRegistry | InG
 
 def named_in(repository: str, name: str, version: str = "") -> InRepository | OnHub:
     if url := wellknown.REPOSITORIES.get(repository.lower()):
-        return InRepository(url, name, version)
+        return InRepository(url, name, version, wellknown.SUCCESSORS.get((repository.lower(), name), ""))
     return OnHub(repository.lower(), name.lower(), version)
 
 

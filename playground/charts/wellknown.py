@@ -5,6 +5,7 @@ _NAMES_BY_URL = {
     "https://aquasecurity.github.io/helm-charts": "aqua",
     "https://airflow.apache.org": "apache-airflow",
     "https://aws.github.io/eks-charts": "eks",
+    "https://blob.istio.io/istio-release/charts": "istio",
     "https://charts.bitnami.com/bitnami": "bitnami",
     "https://charts.crossplane.io/stable": "crossplane-stable",
     "https://charts.external-secrets.io": "external-secrets",
@@ -25,6 +26,7 @@ _NAMES_BY_URL = {
     "https://falcosecurity.github.io/charts": "falcosecurity",
     "https://fluent.github.io/helm-charts": "fluent",
     "https://fluxcd-community.github.io/helm-charts": "fluxcd-community",
+    "https://grafana-community.github.io/helm-charts": "grafana-community",
     "https://grafana.github.io/helm-charts": "grafana",
     "https://haproxytech.github.io/helm-charts": "haproxytech",
     "https://helm.cilium.io": "cilium",
@@ -33,7 +35,6 @@ _NAMES_BY_URL = {
     "https://helm.goharbor.io": "harbor",
     "https://helm.nginx.com/stable": "nginx-stable",
     "https://helm.releases.hashicorp.com": "hashicorp",
-    "https://istio-release.storage.googleapis.com/charts": "istio",
     "https://jaegertracing.github.io/helm-charts": "jaegertracing",
     "https://kedacore.github.io/charts": "kedacore keda",
     "https://kubernetes-sigs.github.io/aws-ebs-csi-driver": "aws-ebs-csi-driver",
@@ -62,6 +63,9 @@ _NAMES_BY_URL = {
     "https://vmware-tanzu.github.io/helm-charts": "vmware-tanzu",
 }
 REPOSITORIES = {name: url for url, names in _NAMES_BY_URL.items() for name in names.split()}
+_LEFT_GRAFANA = "grafana grafana-mcp loki synthetic-monitoring-agent tempo tempo-distributed tempo-vulture"
+# By a repository's name and a chart's: where its later versions are. The earlier ones stay where they were.
+SUCCESSORS = {("grafana", chart): REPOSITORIES["grafana-community"] for chart in _LEFT_GRAFANA.split()}
 
 DOCKER_HUB = "registry-1.docker.io"
 REGISTRIES = (DOCKER_HUB, "docker.io", "ghcr.io", "quay.io", "public.ecr.aws", "registry.k8s.io", "mcr.microsoft.com")

@@ -1,5 +1,9 @@
+import hashlib
+import json
+
 import pytest
 
+from playground.charts.archive import pack
 from playground.charts.reference import SearchResult
 from playground.common.errors import BadRequest, Unavailable
 from tests.support.repositories import chart_files
@@ -55,3 +59,41 @@ def test_without_the_hub_the_advice_is_to_give_a_url(resolve, unreachable_reposi
         resolve("demo", artifact_hub=unreachable_repository_url)
     with pytest.raises(BadRequest, match=r"PLAYGROUND_ARTIFACT_HUB_URL is empty. Give the repository's URL"):
         resolve("demo", artifact_hub="")
+
+
+def test_a_registrys_tag_is_taken_from_the_content_url(resolve, artifact_hub, chart_repository):
+    url = f"oci://{chart_repository.host}/demo"
+    artifact_hub.add("team", url, "demo", content_url=f"{url}:v1.0.0")
+    route = f"{artifact_hub.path}/api/v1/packages/helm/team/demo"
+    artifact_hub.routes[f"{route}/1.0.0"] = artifact_hub.routes[route]
+    archive = pack(chart_files("demo", "v1.0.0"))
+    layer = {"mediaType": "application/tar+gzip", "digest": f"sha256:{hashlib.sha256(archive).hexdigest()}"}
+    chart_repository.routes["/v2/"] = b"{}"
+    chart_repository.routes["/v2/demo/manifests/v1.0.0"] = json.dumps({"layers": [layer]}).encode()
+    chart_repository.routes[f"/v2/demo/blobs/{layer['digest']}"] = archive
+    for typed in "team/demo", "https://artifacthub.io/packages/helm/team/demo/1.0.0":
+        assert resolve(typed, artifact_hub=artifact_hub.url).version == "v1.0.0"
+
+
+@pytest.mark.parametrize(
+    ("typed", "version", "expected"),
+    [
+        ("grafana/grafana", "", "11.0.0"),
+        ("grafana/grafana", "11.0.0", "11.0.0"),
+        ("grafana/grafana", "10.0.0", "10.0.0"),
+        ("grafana/grafana", "^10", "10.0.0"),
+        ("https://grafana.github.io/helm-charts/grafana", "", "10.0.0"),
+        ("istio/grafana", "", "11.0.0"),
+    ],
+)
+def test_a_well_known_name_follows_its_chart_and_a_url_does_not(
+    resolve, chart_repository, other_chart_repository, typed, version, expected
+):
+    chart_repository.add(chart_files("grafana", "10.0.0"))
+    other_chart_repository.add(chart_files("grafana", "11.0.0"))
+    mirrors = (
+        ("https://grafana.github.io/helm-charts", chart_repository.url),
+        ("https://grafana-community.github.io/helm-charts", other_chart_repository.url),
+        ("https://blob.istio.io/istio-release/charts", other_chart_repository.url),
+    )
+    assert resolve(typed, version, mirrors=mirrors, offline=True).version == expected
