@@ -17,6 +17,10 @@ class Unreachable(RepositoryFailure):
     pass
 
 
+class TooManyRequests(Unreachable):
+    """HTTP 429. Asking again soon only makes it last longer."""
+
+
 class DigestMismatch(RepositoryFailure):
     pass
 

@@ -14,7 +14,7 @@ from playground.charts import urls
 from playground.charts.access import CREDENTIALS_VARIABLE, Access
 from playground.charts.archive import GZIP_WINDOW
 from playground.charts.connection import Deadline, open_pool
-from playground.charts.failures import NotFound, RepositoryFailure, Unreachable
+from playground.charts.failures import NotFound, RepositoryFailure, TooManyRequests, Unreachable
 from playground.common import limits
 from playground.common.errors import BadRequest
 
@@ -61,8 +61,10 @@ class Response:
             )
         if self.status in (404, 410):
             raise NotFound(f"{answer}: not found.")
+        if self.status == 429:
+            raise TooManyRequests(f"{answer}: too many requests. Try again later.")
         if self.status != 200:
-            raise Unreachable(f"{answer}{': too many requests' if self.status == 429 else ''}. Try again later.")
+            raise Unreachable(f"{answer}. Try again later.")
 
 
 @contextmanager

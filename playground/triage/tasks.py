@@ -107,16 +107,18 @@ def scan_versions(scan_id: int, job: Job) -> None:
     with _finishing(itself):
         _count_attempt(scan)
         request = msgspec.convert(links.rerun(repro.pk, thaw(repro.link.frozen)), CheckRequest)
-        releases, done = versions.releases(request, engine), []
+        releases = versions.releases(request, engine)
+        done: list[versions.Trial] = []
         itself.update(total=len(releases))
         for trial in versions.trials(request, releases, engine):
-            done.append(trial)
+            done = sorted([*done, trial], key=lambda each: releases.index(each.version))
             if not itself.update(results=msgspec.to_builtins(done)):
                 return  # the repro has been deleted
             job.publish("progress", len(done))
         first_bad, first_fixed = versions.boundaries(done, request.version or "")
         itself.update(first_bad=first_bad, first_fixed=first_fixed)
-        summary = f"Tried {len(done)} releases. First bad: {first_bad or 'none'}. First fixed: {first_fixed or 'none'}."
+        tried = f"Tried {len(done)} of {len(releases)} releases."
+        summary = f"{tried} First bad: {first_bad or 'none'}. First fixed: {first_fixed or 'none'}."
         repro.refresh_from_db(fields=["group"])  # staff may have moved it meanwhile
         Event.objects.create(group_id=repro.group_id, text=summary)
 

@@ -1,11 +1,13 @@
 """Which releases of a chart have a repro's fault."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 from playground import check
 from playground.charts import semver
+from playground.charts.failures import TooManyRequests
 from playground.charts.reference import ChartReference
 from playground.common import limits
 from playground.common.errors import BadRequest, PlaygroundError
@@ -17,6 +19,8 @@ from playground.report import Finding
 from playground.request import CheckRequest
 from playground.rules.registry import all_faults
 from playground.sharing.minimising import faults_behind
+
+MOST_TRIALS_A_SIDE = 16  # Docker Hub allows 100 anonymous pulls in six hours
 
 
 @dataclass(frozen=True)
@@ -41,14 +45,44 @@ def releases(request: CheckRequest, services: Services) -> list[str]:
 
 
 def trials(request: CheckRequest, versions: Sequence[str], services: Services) -> Iterator[Trial]:
+    """Bisects on each side of the reported release, since each trial may be a pull that a registry counts."""
+    _ = evaluated(request, services).chart  # a check would only report that it cannot be had
     finding = next((each for each in check.check(request, services).findings if each.severity != "info"), None)
     if not finding or not (faults := faults_behind(finding, evaluated(request, services))):
         raise BadRequest("This repro gives no error or warning to look for.")
-    for version in versions:
+
+    def trial(version: str) -> Trial:
         try:
-            yield _trial(replace(request, version=version), finding, faults, services)
+            return _trial(replace(request, version=version), finding, faults, services)
+        except TooManyRequests:
+            raise
         except PlaygroundError as error:
-            yield Trial(version, "unknown", str(error)[:300])
+            return Trial(version, "unknown", str(error)[:300])
+
+    at = versions.index(request.version or "")
+    yield trial(versions[at])
+    for side in versions[:at][::-1], versions[at + 1 :]:
+        yield from bisected(side, trial)
+
+
+def bisected(versions: Sequence[str], trial: Callable[[str], Trial]) -> Iterator[Trial]:
+    """Looks for where the fault ends. The versions lead away from one that has it."""
+    last_bad, first_good = -1, len(versions)
+    unknown: set[int] = set()
+    for _ in range(MOST_TRIALS_A_SIDE):
+        edges = [last_bad, *sorted(index for index in unknown if last_bad < index < first_good), first_good]
+        gaps = [(start, end) for start, end in pairwise(edges) if end - start > 1]
+        if not gaps:
+            return
+        # Next to the fault first, since releases far from it often fail for reasons of their own.
+        start, end = gaps[0] if gaps[0][0] == last_bad else max(gaps, key=lambda gap: gap[1] - gap[0])
+        yield (result := trial(versions[middle := (start + end) // 2]))
+        if result.outcome == "unknown":
+            unknown.add(middle)
+        elif result.outcome == "affected":
+            last_bad = middle
+        else:
+            first_good = middle
 
 
 def _trial(request: CheckRequest, finding: Finding, wanted: list[Fault], services: Services) -> Trial:
