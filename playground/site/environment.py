@@ -3,6 +3,7 @@
 import os
 import secrets
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 from filelock import FileLock
 
@@ -24,7 +25,11 @@ def runtime_link() -> Path:
 
 
 def redis_url() -> str:
-    return os.environ.get("REDIS_URL") or f"unix://{runtime_link().resolve()}/redis.sock"
+    url = os.environ.get("REDIS_URL") or f"unix://{runtime_link().resolve()}/redis.sock"
+    if not url.startswith("rediss://") or "ssl_cert_reqs" in parse_qs(urlsplit(url).query):
+        return url
+    # Celery would accept any certificate.
+    return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required&ssl_check_hostname=true"
 
 
 def own_secret_key() -> str:
