@@ -27,9 +27,12 @@ def coverage_of(evaluation: Evaluation, findings: Sequence[Finding]) -> Coverage
 
 
 def gap_findings(evaluation: Evaluation) -> Iterator[Finding]:
-    for gap in _gaps(evaluation):
-        rule, places = "missing-input" if gap.is_missing_input else "not-checked", (gap.place,) if gap.place else ()
-        yield Finding(rule, "info", gap.message, places, advice=gap.advice, culprit=gap.culprit, unchecked=True)
+    return map(gap_finding, _gaps(evaluation))
+
+
+def gap_finding(gap: Gap) -> Finding:
+    rule, places = "missing-input" if gap.is_missing_input else "not-checked", (gap.place,) if gap.place else ()
+    return Finding(rule, "info", gap.message, places, advice=gap.advice, culprit=gap.culprit, unchecked=True)
 
 
 def _gaps(evaluation: Evaluation) -> Iterator[Gap]:

@@ -8,6 +8,7 @@ from playground.request import CheckRequest, File
 
 # What a path starts from: the folder of the input that names it, wherever a shell runs, or its repository's root.
 Start = Literal["folder", "shell", "repository"]
+Listed = Literal["files", "directories"]
 INCOMPLETE = "# Incomplete: "  # starts a plain values file that lacks something
 
 
@@ -64,6 +65,7 @@ class MissingFile:
     path: str
     named_in: str
     start: Start
+    lists: Listed | None = None  # the path is a pattern, and `inputs.listings.listing` makes the file
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from playground import verdict
 from playground.charts import confirmation
 from playground.common.errors import PlaygroundError
-from playground.coverage import coverage_of, gap_findings
+from playground.coverage import coverage_of, gap_finding, gap_findings
 from playground.diagnosis.baseline import baseline, start_baseline
 from playground.diagnosis.reproduction import reproduction
 from playground.diagnosis.stand_ins import with_fitted_stand_ins
@@ -32,6 +32,9 @@ def stages(request: CheckRequest, run: Run) -> Iterator[Report]:
 def _stages(evaluation: Evaluation) -> Iterator[Report]:
     release = evaluation.release
     report = Report("incomplete", setup=_asked(evaluation), assumptions=release.assumptions)
+    if release.refusal and release.refusal.culprit == "playground":
+        yield replace(report, stage="fixes", findings=tuple(map(gap_finding, (release.refusal, *release.gaps))))
+        return
     if not evaluation.input_errors:
         evaluation.run.services.clusters.warm(release.kube_version)
         yield replace(report, stage="reading")

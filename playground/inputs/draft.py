@@ -10,13 +10,13 @@ from playground.common.errors import BadRequest
 from playground.common.values import KeyPath
 from playground.explore_results import MissingFile, Start
 from playground.inputs.editing.excerpt import Excerpt
-from playground.inputs.named_files import Claim, claim_for, folder_of
+from playground.inputs.named_files import Claim, claim_for, folder_of, joined
 from playground.inputs.release import Gap, PostRenderer, Problem, Repair, Step, VersionSuffix
 from playground.inputs.source import Source
 from playground.report import Assumption, Place
 from playground.request import CheckRequest, DeployerName, File
 
-Syntax = Literal["values", "command", "terraform", "flux", "argocd", "kustomize"]
+Syntax = Literal["values", "command", "terraform", "flux", "argocd", "kustomize", "helmfile", "k3s", "ansible"]
 Adder = Callable[[KeyPath, Any], Iterator[Repair]]
 STARTS: dict[Syntax, Start] = {
     "values": "folder",
@@ -25,6 +25,9 @@ STARTS: dict[Syntax, Start] = {
     "flux": "repository",
     "argocd": "repository",
     "kustomize": "folder",
+    "helmfile": "folder",
+    "k3s": "folder",
+    "ansible": "folder",
 }
 GUESSES = (
     (r"(?:^|[^a-z])(?:enabled?|create)(?![a-z])", "true"),
@@ -126,6 +129,10 @@ class Draft:
         """Notes what we cannot run or know."""
         self.gaps.setdefault(message, Gap(step, message, place, advice, "playground"))
 
+    def give_up(self, message: str, place: Place | None, advice: str = "") -> None:
+        """Notes why there is no release to check."""
+        self.refusal = self.refusal or Gap("read", message, place, advice, "playground")
+
     def find(self, path: str) -> Excerpt | None:
         """The pasted file that the path stands for."""
         claim = claim_for(path, self.folder, self.files)
@@ -158,6 +165,11 @@ class Draft:
     def folder(self) -> str:
         """Where its paths start, as far as the files' names tell."""
         return "" if STARTS[self.syntax] == "repository" else folder_of(self.named_in)
+
+    def local_path(self, path: str) -> str:
+        """For a chart in a folder that the input names, from where the files' own names start."""
+        whole = joined(self.folder, path)
+        return whole if whole.startswith(("/", "../")) else f"./{whole}"
 
     def unused_files(self) -> list[Excerpt]:
         return [file for file in (*self.nameless, *self.files.values()) if file not in self.used | self.not_values]

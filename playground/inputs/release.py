@@ -188,7 +188,7 @@ ValueEdit = Put | Remove | Rename
 
 @dataclass(frozen=True, eq=False)
 class Release:
-    syntax: Literal["values", "command", "terraform", "flux", "argocd", "kustomize"]
+    syntax: Literal["values", "command", "terraform", "flux", "argocd", "kustomize", "helmfile", "k3s", "ansible"]
     deployer: Deployer
     name: str
     namespace: str

@@ -62,6 +62,8 @@ BUBBLEWRAP = Program("bubblewrap", "bwrap", "0.11.1")
 ETCD = Program("etcd", "etcd", "3.4.16", self_contained=True)
 TOFU = Program("opentofu", "tofu", "1.11.5", self_contained=True)
 KUSTOMIZE = Program("kustomize", "kustomize", "5.8.1", self_contained=True)
+HELMFILE = Program("helmfile", "helmfile", "1.5.2", self_contained=True)
+HAS_HELMFILE = ARCHITECTURE == "amd64"
 REDIS = Program("redis-server", "redis-server", "7.2.11")
 NODE = Program("nodejs", "node", "22.22.3")
 POSTGRES = Program("postgresql", "postgres", "18.6")

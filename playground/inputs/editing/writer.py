@@ -1,11 +1,13 @@
 """Turns a move into edits. Each way of writing it is read back, and kept only if it says what was meant."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, takewhile
 from typing import Any
 
+from playground.common.errors import BadRequest
 from playground.common.helm_values import as_json
 from playground.common.text import edit_files
 from playground.common.values import MISSING, KeyPath, is_within, leaves, merged, same, value_at, with_value
@@ -62,11 +64,19 @@ class Writer:
         for repair in candidates:
             edits = tidied(repair.edits)
             is_new = edits and edits not in ranked and not self._is_mixed(edits) and self._keeps_references(edits)
-            if is_new and self._is_made(move, after := self._after(edits)):
+            if is_new and self._is_same_release(edits) and self._is_made(move, after := self._after(edits)):
                 ranked[edits] = not self._is_all_that_changed(move, after), replace(repair, edits=edits)
             if len(ranked) == MOST_WAYS:
                 break
         return [repair for _, repair in sorted(ranked.values(), key=lambda pair: pair[0])]
+
+    def _is_same_release(self, edits: Edits) -> bool:
+        """A parameter of a template may also make the release's name or namespace."""
+        with suppress(BadRequest):  # no release has its name any more
+            after, draft = self._after(edits), self.draft
+            namespace = draft.request.namespace or draft.namespace or after.namespace
+            return (after.resource, after.namespace) == (draft.resource, namespace)
+        return False
 
     def _keeps_references(self, edits: Edits) -> bool:
         pairs = zip(self._files, edit_files(self._files, edits), strict=True)
