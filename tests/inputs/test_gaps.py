@@ -46,7 +46,7 @@ def gaps(paste, **options):
         (ARGO % "path: app, helm: {valueFiles: [../x.yaml]}", [("read", "x.yaml")]),
         (ARGO % "chart: app, helm: {valueFiles: [x.yaml, $own/y.yaml]}", [("read", None), ("read", "y.yaml")]),
         (ARGO % "path: app, helm: {valueFiles: [x.yaml], ignoreMissingValueFiles: true}", [("judged", "app/x.yaml")]),
-        (SET % "{list: {elements: [{name: a}]}}", [("read", None)]),
+        (SET % "{list: {elements: [{name: a}]}}", []),
         (SET % "{clusters: {}}", []),
     ],
 )

@@ -13,6 +13,7 @@ from playground.inputs.set import grammar
 from playground.inputs.set.grammar import Assignment, SetError
 from playground.inputs.set.source import SetSource
 from playground.inputs.source import attempt
+from playground.inputs.templating.variables import Origin
 from playground.inputs.values.tree_source import Document
 from playground.report import Place
 
@@ -41,7 +42,7 @@ class Parameter(SetSource):
         return result
 
     def places(self, assignment: Assignment) -> tuple[Place, ...]:
-        return self.application.place(*self.path, "value"), self.application.place(*self.path, "name")
+        return *Origin(self.application, (*self.path, "value")).places, self.application.place(*self.path, "name")
 
     def is_unknown(self, assignment: Assignment) -> bool:
         return self.guessed or self.application.is_unknown(*self.path)

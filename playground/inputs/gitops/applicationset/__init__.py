@@ -1,0 +1,1 @@
+"""An ApplicationSet's generators, and the Applications that they make."""
