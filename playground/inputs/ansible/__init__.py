@@ -1,0 +1,1 @@
+"""Ansible's `helm` task, in a playbook or in a file of tasks."""

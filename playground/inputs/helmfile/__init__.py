@@ -1,0 +1,1 @@
+"""A helmfile: its releases in each of its environments."""
