@@ -32,4 +32,5 @@ def offered_programs() -> list[programs.Program]:
     offered = listed("PLAYGROUND_KUBE_VERSIONS") or programs.KUBE_VERSIONS
     servers = map(programs.api_server, [*offered, *listed("PLAYGROUND_GRID_KUBE_VERSIONS")])
     helms = map(programs.helm, programs.HELM_VERSIONS)  # a paste's deployer may embed any of them
-    return list(dict.fromkeys([programs.REDIS, *programs.essentials(), *helms, *servers]))
+    helmfile = [programs.HELMFILE] if programs.HAS_HELMFILE else []
+    return list(dict.fromkeys([programs.REDIS, *programs.essentials(), *helms, *helmfile, *servers]))

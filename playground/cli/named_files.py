@@ -25,13 +25,18 @@ def with_named_files(request: CheckRequest, missing_files: Ask, warn: Warn) -> C
         reading = CheckRequest(resource=resource, stand_ins=request.stand_ins, deployer=request.deployer)
         with suppress(PlaygroundError):  # the check will say why
             while True:
-                missing = (each for each in missing_files(replace(reading, inputs=files)) if each.named_in in given)
+                missing = [each for each in missing_files(replace(reading, inputs=files)) if each.named_in in given]
                 found = {path: Path(each.named_in).is_absolute() for each in missing for path in _locate(each)}
                 paths = [path for path in found if path not in tried]
-                if not paths:
+                lists = [
+                    file
+                    for file in dict.fromkeys(_listing(each) for each in missing if each.lists)
+                    if file not in files
+                ]
+                if not paths and not lists:
                     break
                 tried.update(paths)
-                files += tuple(file for path in paths for file in _read(path, found[path], warn))
+                files += (*lists, *(file for path in paths for file in _read(path, found[path], warn)))
         return files
 
     old = request.upgrade_from_values
@@ -42,14 +47,34 @@ def with_named_files(request: CheckRequest, missing_files: Ask, warn: Warn) -> C
 
 def _locate(file: MissingFile) -> list[Path]:
     """With every link followed, so that none leads outside."""
-    folder = Path(file.named_in).absolute().parent.resolve()
-    root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
+    folder, root = _folder_and_root(file)
     starts = {"folder": [folder], "shell": [folder, Path.cwd(), root], "repository": [root]}[file.start]
-    for start in starts:
+    for start in () if file.lists else starts:
         with suppress(OSError, ValueError, RuntimeError):  # no path at all, or a circle of links
             if found := list(_files_at(start / file.path, root)):
                 return found
     return []
+
+
+def _folder_and_root(file: MissingFile) -> tuple[Path, Path]:
+    folder = Path(file.named_in).absolute().parent.resolve()
+    return folder, next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
+
+
+def _listing(file: MissingFile) -> File:
+    from playground.inputs.listings import listing  # slow to import, and a check on a server seldom needs it
+
+    return listing(file, _files_around(file))
+
+
+def _files_around(file: MissingFile) -> Iterator[str]:
+    """All those of its repository, named from where its path starts. No link to a folder is followed."""
+    folder, root = _folder_and_root(file)
+    for parent, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if name != ".git"]
+        yield from (
+            os.path.relpath(Path(parent, name), root if file.start == "repository" else folder) for name in names
+        )
 
 
 def _files_at(path: Path, root: Path) -> Iterator[Path]:

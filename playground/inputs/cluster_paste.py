@@ -9,7 +9,9 @@ from playground.inputs.values.values_file import CONTENT, document_spans
 from playground.manifests import cluster_objects
 from playground.request import File
 
-OF_RELEASE = re.compile(r"HelmRelease|Application|ApplicationSet|Kustomization|HelmChart|\w+Repository")
+OF_RELEASE = re.compile(
+    r"HelmRelease|Application|ApplicationSet|Kustomization|HelmChart|HelmChartConfig|\w+Repository", re.IGNORECASE
+)
 
 
 def objects_among(part: Excerpt) -> list[tuple[int, int]]:

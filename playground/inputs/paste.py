@@ -4,7 +4,8 @@ from functools import partial
 
 from playground.common.caches import Cache
 from playground.common.limits import MIB
-from playground.inputs import cluster_paste
+from playground.inputs import cluster_paste, formats
+from playground.inputs.ansible.reader import read_ansible
 from playground.inputs.bug_report import facts
 from playground.inputs.bug_report.reader import open_report
 from playground.inputs.command.reader import read_command
@@ -13,6 +14,8 @@ from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Excerpt, normalised
 from playground.inputs.gitops.argocd import read_argocd
 from playground.inputs.gitops.flux import read_flux
+from playground.inputs.helmfile.reader import read_helmfile
+from playground.inputs.k3s import read_k3s
 from playground.inputs.kustomize.reader import read_kustomize
 from playground.inputs.recognise import Kind, has_kustomization, kind_of, unwrapped
 from playground.inputs.release import Problem
@@ -25,7 +28,12 @@ TOGETHER: dict[str, tuple[Kind, ...]] = {
     "terraform": ("terraform",),
     "flux": ("flux", "manifest"),
     "argocd": ("argocd",),
+    "k3s": ("k3s", "manifest"),
+    "helmfile": ("helmfile",),
+    "ansible": ("ansible",),
 }
+READERS = {"k3s": read_k3s, "helmfile": read_helmfile, "ansible": read_ansible}
+UNREAD = ("unsupported", "unrelated")
 # One excerpt for one file, so that the readers can keep what they parse for the paste's other releases.
 _recognised: Cache[tuple[Kind, Excerpt, File | None]] = Cache(
     16 * MIB, weigh=lambda each: 1000 + 10 * len(each[1].file.text)
@@ -51,15 +59,22 @@ def read_paste(draft: Draft) -> None:
         read_flux(draft, own)
     elif kind == "argocd":
         read_argocd(draft, own)
+    elif kind in READERS:
+        READERS[kind](draft, own)
     elif first:
         draft.reported_error = draft.reported_error or facts.quoted_error(first.text, anchored=True)
         read_command(draft, first)
     else:
         read_values_files(draft)
-    if kind != "flux":  # objects that a command names as its values are values
+    if kind not in ("flux", "k3s"):  # objects that a command names as its values are values
         named = {part.file.name for each, part in parts if each in ("manifest", "objects") and part in draft.used}
         draft.cluster = [file for file in draft.cluster if file.name not in named]
-    _note_unread(draft, [part for part in others if part not in draft.used])
+    foreign = [part for each, part in parts if each in UNREAD and part not in draft.used]
+    for part in foreign:
+        formats.note_unsupported(draft, part, is_all=not own and not draft.sources)
+    if parts and not draft.is_report and all(each in ("manifest", "objects") for each, _ in parts):
+        formats.note_only_objects(draft, parts[0][1])
+    _note_unread(draft, [part for part in others if part not in draft.used and part not in foreign])
     if draft.is_report:
         facts.settle_chart(draft, reported)
 
@@ -93,7 +108,7 @@ def _recognise(file: File) -> tuple[Kind, Excerpt, File | None]:
         return kind, part, None
     objects, rest = cluster_paste.as_file(part, spans), cluster_paste.without(part, spans)
     if not rest:
-        return "manifest" if kind == "manifest" else "objects", part, objects
+        return kind if kind in ("manifest", "unsupported") else "objects", part, objects
     return ("values", rest, objects) if kind_of(rest) == "values" else (kind, part, objects)
 
 

@@ -4,11 +4,15 @@ import posixpath
 import re
 from typing import Literal
 
+from playground.inputs import formats
 from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.kustomize import fields
 from playground.inputs.values import yaml_repairs
 
-Kind = Literal["values", "command", "terraform", "flux", "argocd", "kustomize", "manifest", "objects", "report"]
+Kind = (
+    Literal["values", "command", "terraform", "flux", "argocd", "kustomize", "k3s", "manifest", "objects", "report"]
+    | formats.Other
+)
 
 FENCE = re.compile(r"^([ \t]*)(`{3,}|~{3,})[^`\n]*\n((?s:.*?))(?:^[ \t]*\2[`~]*[ \t]*$|(?<=:)```$|\Z)", re.MULTILINE)
 FIRST_LINE = re.compile(r"\A(?>\s|(?:#|//).*+|/\*(?s:.*?)\*/)*+(.*)")
@@ -35,6 +39,7 @@ APPLICATION_SPEC = {"project", "source", "sources", "destination", "syncPolicy",
 RELEASES: dict[Kind, tuple[str, str]] = {
     "flux": (r"helm\.toolkit\.fluxcd\.io", "HelmRelease"),
     "argocd": (r"argoproj\.io", "Application(?:Set)?"),
+    "k3s": (r"helm\.cattle\.io", "HelmChart(?:Config)?"),
     "manifest": (r"(?:v1|source\.toolkit\.fluxcd\.io)", "(?:ConfigMap|Secret|Namespace|HelmChart|\\w+Repository)"),
 }
 
@@ -50,6 +55,11 @@ def unwrapped(file: Excerpt) -> Excerpt:
 
 
 def kind_of(file: Excerpt) -> Kind:
+    kind = _by_syntax(file)
+    return formats.kind_among(file, kind) or kind
+
+
+def _by_syntax(file: Excerpt) -> Kind:
     text = file.text
     match = FIRST_LINE.match(text)
     first = match[1] if match else ""
@@ -95,7 +105,7 @@ def manifest_kind(text: str) -> Kind | None:
         if (
             has_kind
             and (has_kind[0][0] == "k" or text.lstrip()[0] == "{")
-            and (has_group or (kind != "manifest" and re.search(r"(?m)^spec:", text)))
+            and (has_group or (kind in ("flux", "argocd") and re.search(r"(?m)^spec:", text)))
         ):
             return kind
     # The part of a manifest that matters is often pasted alone.

@@ -12,7 +12,16 @@ from playground.request import CheckRequest, File
 from playground.sharing.bases import origin_of
 from playground.sharing.frozen import INSTALLED, MAIN
 
-LANGUAGES = {"values": "yaml", "flux": "yaml", "argocd": "yaml", "terraform": "hcl", "command": "sh"}
+LANGUAGES = {
+    "values": "yaml",
+    "flux": "yaml",
+    "argocd": "yaml",
+    "helmfile": "yaml",
+    "k3s": "yaml",
+    "ansible": "yaml",
+    "terraform": "hcl",
+    "command": "sh",
+}
 CULPRITS = {
     "input": "the input",
     "chart": "the chart",

@@ -9,7 +9,14 @@ from dataclasses import dataclass
 
 from playground.sharing.frozen import Frozen, Json
 
-SYNTAXES = {"terraform": "your Terraform", "flux": "your Flux manifest", "argocd": "your Argo CD manifest"}
+SYNTAXES = {
+    "terraform": "your Terraform",
+    "flux": "your Flux manifest",
+    "argocd": "your Argo CD manifest",
+    "helmfile": "your helmfile",
+    "k3s": "your HelmChart",
+    "ansible": "your Ansible task",
+}
 COMMAND = re.compile(r"(?:^|\s)(?:helm\s|--set|--values)")
 LINE_NUMBER = re.compile(r"\b(?:Line|(?<=\bon )line|(?<=\bfrom )line) (\d+)")
 HUNK = re.compile(r"^@@ -(\d+).*\n((?:[ +\\-].*\n)+?)(?=@@ |diff --git |\Z)", re.MULTILINE)

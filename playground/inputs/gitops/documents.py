@@ -75,7 +75,7 @@ class Manifests:
         return chosen[1] if chosen else None
 
     def _note_other_deployer(self, part: _Part) -> None:
-        if part.syntax in {"flux", "argocd"} - {self._draft.syntax}:
+        if part.syntax in {"flux", "argocd", "k3s"} - {self._draft.syntax}:
             message = f"The release on line {part.place.line} is for another deployer, and was not checked."
             self._draft.leave_out("read", message, part.place, "Check it on its own.")
 

@@ -17,6 +17,7 @@ from playground.sharing.redaction.shapes import found_by_shape
 from playground.sharing.redaction.vault import BY_NAME, Vault
 
 MARKED, FLOWS = "it is marked sensitive", "it reaches a Secret"
+PLAIN_ENTRY = re.compile(r"""(?!name:)[\w.-]+: +([^\s"'{\[*&|>][^\n{]*)""")
 MAY_FLOW = "its chart is out of reach, and may put it in a Secret"
 
 
@@ -76,6 +77,8 @@ def _add(setting: Setting, reason: str, texts: "_Texts", vault: Vault) -> None:
     if not any(is_literal) and not setting.written.count("\n"):  # an expression made it out of other texts
         for text, span in (literal for place in places for literal in texts.literals(place, str(setting.path[-1]))):
             vault.pin(text, span, reason)
+        for text, span in filter(None, map(texts.plain_value, setting.also)):
+            vault.pin(text, span, reason)
 
 
 class _Texts:
@@ -96,6 +99,12 @@ class _Texts:
             is_key = literal[0][1:-1].rpartition(".")[2] == key or text[literal.end() : literal.end() + 1] == ":"
             if not is_key and not re.search(r"=|\.(?:ya?ml|tpl|tftpl|json)\W*$", literal[0]):
                 yield text, literal.span()
+
+    def plain_value(self, place: Place) -> tuple[str, Span] | None:
+        """Of a variable that is written in YAML with no quotes."""
+        text, span = self._at(place)
+        match = PLAIN_ENTRY.fullmatch(text, *span)
+        return (text, match.span(1)) if match else None
 
     def _at(self, place: Place) -> tuple[str, Span]:
         if not (lines := self._lines.get(place.file)):
