@@ -77,7 +77,7 @@ def chart_versions(request: CheckRequest, services: Services) -> list[str]:
 
 def plain_values(request: CheckRequest, services: Services) -> str:
     release = _readable(request, services).release
-    unread = [gap.message for gap in release.gaps if gap.step == "read"]
+    unread = [gap.message for gap in (release.refusal, *release.gaps) if gap and gap.step == "read"]
     unread += [problem.message for problem in release.problems if problem.leaves_input_unread]
     return "".join(f"{INCOMPLETE}{' '.join(each.split())}\n" for each in unread) + inputs.plain_values(release)
 

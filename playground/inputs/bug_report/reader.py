@@ -89,7 +89,7 @@ def _deployment(blocks: list[Block]) -> list[Block]:
     for block in blocks:
         if block.kind == "terraform" and HAS_RELEASE.search(block.excerpt.text):
             return [block, *(b for b in blocks if b.kind == "terraform" and not HAS_RELEASE.search(b.excerpt.text))]
-        if block.kind in ("flux", "argocd"):
+        if block.kind in ("flux", "argocd", "k3s", "helmfile", "ansible"):
             return [block, *(other for other in blocks if other.kind == "manifest")]
     commands = [block for block in blocks if block.kind == "command"]
     with_values = [block for block in commands if re.search(rf"\s{SET_FLAG}", block.excerpt.text)]
