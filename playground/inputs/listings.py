@@ -2,14 +2,13 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from playground.explore_results import Listed, MissingFile
 from playground.inputs.draft import STARTS, Draft
 from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.named_files import joined, likeness
-from playground.inputs.release import Gap
+from playground.inputs.release import Gap, Step
 from playground.report import Place
 from playground.request import File
 
@@ -37,7 +36,7 @@ def matching(draft: Draft, pattern: str, kind: Listed, place: Place) -> list[str
     found = sorted({path for name in names for path in _first_match(name, pattern, kind)})
     message = f"The {kind} that match `{pattern}` are not known" + (", beyond those that were given." if found else ".")
     advice = "Check it from the command line, inside its repository, or add the files under their paths."
-    missing = MissingFile(pattern, draft.named_in, STARTS[draft.syntax], kind)
+    missing = _on_disk(draft, pattern, kind)
     draft.gaps.setdefault(message, Gap("read", message, place, advice, is_missing_input=True, file=missing))
     return found
 
@@ -65,7 +64,7 @@ def if_there(draft: Draft, path: str) -> Excerpt | None:
     """For a file that is read by convention, and that most projects do without."""
     if is_given(draft, path):
         return draft.take(path)
-    draft.also_named.append(MissingFile(path, draft.named_in, STARTS[draft.syntax]))
+    draft.also_named += filter(None, [_on_disk(draft, path)])
     return None
 
 
@@ -74,9 +73,14 @@ def exact(draft: Draft, path: str, place: Place, is_optional: bool = False) -> E
     if is_given(draft, path):
         return draft.take(path)
     message, advice = f"`{path}` was not given, so the check goes without it.", "Add it as another file."
-    gap = Gap("judged" if is_optional else "read", message, place, advice, is_missing_input=True)
-    draft.gaps.setdefault(path, replace(gap, file=MissingFile(path, draft.named_in, STARTS[draft.syntax])))
+    step: Step = "judged" if is_optional else "read"
+    draft.gaps.setdefault(path, Gap(step, message, place, advice, is_missing_input=True, file=_on_disk(draft, path)))
     return None
+
+
+def _on_disk(draft: Draft, path: str, kind: Listed | None = None) -> MissingFile | None:
+    """A bug report's paths are those of its author's machine."""
+    return None if draft.is_report else MissingFile(path, draft.named_in, STARTS[draft.syntax], kind)
 
 
 def fits(path: str, pattern: str) -> bool:

@@ -6,7 +6,14 @@ from playground.inputs.draft import Draft, FittedRequest
 
 
 def apart(draft: Draft) -> Draft:
-    return Draft(draft.request, absent=draft.absent, files=draft.files, syntax=draft.syntax, named_in=draft.named_in)
+    return Draft(
+        draft.request,
+        absent=draft.absent,
+        files=draft.files,
+        syntax=draft.syntax,
+        named_in=draft.named_in,
+        is_report=draft.is_report,
+    )
 
 
 def all_given(draft: Draft) -> Hashable:

@@ -131,6 +131,7 @@ def test_the_older_style_leaves_what_is_no_parameter_to_the_chart():
         (appset(elements("{env: a}"), name="{{ tpl .env . }}"), 11, '"tpl" not defined'),
         (appset(elements("{env: a, port: 80}"), go=False), 9, "must be a string"),
         (appset("- matrix: {generators: [{clusters: {}}]}"), 7, "exactly two"),
+        (appset(elements("{env: a}", "{env: a}")), 12, "2 Applications named a"),
         (appset("- lists: {}"), 7, "no generator `lists`"),
         (
             appset("- merge: {mergeKeys: [a], generators: [{list: {elements: [{a: x}, {a: x}]}}, {clusters: {}}]}"),
@@ -154,8 +155,8 @@ def test_a_matrix_pairs_its_generators_and_the_second_reads_the_first():
     assert values(paste) == {"prod-a": {"app": "a"}, "prod-b": {"app": "b"}}
     renaming = paste.replace("app: b", "app: c")
     assert renaming not in [edited(paste, way) for way in read(paste, resource="prod-b").write(Put(("app",), "c"))]
-    paste = paste.replace("{{ .env }}-{{ .app }}", "{{ .env }}")
-    assert moved(paste, Put(("app",), "c"), resource="Application/prod (2)") == paste.replace("app: b", "app: c")
+    paste = paste.replace("{{ .env }}-{{ .app }}", "{{ .env }}").replace("{app: a}, ", "")
+    assert moved(paste, Put(("app",), "c")) == paste.replace("app: b", "app: c")
 
 
 def test_a_merge_overrides_by_key_and_ignores_what_the_base_lacks():

@@ -190,6 +190,12 @@ def test_one_helmfile_that_cannot_be_run_stops_no_other():
     assert 'no entry for key "given"' in first.refusal.message and "remote" in third.refusal.message
 
 
+def test_a_bug_reports_helmfile_is_read_and_names_nothing_on_this_machine():
+    block = ONE % "    values: [{a: 1}, own.yaml]\n"
+    report = f"The chart fails when I deploy this:\n\n```yaml\n{block}```\n"
+    assert (read(report).values, missing_files(request_of(report))) == ({"a": 1}, [])
+
+
 def test_helmfiles_in_a_circle_end():
     files = {"helmfile.yaml": "helmfiles: [a.yaml]\n", "a.yaml": "bases: [a.yaml]\nreleases: []\n"}
     assert "circle" in read(files).refusal.message

@@ -23,10 +23,10 @@ def read(context: Context, file: Excerpt, is_template: bool) -> Document | None:
 
 
 def read_own(context: Context, file: Excerpt, is_template: bool) -> Origin:
-    """A file that helmfile parses itself. Its YAML is 1.2, so that `yes` and `on` are text."""
+    """A file that helmfile parses itself. Since version 1 its YAML is 1.2, so that `yes` and `on` are text."""
     if not (document := read(context, file, is_template)):
         raise Unreadable("This file is not valid YAML.", file.place(0, 1))
-    return Origin(replace(document, actual=_with_words(document.actual)))
+    return Origin(document if context.is_before_1 else replace(document, actual=_with_words(document.actual)))
 
 
 def with_secret_references(draft: Draft, origin: Origin) -> Origin:

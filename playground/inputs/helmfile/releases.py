@@ -11,7 +11,7 @@ from typing import Any
 from playground.charts.reference import ChartReference
 from playground.charts.wellknown import REPOSITORIES
 from playground.common.names import nearest_names
-from playground.common.values import KeyPath, value_at, with_value
+from playground.common.values import MISSING, KeyPath, value_at, with_value
 from playground.inputs import listings
 from playground.inputs.draft import Draft
 from playground.inputs.formats import note_unknown_chart
@@ -101,8 +101,10 @@ class HelmfileRelease:
 
     @property
     def is_installed(self) -> bool:
-        context, condition = self.state.context, self.field("condition").text
-        if condition and value_at(context.variables.values, tuple(condition.split("."))) is not True:
+        context, condition = self.state.context, tuple(filter(None, self.field("condition").text.split(".")))
+        enabled = value_at(context.variables.values, condition) if condition else True
+        is_unknown = condition in context.variables.guessed or (enabled is MISSING and context.has_secrets)
+        if enabled is not True and not is_unknown:
             return False
         asked = (
             self._filled(self.state.draft, self.field("installedTemplate")).text.strip() or self.field("installed").text

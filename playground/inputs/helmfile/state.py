@@ -31,6 +31,7 @@ class State:
     defaults: Variables = field(default_factory=Variables)
     values: Variables = field(default_factory=Variables)
     has_secrets: bool = False
+    is_before_1: bool = False
     loaded: int = 0  # files, bases included
     own_environments: set[str] = field(default_factory=set)
     fields: dict[str, Origin] = field(default_factory=dict)
@@ -41,7 +42,9 @@ class State:
     @property
     def context(self) -> Context:
         variables = self.defaults.overlaid(self.values).overlaid(self.overrides)
-        return Context(self.draft, self.batch, self.environment, self.folder, variables, self.has_secrets)
+        return Context(
+            self.draft, self.batch, self.environment, self.folder, variables, self.has_secrets, self.is_before_1
+        )
 
     @property
     def applies(self) -> bool:
@@ -57,9 +60,10 @@ class State:
         limits.HELMFILE_STATES.enforce(self.loaded)
         if depth > DEEPEST:
             raise Unreadable("These helmfiles name each other in a circle.", file.place(0, 1))
-        if not name.endswith(".gotmpl") and _is_old_template(file.text):
-            self.draft.assume(f"{posixpath.basename(name)} is taken to be a template, as it is before helmfile 1.")
         is_template = name.endswith(".gotmpl") or _is_old_template(file.text)
+        if is_template and re.search(r"\.ya?ml$", name):
+            self.is_before_1 = True
+            self.draft.assume(f"{posixpath.basename(name)} is taken to be a template, as it is before helmfile 1.")
         lists: dict[str, list[Origin]] = {}
         for sections in _parts(file, is_template):
             self.lists = {}

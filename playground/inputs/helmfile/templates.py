@@ -53,6 +53,7 @@ class Context:
     folder: str  # where the paths of `readFile` start
     variables: Variables
     has_secrets: bool = False  # they are encrypted, and may hold any value that is missing
+    is_before_1: bool = False  # written for helmfile 0
     release: Tree = field(default_factory=dict)
 
     def expand(self, template: Excerpt) -> list[Piece]:

@@ -104,12 +104,11 @@ def embedded(draft: Draft, origin: Origin, wording: Wording = str) -> Document |
     node, pieces = document.written.nearest(origin.path)[2], _pieces_of(origin)
     if (variable := variable_behind(origin)) and variable.text == origin.text:
         return embedded(draft, variable, wording)
-    if node.style == "|" and (start := document.excerpt.text.find("\n", node.start, node.end) + 1):
-        block = document.excerpt.dedented(start, node.end)
-        if block.text.rstrip() == node.text.rstrip() and (pieces or node.text == origin.text):
-            return from_text(draft, block, pieces or [Piece(0, len(block.text), block.text)], wording)
+    block = document.text_at(origin.path) if node.style == "|" else None
+    if block and block.text.rstrip() == node.text.rstrip() and (pieces or node.text == origin.text):
+        return from_text(draft, block, pieces or [Piece(0, len(block.text), block.text)], wording)
     # Each piece is placed at the whole string, and none is the template's own text.
-    whole = document.excerpt.cut(node.start, node.end)
+    whole = document.whole(origin.path)
     pieces = pieces or [Piece(0, 0, origin.text, "?", is_guess=origin.is_guess)]
     read = from_text(
         draft, whole, [replace(each, start=0, end=len(whole.text), action="?") for each in pieces], wording

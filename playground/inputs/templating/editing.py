@@ -61,9 +61,10 @@ class TemplatedDocument(Document):
         assert isinstance(changed, _TemplateText)
         if changed.text == self.excerpt.text:
             return changed.elsewhere
-        if not self.editable or changed.text.count("{{") < self.excerpt.text.count("{{"):
+        keeps_actions = changed.text.count("{{") >= self.excerpt.text.count("{{")
+        if not (self.editable and keeps_actions and (own := self.excerpt.rewrite(changed.text))):
             raise Unwritable
-        return (*self.excerpt.rewrite(changed.text), *changed.elsewhere)
+        return (*own, *changed.elsewhere)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import accumulate, pairwise
 
-from playground.inputs.editing.excerpt import Edits, Excerpt, Unwritable, differences
+from playground.inputs.editing.excerpt import Edits, Excerpt, differences
 from playground.inputs.templating.variables import Piece
 from playground.inputs.values import placeholders
 from playground.report import Edit, Place
@@ -40,10 +40,11 @@ class Output(Excerpt):
         return self._template.edit(outer_start, outer_end, restored)
 
     def rewrite(self, text: str) -> Edits:
+        """None at all, if they would lose an action or cross one."""
         swaps = differences(self.text, text)
         lost = Counter(placeholders.HOLE.findall(self.text)) - Counter(placeholders.HOLE.findall(text))
         if lost or not all(self._is_written(start, end) for start, end, _ in swaps):
-            raise Unwritable
+            return ()
         return tuple(self.edit(*swap) for swap in swaps)
 
     def _action(self, hole: str) -> str:

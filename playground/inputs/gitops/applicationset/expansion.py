@@ -1,5 +1,6 @@
 """The Applications that an ApplicationSet generates."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -64,7 +65,20 @@ def _expand(draft: Draft, document: Document) -> Expansion:
     except Unknowable as failure:
         notes.give_up(str(failure), document.key_place("spec", "template"), "Give the stand-ins their real values.")
         return Expansion(notes)
-    return Expansion(notes, [each for applications in found for each in applications])
+    applications = [each for own in found for each in own]
+    if not notes.stand_ins:  # with one, two entries may never both exist
+        notes.problems += _repeated_names(applications)
+    return Expansion(notes, applications)
+
+
+def _repeated_names(applications: list[Generated]) -> list[Problem]:
+    names = [each.layers.at("metadata", "name") for each in applications if not each.variant]
+    counts = Counter(name.text for name in names)
+    for name in (name for name in reversed(names) if counts[name.text] > 1):
+        message = f"The ApplicationSet generates {counts[name.text]} Applications named {name.text}."
+        words = f"contains applications with duplicate name: {name.text}"
+        return [Problem("invalid-resource", message, name.places, tool_message=words, modelled=True)]
+    return []
 
 
 def _application(templates: Templates, parts: list[Origin], entry: Entry) -> Generated:
