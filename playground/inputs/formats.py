@@ -8,7 +8,6 @@ from typing import Literal
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.release import Problem
-from playground.report import Place
 
 # `unsupported` may deploy a chart; `unrelated` does not.
 Other = Literal["helmfile", "ansible", "unsupported", "unrelated"]
@@ -25,15 +24,16 @@ HELM_TASK = r"^[ -]+(?:(?:kubernetes\.core|community\.kubernetes)\.)?helm(?:_tem
 class Format:
     title: str
     file_name: str = "(?!)"
-    marks: tuple[str, ...] = ("(?!)",)  # all of them, in the text
+    marks: tuple[str, ...] = ("(?!)",)  # all of them are in the text, and the first is in its outline
     deploys: bool = True
     advice: str = "Give the values that it passes to Helm as a values file, with the chart's location."
 
     def is_named(self, file: Excerpt) -> bool:
         return bool(re.fullmatch(self.file_name, posixpath.basename(file.file.name.replace("\\", "/"))))
 
-    def is_marked(self, file: Excerpt) -> bool:
-        return all(re.search(mark, file.text, re.MULTILINE) for mark in self.marks)
+    def is_marked(self, file: Excerpt, outline: str) -> bool:
+        is_likely = re.search(self.marks[0], outline, re.MULTILINE)
+        return bool(is_likely) and all(re.search(mark, file.text, re.MULTILINE) for mark in self.marks)
 
 
 def _object(title: str, group: str, kind: str) -> Format:
@@ -50,7 +50,7 @@ FORMATS = (
     Format("a Skaffold configuration", marks=(r"^apiVersion: *[\"']?skaffold/",)),
     Format("a Fleet bundle", r"fleet\.ya?ml", (r"^(?:defaultNamespace|targetCustomizations):", r"^ *helm:")),
     Format("a Pulumi project", r"Pulumi\.ya?ml", (r"^runtime:", r"^ +type: *[\"']?kubernetes:")),
-    Format("a Pulumi program", marks=(r"^(?:import|from|using|const|\t)[^\n:]*(?:@pulumi/|\b[Pp]ulumi[_.\n/])",)),
+    Format("a Pulumi program", marks=(r"^(?:import|from|using|const)[^\n:]*(?:@pulumi/|\b[Pp]ulumi[_.\n/])",)),
     Format("a CDK program", marks=(r"^(?:import|from) [^\n:]*\b(?:aws[-_]cdk|cdk8s|cdktf)",)),
     Format("a Terragrunt configuration", r"terragrunt\.hcl"),
     Format("a Helmwave file", r"helmwave\.ya?ml(?:\.tpl)?", (r"^project:", r"^releases:", r"^[ -]+chart:")),
@@ -87,7 +87,11 @@ FORMATS = (
         advice=AS_CHART,
     ),
     _unrelated(
-        "a chart's schema", r"values\.schema\.json", r'\A\s*\{\s*"\$schema": *"https?://json-schema', advice=AS_CHART
+        "a chart's schema",
+        r"values\.schema\.json",
+        r"\A\{",
+        r'\A\s*\{\s*"\$schema": *"https?://json-schema',
+        advice=AS_CHART,
     ),
     _unrelated("a repository's index", "(?!)", "^apiVersion:", "^entries:", "^generated:"),
     _unrelated(
@@ -114,20 +118,22 @@ FORMATS = (
 
 def kind_among(file: Excerpt, taken_for: str) -> Other | None:
     """`taken_for` is what its text would otherwise pass for."""
+    outline = _outline(file)
     if taken_for in ("values", "report", "command") and "```" not in file.text:
-        if _is_helmfile(file) and not any(each.is_named(file) for each in FORMATS):
+        if _is_helmfile(file, outline) and not any(each.is_named(file) for each in FORMATS):
             return "helmfile"
-        if re.search(IS_LIST, file.text) and re.search(HELM_TASK, file.text, re.MULTILINE):
+        if re.search(IS_LIST, outline) and re.search(HELM_TASK, file.text, re.MULTILINE):
             return "ansible"
     found = next((each for each in FORMATS if each.is_named(file)), None)
     if not found and taken_for in ("values", "terraform") and not file.file.name.endswith((".tf", ".tfvars")):
-        found = next((each for each in FORMATS if each.is_marked(file)), None)
+        found = next((each for each in FORMATS if each.is_marked(file, outline)), None)
     return ("unsupported" if found.deploys else "unrelated") if found else None
 
 
 def note_unsupported(draft: Draft, file: Excerpt, is_all: bool) -> None:
     """`is_all` if nothing that was given can be read."""
-    found = min(FORMATS, key=lambda each: (not each.is_named(file), not each.is_marked(file)))
+    outline = _outline(file)
+    found = min(FORMATS, key=lambda each: (not each.is_named(file), not each.is_marked(file, outline)))
     message = f"{file.file.name} is {found.title}, which " + (
         "is not supported." if found.deploys else "holds no values that can be read."
     )
@@ -137,22 +143,20 @@ def note_unsupported(draft: Draft, file: Excerpt, is_all: bool) -> None:
         draft.problems.append(Problem("ignored-input", message, (file.line_place(0),), "info", found.advice))
 
 
-def note_unknown_chart(draft: Draft, place: Place) -> None:
-    """For a chart whose location has a stand-in in it."""
-    if not (draft.request.chart or draft.request.chart_files):
-        advice = "Give the stand-ins their values, or give the chart's location."
-        draft.give_up("The input does not say where this chart is, so it was not checked.", place, advice)
-
-
 def note_only_objects(draft: Draft, first: Excerpt) -> None:
     message = "Only Kubernetes objects were given. They are taken to be the cluster's, and were not checked themselves."
     advice = "The chart was checked with its defaults. Add its values, or `{}` if it has none."
     draft.leave_out("judged", message, first.line_place(0), advice)
 
 
-def _is_helmfile(file: Excerpt) -> bool:
+def _outline(file: Excerpt) -> str:
+    """The lines that start at the margin, which in a large values file are few."""
+    return "\n".join(re.findall(r"\n([^\s#].*)", "\n" + file.text)) + "\n"
+
+
+def _is_helmfile(file: Excerpt, outline: str) -> bool:
     """A chart's values may have `releases` too, but hardly only helmfile's keys, and a chart in each release."""
-    keys = set(re.findall(r"(?m)^([A-Za-z]\w*):", file.text))
+    keys = set(re.findall(r"(?m)^([A-Za-z]\w*):", outline))
     is_named = re.search(r"(?:^|/)helmfile[^/]*$|(?:^|/)helmfile\.d/[^/]+$", file.file.name)
     if is_named and keys & {"releases", "helmfiles", "bases"}:
         return True

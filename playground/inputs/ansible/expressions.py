@@ -11,11 +11,13 @@ from playground.inputs.templating.documents import with_strings
 from playground.inputs.templating.variables import Origin, Piece, Variables
 from playground.report import Place
 
-EXPRESSION = re.compile(r"\{%-?\s*raw\s*-?%\}(?P<raw>.*?)\{%-?\s*endraw\s*-?%\}|\{\{(?P<code>.*?)\}\}", re.DOTALL)
+EXPRESSION = re.compile(
+    r"\{%-?\s*raw\s*-?%\}(?P<raw>(?>(?!\{%).)*+)\{%-?\s*endraw\s*-?%\}|\{\{(?P<code>(?>(?!\{\{|\}\}).)*+)\}\}",
+    re.DOTALL,
+)
 LITERAL = r"""'[^'\\]*'|"[^"\\]*"|-?\d+(?:\.\d+)?|(?i:true|false)"""
 NAME = r"""[A-Za-z_]\w*(?:\.\w+|\[(?:'[^']*'|"[^"]*"|\d+)\])*"""
 PLAIN = re.compile(rf"({NAME})\s*(?:\|\s*(?:default|d)\(\s*({LITERAL})\s*\))?")
-STATEMENT = re.compile(r"\{%(?!-?\s*(?:raw|endraw)\b)")
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Scope:
         return replace(self, resolving=(*self.resolving, path)).followed(found) if found else origin
 
     def pieces(self, text: str, place: Place) -> list[Piece]:
-        if STATEMENT.search(text):
+        if not is_plain(text):
             return [self._stand_in(0, len(text), text, place)]
         found, position = [], 0
         for match in EXPRESSION.finditer(text):
@@ -73,6 +75,11 @@ class Scope:
         text = self.draft.stand_in(name, place, why=f"Only Ansible knows {name}, so a stand-in takes its place.")
         native = yamltree.parse(text).value if text in ("[]", "{}") else yamltree.typed(text)
         return Piece(start, end, text, action, is_guess=self.draft.is_guess(name), native=native)
+
+
+def is_plain(text: str) -> bool:
+    """It has no statement, and no expression inside another."""
+    return not re.search(r"\{[{%]", EXPRESSION.sub("", text))
 
 
 def _path(name: str) -> KeyPath:

@@ -13,11 +13,10 @@ from playground.charts.reference import ChartReference
 from playground.common.helm_values import set_name
 from playground.common.values import KeyPath
 from playground.inputs import listings, subdrafts
-from playground.inputs.ansible.expressions import STATEMENT, Scope
+from playground.inputs.ansible.expressions import Scope, is_plain
 from playground.inputs.ansible.plays import Task, role_folder, tasks_in
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Edits, Excerpt, Unwritable, swapped
-from playground.inputs.formats import note_unknown_chart
 from playground.inputs.named_files import joined
 from playground.inputs.release import Problem, Repair
 from playground.inputs.set import grammar
@@ -25,6 +24,7 @@ from playground.inputs.set.entries import SetEntry
 from playground.inputs.set.grammar import Assignment
 from playground.inputs.source import attempt
 from playground.inputs.templating.documents import NO_PLACEHOLDER, as_template, from_text
+from playground.inputs.templating.unknown_chart import note_unknown_chart
 from playground.inputs.templating.variables import Origin
 from playground.inputs.values import values_file
 from playground.inputs.values.tree_source import TreeSource
@@ -169,7 +169,7 @@ class HelmTask:
         paths = [joined(folder, name) for folder in (f"{start}{plugin}s", start, "")]
         file = next(filter(None, (listings.if_there(draft, path) for path in paths)), None)
         file = file or listings.exact(draft, paths[0], written.place)
-        if file and plugin == "template" and STATEMENT.search(file.text):
+        if file and plugin == "template" and not is_plain(file.text):
             draft.give_up(f"{file.file.name} has Jinja statements, which are not run.", written.place)
         elif file and plugin == "template":
             document = from_text(

@@ -14,7 +14,6 @@ from playground.common.yamltree import parse
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Edits, Unwritable
 from playground.inputs.editing.tree_editor import TreeText
-from playground.inputs.formats import note_unknown_chart
 from playground.inputs.gitops import parameters
 from playground.inputs.gitops.layers import Layers
 from playground.inputs.gitops.listed_files import ListedFiles
@@ -24,6 +23,7 @@ from playground.inputs.release import Problem, Repair
 from playground.inputs.set import grammar
 from playground.inputs.source import attempt
 from playground.inputs.templating.documents import add_embedded
+from playground.inputs.templating.unknown_chart import note_unknown_chart
 from playground.inputs.templating.variables import Origin
 from playground.inputs.values import values_file
 from playground.report import Place

@@ -14,7 +14,6 @@ from playground.common.names import nearest_names
 from playground.common.values import MISSING, KeyPath, value_at, with_value
 from playground.inputs import listings
 from playground.inputs.draft import Draft
-from playground.inputs.formats import note_unknown_chart
 from playground.inputs.gitops.manifests import renaming
 from playground.inputs.helmfile import documents
 from playground.inputs.helmfile.state import State
@@ -26,6 +25,7 @@ from playground.inputs.set.entries import SetEntry
 from playground.inputs.source import attempt
 from playground.inputs.templating.documents import templates_in, with_strings
 from playground.inputs.templating.go import together
+from playground.inputs.templating.unknown_chart import note_unknown_chart
 from playground.inputs.templating.variables import Origin
 from playground.inputs.values import values_file
 from playground.inputs.values.tree_source import TreeSource

@@ -141,7 +141,7 @@ def _is_old_template(text: str) -> bool:
     if "{{" not in code:
         return False
     is_escaped, is_for_release = re.search(r'\{\{-? *[`"]', code), ".Release." in code
-    reads_state = re.search(r"\{\{[^}]*(?:\.(?:Values|StateValues|Environment)|\b(?:env|requiredEnv))\b", code)
+    reads_state = re.search(r"\{\{[^{}]*(?:\.(?:Values|StateValues|Environment)|\b(?:env|requiredEnv))\b", code)
     return bool(
         is_escaped or (reads_state and not is_for_release) or any(map(yaml_repairs.failure, SEPARATOR.split(text)))
     )

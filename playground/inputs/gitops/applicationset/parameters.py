@@ -12,7 +12,7 @@ from playground.inputs.templating.documents import templates_in, with_strings
 from playground.inputs.templating.variables import Origin, Piece, Variables
 from playground.report import Place
 
-TAG = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
+TAG = re.compile(r"\{\{([^{}]*+)\}\}")
 PATH_PREFIX = re.compile(r"(?i)base_?path$")
 
 
