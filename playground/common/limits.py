@@ -32,8 +32,9 @@ class Limit:
 
 PASTE_BYTES = Limit("PASTE_BYTES", 2 * MIB, "bytes of pasted text in one check")
 CLUSTER_BYTES = Limit("CLUSTER_BYTES", 16 * MIB, "bytes of the cluster's objects in one check")
-INPUT_FILES = Limit("INPUT_FILES", 100, "pasted files in one check")
+INPUT_FILES = Limit("INPUT_FILES", 1_000, "pasted files in one check")
 RELEASES = Limit("RELEASES", 300, "releases in one paste")
+HELMFILE_STATES = Limit("HELMFILE_STATES", 1_000, "state files that one helmfile loads, over all its environments")
 FLAGS = Limit("FLAGS", 5_000, "value flags in one command")
 ARGUMENT_BYTES = Limit("ARGUMENT_BYTES", 127 * KIB, "bytes in one value flag, which is all that Linux allows")
 LIST_GAPS = Limit("LIST_GAPS", 100_000, "nulls made by skipping list indexes in `set` names")
@@ -77,7 +78,7 @@ UPLOADED_BYTES_PER_HOUR = Limit("UPLOADED_BYTES_PER_HOUR", 512 * MIB, "bytes upl
 SHARES_PER_HOUR = Limit("SHARES_PER_HOUR", 60, "shared links an hour from one client")
 LOGINS_PER_HOUR = Limit("LOGINS_PER_HOUR", 20, "failed sign-ins an hour for one client or account")
 REPORTS_PER_IMPORT = Limit("REPORTS_PER_IMPORT", 200, "bug reports added to triage at once")
-VERSIONS_PER_SCAN = Limit("VERSIONS_PER_SCAN", 500, "chart versions tried for one repro")
+VERSIONS_PER_SCAN = Limit("VERSIONS_PER_SCAN", 500, "chart versions searched for one repro")
 CHART_CACHE_BYTES = Limit("CHART_CACHE_BYTES", 2 * GIB, "bytes of cached charts and indexes")
 SHARED_BYTES = Limit("SHARED_BYTES", 20 * GIB, "bytes stored for shared links")
 

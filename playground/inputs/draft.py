@@ -10,13 +10,13 @@ from playground.common.errors import BadRequest
 from playground.common.values import KeyPath
 from playground.explore_results import MissingFile, Start
 from playground.inputs.editing.excerpt import Excerpt
-from playground.inputs.named_files import Claim, claim_for, folder_of
-from playground.inputs.release import Gap, Problem, Repair, Step
+from playground.inputs.named_files import Claim, claim_for, folder_of, joined
+from playground.inputs.release import Gap, PostRenderer, Problem, Repair, Step, VersionSuffix
 from playground.inputs.source import Source
 from playground.report import Assumption, Place
 from playground.request import CheckRequest, DeployerName, File
 
-Syntax = Literal["values", "command", "terraform", "flux", "argocd"]
+Syntax = Literal["values", "command", "terraform", "flux", "argocd", "kustomize", "helmfile", "k3s", "ansible"]
 Adder = Callable[[KeyPath, Any], Iterator[Repair]]
 STARTS: dict[Syntax, Start] = {
     "values": "folder",
@@ -24,6 +24,10 @@ STARTS: dict[Syntax, Start] = {
     "terraform": "folder",
     "flux": "repository",
     "argocd": "repository",
+    "kustomize": "folder",
+    "helmfile": "folder",
+    "k3s": "folder",
+    "ansible": "folder",
 }
 GUESSES = (
     (r"(?:^|[^a-z])(?:enabled?|create)(?![a-z])", "true"),
@@ -70,6 +74,8 @@ class Draft:
     chart: ChartReference | None = None
     chart_place: Place | None = None
     version_place: Place | None = None
+    version_suffix: VersionSuffix | None = None
+    post_renderers: list[PostRenderer] = field(default_factory=list)
     name_place: Place | None = None
     resource: str = ""
     resources: tuple[str, ...] = ()
@@ -87,6 +93,8 @@ class Draft:
     verbatim: tuple[list[str], list[tuple[str, str]]] | None = None
     problems: list[Problem] = field(default_factory=list)
     gaps: dict[str, Gap] = field(default_factory=dict)  # by what is left out
+    refusal: Gap | None = None
+    also_named: list[MissingFile] = field(default_factory=list)
     assumptions: list[Assumption] = field(default_factory=list)
     stand_ins: dict[str, Assumption] = field(default_factory=dict)
     secrets: set[str] = field(default_factory=set)  # marked as sensitive, whether or not a setting holds them
@@ -97,6 +105,13 @@ class Draft:
 
     def assume(self, message: str, place: Place | None = None) -> None:
         self.assumptions.append(Assumption(message, location=place))
+
+    def absorb(self, notes: "Draft") -> None:
+        """Takes over what was learnt from a document that several releases share."""
+        self.problems += [each for each in notes.problems if each not in self.problems]
+        self.gaps = notes.gaps | self.gaps
+        self.stand_ins |= {name: each for name, each in notes.stand_ins.items() if name not in self.stand_ins}
+        self.secrets |= notes.secrets
 
     def stand_in(self, name: str, place: Place, guess: str | None = None, why: str = "") -> str:
         if isinstance(self.request, FittedRequest):
@@ -113,6 +128,10 @@ class Draft:
     def leave_out(self, step: Step, message: str, place: Place | None, advice: str = "") -> None:
         """Notes what we cannot run or know."""
         self.gaps.setdefault(message, Gap(step, message, place, advice, "playground"))
+
+    def give_up(self, message: str, place: Place | None, advice: str = "") -> None:
+        """Notes why there is no release to check."""
+        self.refusal = self.refusal or Gap("read", message, place, advice, "playground")
 
     def find(self, path: str) -> Excerpt | None:
         """The pasted file that the path stands for."""
@@ -146,6 +165,11 @@ class Draft:
     def folder(self) -> str:
         """Where its paths start, as far as the files' names tell."""
         return "" if STARTS[self.syntax] == "repository" else folder_of(self.named_in)
+
+    def local_path(self, path: str) -> str:
+        """For a chart in a folder that the input names, from where the files' own names start."""
+        whole = joined(self.folder, path)
+        return whole if whole.startswith(("/", "../")) else f"./{whole}"
 
     def unused_files(self) -> list[Excerpt]:
         return [file for file in (*self.nameless, *self.files.values()) if file not in self.used | self.not_values]
