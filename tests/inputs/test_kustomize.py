@@ -301,6 +301,7 @@ def test_a_patch_is_no_object_of_the_cluster():
 
 
 SOURCE = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: HelmRepository\nmetadata: {name: own}\nspec: {url: 'https://charts.example'}\n"
+STAGE = config_map("cluster", "STAGE: NAME")
 PASSES_ON = """\
 patches:
   - target: {kind: Kustomization}
@@ -341,6 +342,44 @@ def test_each_entry_point_reads_with_only_its_own_files():
     }
     assert places(found[0])[("shared",)] == "clusters/dev/apps.yaml:20"
     assert not found[0].write(Put(("shared",), 2)), "the patch goes to releases that were not given"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"kustomization.yaml": "resources: [../base]\npatches: [{path: own.yaml}]\n", "own.yaml": STAGE},
+        {
+            "kustomization.yaml": "resources: [other.yaml]\nconfigMapGenerator:\n"
+            "  - {name: cluster, envs: [.env], options: {disableNameSuffixHash: true}}\n",
+            "other.yaml": config_map("other", "a: b"),
+            ".env": "STAGE=NAME\n",
+        },
+        {"own.yaml": STAGE},
+    ],
+)
+def test_variables_are_those_that_the_same_cluster_deploys(settings):
+    files = {name: text for name, text in fleet(["a"]).items() if "settings" not in name}
+    files["common/base/kustomization.yaml"] = "resources: [map.yaml]\n"
+    files["common/base/map.yaml"] = STAGE
+    for cluster in ("dev", "prod"):
+        files[f"clusters/{cluster}/common.yaml"] = flux_kustomization(f"./common/{cluster}", name="common")
+        files |= {f"common/{cluster}/{name}": text.replace("NAME", cluster) for name, text in settings.items()}
+    found = [read({name: files[name] for name in names}) for names in entry_points(files)]
+    assert [(each.values["stage"], each.resources[1:], each.gaps) for each in found] == [
+        ("dev", (), ()),
+        ("prod", (), ()),
+    ]
+
+
+def test_a_replacement_above_a_flux_kustomization_finds_its_source():
+    files = fleet(["a"]) | {
+        "apps/namespace.yaml": "apiVersion: v1\nkind: Namespace\nmetadata: {name: media}\n",
+        "apps/kustomization.yaml": "resources: [namespace.yaml, a/ks.yaml]\nreplacements:\n"
+        "  - source: {kind: Namespace}\n"
+        "    targets: [{select: {kind: Kustomization}, fieldPaths: [spec.targetNamespace]}]\n",
+    }
+    release = read({name: files[name] for name in entry_points(files)[0]})
+    assert (release.namespace, release.gaps) == ("media", ())
 
 
 def test_an_entry_point_does_not_grow_with_the_repository():

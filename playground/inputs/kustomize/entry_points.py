@@ -1,17 +1,17 @@
 """Finds what a folder deploys through kustomize, and the few files that each such deployment needs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 
 from playground.inputs.editing.excerpt import shared
 from playground.inputs.gitops import feature_gates
-from playground.inputs.kustomize.fields import Reference
-from playground.inputs.kustomize.files import Files, Manifest
-from playground.inputs.kustomize.layout import Deployment, Layout, entry_of
+from playground.inputs.kustomize.fields import Reference, items
+from playground.inputs.kustomize.files import Files, Key
+from playground.inputs.kustomize.layout import Deployment, Layout, Reach, entry_of
 
-# What a HelmRelease or a Flux Kustomization can refer to.
-REFERRED = ("HelmRepository", "OCIRepository", "GitRepository", "HelmChart", "ConfigMap", "Secret")
+DEPLOYING = ("HelmRelease", "Kustomization")
+Fit = tuple[bool, int]
 MOST_ANCESTRIES = 50
 
 
@@ -37,24 +37,25 @@ class _Needs:
     def __init__(self, layout: Layout) -> None:
         self.layout, self.files = layout, layout.files
         self.gates = [path for path in self.files if feature_gates.mentions_one(self.files.file(path).text)]
-        self.objects: dict[tuple[str, str], list[Manifest]] = {}
-        for each in layout.objects:
-            if each.kind in REFERRED:
-                self.objects.setdefault((each.kind, each.string("metadata", "name")), []).append(each)
 
     def of(self, deployments: Sequence[Deployment], ancestors: Sequence[Deployment]) -> list[str]:
-        reaches = [self.layout.reach(each) for each in deployments]
+        entry, reaches = entry_of(self.files, deployments[0]), [self.layout.reach(each) for each in deployments]
         references = [each for reach in reaches for each in reach.references]
-        paths = [path for reach in reaches for path in (*reach.kustomizations, *reach.routes)]
+        paths = [entry, *(path for reach in reaches for path in (*reach.kustomizations, *reach.routes))]
         paths += [path for each in references if each.role != "data" for path in self._named(each)]
-        paths += self._ancestry(ancestors, entry_of(self.files, deployments[0]))
-        paths = list(dict.fromkeys([entry_of(self.files, deployments[0]), *paths]))
-        wanted = {key for path in paths for each in self.files.manifests(path) for key in each.referred}
+        child = entry
+        for ancestor in reversed(ancestors):
+            paths += [*self._on_the_way(ancestor, child), child := entry_of(self.files, ancestor)]
+        wanted = {key for path in set(paths) for each in self.files.manifests(path) for key in each.referred}
         paths += [each.path for each in references if each.role == "data" and self._is_used(each, wanted)]
-        gates = [max(self.gates, key=partial(self._fit, paths[0], ancestors))] if self.gates else []
-        return paths + self._from_elsewhere(wanted, paths, ancestors) + gates
+        fit = partial(self._fit, entry, ancestors)
+        return [
+            *paths,
+            *self._from_elsewhere(wanted, reaches, fit),
+            *([max(self.gates, key=fit)] if self.gates else []),
+        ]
 
-    def _fit(self, entry: str, ancestors: Sequence[Deployment], path: str) -> tuple[bool, int]:
+    def _fit(self, entry: str, ancestors: Sequence[Deployment], path: str) -> Fit:
         """Of several files that would do, that of the same cluster is best, and then the nearest."""
         near = (entry, *(entry_of(self.files, each) for each in ancestors))
         is_deployed_along = any(path in self.layout.reach(each).routes for each in ancestors)
@@ -67,32 +68,51 @@ class _Needs:
             reach = self.layout.reach(Deployment(reference.path))
             yield from (*reach.kustomizations, *reach.routes)
 
-    def _ancestry(self, ancestors: Sequence[Deployment], child: str) -> Iterator[str]:
-        """Only what can change the child: the kustomizations on the way to it, their components and their patches."""
-        for ancestor in reversed(ancestors):
-            waiting = list(self.layout.reach(ancestor).routes[child])
-            waiting += self.layout.components(ancestor)
-            for kustomization in waiting:
-                yield kustomization
-                for each in self.layout.modifiers(kustomization):
-                    yield from self._named(each)
-                    component = self.files.kustomizations.get(each.path) if each.role == "component" else None
-                    waiting += [component] if component and component not in waiting else []
-            yield (child := entry_of(self.files, ancestor))
+    def _on_the_way(self, deployment: Deployment, path: str) -> Iterator[str]:
+        """What can change a file's objects: the kustomizations that lead to it, their components and their patches."""
+        waiting = [*self.layout.reach(deployment).route_to(path), *self.layout.components(deployment)]
+        for kustomization in waiting:
+            yield kustomization
+            for each in self.layout.modifiers(kustomization):
+                yield from self._named(each)
+                component = self.files.kustomizations.get(each.path) if each.role == "component" else None
+                waiting += [component] if component and component not in waiting else []
+        if any(items(self.files.kustomization(each).data, "replacements") for each in waiting):
+            yield from (path for each in waiting for path in self._to_copy_from(each))
 
-    def _is_used(self, data: Reference, wanted: set[tuple[str, str]]) -> bool:
-        """Dashboards and scripts are no concern of a release, unless a replacement may copy from them."""
+    def _to_copy_from(self, kustomization: str) -> Iterator[str]:
+        """A replacement's source is a plain object nearby, such as a Namespace or a ConfigMap."""
+        for each in (each for each in self.layout.references[kustomization] if each.path in self.files):
+            is_plain = each.role == "resource" and not self.files.manifests_of(each.path, DEPLOYING)
+            yield from [each.path] if is_plain or (each.role == "data" and "files" not in each.field) else []
+
+    def _is_used(self, data: Reference, wanted: Collection[Key]) -> bool:
+        """Dashboards and scripts are no concern of a release, but a replacement may copy from an env file."""
         if data.path not in self.files:
             return False
         generator = self.files.kustomization(data.owner).string(*data.field[:2], "name")
-        return "files" not in data.field or any(generator in name for kind, name in wanted if kind in REFERRED[-2:])
+        holders = (name for kind, name in wanted if kind in ("ConfigMap", "Secret"))
+        return "files" not in data.field or any(generator in name for name in holders)
 
-    def _from_elsewhere(
-        self, wanted: set[tuple[str, str]], paths: Sequence[str], ancestors: Sequence[Deployment]
-    ) -> list[str]:
-        own, found, waiting = set(paths), [], sorted(wanted)
+    def _from_elsewhere(self, wanted: set[Key], own: Sequence[Reach], fit: Callable[[str], Fit]) -> Iterator[str]:
+        def rank(option: tuple[str, Deployment | None]) -> tuple[Fit, Fit]:
+            path, deployment = option
+            return max(fit(path), fit(entry_of(self.files, deployment) if deployment else path)), fit(path)
+
+        waiting = sorted(wanted)
         for key in waiting:
-            if (candidates := self.objects.get(key)) and not any(each.path in own for each in candidates):
-                found.append((best := max(candidates, key=lambda each: self._fit(paths[0], ancestors, each.path))).path)
-                waiting += [each for each in best.referred if each not in waiting] if best.kind == "HelmChart" else []
-        return found
+            paths = self.layout.providers.get(key, [])
+            if not paths or any(
+                path in reach.routes or path in reach.kustomizations for reach in own for path in paths
+            ):
+                continue
+            deployed = [(path, each) for path in paths for each in self.layout.deployers.get(path, ())]
+            path, deployment = max([*deployed, *((path, None) for path in paths)], key=rank)
+            yield path
+            way = list(self._on_the_way(deployment, path)) if deployment else []
+            is_generated = path in self.layout.references
+            if is_generated or any(key[0] in self.files.file(each).text for each in way):  # it may be patched
+                named = (each for step in way for each in self.layout.references.get(step, ()) if each.role == "data")
+                yield from (*way, *(each.path for each in named if self._is_used(each, [key])))
+            charts = self.files.manifests_of(path, ("HelmChart",))
+            waiting += [each for chart in charts for each in chart.referred if each not in waiting]

@@ -22,7 +22,7 @@ OWN_FIELD = re.compile(
     r"""|^(?:resources|bases):(?:\s|#.*+)*+(?:\[|- )\s*["']?(?:\.\.?/|https://|[\w./-]+\.ya?ml\b)"""
 )
 REMOTE = re.compile(r"://|^git@|^(?:github\.com|gitlab\.com|bitbucket\.org)[/:]|\?ref=")
-GENERATORS = ("configMapGenerator", "secretGenerator")
+GENERATORS = {"configMapGenerator": "ConfigMap", "secretGenerator": "Secret"}
 
 Role = Literal["resource", "component", "patch", "plugin", "configuration", "data", "values"]
 EACH = -1  # stands for every index of a list

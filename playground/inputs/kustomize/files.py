@@ -24,6 +24,7 @@ from playground.request import File
 KIND = re.compile(r"""(?m)(?:^kind|\A[-\s]*\{(?s:.*?)\bkind"?) *:\s*["']?(\w+)""")
 REFERRING_FIELD = re.compile(r"\b(?:sourceRef|chartRef|valuesFrom|substituteFrom)\b")
 API_VERSION = re.compile(r"""(?m)(?:^apiVersion|\A[-\s]*\{(?s:.*?)\bapiVersion"?) *:\s*["']?([\w./-]+)""")
+Key = tuple[str, str]  # an object's kind and name
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +68,8 @@ class Manifest:
         return text_at(self.data, *path)
 
     @cached_property
-    def referred(self) -> list[tuple[str, str]]:
-        """The kind and name of each object that it refers to as Flux does, also from inside a patch."""
+    def referred(self) -> list[Key]:
+        """Each object that it refers to as Flux does, also from inside a patch."""
         return list(_referred(self.root)) if REFERRING_FIELD.search(self.excerpt.text) else []
 
     @property
@@ -84,7 +85,7 @@ def text_at(tree: Any, *path: str | int) -> str:
     return found if isinstance(found := value_at(tree, path), str) else ""
 
 
-def _referred(root: yamltree.Node) -> Iterator[tuple[str, str]]:
+def _referred(root: yamltree.Node) -> Iterator[Key]:
     for path, _, node in root.walk():
         if node.kind == "scalar" and REFERRING_FIELD.search(node.text) and "\n" in node.text:
             with suppress(yamltree.YamlError, LimitExceeded):
@@ -120,6 +121,9 @@ class Files:
 
     def manifests(self, path: str) -> list[Manifest]:
         return self._parts(path)[1]
+
+    def manifests_of(self, path: str, kinds: tuple[str, ...]) -> list[Manifest]:
+        return [each for each in self.manifests(path) if each.kind in kinds]
 
     def is_folder(self, path: str) -> bool:
         return path in self._children

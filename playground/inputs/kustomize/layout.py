@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from playground.common.values import value_at
-from playground.inputs.kustomize.fields import Reference, items, joined, references
-from playground.inputs.kustomize.files import Files, Manifest, folder_of, text_at
+from playground.inputs.kustomize.fields import GENERATORS, Reference, items, joined, references
+from playground.inputs.kustomize.files import Files, Key, Manifest, folder_of, text_at
+
+REFERRED = ("HelmRepository", "OCIRepository", "GitRepository", "HelmChart", "ConfigMap", "Secret")
 
 
 @dataclass(frozen=True)
@@ -21,24 +23,27 @@ class Deployment:
 class Reach:
     """All that a deployment's kustomizations name."""
 
-    kustomizations: list[str] = field(default_factory=list)
+    kustomizations: dict[str, tuple[str, ...]] = field(default_factory=dict)  # each with those that lead to it
     references: list[Reference] = field(default_factory=list)
     routes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # to each file of resources, by kustomizations
+
+    def route_to(self, path: str) -> tuple[str, ...]:
+        return self.routes[path] if path in self.routes else (*self.kustomizations[path], path)
 
 
 class Layout:
     def __init__(self, files: Files) -> None:
         self.files = files
         self._reaches: dict[Deployment, Reach] = {}
-        self._references = {
+        self.references = {
             path: list(references(path, folder, files.kustomization(path).data))
             for folder, path in files.kustomizations.items()
         }
         self._modifiers = {
             path: [each for each in own if each.role in ("component", "patch", "plugin", "configuration")]
-            for path, own in self._references.items()
+            for path, own in self.references.items()
         }
-        self.named = {each.path: each.role for own in self._references.values() for each in own}
+        self.named = {each.path: each.role for own in self.references.values() for each in own}
 
     def modifiers(self, kustomization: str) -> list[Reference]:
         """What it names that can change a resource."""
@@ -103,27 +108,40 @@ class Layout:
     def ancestries(self, child: Manifest, below: tuple[Manifest, ...] = ()) -> Iterator[tuple[Deployment, ...]]:
         """Each chain of Flux Kustomizations that deploys this one, and so may patch it; the outermost first."""
         below = (*below, child)
-        parents = [each for each in self._deployers.get(child.path, ()) if each.flux not in below]
+        parents = [each for each in self.deployers.get(child.path, ()) if each.flux and each.flux not in below]
         for parent in parents:
             yield from ((*above, parent) for above in self.ancestries(parent.flux, below)) if parent.flux else ()
         if not parents:
             yield ()
 
     @cached_property
-    def _deployers(self) -> dict[str, list[Deployment]]:
+    def deployers(self) -> dict[str, list[Deployment]]:
+        """By each file of resources, and each kustomization."""
         found: dict[str, list[Deployment]] = {}
-        for deployment in self.by_flux:
-            for path in self.reach(deployment).routes:
+        for deployment in (*self.by_flux, *self.roots):
+            for path in (*(reach := self.reach(deployment)).routes, *reach.kustomizations):
                 found.setdefault(path, []).append(deployment)
+        return found
+
+    @cached_property
+    def providers(self) -> dict[Key, list[str]]:
+        """For all that Flux can refer to: the files that hold it, and the kustomizations that generate it."""
+        found: dict[Key, list[str]] = {}
+        for each in (each for each in self.objects if each.kind in REFERRED):
+            found.setdefault((each.kind, each.string("metadata", "name")), []).append(each.path)
+        for path in self.references:
+            for name, kind in GENERATORS.items():
+                for generator in items(self.files.kustomization(path).data, name):
+                    found.setdefault((kind, text_at(generator, "name")), []).append(path)
         return found
 
     def _follow(self, path: str, route: tuple[str, ...], reach: Reach) -> None:
         if path in self.files:
             reach.routes.setdefault(path, route)
         elif (kustomization := self.files.kustomizations.get(path)) and kustomization not in reach.kustomizations:
-            reach.kustomizations.append(kustomization)
-            reach.references += self._references[kustomization]
-            for reference in self._references[kustomization]:
+            reach.kustomizations[kustomization] = route
+            reach.references += self.references[kustomization]
+            for reference in self.references[kustomization]:
                 if reference.role in ("resource", "component"):
                     self._follow(reference.path, (*route, kustomization), reach)
 

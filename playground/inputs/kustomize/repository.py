@@ -47,11 +47,23 @@ class Repository:
         layout, found = self.layout, []
         for deployment in (*layout.by_flux, *layout.roots):
             entry = entry_of(self.files, deployment)
-            if entry not in self._above and not (self._is_gate(entry) and not layout.holds_release(deployment)):
+            only_serves = (self._is_gate(entry) or deployment in self.providers) and not layout.holds_release(
+                deployment
+            )
+            if entry not in self._above and not only_serves:
                 found.append(self.unit(self._with_pasted_flux(deployment)))
         if self._pasted and not any(layout.holds_release(each.deployment) for each in found):
             return [self._pasted]
         return [each for each in found if layout.holds_release(each.deployment) or each.lacks_resources]
+
+    @cached_property
+    def providers(self) -> list[Deployment]:
+        """Kustomizations that are given, perhaps in part, for a source or a ConfigMap which they make."""
+        layout = self.layout
+        wanted = {key for path in self.files for each in self.files.manifests(path) for key in each.referred}
+        paths = (path for key in sorted(wanted) for path in layout.providers.get(key, ()))
+        found = dict.fromkeys(each for path in paths for each in layout.deployers.get(path, ()))
+        return [each for each in found if not each.flux and entry_of(self.files, each) != self._first]
 
     @cached_property
     def unopened(self) -> list[Manifest]:
@@ -214,13 +226,20 @@ class Unit:
 
     def from_elsewhere(self, draft: Draft, kind: str, name: str, namespace: str) -> Document | None:
         """An object that another Kustomization deploys, or that was pasted."""
-        for above in self._ancestors():
-            for output in (each for each in above.build.named(kind, name) if not each.absent):
+        providers = (self.repository.unit(each) for each in self.repository.providers if each != self.deployment)
+        for other in (*self._ancestors(), *providers):
+            if other.build.error and other.provides(kind, name):
+                return None
+            for output in (each for each in other.build.named(kind, name) if not each.absent):
                 draft.absorb(output.notes)
                 return output.document
         found = self.repository.loose(kind, name)
         best = max(found, key=lambda each: each.string("metadata", "namespace") == namespace, default=None)
         return values_file.read_document(draft, best.excerpt) if best else None
+
+    def provides(self, kind: str, name: str) -> bool:
+        layout = self.repository.layout
+        return any(self.deployment in layout.deployers.get(path, ()) for path in layout.providers.get((kind, name), ()))
 
     def _ancestors(self) -> Iterator["Unit"]:
         if self.parent:
