@@ -30,6 +30,9 @@ TOGETHER: dict[str, tuple[Kind, ...]] = {
 _recognised: Cache[tuple[Kind, Excerpt, File | None]] = Cache(
     16 * MIB, weigh=lambda each: 1000 + 10 * len(each[1].file.text)
 )
+_pastes: Cache[list[tuple[Kind, Excerpt, File | None]]] = Cache(
+    16 * MIB, weigh=lambda files: sum(1000 + 10 * len(each[1].file.text) for each in files)
+)
 
 
 def read_paste(draft: Draft) -> None:
@@ -73,8 +76,9 @@ def _is_for_kustomize(draft: Draft, parts: list[tuple[Kind, Excerpt]]) -> bool:
 
 def _parts(draft: Draft) -> list[tuple[Kind, Excerpt]]:
     parts: list[tuple[Kind, Excerpt]] = []
-    for file in draft.request.inputs:
-        kind, part, objects = _recognised.get(file, partial(_recognise, file))
+    inputs = draft.request.inputs
+    recognised = _pastes.get(inputs, lambda: [_recognised.get(file, partial(_recognise, file)) for file in inputs])
+    for file, (kind, part, objects) in zip(inputs, recognised, strict=True):
         draft.cluster += [objects] if objects else []
         draft.not_values |= {part} if objects and kind in ("manifest", "objects") else set()
         if kind == "report" and not parts and not draft.is_report:

@@ -149,6 +149,7 @@ class PostRenderer:
     place: Place
     patches: tuple[Place, ...]
     up_to: Callable[[int | None], Overlay]  # with only so many of its patches; None for all of it
+    is_partial: bool = False  # it goes without some objects, which a replacement may need
 
 
 @dataclass(frozen=True)

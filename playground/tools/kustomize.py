@@ -72,7 +72,9 @@ def markers_in(output: str) -> list[str]:
 
 def _run(files: dict[str, str], folder: str) -> tuple[str, str]:
     arguments = ["build", "--load-restrictor=LoadRestrictionsNone", f"./{TOP}/{folder}"]
-    done = sandbox.run(KUSTOMIZE, arguments, {f"{TOP}/{name}": text.encode() for name, text in files.items()})
+    done = sandbox.run(
+        KUSTOMIZE, arguments, {f"{TOP}/{name}": text.encode(errors="surrogatepass") for name, text in files.items()}
+    )
     if done.status == 0:
         return done.stdout, ""
     error = done.stderr.partition("Error: ")[2] or done.stderr.partition("\n\ngoroutine")[0]

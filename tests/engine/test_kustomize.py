@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from playground.common.values import same
+from playground.inputs.kustomize.entry_points import entry_points
 from playground.request import File
 from tests.support.engine import faults, on_sample, spots
 from tests.support.kustomizations import flux_kustomization, helm_release, really_built, written_to
@@ -142,6 +143,20 @@ def test_flux_uses_helm_4_unless_its_api_versions_are_older(version, source, spe
     assert (deployer.helm_version[0], deployer.server_side) == (helm, server_side)
 
 
+def test_the_version_that_is_installed_counts():
+    labels = "  labels:\n    app.kubernetes.io/part-of: flux\n    app.kubernetes.io/version: v2.4.0\n"
+    namespace = File("cluster.yaml", f"apiVersion: v1\nkind: Namespace\nmetadata:\n  name: flux-system\n{labels}")
+    assert read(helm_release(), cluster=(namespace,)).deployer.helm_version == "3.16.4"
+    operator = "apiVersion: fluxcd.controlplane.io/v1\nkind: FluxInstance\nmetadata: {name: flux}\nspec:\n"
+    files = {
+        "flux.yaml": flux_kustomization(),
+        "app/release.yaml": helm_release(),
+        "system/flux.yaml": f'{operator}  distribution:\n    version: "2.5.x"\n',
+    }
+    [names] = entry_points(files)
+    assert read({name: files[name] for name in names}).deployer.helm_version == "3.17.3"
+
+
 def test_a_number_that_flux_made_of_a_quoted_variable_is_mended_at_the_variable(engine):
     files = (
         File("flux.yaml", flux_kustomization(spec='postBuild:\n  substitute:\n    BUILD: "42"\n')),
@@ -190,6 +205,17 @@ def test_helm_charts_render_as_in_kustomize(engine, tmp_path, monkeypatch, field
     ours = {each.kind: each.data for each in deployed}
     real = {each["kind"]: each for each in really_built(tmp_path / "prod")}
     assert ours == real and same(ours, real)
+
+
+@pytest.mark.parametrize(("other", "verdict"), [("", "clean"), (", {name: own, releaseName: b}", "unchecked")])
+def test_a_replacement_between_two_charts_is_no_error(engine, other, verdict):
+    text = (
+        f"helmCharts: [{{name: own, releaseName: a}}{other}]\nreplacements:\n"
+        f"  - source: {{kind: ConfigMap, name: {'b' if other else 'a'}}}\n"
+        "    targets: [{select: {kind: ConfigMap}, fieldPaths: [data.typed]}]\n"
+    )
+    chart = {"templates/own.yaml": CHART["templates/all.yaml"].partition("---")[0]}
+    assert engine.check(on_sample(text, chart, "kustomization.yaml", resource="a")).verdict == verdict
 
 
 def test_a_kustomization_without_a_release_gets_no_verdict_and_no_fix(engine):

@@ -7,7 +7,7 @@ from playground.common.values import KeyPath
 from playground.inputs import deployer_choice
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Excerpt
-from playground.inputs.gitops import feature_gates
+from playground.inputs.gitops import installation
 from playground.inputs.gitops.documents import Manifests
 from playground.inputs.gitops.flux_sources import Objects, read_chart, reference_at
 from playground.inputs.gitops.manifests import add_tree, note_misplaced
@@ -51,7 +51,8 @@ def read_helm_release(draft: Draft, release: Document, objects: Objects) -> None
     draft.syntax = "flux"
     _choose_deployer(draft)
     sources = read_chart(draft, release, objects)
-    draft.deployer_version = draft.deployer_version or _version_told_by(release, sources)
+    installed = installation.fact(draft.request, installation.VERSION)
+    draft.deployer_version = draft.deployer_version or installed or _version_told_by(release, sources)
     _read_options(draft, release)
     note_misplaced(draft, release, ("spec",), FIELDS.split(), VALUES)
     stronger = add_values_from(draft, release, objects.find)
@@ -101,7 +102,7 @@ def _read_options(draft: Draft, release: Document) -> None:
     draft.name_place = release.place(
         *(("spec", "releaseName") if release.get("spec", "releaseName") else ("metadata", "name"))
     )
-    is_like_helm_3 = feature_gates.is_on(draft.request, feature_gates.HELM_3_DEFAULTS)
+    is_like_helm_3 = installation.fact(draft.request, installation.HELM_3_DEFAULTS)
     server_side = release.get("spec", "install", "serverSideApply")
     draft.switches |= {
         "run_hooks": not release.get("spec", "install", "disableHooks"),

@@ -6,7 +6,7 @@ from playground.charts import semver
 from playground.charts.reference import ChartReference
 from playground.common.values import KeyPath
 from playground.inputs.draft import Draft
-from playground.inputs.gitops import feature_gates
+from playground.inputs.gitops import installation
 from playground.inputs.gitops.listed_files import ListedFiles
 from playground.inputs.gitops.manifests import known
 from playground.inputs.release import Problem, VersionSuffix
@@ -38,7 +38,7 @@ def read_chart(draft: Draft, release: Document, objects: Objects) -> list[Docume
         message = "A HelmRelease takes `chart` or `chartRef`, not both."
         draft.problems.append(Problem("invalid-resource", message, places, tool_message=words, modelled=True))
     referred = objects.find(release, CHART_REF) if release.get(*CHART_REF) else None
-    is_tracked = not feature_gates.is_on(draft.request, feature_gates.NO_DIGEST_TRACKING)
+    is_tracked = not installation.fact(draft.request, installation.NO_DIGEST_TRACKING)
     if release.string(*CHART_REF, "kind") == "OCIRepository" and is_tracked:
         draft.version_suffix = VersionSuffix(BY_DIGEST, release.place(*CHART_REF))
     if referred and referred.string("kind") == "OCIRepository":

@@ -4,9 +4,9 @@ import posixpath
 
 from playground.explore_results import MissingFile
 from playground.inputs.draft import Draft
+from playground.inputs.kustomize.entries import Absent
 from playground.inputs.kustomize.fields import joined
 from playground.inputs.kustomize.files import folder_of
-from playground.inputs.kustomize.staging import Absent
 from playground.inputs.release import Gap
 
 

@@ -15,8 +15,9 @@ from playground.inputs.gitops import envsubst
 from playground.inputs.gitops.post_build import SWITCH, Substitution
 from playground.inputs.kustomize import fragments
 from playground.inputs.kustomize.built import Built, Fragment
+from playground.inputs.kustomize.entries import Absent, Entry, Patch, as_document
 from playground.inputs.kustomize.files import Manifest, text_at
-from playground.inputs.kustomize.staging import Absent, Entry, Patch, Staging, as_document
+from playground.inputs.kustomize.staging import Staging
 from playground.inputs.release import Problem
 from playground.inputs.values import placeholders, values_file
 from playground.inputs.values.placeholders import NO_PLACEHOLDER, Filler

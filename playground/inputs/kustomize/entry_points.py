@@ -5,13 +5,14 @@ from functools import partial
 from itertools import islice
 
 from playground.inputs.editing.excerpt import shared
-from playground.inputs.gitops import feature_gates
+from playground.inputs.gitops import installation
 from playground.inputs.kustomize.fields import Reference, items
 from playground.inputs.kustomize.files import Files, Key
 from playground.inputs.kustomize.layout import Deployment, Layout, Reach, entry_of
 
 DEPLOYING = ("HelmRelease", "Kustomization")
 Fit = tuple[bool, int]
+LARGEST_ABOUT_FLUX = 100_000  # characters; `flux bootstrap` writes several times that, mostly CRDs
 MOST_ANCESTRIES = 50
 
 
@@ -36,7 +37,10 @@ def entry_points(files: Mapping[str, str]) -> list[tuple[str, ...]]:
 class _Needs:
     def __init__(self, layout: Layout) -> None:
         self.layout, self.files = layout, layout.files
-        self.gates = [path for path in self.files if feature_gates.mentions_one(self.files.file(path).text)]
+        self.about_flux: dict[str, list[str]] = {}  # by what they tell
+        for path in (path for path in self.files if len(self.files.file(path).text) < LARGEST_ABOUT_FLUX):
+            for name in installation.facts_in(self.files.file(path)):
+                self.about_flux.setdefault(name, []).append(path)
 
     def of(self, deployments: Sequence[Deployment], ancestors: Sequence[Deployment]) -> list[str]:
         entry, reaches = entry_of(self.files, deployments[0]), [self.layout.reach(each) for each in deployments]
@@ -49,11 +53,9 @@ class _Needs:
         wanted = {key for path in set(paths) for each in self.files.manifests(path) for key in each.referred}
         paths += [each.path for each in references if each.role == "data" and self._is_used(each, wanted)]
         fit = partial(self._fit, entry, ancestors)
-        return [
-            *paths,
-            *self._from_elsewhere(wanted, reaches, fit),
-            *([max(self.gates, key=fit)] if self.gates else []),
-        ]
+        paths += list(self._from_elsewhere(wanted, reaches, fit))
+        is_for_flux = any(each.is_helm_release for own in deployments for each in self.layout.resources(own))
+        return paths + [max(each, key=fit) for each in self.about_flux.values() if is_for_flux]
 
     def _fit(self, entry: str, ancestors: Sequence[Deployment], path: str) -> Fit:
         """Of several files that would do, that of the same cluster is best, and then the nearest."""

@@ -10,8 +10,8 @@ from playground.common.values import KeyPath, same, value_at
 from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.kustomize import fields
 from playground.inputs.kustomize.built import Fragment
+from playground.inputs.kustomize.entries import Entry, Patch, as_document
 from playground.inputs.kustomize.files import Files, Manifest
-from playground.inputs.kustomize.staging import Entry, Patch, as_document
 from playground.inputs.values.tree_source import Document
 
 ENV_LINE = re.compile(r"^[ \t]*([^#=\s][^=\n]*)=(.*)", re.MULTILINE)

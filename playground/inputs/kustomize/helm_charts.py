@@ -8,7 +8,8 @@ from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import normalised
 from playground.inputs.kustomize import fields
 from playground.inputs.kustomize.absent import note_absent
-from playground.inputs.kustomize.staging import HELM_OUTPUT, Absent, Entry, Staging
+from playground.inputs.kustomize.entries import Absent, Entry
+from playground.inputs.kustomize.staging import HELM_OUTPUT, Staging
 from playground.inputs.release import Overridden, PostRenderer, Problem
 from playground.inputs.values import values_file
 from playground.inputs.values.placeholders import NO_PLACEHOLDER
@@ -48,7 +49,9 @@ def read_helm_chart(draft: Draft, staging: Staging, chart: Entry) -> None:
     _read_values(draft, staging, chart)
     with_chart = staging.again(chart=chart, is_lenient=staging.is_partial or len(staging.charts) > 1)
     places = tuple(each.manifest.place if each.manifest else each.place for each in with_chart.patches)
-    draft.post_renderers.append(PostRenderer(chart.place, places, partial(_overlay, with_chart, chart)))
+    draft.post_renderers.append(
+        PostRenderer(chart.place, places, partial(_overlay, with_chart, chart), with_chart.is_lenient)
+    )
 
 
 def _overlay(staging: Staging, chart: Entry, most_patches: int | None) -> Overlay:

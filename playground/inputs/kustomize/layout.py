@@ -64,7 +64,9 @@ class Layout:
 
     @cached_property
     def flux_kustomizations(self) -> list[Manifest]:
-        return [each for each in self.objects if each.is_flux_kustomization]
+        """Without the one by which Flux installs its own manifests."""
+        own = (each for each in self.objects if each.is_flux_kustomization)
+        return [each for each in own if _source(each) != ("OCIRepository", "flux-manifests")]
 
     @cached_property
     def by_flux(self) -> list[Deployment]:

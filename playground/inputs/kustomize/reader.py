@@ -1,7 +1,6 @@
 """Reads one release out of kustomizations and Flux Kustomizations."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from playground.common.values import KeyPath
@@ -12,16 +11,15 @@ from playground.inputs.gitops.flux_sources import reference_at
 from playground.inputs.kustomize import fragments
 from playground.inputs.kustomize.absent import note_absent
 from playground.inputs.kustomize.build import Output
-from playground.inputs.kustomize.helm_charts import label_of, read_helm_chart
+from playground.inputs.kustomize.entries import Entry
+from playground.inputs.kustomize.helm_charts import read_helm_chart
 from playground.inputs.kustomize.layout import path_of
-from playground.inputs.kustomize.repository import Repository, Unit, repository_of
-from playground.inputs.kustomize.staging import Entry
+from playground.inputs.kustomize.repository import Repository, repository_of
+from playground.inputs.kustomize.unit import Unit
 from playground.inputs.release import Gap, Problem
 from playground.inputs.values.tree_source import Document
-from playground.report import Place
 
 HASH = re.compile(r"-[245-9bcdfghkmt]{10}$")
-Found = tuple[str, Place, Unit, Output | Entry | None]
 
 
 def read_kustomize(draft: Draft) -> bool:
@@ -29,7 +27,7 @@ def read_kustomize(draft: Draft) -> bool:
     repository = repository_of(draft.request)
     draft.syntax = "kustomize"
     _note_unopened(draft, repository)
-    found = [each for unit in repository.units for each in _releases(unit)]
+    found = repository.releases
     if not found and any(each.is_helm_release for each in repository.layout.objects):
         return False
     draft.files = {name: file for name, file in draft.files.items() if name not in repository.named_files}
@@ -45,20 +43,14 @@ def read_kustomize(draft: Draft) -> bool:
     elif release:
         draft.absorb(release.notes)
         flux.read_helm_release(draft, release.document, _Objects(draft, unit, release))
-    if unit.build.error and not unit.staging.is_partial:
+    if isinstance(release, Entry):  # the build that counts is the one with the chart's output
+        draft.problems += [each for each in unit.problems if each.kind == "yaml-syntax"]
+    elif unit.build.error and not unit.staging.is_partial:
         draft.problems += unit.problems
     elif not release or unit.build.error:
         reason = next((gap.message for gap in draft.gaps.values()), unit.build.error)
         draft.refusal = Gap("read", f"{unit.label} could not be checked. {reason}", unit.place)
     return True
-
-
-def _releases(unit: Unit) -> Iterator[Found]:
-    """A deployment that cannot be built, or that may hide a release, stands for its releases."""
-    own: list[Found] = [(label_of(each), each.place, unit, each) for each in unit.staging.charts]
-    releases = (each for each in unit.build.of_kind("HelmRelease") if each.printed.is_helm_release)
-    own += [(f"HelmRelease/{each.name}", each.place, unit, each) for each in releases]
-    yield from own or ([(unit.label, unit.place, unit, None)] if unit.build.error or unit.lacks_resources else [])
 
 
 def _note_unopened(draft: Draft, repository: Repository) -> None:
@@ -79,23 +71,18 @@ def _refuse_for_want_of_releases(draft: Draft, repository: Repository) -> None:
 
 
 def _leave_cluster_objects(draft: Draft, unit: Unit) -> None:
-    """A base's objects and its patches are not what the cluster holds, but a Namespace that comes out as written is."""
+    """A base's objects and its patches are not what the cluster holds."""
     if unit.pasted:
         draft.assume(f"{unit.label} is taken to deploy what was pasted with it.", unit.place)
         return
-    files, layout = unit.repository.files, unit.repository.layout
-    kept = {each.origin for each in unit.build.of_kind("Namespace") if each.is_as_written}
-    built = {files.file(path).name for path in unit.paths if not kept.issuperset(files.manifests(path))}
-    others = {files.file(path).name for path in layout.named if path in files and path not in unit.paths}
-    draft.cluster = [file for file in draft.cluster if file.name not in built and file.name not in others]
+    draft.cluster = [file for file in draft.cluster if file.name not in unit.consumed]
 
 
 def _note_what_is_left_out(draft: Draft, unit: Unit) -> None:
     for notes in unit.notes:
         draft.absorb(notes)
-    copies_data = any(each.get("replacements") or each.get("vars") for each in unit.staging.kustomizations.values())
     for each in unit.absent:
-        if each.reference.role != "data" or (copies_data and "files" not in each.reference.field):
+        if each.reference.role != "data" or (unit.copies_data and "files" not in each.reference.field):
             note_absent(draft, each)
     for stray in unit.repository.strays:
         message = f"No kustomization includes the release in {stray.place.file}, so it was not checked."

@@ -2,24 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from playground.common.caches import Cache
 from playground.common.limits import MIB
-from playground.inputs.draft import Draft, FittedRequest
-from playground.inputs.gitops import feature_gates
-from playground.inputs.gitops.post_build import Substitution, read_post_build
-from playground.inputs.kustomize.build import Build, Output
-from playground.inputs.kustomize.failures import build_problems
+from playground.inputs.draft import FittedRequest
+from playground.inputs.gitops import installation
+from playground.inputs.kustomize.build import Output
+from playground.inputs.kustomize.entries import Entry
 from playground.inputs.kustomize.files import Files, Manifest
 from playground.inputs.kustomize.layout import Deployment, Layout, entry_of
-from playground.inputs.kustomize.staging import Absent, Staging, as_document
-from playground.inputs.release import Problem
-from playground.inputs.values import placeholders, values_file
-from playground.inputs.values.placeholders import NO_PLACEHOLDER, Filler
-from playground.inputs.values.tree_source import Document
+from playground.inputs.kustomize.unit import Unit
 from playground.report import Place
 from playground.request import CheckRequest
 
@@ -42,12 +36,12 @@ class Repository:
         self._units: dict[Deployment, Unit] = {}
 
     @cached_property
-    def units(self) -> list["Unit"]:
+    def units(self) -> list[Unit]:
         """Those that hold a release, or may among the files that were not given."""
         layout, found = self.layout, []
         for deployment in (*layout.by_flux, *layout.roots):
             entry = entry_of(self.files, deployment)
-            only_serves = (self._is_gate(entry) or deployment in self.providers) and not layout.holds_release(
+            only_serves = (self.is_about_flux(entry) or deployment in self.providers) and not layout.holds_release(
                 deployment
             )
             if entry not in self._above and not only_serves:
@@ -55,6 +49,10 @@ class Repository:
         if self._pasted and not any(layout.holds_release(each.deployment) for each in found):
             return [self._pasted]
         return [each for each in found if layout.holds_release(each.deployment) or each.lacks_resources]
+
+    @cached_property
+    def releases(self) -> list[tuple[str, Place, Unit, Output | Entry | None]]:
+        return [(label, place, unit, release) for unit in self.units for label, place, release in unit.releases()]
 
     @cached_property
     def providers(self) -> list[Deployment]:
@@ -87,7 +85,7 @@ class Repository:
         own = {*self.layout.named, *self.files.kustomizations.values(), *(each.path for each in self.layout.objects)}
         return {self.files.file(path).name for path in own if path in self.files}
 
-    def unit(self, deployment: Deployment, ancestors: tuple[Deployment, ...] | None = None) -> "Unit":
+    def unit(self, deployment: Deployment, ancestors: tuple[Deployment, ...] | None = None) -> Unit:
         if deployment not in self._units:
             if ancestors is None:
                 ancestors = next(self.layout.ancestries(deployment.flux)) if deployment.flux else ()
@@ -138,7 +136,7 @@ class Repository:
         return replace(deployment, flux=own[0]) if is_only else deployment
 
     @cached_property
-    def _pasted(self) -> "Unit | None":
+    def _pasted(self) -> Unit | None:
         """Releases that are pasted beside the Flux Kustomization which seems to deploy them."""
         releases = [each for each in self.layout.objects if each.is_helm_release]
         names = {each.string("metadata", "name") for each in releases}
@@ -148,138 +146,12 @@ class Repository:
         needed = (each for each in self.layout.objects if each.is_helm_release or each.kind == "ConfigMap")
         return Unit(self, Deployment(".", own[0]), None, tuple(dict.fromkeys(each.path for each in needed)))
 
-    def _is_gate(self, path: str) -> bool:
-        return path != self._first and feature_gates.mentions_one(self.files.file(path).text)
+    def is_about_flux(self, path: str) -> bool:
+        return path != self._first and bool(installation.facts_in(self.files.file(path)))
 
     def _has_source(self, path: str) -> bool:
         return any(each.kind.endswith(("Repository", "HelmChart")) for each in self.files.manifests(path))
 
     def _has_other_use(self, path: str) -> bool:
         is_mixed = any(each.kind != "HelmRelease" for each in self.files.manifests(path))
-        return (is_mixed and path != self._first) or self._is_gate(path)
-
-
-@dataclass(frozen=True, eq=False)
-class Unit:
-    """A deployment, with the Flux Kustomization that deploys its own."""
-
-    repository: Repository
-    deployment: Deployment
-    parent: "Unit | None"
-    pasted: tuple[str, ...] | None = None  # the files that are taken to lie at its path
-
-    @property
-    def label(self) -> str:
-        flux = self.deployment.flux
-        return f"Kustomization/{flux.string('metadata', 'name') if flux else self.deployment.folder}"
-
-    @property
-    def place(self) -> Place:
-        files = self.repository.files
-        return (self.deployment.flux or files.kustomization(files.kustomizations[self.deployment.folder])).place
-
-    @cached_property
-    def paths(self) -> set[str]:
-        return {each.path for each in self.staging.resources.values()}
-
-    @property
-    def lacks_resources(self) -> bool:
-        return any(each.reference.role in ("resource", "component") for each in self.staging.absent)
-
-    @property
-    def flux(self) -> Document | None:
-        """As its own deployment leaves it."""
-        return self._flux[0]
-
-    @property
-    def notes(self) -> Iterator[Draft]:
-        yield from (self._flux[1], self._substitution[1])
-
-    @property
-    def absent(self) -> Iterator[Absent]:
-        """Above it, only what may have changed the Flux Kustomization counts."""
-        yield from self.staging.absent
-        if self.parent:
-            yield from (each for each in self.parent.absent if each.reference.role not in ("resource", "data"))
-
-    @cached_property
-    def staging(self) -> Staging:
-        files, folder, flux = self.repository.files, self.deployment.folder, self.flux
-        if (
-            flux
-            and self.parent
-            and (own := self.deployment.flux)
-            and flux.string("spec", "path") != own.string("spec", "path")
-        ):
-            folder = files.folder_named(flux.string("spec", "path"), self.place.file) or flux.string("spec", "path")
-        scanned = self.pasted or (None if folder in files.kustomizations else tuple(files.scan(folder)))
-        whole = Staging(files, folder, flux, scanned)
-        return whole.again(is_lenient=True) if whole.charts or whole.is_partial else whole
-
-    @cached_property
-    def build(self) -> Build:
-        return Build(self.repository.request, self.staging, self._substitution[0])
-
-    @cached_property
-    def problems(self) -> list[Problem]:
-        return build_problems(self.repository.request, self.staging) if self.build.error else []
-
-    def from_elsewhere(self, draft: Draft, kind: str, name: str, namespace: str) -> Document | None:
-        """An object that another Kustomization deploys, or that was pasted."""
-        providers = (self.repository.unit(each) for each in self.repository.providers if each != self.deployment)
-        for other in (*self._ancestors(), *providers):
-            if other.build.error and other.provides(kind, name):
-                return None
-            for output in (each for each in other.build.named(kind, name) if not each.absent):
-                draft.absorb(output.notes)
-                return output.document
-        found = self.repository.loose(kind, name)
-        best = max(found, key=lambda each: each.string("metadata", "namespace") == namespace, default=None)
-        return values_file.read_document(draft, best.excerpt) if best else None
-
-    def provides(self, kind: str, name: str) -> bool:
-        layout = self.repository.layout
-        return any(self.deployment in layout.deployers.get(path, ()) for path in layout.providers.get((kind, name), ()))
-
-    def _ancestors(self) -> Iterator["Unit"]:
-        if self.parent:
-            yield self.parent
-            yield from self.parent._ancestors()
-
-    @cached_property
-    def _flux(self) -> tuple[Document | None, Draft]:
-        notes, own = Draft(self.repository.request), self.deployment.flux
-        if not own:
-            return None, notes
-        if self.parent and (output := self.parent._output_of(own)):
-            for each in (*self.parent.notes, output.notes):
-                notes.absorb(each)
-            return output.document, notes
-        if self.parent:
-            reason = self.parent.build.error or "it leaves this one out"
-            message = f"What {self.parent.label} does to {self.label} was not applied: {reason}"
-            notes.leave_out("read", message, self.parent.place)
-        return values_file.read_document(notes, own.excerpt, pattern=placeholders.IN_FLUX) or as_document(own), notes
-
-    def _output_of(self, child: Manifest) -> Output | None:
-        return self._children.get(child)
-
-    @cached_property
-    def _children(self) -> dict[Manifest | None, Output]:
-        return {each.origin: each for each in self.build.of_kind("Kustomization")}
-
-    @cached_property
-    def _substitution(self) -> tuple[Substitution | Filler, Draft]:
-        notes, flux = Draft(self.repository.request), self.flux
-        # A Kustomization that we do not see may well give this one a `postBuild`.
-        none = NO_PLACEHOLDER if self.parent else placeholders.IN_FLUX
-        if not flux or flux.get("spec", "postBuild") is None:
-            return none, notes
-        namespace = flux.string("metadata", "namespace")
-
-        def find(kind: str, name: str) -> Document | None:
-            return self.from_elsewhere(notes, kind, name, namespace)
-
-        own = read_post_build(notes, flux, find, self.repository.uses)
-        is_always = flux.string("spec", "postBuild", "substituteStrategy") == "Always"
-        return own if own.variables or is_always or not own.is_complete else none, notes
+        return (is_mixed and path != self._first) or self.is_about_flux(path)

@@ -5,10 +5,9 @@ with the same target, which only adds an annotation.
 """
 
 import copy
-import json
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -16,10 +15,11 @@ from typing import Any
 from playground.common.values import KeyPath
 from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.kustomize import fields
+from playground.inputs.kustomize.entries import Absent, Entry, Patch, as_document, entries_at
 from playground.inputs.kustomize.fields import GENERATORS, Reference, items, joined
 from playground.inputs.kustomize.files import Files, Manifest, manifests_in, text_at
+from playground.inputs.kustomize.markers import marking, target_of
 from playground.inputs.values.tree_source import Document
-from playground.report import Place
 from playground.request import File
 from playground.tools import kustomize
 
@@ -30,35 +30,6 @@ PATCH_LISTS = ("patchesStrategicMerge", "patches", "patchesJson6902")  # in the 
 NO_SCHEMA = File("no-schema.json", '{"definitions": {}}')
 WITHOUT_MERGED_LISTS = re.compile(r"HelmRelease|Kustomization|HelmChart|(?:Helm|OCI|Git)Repository|ConfigMap|Secret")
 HELM_OUTPUT = "helm-output"
-
-
-@dataclass(frozen=True, eq=False)
-class Entry:
-    """An item of one of a kustomization's lists."""
-
-    owner: Document
-    field: KeyPath
-    folder: str
-    route: tuple[str, ...] = ()  # for a chart: the folders that lead to its own, and that one
-
-    @property
-    def place(self) -> Place:
-        return self.owner.place(*self.field)
-
-
-@dataclass(frozen=True, eq=False)
-class Patch(Entry):
-    manifest: Manifest | None = None  # None where its text cannot be traced to a file
-    is_inherited: bool = False  # from the Flux Kustomization that deploys this one, and so its siblings too
-
-
-@dataclass(frozen=True)
-class Absent:
-    """What a kustomization names, and the build goes without."""
-
-    reference: Reference
-    place: Place
-    is_plugin: bool = False
 
 
 @dataclass
@@ -138,10 +109,9 @@ class Staging:
     def _stage_fields(self, folder: str, document: Document, data: dict[str, Any], flux: Document | None) -> None:
         named = {each.field: each for each in fields.references(folder, folder, document.actual.value)}
 
-        def rewrite(name: str, stage: Any) -> None:
+        def rewrite(name: str, stage: Callable[[Entry, dict[KeyPath, Reference]], Iterable[Any]]) -> None:
             if isinstance(document.get(name), list):
-                own = (Entry(document, (name, index), folder) for index in range(document.count(name)))
-                data[name] = [item for entry in own for item in stage(entry, named)]
+                data[name] = [item for entry in entries_at(document, (name,), folder) for item in stage(entry, named)]
 
         for name in ("resources", "bases"):
             rewrite(name, self._stage_resource)
@@ -153,7 +123,7 @@ class Staging:
             self._add_from_flux(folder, data, flux)
         for name in PATCH_LISTS:
             rewrite(name, self._stage_patch)
-            for entry in _entries(flux, ("spec", name), folder) if flux and name == "patches" else ():
+            for entry in entries_at(flux, ("spec", name), folder) if flux and name == "patches" else ():
                 data[name] = [*items(data, name), *self._stage_patch(entry, {})]
         if self.is_lenient and (merging := items(data, "patchesStrategicMerge")):  # these take no target
             data["patches"], data["patchesStrategicMerge"] = [*merging, *items(data, "patches")], []
@@ -181,7 +151,7 @@ class Staging:
         if not isinstance(data.get("helmCharts"), list) or self.flux:  # which refuses them
             return
         del data["helmCharts"]
-        for entry in _entries(document, ("helmCharts",), folder):
+        for entry in entries_at(document, ("helmCharts",), folder):
             self.charts.append(replace(entry, route=tuple(self._open)))
             if self.chart and (self.chart.folder, self.chart.field) == (folder, entry.field):
                 data["resources"] = [*items(data, "resources"), HELM_OUTPUT]
@@ -247,10 +217,10 @@ class Staging:
                 return
             own = written[manifest.index] if len(written) == len(manifests) else None
             marker = self._mark(Patch(entry.owner, entry.field, entry.folder, (), own, is_inherited))
-            options = rest | ({"target": _target_of(manifest)} if self.is_lenient and "target" not in rest else {})
+            options = rest | ({"target": target_of(manifest)} if self.is_lenient and "target" not in rest else {})
             kind = text_at(options, "target", "kind") if "target" in options else manifest.string("kind")
             self.needs_schema |= isinstance(manifest.data, dict) and not WITHOUT_MERGED_LISTS.fullmatch(kind)
-            for text in (_marking(manifest, marker), manifest.excerpt.text):
+            for text in (marking(manifest, marker), manifest.excerpt.text):
                 marks_only = text is not manifest.excerpt.text
                 kept = {key: value for key, value in options.items() if not (marks_only and key == "options")}
                 yield text if is_listed_bare and not self.is_lenient else kept | {"patch": text}
@@ -288,29 +258,6 @@ class Staging:
 
     def _relative(self, path: str, folder: str) -> str:
         return "./" + posixpath.relpath(f"/{self.name_of(path)}", f"/{self.name_of(folder)}")
-
-
-def as_document(manifest: Manifest) -> Document:
-    return Document(manifest.excerpt, manifest.root, manifest.root, manifest.excerpt.text)
-
-
-def _entries(owner: Document, path: KeyPath, folder: str) -> list[Entry]:
-    return [Entry(owner, (*path, index), folder) for index in range(owner.count(*path))]
-
-
-def _marking(patch: Manifest, marker: str) -> str:
-    """The two types of patch treat an empty value differently, so each is marked by its own."""
-    if isinstance(patch.data, list):
-        return json.dumps([{"op": "add", "path": f"/metadata/annotations/{marker.replace('/', '~1')}", "value": "x"}])
-    head = {key: patch.string(key) for key in ("apiVersion", "kind")}
-    names = {key: name for key in ("name", "namespace") if (name := patch.string("metadata", key))}
-    return json.dumps(head | {"metadata": names | {"annotations": {marker: "x"}}})
-
-
-def _target_of(patch: Manifest) -> dict[str, str]:
-    """With a target, a patch that finds nothing is no error."""
-    names = {key: text_at(patch.data, "metadata", key) for key in ("name", "namespace")}
-    return {"kind": patch.string("kind")} | {key: re.escape(name) for key, name in names.items() if name}
 
 
 def _runs_here(plugin: Manifest) -> bool:
