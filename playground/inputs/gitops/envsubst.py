@@ -82,7 +82,7 @@ def _parse(text: str, start: int) -> Expression:
             at = inner.end
             return
         escapes = r"\$\$|\\[/\\]|" if unescape else ""
-        if not (word := re.compile(rf"(?:{escapes}(?!\$\{{)[^{stops}])++").match(text, at)):
+        if not (word := re.compile(rf"(?>{escapes}(?!\$\{{)[^{stops}])++").match(text, at)):
             raise BadSubstitution("unable to parse substitution within function", start)
         arguments.append(re.sub(r"\$(\$)|\\([/\\])", r"\1\2", word[0]) if unescape else word[0])
         at = word.end()

@@ -19,7 +19,7 @@ GROUP = re.compile(r"""(?m)(?:^apiVersion|^ {0,4}"apiVersion"):\s*['"]?kustomize
 # A chart's `resources` is a map, and no chart has the others.
 OWN_FIELD = re.compile(
     r"(?m)^(?:helmCharts|configMapGenerator|secretGenerator|patchesStrategicMerge|patchesJson6902):"
-    r"""|^(?:resources|bases):(?:\s|#.*+)*+(?:\[|- )\s*["']?(?:\.\.?/|https://|[\w./-]+\.ya?ml\b)"""
+    r"""|^(?:resources|bases):(?>\s|#.*+)*+(?:\[|- )\s*["']?(?:\.\.?/|https://|[\w./-]+\.ya?ml\b)"""
 )
 REMOTE = re.compile(r"://|^git@|^(?:github\.com|gitlab\.com|bitbucket\.org)[/:]|\?ref=")
 GENERATORS = {"configMapGenerator": "ConfigMap", "secretGenerator": "Secret"}
