@@ -95,7 +95,9 @@ def etcd_for(server: Program) -> Program:
 def essentials() -> tuple[Program, ...]:
     """What a check with no options needs."""
     server = api_server(DEFAULT_KUBE_VERSION)
-    return BUBBLEWRAP, helm("3"), etcd_for(server), server, TOFU, KUSTOMIZE
+    own = BUBBLEWRAP, helm("3"), etcd_for(server), server, TOFU
+    # Its build for Arm is untried, so there only a check that needs it tries to install it.
+    return (*own, KUSTOMIZE) if ARCHITECTURE == "amd64" else own
 
 
 def nearest(wanted: str, available: tuple[str, ...], product: str) -> str:

@@ -280,6 +280,17 @@ def test_a_kustomization_is_never_taken_for_values(text):
     assert (release.values, bool(release.refusal)) == ({}, True)
 
 
+def test_a_pasted_kustomization_is_not_its_own_values_file():
+    release = read({"values.yaml": "helmCharts: [{name: app, valuesFile: values.yaml}]\n"})
+    assert (release.values, [gap.step for gap in release.gaps]) == ({}, ["read"])
+
+
+def test_a_release_that_is_pasted_under_its_kustomization_is_read_as_it_stands():
+    own = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: [release.yaml]\n"
+    release = read(f"{own}---\n{helm_release()}")
+    assert (release.values, release.refusal, len(release.gaps)) == ({"replicaCount": 2}, None, 1)
+
+
 def test_values_with_resources_are_no_kustomization():
     assert read("resources:\n  limits: {cpu: 1}\nnamespace: a\n").syntax == "values"
     assert read("resources: []\nreplicas: 2\n").syntax == "values"

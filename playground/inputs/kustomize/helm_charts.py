@@ -101,7 +101,7 @@ def _read_values(draft: Draft, staging: Staging, chart: Entry) -> None:
 
     def add_files(field: str) -> None:
         for reference in (each for each in named if each.field[2] == field):
-            if reference.path in staging.files:
+            if reference.path in staging.files and reference.path not in staging.files.kustomizations.values():
                 name = staging.files.file(reference.path).name
                 values_file.add_helm_file(draft, staging.files.excerpt(reference.path), name, NO_PLACEHOLDER)
             else:

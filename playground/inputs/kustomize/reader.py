@@ -28,7 +28,10 @@ def read_kustomize(draft: Draft) -> bool:
     draft.syntax = "kustomize"
     _note_unopened(draft, repository)
     found = repository.releases
-    if not found and any(each.is_helm_release for each in repository.layout.objects):
+    is_built = any(release or unit.build.error for _, _, unit, release in found)
+    if not is_built and any(each.is_helm_release for each in repository.layout.objects):
+        for absent in (each for unit in repository.units for each in unit.absent):
+            note_absent(draft, absent)
         return False
     draft.files = {name: file for name, file in draft.files.items() if name not in repository.named_files}
     if not found:
@@ -48,8 +51,10 @@ def read_kustomize(draft: Draft) -> bool:
     elif unit.build.error and not unit.staging.is_partial:
         draft.problems += unit.problems
     elif not release or unit.build.error:
-        reason = next((gap.message for gap in draft.gaps.values()), unit.build.error)
-        draft.refusal = Gap("read", f"{unit.label} could not be checked. {reason}", unit.place)
+        lacking = ", ".join(f"`{each.reference.path or each.reference.written}`" for each in unit.staging.absent[:5])
+        outcome = "kustomize cannot build this" if unit.build.error else "No Helm release was found"
+        message = f"{outcome} without {lacking}. Add the files there, each under its path; nothing remote is fetched."
+        draft.refusal = Gap("read", message, unit.staging.absent[0].place)
     return True
 
 

@@ -243,11 +243,13 @@ class Staging:
         return [entry.owner.get(*entry.field)] if not reference or self._copy(reference, entry.owner) else []
 
     def _copy(self, reference: Reference, owner: Document) -> bool:
-        if reference.path in self.files:
+        """A pasted kustomization may have the very name that it gives to its values."""
+        is_given = reference.path in self.files and reference.path not in self.files.kustomizations.values()
+        if is_given:
             self._write(reference.path, self.files.file(reference.path).text)
         else:
             self.absent.append(Absent(reference, owner.place(*reference.field)))
-        return reference.path in self.files
+        return is_given
 
     def _mark(self, entry: Entry) -> str:
         self.markers.append(entry)
