@@ -23,7 +23,11 @@ from playground.report import Place, Report, Setup
 from playground.request import CheckRequest
 
 Answer = TypeVar("Answer")
-NAMES_A_FILE = re.compile(r"file\w*\s*\(|\s-f|--values|--set-file|values?Files")  # spares most checks a request
+# Spares most checks a request.
+NAMES_A_FILE = re.compile(
+    r"file\w*\s*\(|\s-f|--values|--set-file|values?Files?|kustomize\.|(?m:^(?:resources|bases|components):\s*[-\[#])"
+)
+CHART_HOME = re.compile(r"""chartHome: *["']?([\w./-]+)""")  # where a kustomization has its charts
 
 
 class _Problem(msgspec.Struct):
@@ -132,6 +136,8 @@ def _paths_in(request: CheckRequest) -> set[Path]:
     """The words that may be a local chart's path. Without one, the readers are not loaded, which takes long."""
     words = {word for file in request.inputs for word in re.findall(r"[\w.~/+-]+", file.text)}
     folders = {Path(), *(Path(file.name).parent for file in request.inputs)}
+    homes = {"charts", *(home for file in request.inputs for home in CHART_HOME.findall(file.text))}
+    folders |= {folder / home for folder in folders for home in homes if (folder / home).is_dir()}
     paths = (folder / name for folder in folders for word in words for name in {word, word.lstrip("/")})
     return {*(Path(word) for word in words if word.startswith("~/")), *filter(local.holds_chart, paths)}
 

@@ -24,6 +24,7 @@ REFUSED_SET = re.compile(r'parsing key ("(?:\\.|[^"\\])*") with value (.*?)[,:] 
 BEFORE_HELM = {
     "terraform": "That step needs Terraform: run `terraform plan` on the files in inputs/.",
     "flux": "That step needs a cluster with Flux: apply the files in inputs/.",
+    "kustomize": "That step needs kustomize: run `kustomize build --enable-helm` on the files in inputs/.",
     "argocd": "That step needs a cluster with Argo CD: apply the files in inputs/.",
 }
 
@@ -88,6 +89,9 @@ def _next_step(evaluation: Evaluation, installed: Release | None, finding: Findi
     release = evaluation.release
     if evaluation.input_errors:
         yield from _before_helm(release)
+    elif release.post_renderers or release.version_suffix:
+        yield "Helm renders this without an error, but the deployer changes the chart or its output."
+        yield BEFORE_HELM[release.syntax]
     elif finding.severity != "error" and not installed:
         yield "Helm renders this without an error. Look for the following in its output."
     else:

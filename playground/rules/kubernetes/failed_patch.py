@@ -25,7 +25,16 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         reason = " ".join(error.partition(": ")[2].rpartition("': ")[2].split())
         place = _first_step(context, lambda render: bool(render.error))
         message = f"kustomize fails on the chart's output: {reason}"
-        yield Diagnosis(message, certain=True, places=[place] if place else [], paths=[])
+        steps = context.evaluation.release.post_renderers
+        whole = next((each for each in steps if place and replace(place, label="") == each.place), None)
+        # Where no one patch fails, the chart's output may be at fault, and so the values behind it.
+        found = Diagnosis(message, certain=True, places=[place] if place and not whole else [], paths=[])
+        if whole:
+            found = replace(found, paths=None) if context.settings else replace(found, places=[whole.place])
+        if whole and whole.is_partial and "already defined" not in error:
+            why = "It was built without the other charts, and without the files that were not given."
+            found = replace(found, explanation=why, severity="info", unchecked=True, culprit="playground")
+        yield found
     elif (violation := next(iter(fault.violations), None)) and (document := violation.document):
         refused = value_at(document.data, violation.field)
 

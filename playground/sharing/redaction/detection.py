@@ -12,7 +12,7 @@ from playground.request import CheckRequest
 from playground.sharing.bases import evaluations
 from playground.sharing.redaction import names
 from playground.sharing.redaction.chart_files import texts_in
-from playground.sharing.redaction.cluster import find_in_secrets
+from playground.sharing.redaction.cluster import find_in_generators, find_in_secrets
 from playground.sharing.redaction.settings import find_in_settings
 from playground.sharing.redaction.texts import texts_of
 from playground.sharing.redaction.vault import BY_NAME, Vault
@@ -46,6 +46,8 @@ def find_secrets(
         (*request.inputs, *(request.compare_values or ()), *(request.upgrade_from_values or ()), *request.cluster),
         vault,
     )
+    for files in (request.inputs, request.compare_values, request.upgrade_from_values):
+        find_in_generators(files or (), vault)
     vault.scan(text.content for text in texts_of(request))
     for name, value in request.stand_ins.items():
         if names.is_credential(name.strip("${}")) or name.strip("${}").rpartition(".")[2] in vault.names:
