@@ -15,6 +15,7 @@ from playground.sharing.frozen import INSTALLED, MAIN
 LANGUAGES = {
     "values": "yaml",
     "flux": "yaml",
+    "kustomize": "yaml",
     "argocd": "yaml",
     "helmfile": "yaml",
     "k3s": "yaml",
