@@ -20,6 +20,7 @@ from playground.inputs import read_release, resources_in
 from playground.inputs.several import release_requests, with_own_files
 from playground.report import Report, Stage
 from playground.request import CheckRequest
+from playground.silencing import with_silenced
 
 Boundary = Callable[[Iterator[Report]], Iterator[Report]]
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -31,13 +32,23 @@ def check(request: CheckRequest, services: Services) -> Report:
     return deque(stages(request, services), maxlen=1)[0]
 
 
-def stages(request: CheckRequest, services: Services, boundary: Boundary = iter) -> Iterator[Report]:
-    """A report as each stage ends. The last has the stage `fixes`. Each of several releases runs in `boundary`."""
+def stages(
+    request: CheckRequest,
+    services: Services,
+    boundary: Boundary = iter,
+    neighbours: Sequence[CheckRequest] | None = None,
+) -> Iterator[Report]:
+    """A report as each stage ends. The last has the stage `fixes`. Each of several releases runs in `boundary`.
+
+    With `neighbours`, the request is one release of a folder, and they are the others that its fixes may bear on.
+    """
     caches.count_check()
     run, deadline = Run(services), time.monotonic() + SHARE_OF_TIME * limits.CHECK_SECONDS.value
     try:
-        if len(resources_in(request)) < 2:
-            reports = pipeline.stages(request, run)
+        if neighbours is not None:
+            reports = _among(request, neighbours, run, deadline)
+        elif len(resources_in(request)) < 2:
+            reports = _stages_of_one(request, run)
         elif request.resource:
             reports = _one_of_several(request, run, deadline)
         else:
@@ -60,20 +71,29 @@ def requests_in(request: CheckRequest, services: Services) -> list[CheckRequest]
     return release_requests(request, given_chart)
 
 
+def _stages_of_one(request: CheckRequest, run: Run) -> Iterator[Report]:
+    return (with_silenced(report, request.inputs) for report in pipeline.stages(request, run))
+
+
+def _among(request: CheckRequest, others: Sequence[CheckRequest], run: Run, deadline: float) -> Iterator[Report]:
+    neighbours = [Neighbour(each, run.sibling()) for each in others]
+    return (without_harmful_fixes(report, neighbours, deadline) for report in _stages_of_one(request, run))
+
+
 def _one_of_several(request: CheckRequest, run: Run, deadline: float) -> Iterator[Report]:
     release = read_release(request)
     others = requests_in(replace(request, resource=release.resource), run.services)
-    neighbours = [Neighbour(each, run.sibling()) for each in others if each.resource != release.resource]
-    for report in pipeline.stages(with_own_files(request), run):
+    others = [each for each in others if each.resource != release.resource]
+    for report in _among(with_own_files(request), others, run, deadline):
         notes = (only_one_checked(report.setup), *report.assumptions) if report.setup.resource else report.assumptions
-        yield without_harmful_fixes(replace(report, assumptions=notes), neighbours, deadline)
+        yield replace(report, assumptions=notes)
 
 
 def _side_by_side(
     whole: CheckRequest, requests: Sequence[CheckRequest], run: Run, boundary: Boundary, deadline: float
 ) -> Iterator[Report]:
     """Every release finishes a stage before any starts the next, so that all verdicts come before the slow fixes."""
-    running = [boundary(pipeline.stages(request, run.sibling())) for request in requests]
+    running = [boundary(_stages_of_one(request, run.sibling())) for request in requests]
     reports = [next(each) for each in running]
 
     def so_far() -> Report:

@@ -14,9 +14,14 @@ PARTIAL_OPTIONS = ("chart", "version", "chart_files", "upgrade_from", "upgrade_f
 
 def combined(whole: CheckRequest, parts: Sequence[tuple[CheckRequest, Report]]) -> Report:
     """Each part is a release's own request, whose `resource` names it, and its report."""
-    reports = [report for _, report in parts]
-    releases = tuple(_entry(whole, *part) for part in parts)
-    named = [(entry.name, report) for entry, report in zip(releases, reports, strict=True)]
+    report = side_by_side([(request.resource or "", report) for request, report in parts])
+    unused = (tuple(o for o in PARTIAL_OPTIONS if getattr(whole, o) != getattr(request, o)) for request, _ in parts)
+    releases = (replace(each, unused_options=own) for each, own in zip(report.releases, unused, strict=True))
+    return replace(report, releases=tuple(releases))
+
+
+def side_by_side(named: Sequence[tuple[str, Report]]) -> Report:
+    reports = [report for _, report in named]
     comparisons = {report.compared for report in reports}
     return Report(
         verdict.worst_status(report.status for report in reports),
@@ -29,7 +34,7 @@ def combined(whole: CheckRequest, parts: Sequence[tuple[CheckRequest, Report]]) 
         assumptions=tuple(dict.fromkeys(each for report in reports for each in report.assumptions)),
         reproduction=_reproduction(reports),
         coverage=verdict.least_coverage([report.coverage for report in reports]),
-        releases=releases,
+        releases=tuple(_entry(*each) for each in named),
     )
 
 
@@ -60,17 +65,9 @@ def without_options(request: CheckRequest, options: Sequence[str]) -> CheckReque
     return replace(request, **{option: getattr(CheckRequest(), option) for option in options})
 
 
-def _entry(whole: CheckRequest, request: CheckRequest, report: Report) -> CheckedRelease:
-    unused = tuple(option for option in PARTIAL_OPTIONS if getattr(whole, option) != getattr(request, option))
+def _entry(name: str, report: Report) -> CheckedRelease:
     return CheckedRelease(
-        request.resource or "",
-        report.verdict,
-        report.status,
-        report.coverage,
-        report.setup,
-        report.compared,
-        report.unchanged,
-        unused,
+        name, report.verdict, report.status, report.coverage, report.setup, report.compared, report.unchanged
     )
 
 

@@ -100,6 +100,7 @@ class Finding:
     ambiguous: bool = False  # its first fixes are different readings, equally good, so only the user can choose
     unchecked: bool = False  # it says what was not checked
     releases: tuple[str, ...] = ()  # those that have it, in a report on several
+    silenced: Severity | None = None  # what it was before a comment in the user's file made it a note
 
 
 def by_urgency(findings: Iterable[Finding]) -> tuple[Finding, ...]:
@@ -183,6 +184,10 @@ class Report:
     def __post_init__(self) -> None:
         verdict = verdict_of(self.status, self.coverage, self.findings, is_finished=self.stage == "fixes")
         object.__setattr__(self, "verdict", verdict)
+
+    def setup_of(self, finding: Finding) -> Setup:
+        """That of the first release that has it."""
+        return next((each.setup for each in self.releases if each.name in finding.releases[:1]), self.setup)
 
     @property
     def deciding(self) -> Finding | None:

@@ -32,8 +32,11 @@ class Limit:
 
 PASTE_BYTES = Limit("PASTE_BYTES", 2 * MIB, "bytes of pasted text in one check")
 CLUSTER_BYTES = Limit("CLUSTER_BYTES", 16 * MIB, "bytes of the cluster's objects in one check")
-INPUT_FILES = Limit("INPUT_FILES", 100, "pasted files in one check")
+INPUT_FILES = Limit("INPUT_FILES", 2_000, "pasted files in one check")
 RELEASES = Limit("RELEASES", 300, "releases in one paste")
+FOLDER_FILES = Limit("FOLDER_FILES", 200_000, "files listed in a folder or its git repository")
+FOLDER_BYTES = Limit("FOLDER_BYTES", 32 * MIB, "bytes of a folder's files that a server is sent or reads")
+FOLDER_RELEASES = Limit("FOLDER_RELEASES", 2_000, "releases to check in one folder")
 FLAGS = Limit("FLAGS", 5_000, "value flags in one command")
 ARGUMENT_BYTES = Limit("ARGUMENT_BYTES", 127 * KIB, "bytes in one value flag, which is all that Linux allows")
 LIST_GAPS = Limit("LIST_GAPS", 100_000, "nulls made by skipping list indexes in `set` names")

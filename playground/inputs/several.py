@@ -7,13 +7,18 @@ from dataclasses import replace
 
 from playground.combining import PARTIAL_OPTIONS, without_options
 from playground.common import limits
-from playground.inputs.named_files import owners
+from playground.common.caches import Cache
+from playground.inputs.named_files import Claim, owners
 from playground.inputs.reader import read_release, resources_in
 from playground.inputs.release import Release
 from playground.request import CheckRequest
 
 UPGRADE_OPTIONS = ("upgrade_from", "upgrade_from_version", "upgrade_from_values")
 CHART_OPTIONS = tuple(option for option in PARTIAL_OPTIONS if option != "upgrade_from_values")
+
+Claims = tuple[dict[str, tuple[Claim, ...]], dict[str, str]]  # those of each release, and the path that each file is
+# Finding them reads every release of the paste, and each of those asks.
+_claims: Cache[Claims] = Cache(16)
 
 
 def release_requests(request: CheckRequest, given_chart: Callable[[], str] = str) -> list[CheckRequest]:
@@ -23,7 +28,8 @@ def release_requests(request: CheckRequest, given_chart: Callable[[], str] = str
         return [request]
     on_other_charts, new = _on_other_charts(request, requests, given_chart), _not_installed(request, requests)
     if len(request.inputs) > 1:
-        requests = _with_own_files(requests)
+        claims = _claims_in(request)
+        requests = [_narrowed(each, each.resource or "", claims) for each in requests]
     requests = [without_options(each, CHART_OPTIONS) if each.resource in on_other_charts else each for each in requests]
     return [without_options(each, UPGRADE_OPTIONS) if each.resource in new else each for each in requests]
 
@@ -32,8 +38,7 @@ def with_own_files(request: CheckRequest) -> CheckRequest:
     """Without the files that only other releases name, which would be taken for further values."""
     if len(request.inputs) < 2 or len((release := read_release(request)).resources) < 2:
         return request
-    own = _with_own_files(_for_each_release(request))[release.resources.index(release.resource)]
-    return replace(request, inputs=own.inputs)
+    return _narrowed(request, release.resource, _claims_in(request))
 
 
 def counterpart(release: Release, other: CheckRequest) -> str | None:
@@ -57,15 +62,19 @@ def readable_releases(requests: Sequence[CheckRequest]) -> Iterator[Release]:
             yield read_release(request)
 
 
-def _with_own_files(requests: Sequence[CheckRequest]) -> list[CheckRequest]:
-    claims = {release.resource: release.claims for release in readable_releases(requests)}
-    owner = owners(claim for own in claims.values() for claim in own)
+def _claims_in(request: CheckRequest) -> Claims:
+    def read() -> Claims:
+        claims = {release.resource: release.claims for release in readable_releases(_for_each_release(request))}
+        return claims, owners(claim for own in claims.values() for claim in own)
 
-    def narrowed(request: CheckRequest) -> CheckRequest:
-        own = {claim.file for claim in claims.get(request.resource or "", ()) if owner[claim.file] == claim.path}
-        return replace(request, inputs=tuple(f for f in request.inputs if f.name in own or f.name not in owner))
+    options = request.deployer, request.release, request.namespace, tuple(request.stand_ins.items())
+    return _claims.get((request.inputs, options), read)
 
-    return list(map(narrowed, requests))
+
+def _narrowed(request: CheckRequest, resource: str, known: Claims) -> CheckRequest:
+    claims, owner = known
+    own = {claim.file for claim in claims.get(resource, ()) if owner[claim.file] == claim.path}
+    return replace(request, inputs=tuple(f for f in request.inputs if f.name in own or f.name not in owner))
 
 
 def _on_other_charts(whole: CheckRequest, requests: Sequence[CheckRequest], given_chart: Callable[[], str]) -> set[str]:
@@ -79,12 +88,12 @@ def _on_other_charts(whole: CheckRequest, requests: Sequence[CheckRequest], give
     if (asked := whole.resource or whole.chart_for) in [request.resource for request in requests]:
         meant = [charts[asked]] if asked in charts else []
     else:
-        name = given_chart() or _last_step(whole.chart or "")
-        meant = [chart for chart in charts.values() if _last_step(chart.chart) == name] or [*charts.values()][:1]
+        name = given_chart() or last_step(whole.chart or "")
+        meant = [chart for chart in charts.values() if last_step(chart.chart) == name] or [*charts.values()][:1]
     return {resource for resource, chart in charts.items() if chart not in meant}
 
 
-def _last_step(reference: str) -> str:
+def last_step(reference: str) -> str:
     return posixpath.basename(reference.rstrip("/"))
 
 

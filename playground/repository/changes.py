@@ -1,0 +1,84 @@
+"""What differs between a folder and its base, release by release."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import fields
+
+from playground.common.caches import fingerprint
+from playground.repository.entries import Entry
+from playground.repository.objects import KIND
+from playground.repository.plan import Base
+from playground.repository.releases import Found, Revision
+from playground.silencing import COMMENT
+
+# The fields of a release that say where something is written, and not what is deployed. A new field counts.
+POSITIONAL = re.compile(
+    r"write|\w*place|cluster|layers|settings|overridden|reshaped|problems|gaps|assumptions|secrets|resources|claims"
+)
+
+
+def touched_entries(head: Revision, old: Revision, base: Base) -> tuple[list[Entry], list[Entry]] | None:
+    """Spares reading the others. None if a changed file may bear on any of them, as values or a chart may."""
+    changed = {*base.added, *base.changed}
+    paths = {each: {*side.paths_of(each)} for side in (head, old) for each in side.entries}
+    known = set().union(*paths.values()) - head.cluster.paths - old.cluster.paths
+
+    def is_contained(path: str) -> bool:
+        is_named_by_none = path.endswith(".tf") or bool(KIND.search(head.tree.text(path)))
+        return path.lower().endswith(".md") or (path in known and is_named_by_none and path not in base.added)
+
+    if not all(map(is_contained, changed)):
+        return None
+    untouched = {each for each in {*head.entries} & {*old.entries} if changed.isdisjoint(paths[each])}
+    return [each for each in head.entries if each not in untouched], [e for e in old.entries if e not in untouched]
+
+
+def deployed(found: Found) -> bytes:
+    """Equal for two readings that deploy the same, so that a neighbour's edit in a shared file is no change."""
+    release, request = found.release, found.request
+    if not release or any(problem.severity == "error" for problem in release.problems):
+        return fingerprint(request.inputs, found.obstacle)
+    messages = [each.message for each in release.problems] + [each.message for each in release.gaps]
+    return fingerprint(
+        [getattr(release, field.name) for field in fields(release) if not POSITIONAL.fullmatch(field.name)],
+        [re.sub(r"\d+", "", message) for message in messages],
+        [(each.loser.path, each.cause) for each in release.overridden],
+        [match[0] for file in request.inputs for match in COMMENT.finditer(file.text)],
+        [file.text.strip() for file in request.cluster],
+        [file.text.strip() for file in release.cluster if re.search(r"Namespace|Policy|LimitRange|Quota", file.text)],
+    )
+
+
+def counterparts(head: Sequence[Found], old: Sequence[Found]) -> dict[int, int]:
+    """By position. One that has moved or was renamed in its file is still the release that Helm knows."""
+    pairs: dict[int, int] = {}
+    keys: tuple[Callable[[Found], Hashable], ...] = (_as_written, _installed_by_entry, _installed, _as_named)
+    for key in keys:
+        theirs = _unique((at, key(each)) for at, each in enumerate(old) if at not in {*pairs.values()})
+        mine = _unique((at, key(each)) for at, each in enumerate(head) if at not in pairs)
+        pairs |= {mine[each]: theirs[each] for each in mine.keys() & theirs.keys() if each}
+    return pairs
+
+
+def _unique(keyed: Iterable[tuple[int, Hashable]]) -> dict[Hashable, int]:
+    keyed = list(keyed)
+    counts = Counter(key for _, key in keyed)
+    return {key: at for at, key in keyed if counts[key] == 1}
+
+
+def _as_written(found: Found) -> Hashable:
+    return found.name, _installed(found)
+
+
+def _installed_by_entry(found: Found) -> Hashable:
+    return _installed(found) and (found.entry.label, _installed(found))
+
+
+def _installed(found: Found) -> Hashable:
+    release = found.release
+    return (release.namespace, release.name) if release and release.name not in release.defaulted else None
+
+
+def _as_named(found: Found) -> Hashable:
+    return found.name

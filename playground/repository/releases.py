@@ -1,0 +1,143 @@
+"""Reads a folder at one revision into its releases, each with a request that checks it alone."""
+
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from playground import error_boundary
+from playground.inputs import read_release
+from playground.inputs.release import Release
+from playground.inputs.several import release_requests
+from playground.repository import layout, own_charts
+from playground.repository.entries import KUSTOMIZATIONS, Entry, chart_entries, entries_in
+from playground.repository.named_files import Referents, with_named_files
+from playground.repository.objects import Written, objects_in
+from playground.repository.own_cluster import OwnCluster
+from playground.repository.plan import FolderRequest
+from playground.repository.tree import Tree, path_of
+from playground.request import CheckRequest
+
+FLUX_KUSTOMIZATION = "kustomize.toolkit.fluxcd.io/v"
+
+
+@dataclass(frozen=True)
+class Found:
+    entry: Entry
+    request: CheckRequest
+    release: Release | None = None  # None if it cannot be read, which its check will explain
+    chart_path: str | None = None
+    obstacle: str = ""
+
+    @property
+    def name(self) -> str:
+        resource = self.request.resource
+        return resource if resource and self.entry.is_given else ": ".join(filter(None, (self.entry.label, resource)))
+
+
+class Revision:
+    def __init__(self, tree: Tree, request: FolderRequest) -> None:
+        self.tree, self._request = tree, request
+        self._searched = layout.files_to_search(tree.paths, request.folders)
+        for path in self._searched:
+            tree.read(path)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Those with a file in the folders that were asked for."""
+        folders, given = self._request.folders, self._request.files
+        found = entries_in(self.tree, self._searched)
+        found = [each for each in found if any(layout.is_under(path, folders) for path in each.paths)]
+        if given is not None and (not given or given[0] in self.tree.paths):
+            paths = tuple(path for path in given if path in self.tree.paths)
+            found.append(Entry(next(iter(paths), self._request.chart_path or "."), paths, is_given=True))
+        return found
+
+    @cached_property
+    def cluster(self) -> OwnCluster:
+        return OwnCluster(self._objects)
+
+    def paths_of(self, entry: Entry) -> list[str]:
+        """Without the files that only a reading shows it to name."""
+        return [*entry.paths, *(each.path for each in self._referents.of(entry.paths))]
+
+    def releases(self, entries: Iterable[Entry]) -> list[Found]:
+        return [each for entry in entries for each in self._read(entry) if self._is_asked_for(each)]
+
+    def charts(self, deployed: Sequence[Found]) -> list[Found]:
+        """A chart that a release deploys is checked with that release's values, and not with its defaults."""
+        used = {self._request.chart_path, *(each.chart_path for each in deployed)}
+        folders = (
+            each for each in layout.chart_folders(self.tree.paths) if layout.is_under(each, self._request.folders)
+        )
+        return self.releases(
+            entry
+            for folder in folders
+            for entry in chart_entries(self.tree, folder, folder not in used or not deployed)
+        )
+
+    @cached_property
+    def _objects(self) -> list[Written]:
+        return list(objects_in(self.tree, (path for path in self._searched if path.lower().endswith(("yaml", "yml")))))
+
+    @cached_property
+    def _referents(self) -> Referents:
+        return Referents(self.tree, self._objects)
+
+    def _read(self, entry: Entry) -> Iterator[Found]:
+        request = replace(self._request.options, resource=None, chart=None, version=None, chart_for=None)
+        request = replace(request, upgrade_from=None, upgrade_from_version=None)
+        try:
+            request = replace(request, inputs=tuple(map(self.tree.file, entry.paths)))
+            if self.tree.wanted.isdisjoint(entry.paths):
+                request = with_named_files(self._referents.added(request, self._referents.of(entry.paths)), self.tree)
+            requests = release_requests(request)
+        except Exception as crash:  # one broken input stops no other
+            yield Found(entry, request, obstacle=str(error_boundary.explained(crash)))
+            return
+        yield from filter(None, (self._found(entry, each) for each in requests))
+
+    def _found(self, entry: Entry, request: CheckRequest) -> Found | None:
+        try:
+            release = read_release(request)
+        except Exception:
+            return Found(entry, request)
+        if entry.chart_path is not None:
+            return Found(entry, request, release, entry.chart_path)
+        path = own_charts.path_in(self.tree, release, next(iter(entry.paths), ""), self._request.remotes)
+        is_plain_manifests = path is not None and not self.tree.is_chart(path)
+        if not entry.is_given and (is_plain_manifests or _deploys_no_chart(release)):
+            return None
+        request = replace(_without_absent_files(request, release), resource=release.resource or None)
+        if entry.paths and not entry.is_given:
+            own = self.cluster.for_release(self._request.options.namespace or release.namespace, entry.paths)
+            request = replace(request, cluster=(*own, *request.cluster))
+        return Found(entry, request, release, None if is_plain_manifests else path)
+
+    def _is_asked_for(self, found: Found) -> bool:
+        """All that an overlay deploys is, and of what a wider input deploys, what is written in the folders."""
+        entry, release = found.entry, found.release
+        overlay = [path for path in entry.paths if posixpath.basename(path) in KUSTOMIZATIONS][:1]
+        if entry.is_given or entry.chart_path is not None or not release:
+            return True
+        places = [
+            release.place,
+            *(each.place for each in release.settings),
+            *(each.places[0] for each in release.problems if each.places),
+        ]
+        overlay += [path for path in entry.paths if FLUX_KUSTOMIZATION in self.tree.text(path)]
+        paths = {entry.paths[0], *overlay, *(path_of(place.file) for place in places if place)}
+        return any(layout.is_under(path, self._request.folders) for path in paths)
+
+
+def _deploys_no_chart(release: Release) -> bool:
+    """Such as Terraform that only configures the Helm provider."""
+    errors = {problem.kind for problem in release.problems if problem.severity == "error"}
+    return not release.resources and errors == {"missing-input"}
+
+
+def _without_absent_files(request: CheckRequest, release: Release) -> CheckRequest:
+    """An optional values file that the repository lacks is known to add nothing."""
+    places = [gap.place for gap in release.gaps if gap.file and gap.step == "judged" and not release.wanted_files]
+    absent = {each.stand_in: "{}" for each in release.assumptions if each.stand_in and each.location in places}
+    return replace(request, stand_ins=absent | request.stand_ins) if absent else request
