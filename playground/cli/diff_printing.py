@@ -27,11 +27,11 @@ def without_noise(report: Report) -> Report:
     return replace(report, diff=tuple(map(folded, report.diff)))
 
 
-def diff_lines(diff: ObjectDiff) -> Iterator[tuple[str, str]]:
+def diff_lines(diff: ObjectDiff, with_release: bool = True) -> Iterator[tuple[str, str]]:
     """Each with its style."""
     if not diff.hunks:
         return
-    yield f"{diff.object} ({diff.change}){f' in {diff.release}' if diff.release else ''}", "bold"
+    yield f"{diff.object} ({diff.change}){f' in {diff.release}' if diff.release and with_release else ''}", "bold"
     for hunk in diff.hunks:
         yield f"@@ line {next((line.after for line in hunk.lines if line.after), hunk.lines[0].before)}", "cyan"
         yield from ((SIGNS[line.kind] + line.text, COLOURS[line.kind]) for line in hunk.lines)

@@ -1,21 +1,13 @@
-"""Input files are UTF-8 or, as Windows PowerShell's `>` writes them, UTF-16 with a byte order mark."""
+"""Not every deployer can read the UTF-16 that we can."""
 
-import codecs
 from dataclasses import replace
 
 from playground.report import Finding, Place, Report
 from playground.request import CheckRequest, File
 
-UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-
 
 class Utf16File(File):
     """Checked like any other, though not every deployer can read it."""
-
-
-def encoding_of(content: bytes) -> str:
-    """One that leaves the mark in the text, so that writing the text puts it back."""
-    return UTF_16.get(content[:2], "utf-8")
 
 
 def with_encoding_errors(report: Report, request: CheckRequest) -> Report:

@@ -5,45 +5,91 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from playground.cli.encodings import encoding_of
+from playground.cli.folder import Folder
 from playground.cli.options import STDIN
+from playground.common.encodings import encoding_of
 from playground.common.errors import Unavailable
 from playground.common.text import apply_edits
 from playground.report import CHART_PREFIX, Finding, Fix, Report, Setup
+from playground.repository.running import Checked
+from playground.repository.tree import path_of
 from playground.request import CheckRequest, File
 
 MOST_FIXES = 200
 SEVERITIES = ("error", "warning", "info")
 
 Texts = dict[Path, str]
+Files = dict[str, tuple[Path, str]]  # by the name that edits use: where each lies, and the text that was checked
+Seen = set[tuple[Path, str]]
+Announce = Callable[[Finding, Fix], None]
 
 
 def fix_all(
     request: CheckRequest,
     check: Callable[[CheckRequest], Report],
     chart_folder: Callable[[Setup], Path | None],
-    announce: Callable[[Finding, Fix], None],
+    announce: Announce,
 ) -> Report:
     """Returns the report on the files as they are left. No file is ever put back to a text that it has had."""
-    seen: set[tuple[Path, str]] = set()
+
+    def files_for(request: CheckRequest, report: Report, finding: Finding, fix: Fix) -> Files:
+        return _inputs(request) if fix.target == "input" else _chart_files(fix, chart_folder(report.setup_of(finding)))
+
+    seen: Seen = set()
     report = check(request)
     for _ in range(MOST_FIXES):
-        for finding, fix in _best_first(report):
-            setup = next((each.setup for each in report.releases if each.name in finding.releases), report.setup)
-            before = _inputs(request) if fix.target == "input" else _chart_files(fix, chart_folder(setup))
-            after = _edited(before, fix)
-            if after and not seen.issuperset(after.items()):
-                seen.update(before.values())
-                _write(dict(before.values()), after)
-                announce(finding, fix)
-                break
-        else:
+        if not (applied := _apply_best(report, partial(files_for, request, report), seen)):
             break
+        finding, fix, after = applied
+        announce(finding, fix)
         request = replace(request, inputs=tuple(File(f.name, after.get(_path(f), f.text)) for f in request.inputs))
         report = check(request)
     return report
+
+
+def fix_folder(folder: Folder, announce: Announce) -> list[Checked]:
+    """A round applies one fix for each release whose files and chart no other fix of that round has touched."""
+
+    def files_for(checked: Checked, finding: Finding, fix: Fix) -> Files:
+        if fix.target == "chart":
+            return _chart_files(fix, folder.chart_folder(checked))
+        tree, paths = folder.tree, {file.name: path_of(file.name) for file in checked.request.inputs}
+        return {name: (tree.root / tree.files[path], _decoded(tree.as_read[path])) for name, path in paths.items()}
+
+    seen: Seen = set()
+    results = folder.check_all()
+    for _ in range(MOST_FIXES):
+        touched: set[Path] = set()
+        for each in results:
+            own = [folder.tree.root / folder.tree.files[path_of(file.name)] for file in each.request.inputs]
+            own += filter(None, [folder.chart_folder(each)])
+            if any(path.is_relative_to(place) for path in touched for place in own):
+                continue
+            if applied := _apply_best(each.report, partial(files_for, each), seen):
+                finding, fix, after = applied
+                touched |= after.keys()
+                shown = folder.located(each, replace(each.report, findings=(replace(finding, fixes=(fix,)),)))
+                announce(finding, shown.findings[0].fixes[0])
+        if not touched:
+            break
+        results = folder.check_all(results)
+    return results
+
+
+def _apply_best(
+    report: Report, files_for: Callable[[Finding, Fix], Files], seen: Seen
+) -> tuple[Finding, Fix, Texts] | None:
+    for finding, fix in _best_first(report):
+        before = files_for(finding, fix)
+        after = _edited(before, fix)
+        if after and not seen.issuperset(after.items()):
+            seen.update(before.values())
+            _write(dict(before.values()), after)
+            return finding, fix, after
+    return None
 
 
 def _best_first(report: Report) -> Iterator[tuple[Finding, Fix]]:
@@ -56,11 +102,11 @@ def _path(file: File) -> Path:
     return Path(file.name).resolve()
 
 
-def _inputs(request: CheckRequest) -> dict[str, tuple[Path, str]]:
+def _inputs(request: CheckRequest) -> Files:
     return {f.name: (_path(f), f.text) for f in request.inputs if f.name != STDIN and _path(f).is_file()}
 
 
-def _chart_files(fix: Fix, folder: Path | None) -> dict[str, tuple[Path, str]]:
+def _chart_files(fix: Fix, folder: Path | None) -> Files:
     """Only the folder's own files: not those of a packed or fetched subchart, nor what a link points out to."""
     if folder is None:
         return {}
@@ -72,7 +118,7 @@ def _chart_files(fix: Fix, folder: Path | None) -> dict[str, tuple[Path, str]]:
     }
 
 
-def _edited(files: dict[str, tuple[Path, str]], fix: Fix) -> Texts:
+def _edited(files: Files, fix: Fix) -> Texts:
     """Empty unless the whole fix can be applied."""
     names = {edit.file for edit in fix.edits}
     if not names <= files.keys():
@@ -82,7 +128,10 @@ def _edited(files: dict[str, tuple[Path, str]], fix: Fix) -> Texts:
 
 
 def _read(path: Path) -> str:
-    content = path.read_bytes()
+    return _decoded(path.read_bytes())
+
+
+def _decoded(content: bytes) -> str:
     return content.decode(encoding_of(content), "surrogateescape")
 
 

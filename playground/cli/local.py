@@ -1,28 +1,43 @@
 """Checks in this process, with an API server of its own that ends with it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from playground import error_boundary
 from playground.charts.access import Access
+from playground.charts.archive import pack
+from playground.charts.chart import Chart
 from playground.charts.source import Charts
 from playground.charts.store import DiskStore
 from playground.cli import STARTED
+from playground.cli.checker import Direct, Lane
 from playground.cluster import Clusters, Supervisor
-from playground.common import caches
+from playground.common import caches, limits
 from playground.common.paths import data_dir
 from playground.evaluate import Services
 from playground.explore_results import MissingFile, Rendered
 from playground.report import Report, Setup
-from playground.request import CheckRequest
+from playground.repository.plan import FolderRequest, Plan
+from playground.request import CheckRequest, File
+from playground.tools import programs
 from playground.tools.scratch import scratch_folder
+
+if TYPE_CHECKING:
+    from playground.cli.processes import ProcessLane
+
+MOST_PROCESSES, TASKS_PER_PROCESS = 8, 6  # a process takes as long to start as a few checks
 
 
 @dataclass
 class Local:
     services: Services
+    scratch: Path
+    _processes: list["ProcessLane"] = field(default_factory=list)
 
     def check(self, request: CheckRequest) -> Report:
         return error_boundary.check(request, self.services)
@@ -49,10 +64,55 @@ class Local:
 
         return explore.plain_values(request, self.services)
 
+    def plan(self, request: FolderRequest) -> Plan:
+        from playground.repository import planning
+
+        self.services.clusters.warm(request.options.kube_version or programs.DEFAULT_KUBE_VERSION)
+        try:
+            return planning.plan(request, self.services.charts, self._publish)
+        except Exception as crash:
+            raise error_boundary.explained(crash) from crash
+
+    def check_among(self, request: CheckRequest, neighbours: Sequence[CheckRequest]) -> Report:
+        return error_boundary.check(request, self.services, neighbours)
+
+    def definitions(self, request: CheckRequest, kinds: tuple[str, ...]) -> list[tuple[str, File]]:
+        from playground.repository.definitions import installed_by
+
+        try:
+            return installed_by(request, self.services, kinds)
+        except Exception as crash:
+            raise error_boundary.explained(crash) from crash
+
+    def lanes(self, tasks: int) -> list[Lane]:
+        from playground.cli.processes import ProcessLane
+
+        count = min(len(os.sched_getaffinity(0)), MOST_PROCESSES, 1 + tasks // TASKS_PER_PROCESS)
+        while len(self._processes) < count - 1:
+            self._processes.append(ProcessLane(partial(_local, self.scratch, STARTED)))
+        return [Direct(self), *self._processes]
+
+    def close(self) -> None:
+        for each in self._processes:
+            each.stop()
+
+    def _publish(self, chart: Chart) -> str:
+        """A copy, since the chart of a base is on no disk, and since every process must see the same one."""
+        path = self.scratch / f"{chart.digest}.tgz"
+        if not path.exists():
+            archive = pack(chart.files, compress=False)
+            path.write_bytes(archive if len(archive) <= limits.ARCHIVE_BYTES.value else pack(chart.files))
+        return str(path)
+
 
 @contextmanager
 def in_process() -> Iterator[Local]:
+    with scratch_folder() as folder, Supervisor(folder), closing(_local(folder, STARTED)) as local:
+        yield local
+
+
+def _local(folder: Path, started: float) -> Local:
+    """A client of the supervisor that runs on the folder."""
     caches.spare_the_collector()
-    charts = Charts(DiskStore(data_dir() / "charts"), Access.from_environment(own_machine=True), not_before=STARTED)
-    with scratch_folder() as folder, Supervisor(folder):
-        yield Local(Services(charts, Clusters(folder)))
+    charts = Charts(DiskStore(data_dir() / "charts"), Access.from_environment(own_machine=True), not_before=started)
+    return Local(Services(charts, Clusters(folder)), folder)

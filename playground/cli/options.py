@@ -8,8 +8,9 @@ from typing import Any, TypeVar, get_args
 import click
 
 from playground.cli.cluster import files_under
-from playground.cli.encodings import Utf16File, encoding_of
+from playground.cli.encodings import Utf16File
 from playground.common import limits
+from playground.common.encodings import encoding_of
 from playground.common.errors import BadRequest
 from playground.request import CheckRequest, DeployerName, File, PodSecurityLevel
 
@@ -19,7 +20,7 @@ POD_SECURITY = click.Choice(get_args(PodSecurityLevel), case_sensitive=False)
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 OPTIONS = (
-    click.argument("files", metavar="FILE...", nargs=-1),
+    click.argument("files", metavar="PATH...", nargs=-1),
     click.option("--chart", metavar="CHART", help="A reference, or a local folder or archive. Overrides the paste's."),
     click.option("--version", metavar="VERSION", help="The chart's version, or a constraint."),
     click.option("--release", metavar="NAME", help="The release's name."),
@@ -55,10 +56,11 @@ def read_request(
     stand_ins: Iterable[str],
     upgrade_from_values: Iterable[str],
     cluster: Iterable[str],
+    has_folder: bool = False,
     **options: Any,
 ) -> CheckRequest:
-    if not files and not options["chart"]:
-        raise BadRequest("Give a FILE to check, or --chart to check a chart's defaults.")
+    if not files and not options["chart"] and not has_folder:
+        raise BadRequest("Give a file or a folder to check, or --chart to check a chart's defaults.")
     return CheckRequest(
         inputs=tuple(map(read_file, files)),
         stand_ins=dict(map(_name_and_value, stand_ins)),

@@ -2,8 +2,10 @@
 
 import http.client
 import re
+import time
 import urllib.error
 import urllib.request
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,21 +16,31 @@ import msgspec
 from playground.charts import local
 from playground.charts.archive import pack
 from playground.charts.chart import Chart
+from playground.cli.checker import Direct, Lane
 from playground.combining import combined, only_one_checked
 from playground.common import limits
 from playground.common.errors import BadRequest, PlaygroundError, Unavailable
 from playground.explore_results import MissingFile, Rendered
 from playground.failure import failed
 from playground.report import Place, Report, Setup
-from playground.request import CheckRequest
+from playground.repository.plan import DefinitionsQuestion, FolderRequest, Plan, ReleaseCheck
+from playground.request import CheckRequest, File
 
 Answer = TypeVar("Answer")
+REQUESTS_AT_ONCE, MOST_WAITING_SECONDS = 4, 120
 NAMES_A_FILE = re.compile(r"file\w*\s*\(|\s-f|--values|--set-file|values?Files")  # spares most checks a request
 
 
 class _Problem(msgspec.Struct):
     detail: str
     location: Place | None = None
+    retry_after: int | None = None
+
+
+class _Busy(Unavailable):
+    def __init__(self, message: str, seconds: int) -> None:
+        super().__init__(message)
+        self.seconds = seconds
 
 
 class _Uploaded(msgspec.Struct):
@@ -73,6 +85,29 @@ class Remote:
     def plain_values(self, request: CheckRequest) -> str:
         return self.post("explore/plain-values", {"check": self.uploaded(request)}, str)
 
+    def plan(self, request: FolderRequest) -> Plan:
+        return self._post_patiently("folders/plan", replace(request, options=self.uploaded(request.options)), Plan)
+
+    def check_among(self, request: CheckRequest, neighbours: Sequence[CheckRequest]) -> Report:
+        return self._post_patiently("folders/release", ReleaseCheck.of(request, neighbours), Report)
+
+    def definitions(self, request: CheckRequest, kinds: tuple[str, ...]) -> list[tuple[str, File]]:
+        return self._post_patiently("folders/definitions", DefinitionsQuestion(request, kinds), list[tuple[str, File]])
+
+    def lanes(self, tasks: int) -> list[Lane]:
+        return [Direct(_Planned(self.url))] * min(tasks, REQUESTS_AT_ONCE)
+
+    def _post_patiently(self, path: str, body: object, answer: type[Answer]) -> Answer:
+        """A large folder has more releases than one client may check in a minute."""
+        deadline = time.monotonic() + MOST_WAITING_SECONDS
+        while True:
+            try:
+                return self.post(path, body, answer)
+            except _Busy as busy:
+                if time.monotonic() + busy.seconds > deadline:
+                    raise
+                time.sleep(busy.seconds)
+
     def uploaded(self, request: CheckRequest) -> CheckRequest:
         """The request with its local charts uploaded, and named by their references."""
         chart = _local(request.chart or _chart_in_paste(request))
@@ -107,6 +142,8 @@ class Remote:
             problem = msgspec.json.decode(error.read(), type=_Problem)
         except (msgspec.DecodeError, OSError, http.client.HTTPException):
             return Unavailable(f"{self.url} answered {error.code} {error.reason}.")
+        if problem.retry_after:
+            return _Busy(problem.detail, problem.retry_after)
         return (BadRequest if error.code in (400, 422) else Unavailable)(problem.detail, problem.location)
 
     def _upload(self, chart: Chart) -> str:
@@ -117,6 +154,13 @@ class Remote:
         if Path(chart.reference).is_dir():
             self._folders[self._uploads[archive]] = Path(chart.reference)
         return self._uploads[archive]
+
+
+class _Planned(Remote):
+    """For the releases of a plan, whose charts the server has."""
+
+    def rendered(self, request: CheckRequest) -> Rendered:
+        return self._post_patiently("explore/rendered", {"check": request}, Rendered)
 
 
 def _local(chart: str | None) -> Chart | None:

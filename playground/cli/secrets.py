@@ -28,14 +28,14 @@ class SecretMasker:
 
     def __init__(self, rendered: Callable[[CheckRequest], Rendered]) -> None:
         self._rendered = rendered
-        self._texts: set[str] = set()
+        self.texts: set[str] = set()
 
     def masked(self, report: Report, request: CheckRequest) -> Report:
         """Its fixes keep their edits."""
         spans: dict[tuple[str, int], int] = {}
         for own, part in parts_of(request, report):  # two releases may have an object of the same name
             spans |= {at: min(column, spans.get(at, column)) for at, column in self._look_at(part, own).items()}
-        hidden = masked(report, self._texts)
+        hidden = masked(report, self.texts)
         findings = (_finding(*pair, spans) for pair in zip(report.findings, hidden.findings, strict=True))
         return replace(hidden, findings=tuple(findings), diff=_diff(report.diff, hidden.diff))
 
@@ -50,7 +50,7 @@ class SecretMasker:
 
     def without_telling_edits(self, report: Report) -> Report:
         """An edit with asterisks in it would destroy the secret, so a fix that writes one has no edits."""
-        pattern = secret_pattern(self._texts)
+        pattern = secret_pattern(self.texts)
 
         def safe(fix: Fix) -> Fix:
             return replace(fix, edits=()) if pattern and any(pattern.search(edit.text) for edit in fix.edits) else fix
@@ -85,11 +85,11 @@ class SecretMasker:
         written_by_user = _assigned_in(request)
         one_liners = {value.strip() for value in values if "\n" not in value.strip()}
         # A chart's own `admin` is no secret, and would hide every key and name that has the word.
-        self._texts |= {each for each in one_liners if each in written_by_user or not PLAIN_WORD.fullmatch(each)}
+        self.texts |= {each for each in one_liners if each in written_by_user or not PLAIN_WORD.fullmatch(each)}
         # What may be a secret inside a longer value, such as a file or a URL.
         parts = {*written_by_user, *(part for value in values if "\n" in value.strip() for part in _parts(value))}
         everything, elsewhere = "\n".join(values), "\n".join(public)
-        self._texts |= {p for p in parts if len(p) >= SHORTEST_PART and p in everything and p not in elsewhere}
+        self.texts |= {p for p in parts if len(p) >= SHORTEST_PART and p in everything and p not in elsewhere}
         return columns
 
 

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
@@ -12,6 +11,7 @@ from rich.text import Text
 
 from playground.cli import STARTED
 from playground.cli.diff_printing import diff_lines, totals, without_noise
+from playground.cli.formats.words import few, summary
 from playground.report import Assumption, CheckedRelease, Finding, Fix, Place, Report, Reproduction, Setup
 
 COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
@@ -26,7 +26,7 @@ CULPRITS = {
     "playground": "Chart Playground, not your input",
 }
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-PLACES_SHOWN = 6
+PLACES_SHOWN, FILES_SHOWN = 6, 20
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -55,8 +55,8 @@ def _print(console: Console, parts: Iterable[Text]) -> None:
 def _report(report: Report, with_diff: bool, with_noise: bool) -> Iterator[Text]:
     setups = [each.setup for each in report.releases] or [report.setup]
     heading = [_setup(report.setup)] if report.setup.chart_name and not report.releases else []
-    if len(files := dict.fromkeys(name for setup in setups for name in setup.files)) > 1:
-        heading.append(f"Read {', '.join(files)}.")
+    if len(files := tuple(dict.fromkeys(name for setup in setups for name in setup.files))) > 1:
+        heading.append(f"Read {few(files, FILES_SHOWN)}.")
     if heading:
         yield plain("\n".join([*heading, ""]), "dim")
     if with_diff:
@@ -108,7 +108,7 @@ def _finding(finding: Finding) -> Iterator[Text]:
     if hidden := len(finding.locations[PLACES_SHOWN:]):
         yield plain(f"  ... and {hidden} more (--json lists them)", "dim")
     notes = {
-        "In": ", ".join(finding.releases),
+        "In": few(finding.releases, FILES_SHOWN),
         "Objects": ", ".join(finding.objects),
         "Cause": finding.explanation,
         "Lies with": CULPRITS[finding.culprit] if finding.severity != "info" else "",
@@ -163,14 +163,7 @@ def _assumption(assumption: Assumption) -> Text:
 
 
 def _summary(report: Report) -> Text:
-    counts = Counter(finding.severity for finding in report.findings)
-    found = [f"{counts[kind]} {kind}{'s' * (counts[kind] > 1)}" for kind in ("error", "warning") if counts[kind]]
-    sentences = [f"{', '.join(found)}."] if found else []
-    if report.status == "failed" and not report.releases:
-        sentences.append("The check failed before it had a verdict.")
-    elif report.status != "complete" or report.verdict == "unchecked":
-        sentences.append("Not everything could be checked.")
+    sentences = [summary(report)]
     if any(finding.fixes and not finding.ambiguous for finding in report.findings):
         sentences.append("--fix applies the proven fixes to your files and to a local chart folder.")
-    clean = ["No errors or warnings."] if report.verdict == "clean" else []
-    return plain(" ".join([*clean, *sentences]), f"bold {VERDICT_COLOURS[report.verdict]}")
+    return plain(" ".join(sentences), f"bold {VERDICT_COLOURS[report.verdict]}")

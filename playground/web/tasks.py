@@ -10,10 +10,12 @@ from playground import error_boundary, explore, explore_results, tracing, tracin
 from playground.charts import uploads
 from playground.charts.reference import FRESH_SECONDS
 from playground.report import Report
+from playground.repository import definitions
+from playground.repository.plan import DefinitionsQuestion, FolderRequest, Plan, ReleaseCheck
 from playground.request import CheckRequest, File
 from playground.tools import programs, sandbox
-from playground.web import chart_files, grid, pasted
-from playground.web.engine import services
+from playground.web import chart_files, folders, grid, pasted
+from playground.web.engine import charts, services
 from playground.web.jobs import BACKGROUND, Job, job_kind
 from playground.web.questions import AboutChartEdits, AboutChartFile, AboutCheck, AboutInputLine, AboutRenderedLine
 
@@ -72,6 +74,27 @@ def fill_grid(request: CheckRequest, job: Job) -> grid.Grid:
         cells.append(cell)
         job.publish("cell", cell)
     return replace(empty, cells=tuple(cells))
+
+
+@job_kind(folders.FolderJob, BACKGROUND)
+def check_folder(asked: folders.FolderJob, job: Job) -> folders.CheckedFolder:
+    return folders.check(asked, charts(job.signed_in), services(job.signed_in), job)
+
+
+@job_kind(FolderRequest)
+def plan_folder(request: FolderRequest, job: Job) -> Plan:
+    return folders.plan(request, charts(job.signed_in), services(job.signed_in))
+
+
+@job_kind(ReleaseCheck)
+def check_release(asked: ReleaseCheck, job: Job) -> Report:
+    request, *neighbours = asked.requests
+    return error_boundary.check(request, services(job.signed_in), neighbours)
+
+
+@job_kind(DefinitionsQuestion)
+def installed_definitions(asked: DefinitionsQuestion, job: Job) -> list[tuple[str, File]]:
+    return definitions.installed_by(asked.check, services(job.signed_in), asked.kinds)
 
 
 @job_kind(AboutCheck)
