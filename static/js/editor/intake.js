@@ -1,4 +1,6 @@
 // Pastes, dropped files and uploads, wherever on the page they land.
+import { openFolder } from "../folder/dialog.js";
+import { droppedEntries, droppedFolder } from "../folder/sources.js";
 import { changeChart } from "../setup/overrides.js";
 import { CHART, currentSide, currentTab, named, setText, textOf } from "../state/files.js";
 import { pasteOverExample, replaceExample } from "../state/starts.js";
@@ -42,7 +44,9 @@ function drop(event) {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
   event.stopPropagation();
-  openFiles([...event.dataTransfer.files]);
+  const entries = droppedEntries(event.dataTransfer);
+  if (entries.some((entry) => entry.isDirectory)) openFolder(droppedFolder(entries));
+  else openFiles([...event.dataTransfer.files]);
 }
 
 /** Nothing changes unless every file can be used. */
@@ -64,7 +68,7 @@ async function textIn(file) {
   const refuse = (why) => {
     throw new Error(`\`${file.name}\` ${why} To check a chart, drop the .tgz that \`helm package\` makes of it.`);
   };
-  const bytes = new Uint8Array(await file.arrayBuffer().catch(() => refuse("is a folder, or cannot be read.")));
+  const bytes = new Uint8Array(await file.arrayBuffer().catch(() => refuse("cannot be read.")));
   const start = bytes.subarray(0, 2).join();
   if (start === GZIP) return null;
   const text = new TextDecoder(ENCODINGS[start]).decode(bytes);

@@ -1,9 +1,9 @@
 // The releases of a paste that has several, each with its verdict. One of them is shown below the list.
 import { result, showRelease } from "../state/checks.js";
+import { LABELS } from "../state/releases.js";
 import { setRequest, workspace } from "../state/workspace.js";
 import { badge, byId, fill, h } from "../ui/dom.js";
 
-const LABELS = { error: "Error", warning: "Warning", unchecked: "Not fully checked", clean: "No problems" };
 const CHART_OPTIONS = ["chart", "version", "chart_files", "upgrade_from", "upgrade_from_version"];
 
 export function startReleases() {

@@ -1,7 +1,8 @@
 // A report on several releases is shown one release at a time.
 
 /** From the worst to the best. */
-const VERDICTS = ["error", "warning", "unchecked", "clean"];
+export const VERDICTS = ["error", "warning", "unchecked", "clean"];
+export const LABELS = { error: "Error", warning: "Warning", unchecked: "Not fully checked", clean: "No problems" };
 
 /** The release of that name, or else the one that most needs a look. Nothing if the report is about one. */
 export const releaseToShow = ({ releases = [] }, name) =>
