@@ -41,6 +41,7 @@ def stages(
     """A report as each stage ends. The last has the stage `fixes`. Each of several releases runs in `boundary`.
 
     With `neighbours`, the request is one release of a folder, and they are the others that its fixes may bear on.
+    A private API server that it needed is then left for the next, until `release_replica`.
     """
     caches.count_check()
     run, deadline = Run(services), time.monotonic() + SHARE_OF_TIME * limits.CHECK_SECONDS.value
@@ -57,7 +58,8 @@ def stages(
     except PlaygroundError as error:
         yield masked(failed(error), run.secrets)
     finally:
-        release_replica()
+        if neighbours is None:
+            release_replica()
 
 
 def requests_in(request: CheckRequest, services: Services) -> list[CheckRequest]:

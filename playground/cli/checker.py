@@ -34,8 +34,12 @@ class Checker(Protocol):
         """The CRDs for these kinds that a release of a plan installs."""
         ...
 
-    def lanes(self, tasks: int) -> Sequence["Lane"]:
-        """As many as are worth their start for so many tasks."""
+    def lanes(self, requests: Sequence[CheckRequest]) -> Sequence["Lane"]:
+        """As many as are worth their start for these."""
+        ...
+
+    def rest(self) -> None:
+        """Lets go of what this lane has kept for its next release."""
         ...
 
 

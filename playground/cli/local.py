@@ -1,6 +1,7 @@
 """Checks in this process, with an API server of its own that ends with it."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -16,7 +17,7 @@ from playground.charts.source import Charts
 from playground.charts.store import DiskStore
 from playground.cli import STARTED
 from playground.cli.checker import Direct, Lane
-from playground.cluster import Clusters, Supervisor
+from playground.cluster import Clusters, Supervisor, release_replica
 from playground.common import caches, limits
 from playground.common.paths import data_dir
 from playground.evaluate import Services
@@ -30,6 +31,7 @@ from playground.tools.scratch import scratch_folder
 if TYPE_CHECKING:
     from playground.cli.processes import ProcessLane
 
+NEEDS_PRIVATE_SERVER = re.compile("ValidatingAdmissionPolicy|LimitRange|ResourceQuota")
 MOST_PROCESSES, TASKS_PER_PROCESS = 8, 6  # a process takes as long to start as a few checks
 
 
@@ -84,13 +86,18 @@ class Local:
         except Exception as crash:
             raise error_boundary.explained(crash) from crash
 
-    def lanes(self, tasks: int) -> list[Lane]:
+    def lanes(self, requests: Sequence[CheckRequest]) -> list[Lane]:
         from playground.cli.processes import ProcessLane
 
-        count = min(len(os.sched_getaffinity(0)), MOST_PROCESSES, 1 + tasks // TASKS_PER_PROCESS)
+        count = min(len(os.sched_getaffinity(0)), MOST_PROCESSES, 1 + len(requests) // TASKS_PER_PROCESS)
+        if any(NEEDS_PRIVATE_SERVER.search(file.text) for file in {file for each in requests for file in each.cluster}):
+            count = min(count, max(limits.ADMISSION_SERVERS.value, 1))  # each lane keeps one
         while len(self._processes) < count - 1:
             self._processes.append(ProcessLane(partial(_local, self.scratch, STARTED)))
-        return [Direct(self), *self._processes]
+        return [Direct(self), *self._processes[: count - 1]]
+
+    def rest(self) -> None:
+        release_replica()
 
     def close(self) -> None:
         for each in self._processes:

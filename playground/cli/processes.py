@@ -22,7 +22,7 @@ class ProcessLane:
     def __init__(self, make_checker: Callable[[], Checker]) -> None:
         self._make_checker = make_checker
         self._lock = threading.Lock()
-        self._is_ready = False
+        self._is_ready = self._is_stopped = False
         self._start()
 
     def is_ready(self) -> bool:
@@ -36,14 +36,19 @@ class ProcessLane:
                 self._pipe.send(work)
                 outcome: T | PlaygroundError = self._pipe.recv()
             except (EOFError, OSError) as error:
-                self.stop()
-                self._start()
+                self._end()
+                if not self._is_stopped:
+                    self._start()
                 raise Unavailable(DIED) from error
         if isinstance(outcome, PlaygroundError):
             raise outcome
         return outcome
 
     def stop(self) -> None:
+        self._is_stopped = True
+        self._end()
+
+    def _end(self) -> None:
         """Its sandboxes and scratch folders go with it."""
         self._process.kill()
         self._process.join()

@@ -94,8 +94,11 @@ class Remote:
     def definitions(self, request: CheckRequest, kinds: tuple[str, ...]) -> list[tuple[str, File]]:
         return self._post_patiently("folders/definitions", DefinitionsQuestion(request, kinds), list[tuple[str, File]])
 
-    def lanes(self, tasks: int) -> list[Lane]:
-        return [Direct(_Planned(self.url))] * min(tasks, REQUESTS_AT_ONCE)
+    def lanes(self, requests: Sequence[CheckRequest]) -> list[Lane]:
+        return [Direct(_Planned(self.url))] * min(len(requests), REQUESTS_AT_ONCE)
+
+    def rest(self) -> None:
+        """The server keeps nothing."""
 
     def _post_patiently(self, path: str, body: object, answer: type[Answer]) -> Answer:
         """A large folder has more releases than one client may check in a minute."""

@@ -27,6 +27,7 @@ CULPRITS = {
 }
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 PLACES_SHOWN, FILES_SHOWN = 6, 20
+RELEASES_IN_FULL = 5  # with more, a note takes one line
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -62,7 +63,8 @@ def _report(report: Report, with_diff: bool, with_noise: bool) -> Iterator[Text]
     if with_diff:
         yield from (plain(text, style) for diff in report.diff for text, style in diff_lines(diff))
     for finding in report.findings:
-        yield from _finding(finding)
+        is_brief = finding.severity == "info" and len(report.releases) > RELEASES_IN_FULL
+        yield from [_in_brief(finding)] if is_brief else _finding(finding)
     if any(setup.chart_name for setup in setups) or report.status != "failed":
         yield from map(_assumption, report.assumptions)
     if report.reproduction:
@@ -98,6 +100,13 @@ def _release(release: CheckedRelease) -> Text:
     return (
         verdict + plain(release.name) + plain(f"  {_setup(release.setup)}" if release.setup.chart_name else "", "dim")
     )
+
+
+def _in_brief(note: Finding) -> Text:
+    where = [f"{place.file}:{place.line}" for place in note.locations if place.role == "input"] or [
+        few(note.releases, 2)
+    ]
+    return plain(f"info[{note.rule}]", "bold blue") + plain(f": {note.message}") + plain(f"  {where[0]}", "dim")
 
 
 def _finding(finding: Finding) -> Iterator[Text]:

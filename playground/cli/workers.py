@@ -3,7 +3,9 @@
 import queue
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
+from operator import methodcaller
 from typing import Any, TypeVar
 
 from playground.cli.checker import Checker, Lane
@@ -48,8 +50,10 @@ class SideBySide:
                     ended.put((task, lane.run(work(task))))
                 except Exception as error:
                     ended.put((task, error))
+            with suppress(PlaygroundError):
+                lane.run(methodcaller("rest"))
 
-        for pair in enumerate(self._checker.lanes(len(tasks))):
+        for pair in enumerate(self._checker.lanes([task.request for task in tasks]) if tasks else ()):
             threading.Thread(target=serve, args=pair, daemon=True).start()
         try:
             for _ in tasks:

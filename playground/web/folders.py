@@ -10,6 +10,7 @@ from playground.charts.archive import pack
 from playground.charts.chart import Chart
 from playground.charts.locations import InGit
 from playground.charts.source import Charts
+from playground.cluster import release_replica
 from playground.common.errors import BadRequest
 from playground.evaluate import Services
 from playground.report import Report
@@ -99,7 +100,11 @@ class _InTurn:
 
     def check(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Report]]:
         """The list shows no fixes, so none needs to be tried on a neighbour."""
-        return ((task, error_boundary.check(task.request, self.services, ())) for task in tasks if not task.neighbours)
+        try:
+            for task in (task for task in tasks if not task.neighbours):
+                yield task, error_boundary.check(task.request, self.services, ())
+        finally:
+            release_replica()
 
     def definitions(self, tasks: Sequence[Task], kinds: tuple[str, ...]) -> Iterator[tuple[Task, Definitions]]:
         for task in tasks:

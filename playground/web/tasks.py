@@ -9,6 +9,7 @@ import msgspec
 from playground import error_boundary, explore, explore_results, tracing, tracing_results
 from playground.charts import uploads
 from playground.charts.reference import FRESH_SECONDS
+from playground.cluster import release_replica
 from playground.report import Report
 from playground.repository import definitions
 from playground.repository.plan import DefinitionsQuestion, FolderRequest, Plan, ReleaseCheck
@@ -89,7 +90,10 @@ def plan_folder(request: FolderRequest, job: Job) -> Plan:
 @job_kind(ReleaseCheck)
 def check_release(asked: ReleaseCheck, job: Job) -> Report:
     request, *neighbours = asked.requests
-    return error_boundary.check(request, services(job.signed_in), neighbours)
+    try:
+        return error_boundary.check(request, services(job.signed_in), neighbours)
+    finally:
+        release_replica()  # there are few, and other clients may be waiting for one
 
 
 @job_kind(DefinitionsQuestion)

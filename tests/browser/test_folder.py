@@ -34,8 +34,8 @@ def test_a_dropped_folder_lists_its_releases_and_each_opens_with_its_own_files(p
     assert_accessible(page)
 
     rows(page).first.click()
-    bench.expect_verdict("1 error")
     expect(page.locator("#files [role=tab]")).to_have_text(["apps/till.yaml", "Cluster"], use_inner_text=True)
+    bench.expect_verdict("1 error")
     bench.button("Apply fix").first.click()
     bench.expect_verdict("No problems found")
     with page.expect_request("**/previews*") as preview:
@@ -60,5 +60,5 @@ def test_a_git_url_is_checked_and_its_chart_keeps_its_address(page, git_reposito
     bench.enter("Git URL", f"{git_repository.url}.git//apps")
     expect(page.locator("#folder-status")).to_contain_text("has 1 release: 1 with errors.")
     rows(page).first.click()
-    bench.expect_verdict("1 error")
     expect(bench.field("Chart")).to_have_value(f"git+{git_repository.url}.git//charts/note?ref={commit}")
+    bench.expect_verdict("1 error")

@@ -159,6 +159,33 @@ def test_a_policy_holds_only_in_its_own_environment(report):
     assert list(verdicts(found).values()) == ["error", "clean"]
 
 
+def test_a_policy_judges_every_release_by_its_own_namespace(report):
+    policy = """\
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: quiet}
+spec:
+  matchConstraints:
+    resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}]
+  validations: [{expression: "object.data.text != 'loud'"}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: quiet}
+spec:
+  policyName: quiet
+  validationActions: [Deny]
+  matchResources: {namespaceSelector: {matchLabels: {zone: quiet}}}
+---
+apiVersion: v1
+kind: Namespace
+metadata: {name: shop, labels: {zone: quiet}}
+"""
+    releases = {"a.yaml": helm_release("loud").replace("shop", "yard"), "b.yaml": helm_release("loud")}
+    found = report(NOTE | releases | {"c.yaml": helm_release("soft"), "policy.yaml": policy}, ".")
+    assert list(verdicts(found).values()) == ["clean", "error", "clean"]
+
+
 def test_nothing_outside_the_folder_is_read(report, work):
     write(work.parent, {"secret.yaml": "text: marmalade\n"} | NOTE)
     files = NOTE | {
