@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import fields
 
 from playground.common.caches import fingerprint
+from playground.inputs.release import Release
 from playground.repository.entries import Entry
 from playground.repository.objects import KIND
 from playground.repository.plan import Base
@@ -14,8 +15,9 @@ from playground.silencing import COMMENT
 
 # The fields of a release that say where something is written, and not what is deployed. A new field counts.
 POSITIONAL = re.compile(
-    r"write|\w*place|cluster|layers|settings|overridden|reshaped|problems|gaps|assumptions|secrets|resources|claims"
+    r"write|\w*place|cluster|layers|settings|overridden|reshaped|problems|gaps|assumptions|secrets|resources?|claims"
 )
+JUDGES = re.compile(r"(?m)^kind: *\W?\w*(?:Namespace|Policy|LimitRange|Quota|Configuration|Definition)")
 
 
 def touched_entries(head: Revision, old: Revision, base: Base) -> tuple[list[Entry], list[Entry]] | None:
@@ -39,14 +41,17 @@ def deployed(found: Found) -> bytes:
     release, request = found.release, found.request
     if not release or any(problem.severity == "error" for problem in release.problems):
         return fingerprint(request.inputs, found.obstacle)
+    comments = [match[0] for file in request.inputs for match in COMMENT.finditer(file.text)]
+    return fingerprint(release_fingerprint(release), comments, [file.text.strip() for file in request.cluster])
+
+
+def release_fingerprint(release: Release) -> bytes:
     messages = [each.message for each in release.problems] + [each.message for each in release.gaps]
     return fingerprint(
         [getattr(release, field.name) for field in fields(release) if not POSITIONAL.fullmatch(field.name)],
         [re.sub(r"\d+", "", message) for message in messages],
         [(each.loser.path, each.cause) for each in release.overridden],
-        [match[0] for file in request.inputs for match in COMMENT.finditer(file.text)],
-        [file.text.strip() for file in request.cluster],
-        [file.text.strip() for file in release.cluster if re.search(r"Namespace|Policy|LimitRange|Quota", file.text)],
+        [file.text.strip() for file in release.cluster if JUDGES.search(file.text)],
     )
 
 

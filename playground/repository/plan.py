@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from playground.common.errors import BadRequest
+from playground.report import Place
 from playground.request import CheckRequest, File
 
 
@@ -81,6 +82,7 @@ class PlannedRelease:
     chart_path: str | None = None  # where it lies, if in the folder
     fingerprint: str = ""  # of what it deploys, wherever that is written
     obstacle: str = ""  # why it cannot be checked
+    place: Place | None = None  # of the obstacle
     is_removed: bool = False  # only the base has it
     is_defaults: bool = False  # a chart with no values, which nothing says anyone deploys
 

@@ -12,10 +12,11 @@ from playground.common import limits
 from playground.common.caches import fingerprint
 from playground.common.errors import BadRequest, PlaygroundError
 from playground.inputs.several import last_step
+from playground.report import Place
 from playground.repository import changes, layout, own_charts
 from playground.repository.plan import Base, FileIndex, FolderRequest, Plan, PlannedRelease
 from playground.repository.releases import Found, Revision
-from playground.repository.tree import Tree
+from playground.repository.tree import Tree, input_name
 
 Publish = Callable[[Chart], str]  # gives a reference by which a check finds the chart
 NO_CHART = "It names no chart that can be told from the folder. Check it alone, with --chart or a stand-in."
@@ -162,6 +163,7 @@ class _Planner:
             found.chart_path,
             self._fingerprint(found, self._head),
             obstacle,
+            _place_of(found) if obstacle else None,
             is_defaults=not found.entry.paths and not found.entry.is_given,
         )
 
@@ -195,6 +197,13 @@ def _unknown_chart(found: Found) -> str:
     if path.startswith((".", "/", "~")) and not found.entry.is_given:
         return f"Its chart, {path}, is not in the folder that was given."
     return ""
+
+
+def _place_of(found: Found) -> Place | None:
+    place = found.release and (found.release.chart_place or found.release.place)
+    if place:
+        return replace(place, snippet="")  # nothing has told which of its values are secret
+    return Place(input_name(found.entry.paths[0]), 1, 1) if found.entry.paths else None
 
 
 def _numbered(releases: Sequence[PlannedRelease]) -> tuple[PlannedRelease, ...]:

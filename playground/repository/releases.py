@@ -32,7 +32,9 @@ class Found:
     @property
     def name(self) -> str:
         resource = self.request.resource
-        return resource if resource and self.entry.is_given else ": ".join(filter(None, (self.entry.label, resource)))
+        if resource and (self.entry.is_given or self.entry.label == "."):
+            return resource
+        return ": ".join(filter(None, (self.entry.label, resource)))
 
 
 class Revision:

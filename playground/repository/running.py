@@ -141,7 +141,7 @@ def _foreign_kinds(report: Report) -> set[str]:
 
 def _not_checked(release: PlannedRelease) -> Report:
     if not release.is_removed:
-        return failed(Unavailable(release.obstacle))
+        return failed(Unavailable(release.obstacle, release.place))
     finding = Finding("not-checked", "info", release.obstacle, unchecked=True)
     return Report("incomplete", findings=(finding,), coverage=verdict.Coverage("all", "all", "part"))
 

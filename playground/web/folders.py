@@ -15,6 +15,7 @@ from playground.common.errors import BadRequest
 from playground.evaluate import Services
 from playground.report import Report
 from playground.repository import definitions, git_url, planning, summary
+from playground.repository.narrowing import narrowed
 from playground.repository.plan import FileIndex, FolderRequest, IndexedRequest, Plan
 from playground.repository.running import Checked, Definitions, FolderRun, Task
 from playground.request import CheckRequest, File
@@ -73,7 +74,10 @@ def check(asked: FolderJob, charts: Charts, services: Services, job: Job) -> Che
     for each in run.run():
         job.publish("release", _listed(each))
     index = FileIndex()
-    requests = [_reopened(each, origin) for each in run.results]
+    requests = []
+    for each in run.results:
+        job.publish("working", None)
+        requests.append(_reopened(each, origin))
     releases = [replace(_listed(each), request=index.add(own)) for each, own in zip(run.results, requests, strict=True)]
     used = {each.chart: archives[each.chart] for each in requests if each.chart in archives}
     return CheckedFolder((), tuple(releases), index.files, used)
@@ -81,10 +85,10 @@ def check(asked: FolderJob, charts: Charts, services: Services, job: Job) -> Che
 
 def _reopened(checked: Checked, origin: InGit | None) -> CheckRequest:
     """A chart in a repository on the network is named by its address, so that a link can publish it."""
-    path = checked.release.chart_path
+    request, path = narrowed(checked.request), checked.release.chart_path
     if not origin or path is None or path.endswith(".tgz"):
-        return checked.request
-    return replace(checked.request, chart=replace(origin, path=path).reference)
+        return request
+    return replace(request, chart=replace(origin, path=path).reference)
 
 
 def _listed(checked: Checked) -> ListedRelease:
