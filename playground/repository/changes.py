@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 
 from playground.common.caches import fingerprint
-from playground.inputs.release import Release
+from playground.inputs.release import PostRenderer, Release
+from playground.report import Place
 from playground.repository.entries import Entry
 from playground.repository.objects import KIND
 from playground.repository.plan import Base
@@ -15,7 +16,7 @@ from playground.silencing import COMMENT
 
 # The fields of a release that say where something is written, and not what is deployed. A new field counts.
 POSITIONAL = re.compile(
-    r"write|\w*place|cluster|layers|settings|overridden|reshaped|problems|gaps|assumptions|secrets|resources?|claims"
+    r"write|\w*place|cluster|layers|settings|overridden|reshaped|problems|gaps|assumptions|secrets|resources?|claims|also_named"
 )
 JUDGES = re.compile(r"(?m)^kind: *\W?\w*(?:Namespace|Policy|LimitRange|Quota|Configuration|Definition)")
 
@@ -48,11 +49,21 @@ def deployed(found: Found) -> bytes:
 def release_fingerprint(release: Release) -> bytes:
     messages = [each.message for each in release.problems] + [each.message for each in release.gaps]
     return fingerprint(
-        [getattr(release, field.name) for field in fields(release) if not POSITIONAL.fullmatch(field.name)],
+        [_placeless(getattr(release, each.name)) for each in fields(release) if not POSITIONAL.fullmatch(each.name)],
         [re.sub(r"\d+", "", message) for message in messages],
         [(each.loser.path, each.cause) for each in release.overridden],
         [file.text.strip() for file in release.cluster if JUDGES.search(file.text)],
     )
+
+
+def _placeless(value: object) -> object:
+    if isinstance(value, PostRenderer):
+        return value.up_to(None)
+    if isinstance(value, tuple):
+        return tuple(map(_placeless, value))
+    if is_dataclass(value):
+        return None if isinstance(value, Place) else [_placeless(getattr(value, each.name)) for each in fields(value)]
+    return value
 
 
 def counterparts(head: Sequence[Found], old: Sequence[Found]) -> dict[int, int]:

@@ -7,14 +7,16 @@ from dataclasses import dataclass
 
 from playground.inputs.editing.excerpt import normalised
 from playground.inputs.kustomize.entry_points import entry_points
+from playground.inputs.kustomize.fields import FILE_NAMES
+from playground.inputs.kustomize.files import Files
+from playground.inputs.kustomize.layout import Layout
 from playground.inputs.recognise import kind_of
 from playground.repository import layout
 from playground.repository.tree import Tree
 from playground.request import File
 
 MAY_HOLD_RELEASE = re.compile(r"(?i)helm|chart|argoproj\.io|^releases:", re.MULTILINE)
-DEPLOY_NOTHING = ("values", "manifest", "objects", "report")
-KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+DEPLOY_NOTHING = ("values", "manifest", "objects", "report", "kustomize", "unrelated")
 LOCAL_MODULE = re.compile(r'^[ \t]*(?:module\s[^{\n]*\{\s*)?source\s*=\s*"(\.\.?/[^"]*|\.\.)"', re.MULTILINE)
 READ_BY_TERRAFORM = re.compile(r"\.tf$|(?:^|/)terraform\.tfvars$|\.auto\.tfvars$|\.terraform\.lock\.hcl$")
 
@@ -24,11 +26,18 @@ class Entry:
     label: str  # the file or folder that people know it by
     paths: tuple[str, ...] = ()  # as a check takes them
     chart_path: str | None = None  # for values that name no chart themselves
+    is_built: bool = False  # by kustomize, and whole
     is_given: bool = False  # by name, so it is checked whatever it holds
 
 
+def whole_files(tree: Tree, searched: Sequence[str]) -> list[str]:
+    """Without what a kustomization takes as a patch or as data, however much that looks like an object."""
+    named = Layout(Files({path: tree.text(path) for path in searched if posixpath.basename(path) in FILE_NAMES})).named
+    return [path for path in searched if named.get(path, "resource") == "resource"]
+
+
 def entries_in(tree: Tree, searched: Sequence[str]) -> list[Entry]:
-    built = _labelled(entry_points({path: tree.text(path) for path in tree.paths}))
+    built = _labelled(entry_points({path: tree.text(path) for path in sorted(tree.paths)}))
     covered = {path for entry in built for path in entry.paths}
     alone = (path for path in searched if path not in covered and not path.endswith(".tf") and _deploys(tree, path))
     return [*built, *_terraform(tree, searched), *(Entry(path, (path,)) for path in alone)]
@@ -56,9 +65,9 @@ def _labelled(built: Sequence[tuple[str, ...]]) -> list[Entry]:
         folder, name = posixpath.split(paths[0])
         common = set.intersection(*alike[paths[0]])
         own = [f" for {posixpath.dirname(path) or path}" for path in paths if path not in common]
-        return (folder or "." if name in KUSTOMIZATIONS else paths[0]) + "".join(own[:1])
+        return (folder or "." if name in FILE_NAMES else paths[0]) + "".join(own[:1])
 
-    return [Entry(label(paths), paths) for paths in built]
+    return [Entry(label(paths), paths, is_built=True) for paths in built]
 
 
 def _deploys(tree: Tree, path: str) -> bool:

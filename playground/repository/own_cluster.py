@@ -12,7 +12,7 @@ from playground.manifests.cluster_objects import CRD
 from playground.manifests.kube_object import KubeObject, text_at
 from playground.repository import environments
 from playground.repository.objects import Written
-from playground.repository.tree import input_name
+from playground.repository.tree import input_name, path_of
 from playground.request import File
 
 NOT_INSTALLED = re.compile(r"(?i)(?:^|/)(?:tests?|testdata|fixtures|e2e|examples?|samples?|docs?|\.?archived?)/")
@@ -35,14 +35,14 @@ class OwnCluster:
         """Of the files that bear on every release."""
         return {each.path for each in self._objects if each.kind == CRD or each in self._judges}
 
-    def for_release(self, namespace: str, paths: Sequence[str]) -> tuple[File, ...]:
-        """Of two objects with one name, the one nearer to the release counts. Its own files speak for themselves."""
-        wanted, own = environments.environments(paths), set(paths)
+    def for_release(self, namespace: str, paths: Sequence[str], held: Iterable[File]) -> tuple[File, ...]:
+        """Of two objects with one name, the one nearer to the release counts. `held` it has already."""
+        wanted, own, known = environments.environments(paths), set(paths), {path_of(file.name) for file in held}
         found = [*self._admission, *self._of_namespace.get(namespace, ())]
         found = [each for each in found if environments.fits(each.path, wanted)]
         found.sort(key=lambda each: (each.path in own, environments.nearness(each.path, paths[0])))
         nearest = {(each.kind, each.namespace, each.name): each for each in found}.values()
-        return _as_files(each for each in nearest if each.path not in own)
+        return _as_files(each for each in nearest if each.path not in known)
 
     @cached_property
     def _judges(self) -> set[Written]:

@@ -188,7 +188,7 @@ class _Planner:
 def _unknown_chart(found: Found) -> str:
     """Nobody is there to ask which chart is meant. A path outside the folder must not be read from the disk."""
     release = found.release
-    if not release or found.request.chart or found.chart_path is not None:
+    if not release or release.refusal or found.request.chart or found.chart_path is not None:
         return ""
     if not release.chart:
         is_broken = any(problem.severity == "error" for problem in release.problems)

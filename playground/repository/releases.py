@@ -7,10 +7,11 @@ from functools import cached_property
 
 from playground import error_boundary
 from playground.inputs import read_release
+from playground.inputs.kustomize.fields import FILE_NAMES
 from playground.inputs.release import Release
 from playground.inputs.several import release_requests
 from playground.repository import layout, own_charts
-from playground.repository.entries import KUSTOMIZATIONS, Entry, chart_entries, entries_in
+from playground.repository.entries import Entry, chart_entries, entries_in, whole_files
 from playground.repository.named_files import Referents, with_named_files
 from playground.repository.objects import Written, objects_in
 from playground.repository.own_cluster import OwnCluster
@@ -40,9 +41,9 @@ class Found:
 class Revision:
     def __init__(self, tree: Tree, request: FolderRequest) -> None:
         self.tree, self._request = tree, request
-        self._searched = layout.files_to_search(tree.paths, request.folders)
-        for path in self._searched:
+        for path in (searched := layout.files_to_search(tree.paths, request.folders)):
             tree.read(path)
+        self._searched = whole_files(tree, searched)
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -61,7 +62,7 @@ class Revision:
 
     def paths_of(self, entry: Entry) -> list[str]:
         """Without the files that only a reading shows it to name."""
-        return [*entry.paths, *(each.path for each in self._referents.of(entry.paths))]
+        return [*entry.paths, *(each.path for each in self._referred_by(entry))]
 
     def releases(self, entries: Iterable[Entry]) -> list[Found]:
         return [each for entry in entries for each in self._read(entry) if self._is_asked_for(each)]
@@ -86,13 +87,16 @@ class Revision:
     def _referents(self) -> Referents:
         return Referents(self.tree, self._objects)
 
+    def _referred_by(self, entry: Entry) -> list[Written]:
+        return [] if entry.is_built or entry.is_given else self._referents.of(entry.paths)
+
     def _read(self, entry: Entry) -> Iterator[Found]:
         request = replace(self._request.options, resource=None, chart=None, version=None, chart_for=None)
         request = replace(request, upgrade_from=None, upgrade_from_version=None)
         try:
             request = replace(request, inputs=tuple(map(self.tree.file, entry.paths)))
             if self.tree.wanted.isdisjoint(entry.paths):
-                request = with_named_files(self._referents.added(request, self._referents.of(entry.paths)), self.tree)
+                request = with_named_files(self._referents.added(request, self._referred_by(entry)), self.tree)
             requests = release_requests(request)
         except Exception as crash:  # one broken input stops no other
             yield Found(entry, request, obstacle=str(error_boundary.explained(crash)))
@@ -112,14 +116,16 @@ class Revision:
             return None
         request = replace(_without_absent_files(request, release), resource=release.resource or None)
         if entry.paths and not entry.is_given:
-            own = self.cluster.for_release(self._request.options.namespace or release.namespace, entry.paths)
+            own = self.cluster.for_release(
+                self._request.options.namespace or release.namespace, entry.paths, release.cluster
+            )
             request = replace(request, cluster=(*own, *request.cluster))
         return Found(entry, request, release, None if is_plain_manifests else path)
 
     def _is_asked_for(self, found: Found) -> bool:
         """All that an overlay deploys is, and of what a wider input deploys, what is written in the folders."""
         entry, release = found.entry, found.release
-        overlay = [path for path in entry.paths if posixpath.basename(path) in KUSTOMIZATIONS][:1]
+        overlay = [path for path in entry.paths if posixpath.basename(path) in FILE_NAMES][:1]
         if entry.is_given or entry.chart_path is not None or not release:
             return True
         places = [
@@ -135,7 +141,8 @@ class Revision:
 def _deploys_no_chart(release: Release) -> bool:
     """Such as Terraform that only configures the Helm provider."""
     errors = {problem.kind for problem in release.problems if problem.severity == "error"}
-    return not release.resources and errors == {"missing-input"}
+    is_refused = release.refusal and release.refusal.culprit != "playground"
+    return not release.resources and (errors == {"missing-input"} or bool(is_refused))
 
 
 def _without_absent_files(request: CheckRequest, release: Release) -> CheckRequest:
