@@ -15,7 +15,6 @@ from playground.common.errors import Unavailable
 from playground.common.text import apply_edits
 from playground.report import CHART_PREFIX, Finding, Fix, Report, Setup
 from playground.repository.running import Checked
-from playground.repository.tree import path_of
 from playground.request import CheckRequest, File
 
 MOST_FIXES = 200
@@ -56,15 +55,14 @@ def fix_folder(folder: Folder, announce: Announce) -> list[Checked]:
     def files_for(checked: Checked, finding: Finding, fix: Fix) -> Files:
         if fix.target == "chart":
             return _chart_files(fix, folder.chart_folder(checked))
-        tree, paths = folder.tree, {file.name: path_of(file.name) for file in checked.request.inputs}
-        return {name: (tree.root / tree.files[path], _decoded(tree.as_read[path])) for name, path in paths.items()}
+        return {name: (path, _decoded(content)) for name, (path, content) in folder.inputs_of(checked).items()}
 
     seen: Seen = set()
     results = folder.check_all()
     for _ in range(MOST_FIXES):
         touched: set[Path] = set()
         for each in results:
-            own = [folder.tree.root / folder.tree.files[path_of(file.name)] for file in each.request.inputs]
+            own = [path for path, _ in folder.inputs_of(each).values()]
             own += filter(None, [folder.chart_folder(each)])
             if any(path.is_relative_to(place) for path in touched for place in own):
                 continue

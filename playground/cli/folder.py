@@ -77,6 +77,13 @@ class Folder:
         is_one_input = len(named) == 1 and not any(path.is_dir() for path in self._paths)
         return self._masker.without_telling_edits(named[0][1] if is_one_input else summary.report_on(named, self._base))
 
+    def inputs_of(self, checked: Checked) -> dict[str, tuple[Path, bytes]]:
+        """Those that are files, by name: where each lies, and what it held when it was checked."""
+        tree, paths = self.tree, {file.name: path_of(file.name) for file in checked.request.inputs}
+        return {
+            name: (tree.root / tree.files[at], tree.as_read[at]) for name, at in paths.items() if at in tree.as_read
+        }
+
     def chart_folder(self, checked: Checked) -> Path | None:
         path = checked.release.chart_path
         folder = self._checker.chart_folder(checked.report.setup) if path is None else self.tree.root / path

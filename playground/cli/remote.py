@@ -28,7 +28,12 @@ from playground.request import CheckRequest, File
 
 Answer = TypeVar("Answer")
 REQUESTS_AT_ONCE, MOST_WAITING_SECONDS = 4, 120
-NAMES_A_FILE = re.compile(r"file\w*\s*\(|\s-f|--values|--set-file|values?Files")  # spares most checks a request
+# Spares most checks a request.
+NAMES_A_FILE = re.compile(
+    r"file\w*\s*\(|\s-f|--values|--set-file|values?_?[Ff]iles?|kustomiz|helmfile|^[ -]*(?:hosts|[\w.]*helm\w*):"
+    r"|^ *(?:generators|releases|bases|components|patches\w*|helmCharts):|^resources:\s*[\[#-]",
+    re.MULTILINE,
+)
 
 
 class _Problem(msgspec.Struct):
@@ -75,7 +80,7 @@ class Remote:
         return self._folders.get(setup.chart)
 
     def missing_files(self, request: CheckRequest) -> list[MissingFile]:
-        if not any(NAMES_A_FILE.search(file.text) for file in request.inputs):
+        if not any(NAMES_A_FILE.search(f"{file.name}\n{file.text}") for file in request.inputs):
             return []
         return self.post("explore/missing-files", {"check": request}, list[MissingFile])
 

@@ -9,7 +9,6 @@ from playground.common.caches import fingerprint
 from playground.inputs.release import PostRenderer, Release
 from playground.report import Place
 from playground.repository.entries import Entry
-from playground.repository.objects import KIND
 from playground.repository.plan import Base
 from playground.repository.releases import Found, Revision
 from playground.silencing import COMMENT
@@ -17,6 +16,9 @@ from playground.silencing import COMMENT
 # The fields of a release that say where something is written, and not what is deployed. A new field counts.
 POSITIONAL = re.compile(
     r"write|\w*place|cluster|layers|settings|overridden|reshaped|problems|gaps|assumptions|secrets|resources?|claims|also_named"
+)
+IS_FLUX_OR_KUSTOMIZE = re.compile(
+    r"(?m)^apiVersion:.*(?:fluxcd\.io|kustomize\.config|argoproj\.io)|^resources:\s*[\[-]"
 )
 JUDGES = re.compile(r"(?m)^kind: *\W?\w*(?:Namespace|Policy|LimitRange|Quota|Configuration|Definition)")
 
@@ -28,7 +30,7 @@ def touched_entries(head: Revision, old: Revision, base: Base) -> tuple[list[Ent
     known = set().union(*paths.values()) - head.cluster.paths - old.cluster.paths
 
     def is_contained(path: str) -> bool:
-        is_named_by_none = path.endswith(".tf") or bool(KIND.search(head.tree.text(path)))
+        is_named_by_none = path.endswith(".tf") or bool(IS_FLUX_OR_KUSTOMIZE.search(head.tree.text(path)))
         return path.lower().endswith(".md") or (path in known and is_named_by_none and path not in base.added)
 
     if not all(map(is_contained, changed)):

@@ -10,12 +10,14 @@ from itertools import groupby
 from playground import explore
 from playground.common.errors import PlaygroundError
 from playground.explore_results import MissingFile
+from playground.inputs.listings import listing
 from playground.repository import environments, layout
 from playground.repository.objects import Written, excerpt
 from playground.repository.tree import Tree, path_of
-from playground.request import CheckRequest
+from playground.request import CheckRequest, File
 
-REFERRED_KINDS = ("HelmRepository", "OCIRepository", "GitRepository", "HelmChart", "ConfigMap", "Secret")
+K3S_CONFIG = "HelmChartConfig"
+REFERRED_KINDS = ("HelmRepository", "OCIRepository", "GitRepository", "HelmChart", K3S_CONFIG, "ConfigMap", "Secret")
 REFERENCE = re.compile(r"^([ \t]*)(?:sourceRef|chartRef|valuesFrom):(.*(?:\n\1[ \t-].*)*)", re.MULTILINE)
 FIELD = re.compile(r"""\b(kind|name):[ \t]*["']?([\w.-]+)""")
 
@@ -24,15 +26,21 @@ def with_named_files(request: CheckRequest, tree: Tree) -> CheckRequest:
     """Round by round, since a file may name the next, or the releases that do."""
     with suppress(PlaygroundError):  # the check will say why
         while True:
-            held = {path_of(file.name) for file in request.inputs}
-            located = dict.fromkeys(locate(each, tree) for each in explore.missing_files(request))
-            if not (paths := [path for path in located if path and path not in held]):
+            missing, held = explore.missing_files(request), {file.name for file in request.inputs}
+            files = [_listing(each, tree) for each in missing if each.lists]
+            files += map(tree.file, filter(None, (_locate(each, tree) for each in missing if not each.lists)))
+            if not (new := [file for file in dict.fromkeys(files) if file.name not in held]):
                 break
-            request = replace(request, inputs=(*request.inputs, *map(tree.file, paths)))
+            request = replace(request, inputs=(*request.inputs, *new))
     return request
 
 
-def locate(file: MissingFile, tree: Tree) -> str | None:
+def _listing(file: MissingFile, tree: Tree) -> File:
+    folder = "" if file.start == "repository" else posixpath.dirname(path_of(file.named_in))
+    return listing(file, (posixpath.relpath(f"/{path}", f"/{folder}") for path in tree.paths) if folder else tree.paths)
+
+
+def _locate(file: MissingFile, tree: Tree) -> str | None:
     folder = posixpath.dirname(path_of(file.named_in))
     starts = {"folder": [folder], "shell": [folder, ""], "repository": [""]}[file.start]
     return next((path for start in starts if (path := layout.inside(start, file.path)) in tree.paths), None)
@@ -68,7 +76,7 @@ class Referents:
 
     def _nearest(self, kind: str, name: str, referrer: Written, wanted: set[str]) -> Written | None:
         named = [each for each in self._by_name.get(name, ()) if each.kind == kind]
-        if kind in ("ConfigMap", "Secret"):  # which only count in the release's own namespace and cluster
+        if kind in ("ConfigMap", "Secret", K3S_CONFIG):  # which only count in the release's own namespace and cluster
             named = [each for each in named if len({each.namespace, referrer.namespace} - {""}) < 2]
             named = [each for each in named if environments.fits(each.path, wanted)]
         return max(
@@ -79,6 +87,8 @@ class Referents:
 
 
 def _references(referrer: Written) -> set[tuple[str, str]]:
+    if referrer.group == "helm.cattle.io":
+        return {(K3S_CONFIG, referrer.name)}
     blocks = (match[2] for match in REFERENCE.finditer(re.sub(r"[{,] *(?=sourceRef:)", "\n", referrer.text)))
     items = (dict(FIELD.findall(item)[::-1]) for block in blocks for item in re.split(r"\n\s*- |\},", block))
     return {(item.get("kind", "HelmRepository"), item["name"]) for item in items if "name" in item}

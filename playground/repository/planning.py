@@ -194,7 +194,7 @@ def _unknown_chart(found: Found) -> str:
         is_broken = any(problem.severity == "error" for problem in release.problems)
         return "" if is_broken or found.entry.is_given else NO_CHART
     path = posixpath.join(release.chart.repository, release.chart.chart)
-    if path.startswith((".", "/", "~")) and not found.entry.is_given:
+    if path.startswith((".", "/", "~", "file://")) and not found.entry.is_given:
         return f"Its chart, {path}, is not in the folder that was given."
     return ""
 

@@ -1,6 +1,7 @@
 """Reads a folder at one revision into its releases, each with a request that checks it alone."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,6 +20,7 @@ from playground.repository.plan import FolderRequest
 from playground.repository.tree import Tree, path_of
 from playground.request import CheckRequest
 
+NOTHING_DEPLOYED = re.compile("nothing to check|(?i:no Helm release)")
 FLUX_KUSTOMIZATION = "kustomize.toolkit.fluxcd.io/v"
 
 
@@ -65,7 +67,21 @@ class Revision:
         return [*entry.paths, *(each.path for each in self._referred_by(entry))]
 
     def releases(self, entries: Iterable[Entry]) -> list[Found]:
-        return [each for entry in entries for each in self._read(entry) if self._is_asked_for(each)]
+        """A file that another input reads whole, as one helmfile does the next, is no input of its own."""
+        found = [each for entry in entries for each in self._read(entry)]
+        named = {
+            path: each.entry
+            for each in found
+            for file in each.request.inputs
+            if (path := path_of(file.name)) not in each.entry.paths
+            and file.text.strip() == self.tree.text(path).strip()
+        }
+
+        def is_part(entry: Entry) -> bool:
+            whole = named.get(entry.label)
+            return bool(whole and whole.label not in named and not entry.is_given and entry.chart_path is None)
+
+        return [each for each in found if not is_part(each.entry) and self._is_asked_for(each)]
 
     def charts(self, deployed: Sequence[Found]) -> list[Found]:
         """A chart that a release deploys is checked with that release's values, and not with its defaults."""
@@ -141,8 +157,8 @@ class Revision:
 def _deploys_no_chart(release: Release) -> bool:
     """Such as Terraform that only configures the Helm provider."""
     errors = {problem.kind for problem in release.problems if problem.severity == "error"}
-    is_refused = release.refusal and release.refusal.culprit != "playground"
-    return not release.resources and (errors == {"missing-input"} or bool(is_refused))
+    is_empty = release.refusal and NOTHING_DEPLOYED.search(release.refusal.message)
+    return not release.resources and (errors == {"missing-input"} or bool(is_empty))
 
 
 def _without_absent_files(request: CheckRequest, release: Release) -> CheckRequest:

@@ -66,6 +66,18 @@ def test_a_moved_release_is_no_change_a_new_one_an_install_and_a_removed_one_is_
     assert "defaults" in found["releases"][1]["compared"]
 
 
+def test_an_overlays_patch_changes_only_its_own_release(report, work):
+    patch = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: till, namespace: shop}\n"
+    overlay = "resources: [../apps]\npatches: [{path: patch.yaml}]\n"
+    files = {"apps/kustomization.yaml": "resources: [both.yaml]\n"}
+    for name in "prod", "dev":
+        files |= {f"{name}/kustomization.yaml": overlay, f"{name}/patch.yaml": patch + "spec: {values: {text: a}}\n"}
+    commit(work, files)
+    found = report({"prod/patch.yaml": patch + "spec: {values: {text: b}}\n"}, "--base", "main", ".")
+    assert verdicts(found) == {"prod: HelmRelease/till": "clean"}
+    assert changed_lines(found) == ['removed  text: "a"', 'added  text: "b"']
+
+
 def test_a_new_policy_has_every_release_that_it_bears_on_checked(report):
     quota = "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop, labels: {team: a}}\n"
     assert len(report({"shop.yaml": quota}, "--base", "main", ".")["releases"]) == 2

@@ -1,3 +1,4 @@
+import base64
 import json
 import subprocess
 
@@ -98,6 +99,49 @@ def test_a_source_in_another_file_is_found_without_the_releases_beside_it(report
         "apps/a.yaml: HelmRelease/a": "clean",
         "sources.yaml: HelmRelease/b": "clean",
     }
+
+
+def test_templated_inputs_find_their_files_and_a_part_of_one_is_not_checked_twice(report):
+    generated = """\
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: all}
+spec:
+  generators: [{git: {repoURL: "https://git.example/a", revision: HEAD, directories: [{path: "charts/*"}]}}]
+  template:
+    metadata: {name: "{{path.basename}}"}
+    spec:
+      destination: {namespace: shop}
+      source: {repoURL: "https://git.example/a", targetRevision: HEAD, path: "{{path}}"}
+"""
+    files = {
+        "set.yaml": generated,
+        "helmfile.yaml": "helmfiles: [parts/helmfile.yaml]\n",
+        "parts/helmfile.yaml": "releases:\n  - {name: a, chart: ../charts/note, values: [a.yaml]}\n",
+        "parts/a.yaml": REFUSED,
+        "Tiltfile": "k8s_yaml(helm('charts/note'))\n",
+    }
+    found = report(NOTE | files, ".")
+    assert [(name.partition(":")[0], verdict) for name, verdict in verdicts(found).items()] == [
+        *(("Tiltfile", "unchecked"), ("helmfile.yaml", "error"), ("set.yaml", "clean"))
+    ]
+    assert "parts/a.yaml:2" in blamed(found)
+
+
+@pytest.mark.parametrize("resources", [" [a, 'b.yaml', c]\n", "\r\n  - a\r\n  - b.yaml  # ours\r\n  - c\r\n"])
+def test_on_the_page_a_release_of_a_shared_kustomization_has_only_its_own_files(stack, resources):
+    files = {"apps/kustomization.yaml": f"resources:{resources}", "apps/b.yaml": helm_release("b")} | NOTE
+    for name in "ac":
+        files |= {f"apps/{name}/kustomization.yaml": "resources: [r.yaml]\n", f"apps/{name}/r.yaml": helm_release(name)}
+    contents = {path: base64.b64encode(text.encode()).decode() for path, text in files.items()}
+    found = stack.http.post("/api/v1/folders", json={"folder": {"paths": [*files], "contents": contents}}).json()
+    assert [each["verdict"] for each in found["releases"]] == ["clean"] * 3
+    inputs = [[found["files"][at]["name"] for at in each["request"]["inputs"]][1:] for each in found["releases"]]
+    assert inputs == [
+        ["apps/a/kustomization.yaml", "apps/a/r.yaml"],
+        ["apps/b.yaml"],
+        ["apps/c/kustomization.yaml", "apps/c/r.yaml"],
+    ]
 
 
 def test_a_charts_folder_is_checked_with_its_defaults_and_each_ci_file_alone(report):
