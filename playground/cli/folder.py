@@ -15,7 +15,7 @@ from playground.cli.secrets import SecretMasker
 from playground.cli.workers import SideBySide
 from playground.common.errors import BadRequest
 from playground.report import Report
-from playground.repository import summary
+from playground.repository import layout, summary
 from playground.repository.plan import FolderRequest, Plan
 from playground.repository.relocation import published_path, relocated
 from playground.repository.remotes import repository_name
@@ -38,9 +38,11 @@ class Folder:
         self._workers = SideBySide(checker, None if show_secrets else self._masker)
         self.tree = self._work_tree()
 
-    def plan(self, against_base: bool = True) -> Plan:
-        tree = self.tree
-        folders = [tree.path_of(path) or "" for path in self._paths if path.is_dir()]
+    def plan(self, is_whole: bool = False) -> Plan:
+        """The whole has the releases that were not asked for too, since they share files and install CRDs."""
+        tree, folders = self.tree, self._folders
+        options = replace(self._options, resource=None) if is_whole else self._options
+        is_only_charts = {*folders} <= {*layout.chart_folders(tree.files)}
         files = tuple(tree.path_of(path) or "" for path in self._paths if not path.is_dir())
         chart_path = tree.path_of(self._chart) if self._chart else None
         is_listed = (
@@ -48,12 +50,12 @@ class Folder:
         )
         request = FolderRequest(
             tuple(tree.files),
-            folders=tuple(folders),
+            folders=("",) if is_whole and not is_only_charts else tuple(folders),
             files=files if files or not folders else None,
             chart_path=chart_path if is_listed else None,
             remotes=tuple(sorted(set(map(repository_name, tree.remotes)))),
-            base=tree.base(self._base) if self._base and against_base else None,
-            options=replace(self._options, chart=None) if is_listed else self._options,
+            base=tree.base(self._base) if self._base and not is_whole else None,
+            options=replace(options, chart=None) if is_listed else options,
         )
         return planned(request, self._checker.plan, tree.read, tree.read_base)
 
@@ -66,7 +68,8 @@ class Folder:
     def check_all(self, earlier: Sequence[Checked] = ()) -> list[Checked]:
         """After `earlier`, the files are read anew."""
         self.tree = self._work_tree() if earlier else self.tree
-        run = FolderRun(plan := self.plan(), self._workers, partial(self.plan, False) if self._base else None)
+        is_part = self._base or self._options.resource or "" not in self._folders
+        run = FolderRun(plan := self.plan(), self._workers, partial(self.plan, True) if is_part else None)
         with Progress(len(plan.releases)) as progress:
             for each in run.run(earlier):
                 progress.show(each.release.name, each.report.verdict)
@@ -96,6 +99,10 @@ class Folder:
             report = replace(report, setup=replace(report.setup, chart=str(self.tree.root / path)))
         in_chart = (lambda file: os.path.relpath(folder / file)) if folder else partial(published_path, report.setup)
         return relocated(report, lambda name: self.tree.shown(path_of(name)), in_chart)
+
+    @property
+    def _folders(self) -> list[str]:
+        return [self.tree.path_of(path) or "" for path in self._paths if path.is_dir()]
 
     def _name(self, checked: Checked) -> str:
         """A chart at the root is named as it was given."""

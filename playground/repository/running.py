@@ -41,7 +41,7 @@ class Workers(Protocol):
 
 class FolderRun:
     def __init__(self, plan: Plan, workers: Workers, whole: Callable[[], Plan] | None = None) -> None:
-        """`whole` gives the unchanged releases too, where the plan has only the changed ones."""
+        """`whole` gives all the repository's releases, where the plan has only some. It is asked only if needed."""
         self._plan, self._workers, self._whole = plan, workers, whole
         self._checked: dict[str, Checked] = {}
 
@@ -76,7 +76,7 @@ class FolderRun:
 
     def _with_definitions(self, tasks: Sequence[Task]) -> list[Task]:
         """Those with custom resources whose CRD the repository installs. CRDs are large, so each gets only its own."""
-        needs = {task.release.name: _foreign_kinds(self._checked[task.release.name].report) for task in tasks}
+        needs = {task.release.name: self._foreign_kinds(task) for task in tasks if task.request.resource}
         if not (kinds := tuple(sorted(set().union(*needs.values())))):
             return []
         offered = [(kind, file, path_of(file.name), "") for kind, file in self._plan.definitions if kind in kinds]
@@ -92,10 +92,16 @@ class FolderRun:
             fitting.sort(key=lambda each: environments.nearness(each[2], paths[0]))
             return tuple(dict.fromkeys(each[1] for each in reversed(fitting)))[::-1]
 
-        further = ((task, given(task)) for task in tasks if task.request.resource)
+        further = ((task, given(task)) for task in tasks if needs.get(task.release.name))
         return [
             replace(t, request=replace(t.request, cluster=(*crds, *t.request.cluster))) for t, crds in further if crds
         ]
+
+    def _foreign_kinds(self, task: Task) -> set[str]:
+        """Reading a whole repository for a few of its releases is not worth it where an add-on has accepted all."""
+        report = self._checked[task.release.name].report
+        is_content = self._whole and report.verdict not in ("error", "warning")
+        return _unjudged_kinds(report) | (set() if is_content else _kinds_judged_by_add_ons(report))
 
     def _with_neighbours(self, task: Task) -> Task | None:
         """If it has a fix to a file or a chart that other releases use."""
@@ -130,13 +136,16 @@ def _still_holds(old: Checked, task: Task) -> bool:
     return old.release.fingerprint == task.release.fingerprint and (is_same_text or not is_placed)
 
 
-def _foreign_kinds(report: Report) -> set[str]:
-    """Those that had no CRD, or were judged by the newest version of a well-known add-on."""
+def _unjudged_kinds(report: Report) -> set[str]:
     unjudged = (each for each in report.findings if each.unchecked or each.rule == "unknown-kind")
-    kinds = {name.partition("/")[0] for finding in unjudged for name in finding.objects}
+    return {name.partition("/")[0] for finding in unjudged for name in finding.objects}
+
+
+def _kinds_judged_by_add_ons(report: Report) -> set[str]:
+    """By their newest versions, which the repository's need not be."""
     assumed = " ".join(each.message for each in report.assumptions if each.add_on and each.value).replace(",", " ")
     rendered = {name.partition("/")[0] for name in (*report.unchanged, *(each.object for each in report.diff))}
-    return kinds | (rendered & {word.rstrip(".") for word in assumed.split()})
+    return rendered & {word.rstrip(".") for word in assumed.split()}
 
 
 def _not_checked(release: PlannedRelease) -> Report:

@@ -168,13 +168,15 @@ def test_a_charts_fault_is_patched_once_in_its_folder(run, work):
     assert (work / "charts/note/templates/note.yaml").read_text() == CHART["templates/note.yaml"]
 
 
-def test_no_fix_is_offered_that_harms_a_release_elsewhere(report):
+def test_no_fix_is_offered_that_harms_a_release_elsewhere(report, work):
     other = {name.replace("note/", "other/", 1): text.replace("text", "texts") for name, text in NOTE.items()}
     shared = 'values = [file("../shared.yaml")]'
     files = NOTE | {"shared.yaml": "texts: hi\n", "a/main.tf": terraform("a", shared)}
     assert report(files, ".")["findings"][0]["fixes"]
-    [finding] = report(other | {"b/main.tf": terraform("b", shared, "../charts/other")}, ".")["findings"]
-    assert not finding["fixes"] and "helm_release.b" in finding["advice"]
+    commit(work, other | {"b/main.tf": terraform("b", shared, "../charts/other")})
+    for folder in ".", "a":
+        [finding] = report({}, folder)["findings"]
+        assert not finding["fixes"] and "helm_release.b" in finding["advice"]
 
 
 @pytest.mark.parametrize("installed", ["crds/lamps.yaml", "charts/operator/crds/lamps.yaml"])
