@@ -59,7 +59,7 @@ class Local:
     def rendered(self, request: CheckRequest) -> Rendered:
         from playground import explore
 
-        return explore.rendered(request, self.services)
+        return explore.rendered(request, self.services, with_notes=False)  # which would take another render
 
     def plain_values(self, request: CheckRequest) -> str:
         from playground import explore

@@ -168,7 +168,7 @@ class _Planned(Remote):
     """For the releases of a plan, whose charts the server has."""
 
     def rendered(self, request: CheckRequest) -> Rendered:
-        return self._post_patiently("explore/rendered", {"check": request}, Rendered)
+        return self._post_patiently("explore/rendered", {"check": request, "notes": False}, Rendered)
 
 
 def _local(chart: str | None) -> Chart | None:

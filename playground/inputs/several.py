@@ -23,7 +23,7 @@ _claims: Cache[Claims] = Cache(16)
 
 def release_requests(request: CheckRequest, given_chart: Callable[[], str] = str) -> list[CheckRequest]:
     """One for each release of the paste, whichever `resource` asks for. `given_chart` names the options' chart."""
-    requests = _for_each_release(request)
+    requests = for_each_release(request)
     if len(requests) < 2:
         return [request]
     on_other_charts, new = _on_other_charts(request, requests, given_chart), _not_installed(request, requests)
@@ -43,14 +43,14 @@ def with_own_files(request: CheckRequest) -> CheckRequest:
 
 def counterpart(release: Release, other: CheckRequest) -> str | None:
     """The same release in another paste: the resource of its name, or else the one that installs under its name."""
-    requests = _for_each_release(other)
+    requests = for_each_release(other)
     if release.resource in (each.resource for each in requests):
         return release.resource
     alike = [each for each in readable_releases(requests) if each.name == release.name and not other.release]
     return max(alike, key=lambda each: each.namespace == release.namespace).resource if alike else None
 
 
-def _for_each_release(request: CheckRequest) -> list[CheckRequest]:
+def for_each_release(request: CheckRequest) -> list[CheckRequest]:
     names = resources_in(request)
     limits.RELEASES.enforce(len(names))
     return [replace(request, resource=name, chart_for=None) for name in names]
@@ -64,7 +64,7 @@ def readable_releases(requests: Sequence[CheckRequest]) -> Iterator[Release]:
 
 def _claims_in(request: CheckRequest) -> Claims:
     def read() -> Claims:
-        claims = {release.resource: release.claims for release in readable_releases(_for_each_release(request))}
+        claims = {release.resource: release.claims for release in readable_releases(for_each_release(request))}
         return claims, owners(claim for own in claims.values() for claim in own)
 
     options = request.deployer, request.release, request.namespace, tuple(request.stand_ins.items())

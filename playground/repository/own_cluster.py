@@ -37,8 +37,9 @@ class OwnCluster:
 
     def for_release(self, namespace: str, paths: Sequence[str], held: Iterable[File]) -> tuple[File, ...]:
         """Of two objects with one name, the one nearer to the release counts. `held` it has already."""
+        if not (found := [*self._admission, *self._of_namespace.get(namespace, ())]):
+            return ()
         wanted, own, known = environments.environments(paths), set(paths), {path_of(file.name) for file in held}
-        found = [*self._admission, *self._of_namespace.get(namespace, ())]
         found = [each for each in found if environments.fits(each.path, wanted)]
         found.sort(key=lambda each: (each.path in own, environments.nearness(each.path, paths[0])))
         nearest = {(each.kind, each.namespace, each.name): each for each in found}.values()

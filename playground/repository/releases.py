@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from playground import error_boundary
-from playground.inputs import read_release
 from playground.inputs.kustomize.fields import FILE_NAMES
 from playground.inputs.release import Release
-from playground.inputs.several import release_requests
+from playground.inputs.several import for_each_release, readable_releases, release_requests
 from playground.repository import layout, own_charts
 from playground.repository.entries import Entry, chart_entries, entries_in, whole_files
 from playground.repository.named_files import Referents, with_named_files
@@ -69,12 +68,11 @@ class Revision:
     def releases(self, entries: Iterable[Entry]) -> list[Found]:
         """A file that another input reads whole, as one helmfile does the next, is no input of its own."""
         found = [each for entry in entries for each in self._read(entry)]
+        further = {(each.entry, file) for each in found if not each.entry.is_built for file in each.request.inputs}
         named = {
-            path: each.entry
-            for each in found
-            for file in each.request.inputs
-            if (path := path_of(file.name)) not in each.entry.paths
-            and file.text.strip() == self.tree.text(path).strip()
+            path: entry
+            for entry, file in further
+            if (path := path_of(file.name)) not in entry.paths and file.text.strip() == self.tree.text(path).strip()
         }
 
         def is_part(entry: Entry) -> bool:
@@ -111,18 +109,20 @@ class Revision:
         request = replace(request, upgrade_from=None, upgrade_from_version=None)
         try:
             request = replace(request, inputs=tuple(map(self.tree.file, entry.paths)))
-            if self.tree.wanted.isdisjoint(entry.paths):
-                request = with_named_files(self._referents.added(request, self._referred_by(entry)), self.tree)
-            requests = release_requests(request)
+            if not self.tree.wanted.isdisjoint(entry.paths):
+                return
+            request = self._referents.added(request, self._referred_by(entry))
+            read = [(each, _readable(each)) for each in for_each_release(request) or [request]]
+            # Most inputs name no files, and with hundreds of releases in one, every further reading counts.
+            if any(not each or each.claims or any(gap.file for gap in each.gaps) for _, each in read):
+                read = [(each, _readable(each)) for each in release_requests(with_named_files(request, self.tree))]
         except Exception as crash:  # one broken input stops no other
             yield Found(entry, request, obstacle=str(error_boundary.explained(crash)))
             return
-        yield from filter(None, (self._found(entry, each) for each in requests))
+        yield from filter(None, (self._found(entry, *pair) for pair in read))
 
-    def _found(self, entry: Entry, request: CheckRequest) -> Found | None:
-        try:
-            release = read_release(request)
-        except Exception:
+    def _found(self, entry: Entry, request: CheckRequest, release: Release | None) -> Found | None:
+        if not release:
             return Found(entry, request)
         if entry.chart_path is not None:
             return Found(entry, request, release, entry.chart_path)
@@ -141,9 +141,9 @@ class Revision:
     def _is_asked_for(self, found: Found) -> bool:
         """All that an overlay deploys is, and of what a wider input deploys, what is written in the folders."""
         entry, release = found.entry, found.release
-        overlay = [path for path in entry.paths if posixpath.basename(path) in FILE_NAMES][:1]
-        if entry.is_given or entry.chart_path is not None or not release:
+        if entry.is_given or entry.chart_path is not None or not release or "" in self._request.folders:
             return True
+        overlay = [path for path in entry.paths if posixpath.basename(path) in FILE_NAMES][:1]
         places = [
             release.place,
             *(each.place for each in release.settings),
@@ -154,6 +154,10 @@ class Revision:
         return any(layout.is_under(path, self._request.folders) for path in paths)
 
 
+def _readable(request: CheckRequest) -> Release | None:
+    return next(readable_releases([request]), None)
+
+
 def _deploys_no_chart(release: Release) -> bool:
     """Such as Terraform that only configures the Helm provider."""
     errors = {problem.kind for problem in release.problems if problem.severity == "error"}
@@ -162,7 +166,14 @@ def _deploys_no_chart(release: Release) -> bool:
 
 
 def _without_absent_files(request: CheckRequest, release: Release) -> CheckRequest:
-    """An optional values file that the repository lacks is known to add nothing."""
-    places = [gap.place for gap in release.gaps if gap.file and gap.step == "judged" and not release.wanted_files]
-    absent = {each.stand_in: "{}" for each in release.assumptions if each.stand_in and each.location in places}
+    """An optional values file that the repository lacks is known to add nothing, unless its path is a guess."""
+    optional = [gap for gap in release.gaps if gap.file and gap.step == "judged"]
+    stand_ins = [each for each in release.assumptions if each.stand_in]
+    guesses = {each.value for each in stand_ins} - {"", "{}"}
+    absent = {
+        each.stand_in: "{}"
+        for each in stand_ins
+        if any(f"`{each.stand_in}`" in gap.message for gap in optional)
+        if not release.wanted_files and not any(guess in each.stand_in for guess in guesses)
+    }
     return replace(request, stand_ins=absent | request.stand_ins) if absent else request

@@ -15,6 +15,11 @@ class AboutCheck:
 
 
 @dataclass(frozen=True)
+class AboutOutput(AboutCheck):
+    notes: bool = True  # they take another render
+
+
+@dataclass(frozen=True)
 class AboutRenderedLine(AboutCheck):
     object: str
     line: int

@@ -18,7 +18,14 @@ from playground.tools import programs, sandbox
 from playground.web import chart_files, folders, grid, pasted
 from playground.web.engine import charts, services
 from playground.web.jobs import BACKGROUND, Job, job_kind
-from playground.web.questions import AboutChartEdits, AboutChartFile, AboutCheck, AboutInputLine, AboutRenderedLine
+from playground.web.questions import (
+    AboutChartEdits,
+    AboutChartFile,
+    AboutCheck,
+    AboutInputLine,
+    AboutOutput,
+    AboutRenderedLine,
+)
 
 REUSE_SECONDS = 60  # short, because "the newest version" and a git branch move
 
@@ -101,9 +108,9 @@ def installed_definitions(asked: DefinitionsQuestion, job: Job) -> list[tuple[st
     return definitions.installed_by(asked.check, services(job.signed_in), asked.kinds)
 
 
-@job_kind(AboutCheck)
-def rendered(about: AboutCheck, job: Job) -> explore_results.Rendered:
-    return explore.rendered(about.check, services(job.signed_in))
+@job_kind(AboutOutput)
+def rendered(about: AboutOutput, job: Job) -> explore_results.Rendered:
+    return explore.rendered(about.check, services(job.signed_in), about.notes)
 
 
 @job_kind(AboutRenderedLine)

@@ -144,6 +144,23 @@ def test_on_the_page_a_release_of_a_shared_kustomization_has_only_its_own_files(
     ]
 
 
+def test_the_values_that_install_flux_tell_its_version_and_are_no_values_of_another_release(report):
+    files = {
+        "apps/kustomization.yaml": "resources: [a.yaml]\n",
+        "apps/a.yaml": helm_release("a"),
+        "flux/values.yaml": "instance:\n  distribution:\n    registry: ghcr.io/fluxcd\n    version: 2.5.1\n",
+    }
+    sync = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: a}\nspec: {path: apps}\n"
+    [release] = report(NOTE | files | {"sync.yaml": sync}, ".")["releases"]
+    assert (release["verdict"], release["setup"]["helm_version"][:4]) == ("clean", "3.17")
+
+
+def test_an_optional_values_file_that_the_repository_lacks_leaves_nothing_unchecked(report):
+    optional = "path: charts/note, helm: {ignoreMissingValueFiles: true, valueFiles: [/none.yaml]}"
+    files = {"a.yaml": APPLICATION % ("a", optional), "b.yaml": APPLICATION % ("b", optional.replace("true", "false"))}
+    assert list(verdicts(report(NOTE | files, ".")).values()) == ["clean", "unchecked"]
+
+
 def test_a_charts_folder_is_checked_with_its_defaults_and_each_ci_file_alone(report):
     files = {f"chart/{name}": text for name, text in CHART.items()}
     found = report(files | {"chart/ci/a-values.yaml": REFUSED, "chart/ci/b-values.yaml": "text: b\n"}, "chart")

@@ -11,7 +11,14 @@ from playground.web import jobs, tasks
 from playground.web.api.bodies import Editor, enforce_limits
 from playground.web.api.responses import answers, json_response
 from playground.web.pasted import PastedOption
-from playground.web.questions import AboutChartEdits, AboutChartFile, AboutCheck, AboutInputLine, AboutRenderedLine
+from playground.web.questions import (
+    AboutChartEdits,
+    AboutChartFile,
+    AboutCheck,
+    AboutInputLine,
+    AboutOutput,
+    AboutRenderedLine,
+)
 from playground.web.visitors import visitor_of
 
 router = Router(tags=["explore"])
@@ -25,7 +32,7 @@ def _route(name: str, kind: jobs.JobKind[Any], question: Any, result: object, su
         return json_response(await jobs.answer(job_id))
 
 
-_route("rendered", tasks.rendered, AboutCheck, explore_results.Rendered, "The full manifests and NOTES")
+_route("rendered", tasks.rendered, AboutOutput, explore_results.Rendered, "The full manifests and NOTES")
 _route("line-origin", tasks.line_origin, AboutRenderedLine, tracing_results.LineOrigin, "What wrote a rendered line")
 _route("value-reach", tasks.value_reach, AboutInputLine, tracing_results.ValueReach, "The lines that a value affects")
 _route("merged-values", tasks.merged_values, AboutCheck, list[explore_results.MergedValue], "The merged values")
