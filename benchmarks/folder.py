@@ -3,8 +3,8 @@
 flux-local needs `flux`, `kustomize` and `git` on PATH. It gets the same Helm as ours.
 """
 
-import json
 import os
+import re
 import statistics
 import subprocess
 import tempfile
@@ -87,8 +87,7 @@ def timed(folder, environment, command, judge):
 
 
 def checked(size, done):
-    releases = json.loads(done.stdout)["releases"]
-    return len(releases) == size and all(each["coverage"]["rendered"] == "all" for each in releases)
+    return done.returncode == 0 and len(re.findall(r"(?m)^clean +\S+: HelmRelease/", done.stdout)) == size
 
 
 def side_by_side(runs, prepare, *actions):
@@ -115,7 +114,7 @@ def main(peer, runs, sizes, one_kustomization):
         lay_out(folder := scratch / "work", 30, charts, repository.url, one_kustomization)
 
         def ours(size, *arguments, at=folder):
-            command = [*COMMAND, "check", "--json", *arguments, "."]
+            command = [*COMMAND, "check", *arguments, "."]
             return partial(timed, at, environment, command, partial(checked, size))
 
         def theirs(expected, *arguments):

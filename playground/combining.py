@@ -22,7 +22,7 @@ def combined(whole: CheckRequest, parts: Sequence[tuple[CheckRequest, Report]]) 
 
 def side_by_side(named: Sequence[tuple[str, Report]]) -> Report:
     reports = [report for _, report in named]
-    comparisons = {report.compared for report in reports}
+    comparisons = {report.compared for report in reports if report.compared} or {""}
     return Report(
         verdict.worst_status(report.status for report in reports),
         findings=_merged(named),

@@ -99,7 +99,11 @@ def check(
             if has_folder:
                 from playground.cli.folder import Folder
 
-                folder = Folder(paths or (() if request.chart else ["."]), base, request, checker, show_secrets)
+                paths, needs_diff = (
+                    paths or (() if request.chart else ["."]),
+                    output.with_diff or output.format == "json",
+                )
+                folder = Folder(paths, base, request, checker, show_secrets, needs_diff)
                 if print_values:
                     return _print_values(checker.plain_values(folder.first_request()))
                 results = _fix_folder(folder) if fix else folder.check_all()

@@ -26,7 +26,7 @@ class Checker(Protocol):
 
     def plan(self, request: FolderRequest) -> Plan: ...
 
-    def check_among(self, request: CheckRequest, neighbours: Sequence[CheckRequest]) -> Report:
+    def check_among(self, request: CheckRequest, neighbours: Sequence[CheckRequest], with_diff: bool) -> Report:
         """One release of a plan, with no fix that harms a neighbour."""
         ...
 

@@ -28,14 +28,20 @@ from playground.request import CheckRequest
 
 class Folder:
     def __init__(
-        self, paths: Sequence[str], base: str | None, options: CheckRequest, checker: Checker, show_secrets: bool
+        self,
+        paths: Sequence[str],
+        base: str | None,
+        options: CheckRequest,
+        checker: Checker,
+        show_secrets: bool,
+        with_diff: bool,
     ) -> None:
         _validate(paths, base, options)
         self._paths, self._base, self._options, self._checker = [*map(Path, paths)], base, options, checker
         self._chart = Path(options.chart).expanduser() if options.chart else None
         self._chart = self._chart if self._chart and local.holds_chart(self._chart) else None
         self._masker = SecretMasker(checker.rendered)
-        self._workers = SideBySide(checker, None if show_secrets else self._masker)
+        self._workers = SideBySide(checker, None if show_secrets else self._masker, with_diff)
         self.tree = self._work_tree()
 
     def plan(self, is_whole: bool = False) -> Plan:

@@ -23,6 +23,7 @@ from playground.common.paths import data_dir
 from playground.evaluate import Services
 from playground.explore_results import MissingFile, Rendered
 from playground.report import Report, Setup
+from playground.repository.checking import check_release
 from playground.repository.plan import FolderRequest, Plan
 from playground.request import CheckRequest, File
 from playground.tools import programs
@@ -75,8 +76,8 @@ class Local:
         except Exception as crash:
             raise error_boundary.explained(crash) from crash
 
-    def check_among(self, request: CheckRequest, neighbours: Sequence[CheckRequest]) -> Report:
-        return error_boundary.check(request, self.services, neighbours)
+    def check_among(self, request: CheckRequest, neighbours: Sequence[CheckRequest], with_diff: bool) -> Report:
+        return check_release(request, self.services, neighbours, with_diff)
 
     def definitions(self, request: CheckRequest, kinds: tuple[str, ...]) -> list[tuple[str, File]]:
         from playground.repository.definitions import installed_by

@@ -93,8 +93,8 @@ class Remote:
     def plan(self, request: FolderRequest) -> Plan:
         return self._post_patiently("folders/plan", replace(request, options=self.uploaded(request.options)), Plan)
 
-    def check_among(self, request: CheckRequest, neighbours: Sequence[CheckRequest]) -> Report:
-        return self._post_patiently("folders/release", ReleaseCheck.of(request, neighbours), Report)
+    def check_among(self, request: CheckRequest, neighbours: Sequence[CheckRequest], with_diff: bool) -> Report:
+        return self._post_patiently("folders/release", ReleaseCheck.of(request, neighbours, with_diff), Report)
 
     def definitions(self, request: CheckRequest, kinds: tuple[str, ...]) -> list[tuple[str, File]]:
         return self._post_patiently("folders/definitions", DefinitionsQuestion(request, kinds), list[tuple[str, File]])

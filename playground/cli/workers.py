@@ -21,13 +21,13 @@ T = TypeVar("T")
 class SideBySide:
     """A lane keeps to one chart as long as it can, since it holds that chart's parsed templates and renders."""
 
-    def __init__(self, checker: Checker, masker: SecretMasker | None) -> None:
-        self._checker, self._masker = checker, masker
+    def __init__(self, checker: Checker, masker: SecretMasker | None, with_diff: bool) -> None:
+        self._checker, self._masker, self._with_diff = checker, masker, with_diff
         self._last_lane: dict[str, int] = {}  # by chart
         self._lock = threading.Lock()
 
     def check(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Report]]:
-        for task, outcome in self._run(tasks, lambda task: partial(_check, task, bool(self._masker))):
+        for task, outcome in self._run(tasks, lambda task: partial(_check, task, bool(self._masker), self._with_diff)):
             report, secrets = (failed(outcome), set()) if isinstance(outcome, PlaygroundError) else outcome
             if self._masker:
                 self._masker.texts |= secrets
@@ -79,8 +79,8 @@ class SideBySide:
             return task
 
 
-def _check(task: Task, is_masked: bool, checker: Checker) -> tuple[Report, set[str]]:
-    report, masker = checker.check_among(task.request, task.neighbours), SecretMasker(checker.rendered)
+def _check(task: Task, is_masked: bool, with_diff: bool, checker: Checker) -> tuple[Report, set[str]]:
+    report, masker = checker.check_among(task.request, task.neighbours, with_diff), SecretMasker(checker.rendered)
     return masker.masked(report, task.request) if is_masked else report, masker.texts
 
 

@@ -104,12 +104,13 @@ class ReleaseCheck:
     files: tuple[File, ...]
     check: IndexedRequest
     neighbours: tuple[IndexedRequest, ...] = ()
+    diff: bool = True  # against the chart's defaults; an upgrade always has its own
 
     @classmethod
-    def of(cls, request: CheckRequest, neighbours: Iterable[CheckRequest]) -> "ReleaseCheck":
+    def of(cls, request: CheckRequest, neighbours: Iterable[CheckRequest], diff: bool) -> "ReleaseCheck":
         index = FileIndex()
         own, others = index.add(request), tuple(map(index.add, neighbours))
-        return cls(index.files, own, others)
+        return cls(index.files, own, others, diff)
 
     @property
     def requests(self) -> list[CheckRequest]:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from playground import error_boundary
 from playground.charts.archive import pack
 from playground.charts.chart import Chart
 from playground.charts.locations import InGit
@@ -14,7 +13,7 @@ from playground.cluster import release_replica
 from playground.common.errors import BadRequest
 from playground.evaluate import Services
 from playground.report import Report
-from playground.repository import definitions, git_url, planning, summary
+from playground.repository import checking, definitions, git_url, planning, summary
 from playground.repository.narrowing import narrowed
 from playground.repository.plan import FileIndex, FolderRequest, IndexedRequest, Plan
 from playground.repository.running import Checked, Definitions, FolderRun, Task
@@ -106,7 +105,7 @@ class _InTurn:
         """The list shows no fixes, so none needs to be tried on a neighbour."""
         try:
             for task in (task for task in tasks if not task.neighbours):
-                yield task, error_boundary.check(task.request, self.services, ())
+                yield task, checking.check_release(task.request, self.services, (), with_diff=False)
         finally:
             release_replica()
 

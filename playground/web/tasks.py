@@ -11,7 +11,7 @@ from playground.charts import uploads
 from playground.charts.reference import FRESH_SECONDS
 from playground.cluster import release_replica
 from playground.report import Report
-from playground.repository import definitions
+from playground.repository import checking, definitions
 from playground.repository.plan import DefinitionsQuestion, FolderRequest, Plan, ReleaseCheck
 from playground.request import CheckRequest, File
 from playground.tools import programs, sandbox
@@ -98,7 +98,7 @@ def plan_folder(request: FolderRequest, job: Job) -> Plan:
 def check_release(asked: ReleaseCheck, job: Job) -> Report:
     request, *neighbours = asked.requests
     try:
-        return error_boundary.check(request, services(job.signed_in), neighbours)
+        return checking.check_release(request, services(job.signed_in), neighbours, asked.diff)
     finally:
         release_replica()  # there are few, and other clients may be waiting for one
 
