@@ -9,10 +9,12 @@ from pathlib import Path
 
 from playground.charts import local
 from playground.cli.checker import Checker
+from playground.cli.encodings import Utf16File, with_encoding_errors
 from playground.cli.options import STDIN
 from playground.cli.progress import Progress
 from playground.cli.secrets import SecretMasker
 from playground.cli.workers import SideBySide
+from playground.common.encodings import encoding_of
 from playground.common.errors import BadRequest
 from playground.report import Report
 from playground.repository import layout, summary
@@ -82,7 +84,7 @@ class Folder:
         return run.results
 
     def report_on(self, results: Sequence[Checked]) -> Report:
-        named = [(self._name(each), self.located(each, each.report)) for each in results]
+        named = [(self._name(each), self.located(each, self._with_encoding_errors(each))) for each in results]
         is_one_input = len(named) == 1 and not any(path.is_dir() for path in self._paths)
         return self._masker.without_telling_edits(named[0][1] if is_one_input else summary.report_on(named, self._base))
 
@@ -109,6 +111,13 @@ class Folder:
     @property
     def _folders(self) -> list[str]:
         return [self.tree.path_of(path) or "" for path in self._paths if path.is_dir()]
+
+    def _with_encoding_errors(self, checked: Checked) -> Report:
+        utf_16 = {name for name, (_, content) in self.inputs_of(checked).items() if encoding_of(content) != "utf-8"}
+        inputs = tuple(
+            Utf16File(each.name, each.text) if each.name in utf_16 else each for each in checked.request.inputs
+        )
+        return with_encoding_errors(checked.report, replace(checked.request, inputs=inputs))
 
     def _name(self, checked: Checked) -> str:
         """A chart at the root is named as it was given."""

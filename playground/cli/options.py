@@ -60,7 +60,7 @@ def read_request(
     **options: Any,
 ) -> CheckRequest:
     if not files and not options["chart"] and not has_folder:
-        raise BadRequest("Give a file or a folder to check, or --chart to check a chart's defaults.")
+        raise BadRequest("Give a FILE or a folder to check, or --chart to check a chart's defaults.")
     return CheckRequest(
         inputs=tuple(map(read_file, files)),
         stand_ins=dict(map(_name_and_value, stand_ins)),

@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playground.repository import layout
+from playground.common.errors import PlaygroundError
+from playground.repository import git_url, layout, planning
 from playground.repository.objects import excerpt, objects_in
 from playground.repository.tree import Tree
+from playground.request import CheckRequest
 from tests.support.folders import NOTE, PUBLIC, blamed, commit, git, helm_release, terraform, verdicts, write
 from tests.support.repositories import chart_files
 from tests.support.stack import COMMAND, environment_for
@@ -260,6 +262,32 @@ def test_nothing_outside_the_folder_is_read(report, work):
     (work / "circle").symlink_to(work)
     found = report({}, ".")
     assert list(verdicts(found).values()) == ["unchecked"] * 2 and "marmalade" not in str(found)
+
+
+def test_a_git_url_goes_through_the_guard_and_no_link_in_it_leads_to_the_disk(
+    git_repository, make_chart_source, tmp_path
+):
+    write(tmp_path, {"outside.yaml": helm_release("outside")})
+    (git_repository.folder / "link.yaml").symlink_to(tmp_path / "outside.yaml")
+    (git_repository.folder / "circle").symlink_to(".")
+    git_repository.commit({"": {"a.yaml": helm_release("a").encode()}})
+
+    def names(charts):
+        plan, _ = git_url.plan_of(
+            git_repository.url, CheckRequest(), charts, lambda each: planning.plan(each, charts, str)
+        )
+        return [each.name for each in plan.releases]
+
+    with pytest.raises(PlaygroundError, match="public"):
+        names(make_chart_source(allowed_hosts=frozenset()))
+    assert git_repository.requests == []
+    assert names(make_chart_source()) == ["a.yaml: HelmRelease/a"]
+
+
+def test_terraform_in_utf_16_is_an_error_and_a_file_that_is_no_text_is_named(report):
+    files = {"a/main.tf": terraform("a").encode("utf-16"), "b.yaml": helm_release("b").encode() + b"# \xff\n"}
+    found = report(NOTE | files, ".")
+    assert list(verdicts(found).values()) == ["error", "unchecked"] and "b.yaml is not UTF-8" in str(found)
 
 
 def test_a_folder_with_no_release_is_not_clean(run):
