@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from playground import check as checking
 from playground.common import caches, limits
@@ -15,8 +15,8 @@ from playground.request import CheckRequest
 log = logging.getLogger(__name__)
 
 
-def check(request: CheckRequest, services: Services) -> Report:
-    return deque(stages(request, services), maxlen=1)[0]
+def check(request: CheckRequest, services: Services, neighbours: Sequence[CheckRequest] | None = None) -> Report:
+    return deque(_contained(checking.stages(request, services, _contained, neighbours)), maxlen=1)[0]
 
 
 def stages(request: CheckRequest, services: Services) -> Iterator[Report]:

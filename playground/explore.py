@@ -33,14 +33,14 @@ EDITABLE = re.compile(r"(?:charts/[^/]+/)*(?:templates/.*|Chart\.yaml|values\.ya
 LARGEST_SENT_BYTES = 300_000
 
 
-def rendered(request: CheckRequest, services: Services) -> Rendered:
+def rendered(request: CheckRequest, services: Services, with_notes: bool = True) -> Rendered:
     evaluation = with_output(request, services)
     installed_first = {f"{each.kind}/{each.name}": each for each in evaluation.crds if each.name}
     manifests = tuple(
         Manifest(name, CHART_PREFIX + file_of(evaluation.chart, document.source), document.text)
         for name, document in (installed_first | evaluation.objects.by_name).items()
     )
-    trace = evaluation.renderer.trace if "templates/NOTES.txt" in evaluation.chart.files else None
+    trace = evaluation.renderer.trace if with_notes and "templates/NOTES.txt" in evaluation.chart.files else None
     return Rendered(manifests, trace.notes if trace else "")
 
 

@@ -50,6 +50,12 @@ def tag_in_range(downloads: Downloads, location: InGit, wanted: str) -> str:
     return TAGS + chosen
 
 
+def tree(downloads: Downloads, location: InGit) -> tuple[GitPath, InGit]:
+    client = _Client(downloads.at(location.url), location.url)
+    pinned = _pin(location, client.refs())
+    return client.tree(pinned), pinned
+
+
 def versions(downloads: Downloads, location: InGit) -> list[str]:
     refs = _Client(downloads.at(location.url), location.url).refs()
     return list(_releases(refs, location.path)) or [fetch(downloads, location).version]
@@ -123,6 +129,10 @@ class _Client(AbstractHttpGitClient):
         return {name: refs.get(name + PEELED, sha) for name, sha in refs.items() if not name.endswith(PEELED)}
 
     def chart_archive(self, pinned: InGit) -> bytes:
+        with self._understood():
+            return pack(read_tree(_chart_folder(self.tree(pinned), pinned)))
+
+    def tree(self, pinned: InGit) -> GitPath:
         commit = ObjectID(pinned.version.encode())
         nothing_held = ObjectStoreGraphWalker([], lambda _: [])
         with self._understood(), tempfile.TemporaryFile() as file:
@@ -133,7 +143,7 @@ class _Client(AbstractHttpGitClient):
 
             self.fetch_pack("", lambda refs, depth=None: [commit], nothing_held, receive, depth=1, ref_prefix=[b"HEAD"])
             file.flush()
-            return pack(read_tree(_chart_folder(read_commit(file, commit), pinned)))
+            return read_commit(file, commit)
 
     def _http_request(
         self,

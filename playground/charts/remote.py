@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from playground.charts import hub, registry, repository, spelling
 from playground.charts.chart import Chart
@@ -11,6 +12,9 @@ from playground.charts.locations import AtArchiveUrl, InGit, InRegistry, InRepos
 from playground.charts.network import Response
 from playground.charts.reference import SearchResult
 from playground.common.errors import BadRequest
+
+if TYPE_CHECKING:
+    from playground.charts.gittree import GitPath
 
 
 class Remote:
@@ -72,6 +76,11 @@ class Remote:
         """With no credentials, since a stranger's chart may be what names the URL."""
         request = partial(self._downloads.request, url)
         return self._downloads.document(f"file {url}", Freshness.PINNED, request, Response.read)
+
+    def git_tree(self, location: InGit) -> "tuple[GitPath, InGit]":
+        from playground.charts import git
+
+        return git.tree(self._downloads, location)
 
     def search(self, text: str) -> list[SearchResult]:
         return hub.search(self._downloads, text)

@@ -18,6 +18,7 @@ from playground.common.caches import Cache
 from playground.common.errors import BadRequest
 
 if TYPE_CHECKING:
+    from playground.charts.gittree import GitPath
     from playground.charts.remote import Remote
 
 __all__ = ["Charts", "SearchResult"]
@@ -79,6 +80,10 @@ class Charts:
     def search(self, text: str) -> list[SearchResult]:
         """Artifact Hub's charts for these words, best first."""
         return self._remote({}).search(text)
+
+    def git_tree(self, location: InGit) -> "tuple[GitPath, InGit]":
+        """All the files of one commit, and the location pinned to it."""
+        return self._remote({}).git_tree(location)
 
     def upload(self, data: bytes) -> str:
         return uploads.add(self.store, data)

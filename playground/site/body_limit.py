@@ -18,9 +18,7 @@ JSON_GROWTH = 6  # an escaped character takes up to six bytes
 
 def limit_bodies(application: Application) -> Application:
     async def limited(scope: dict[str, Any], receive: Receive, send: Send) -> None:
-        archive = scope["path"] == "/api/v1/charts"
-        limit = limits.ARCHIVE_BYTES if archive else limits.PASTE_BYTES
-        room = limit.value if archive else limit.value * JSON_GROWTH + limits.CLUSTER_BYTES.value
+        limit, room = _room_at(scope["path"])
         if int(dict(scope["headers"]).get(b"content-length", 0)) > room:
             await _refuse(limit, send)
             return
@@ -37,6 +35,14 @@ def limit_bodies(application: Application) -> Application:
         await application(scope, counted, send)
 
     return limited
+
+
+def _room_at(path: str) -> tuple[limits.Limit, int]:
+    if path == "/api/v1/charts":
+        return limits.ARCHIVE_BYTES, limits.ARCHIVE_BYTES.value
+    if path.startswith("/api/v1/folders"):
+        return limits.FOLDER_BYTES, limits.FOLDER_BYTES.value * 2  # in base64, with the list of its paths
+    return limits.PASTE_BYTES, limits.PASTE_BYTES.value * JSON_GROWTH + limits.CLUSTER_BYTES.value
 
 
 async def _refuse(limit: limits.Limit, send: Send) -> None:

@@ -11,7 +11,7 @@ from ninja.security.session import SessionAuthIsStaff
 from playground.sharing import links
 from playground.sharing.api import LinkId
 from playground.sharing.frozen import thaw
-from playground.triage import inbox, merging, reply, tasks
+from playground.triage import inbox, merging, reply, reply_text, tasks
 from playground.triage.access import BotToken, author_of
 from playground.triage.inbox import Change, Filters
 from playground.triage.models import Group, Import, Repro, Scan
@@ -196,7 +196,7 @@ def delete_repro(request: HttpRequest, id: Path[LinkId]) -> HttpResponse:
 def draft_reply(request: HttpRequest, id: Path[LinkId]) -> Reply:
     repro = get_object_or_404(Repro, link=id)
     markdown = reply.draft_reply(repro, links.url_of(id, request))
-    return Reply(markdown=markdown, missing=reply.missing(thaw(repro.link.frozen)))
+    return Reply(markdown=markdown, missing=reply_text.missing(thaw(repro.link.frozen)))
 
 
 @router.post("/repros/{id}/scans", response=_or_problem(ScanOut))

@@ -19,7 +19,7 @@ from playground.common.errors import BadRequest, PlaygroundError
 from playground.sharing import links
 from playground.sharing.frozen import thaw
 from playground.sharing.markdown import CULPRITS
-from playground.triage import access, grouping, inbox, merging, reply, tasks
+from playground.triage import access, grouping, inbox, merging, reply, reply_text, tasks
 from playground.triage.inbox import Change, Filters
 from playground.triage.models import Group, Import, Repro, Scan, Status, Token
 
@@ -121,7 +121,7 @@ def _about(repro: Repro, request: HttpRequest) -> dict[str, object]:
     frozen = thaw(repro.link.frozen)
     return {
         "repro": repro,
-        "setting": reply.setting(frozen),
+        "setting": reply_text.setting(frozen),
         "finding": grouping.main_finding(frozen.report),
         "why_no_scan": tasks.why_no_scan(frozen),
         "reply": "reply" in request.GET and reply.draft_reply(repro, links.url_of(repro.pk, request)),

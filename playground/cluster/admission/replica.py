@@ -41,6 +41,7 @@ class Replica:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog, self.api = catalog, PrivateApi(catalog.api.rendezvous, catalog.api.version)
         self.refused_policies: dict[str, str] = {}  # by name: why the server does not take it
+        self.namespaces: dict[str, Any] = {}  # the metadata of each
         self._stored: set[Hashable] = set()
 
     def send(self, method: str, path: str, data: Any = None, media: str = JSON, user: str = ADMIN) -> Answer:
@@ -63,7 +64,8 @@ class Replica:
         return answer
 
     def add_namespace(self, name: str, metadata: dict[str, Any]) -> None:
-        if self._is_new(NAMESPACES, name):
+        if name not in self.namespaces:
+            self.namespaces[name] = metadata
             self.store(NAMESPACES, "", {"metadata": metadata | {"name": name}})
 
     def scratch_namespace(self) -> str:
@@ -141,12 +143,15 @@ class ReplicaLease:
         self._timer: threading.Timer | None = None
 
     @contextlib.contextmanager
-    def of(self, catalog: Catalog, key: Hashable, fill: Callable[[Replica], None]) -> Iterator[Replica]:
-        """`key` names what `fill` stores. A replica that holds anything else is replaced."""
+    def of(
+        self, catalog: Catalog, key: Hashable, fill: Callable[[Replica], None], namespaces: Mapping[str, Any]
+    ) -> Iterator[Replica]:
+        """`key` names what `fill` stores. A replica that holds anything else, or other `namespaces`, is replaced."""
         with self._lock, contextlib.ExitStack() as on_failure:
             on_failure.callback(self.close)
             self._stop_timer()
-            if not self._held or self._held[0] != key:
+            held = self._held[1].namespaces if self._held and self._held[0] == key else None
+            if not self._held or held is None or any(held.get(name, own) != own for name, own in namespaces.items()):
                 self.close()
                 self._held = key, Replica(catalog)
                 fill(self._held[1])

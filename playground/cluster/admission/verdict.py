@@ -122,18 +122,25 @@ class Admission:
 
     @cached_property
     def _key(self) -> bytes:
-        """Names all that a replica holds before it is asked anything."""
+        """Names all that a verdict depends on, besides the object."""
+        return fingerprint(self._held, replace(self.submission, crds=()), self._namespaces, self.contents.pod_security)
+
+    @cached_property
+    def _held(self) -> bytes:
+        """Names all that a replica holds before it is asked anything, but for the namespaces."""
         held = [obj for each in self._policies for obj in (each.obj, *each.bindings, *each.parameters)]
         held += [*self.contents.of_kind("", "LimitRange"), *self.contents.of_kind("", "ResourceQuota")]
         stored = (each for each in self._created if any(policy.may_match(each) for policy in self._policies))
         kinds = {obj.group_kind for obj in (*held, *(each.owner for each in stored))}
         held += [definition.obj for kind, definition in self.definitions.items() if kind in kinds]
         digests = [(obj.document.digest, obj.at, obj.namespace) for obj in held]
-        way = self.catalog.api.version, replace(self.submission, crds=())
-        return fingerprint(way, digests, self._namespaces, self.contents.pod_security)
+        return fingerprint(self.catalog.api.version, digests)
 
     def _replica(self) -> AbstractContextManager[Replica]:
-        return lease().of(self.catalog, self._key, self._fill)
+        """The next release of a folder can use the same one, unless it has other ideas of a namespace or a quota."""
+        names = {each.namespace for each in (*self._created, *self._installed) if each.namespace}
+        key = self._key if self.contents.of_kind("", "ResourceQuota") else self._held
+        return lease().of(self.catalog, key, self._fill, {name: self._metadata(name) for name in names})
 
     def _fill(self, replica: Replica) -> None:
         for namespace in dict.fromkeys(each.namespace for each in self._created if each.namespace):
@@ -146,7 +153,10 @@ class Admission:
             replica.add_policies(self._policies, self.definitions)
 
     def _add_namespace(self, replica: Replica, name: str) -> None:
-        replica.add_namespace(name, self._namespaces.get(name, {}) | {"labels": self._labels(name)})
+        replica.add_namespace(name, self._metadata(name))
+
+    def _metadata(self, namespace: str) -> dict[str, Any]:
+        return self._namespaces.get(namespace, {}) | {"labels": self._labels(namespace)}
 
     def _ask_refused_policies(self) -> dict[str, str]:
         with self._replica() as replica:

@@ -83,6 +83,7 @@ class Repository:
     def named_files(self) -> set[str]:
         """The names of the inputs that are kustomize's, and so no values for Helm."""
         own = {*self.layout.named, *self.files.kustomizations.values(), *(each.path for each in self.layout.objects)}
+        own.update(filter(self.is_about_flux, self.files))  # such as the values of the Flux Operator's own release
         return {self.files.file(path).name for path in own if path in self.files}
 
     def unit(self, deployment: Deployment, ancestors: tuple[Deployment, ...] | None = None) -> Unit:
