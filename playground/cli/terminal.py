@@ -2,7 +2,6 @@
 
 import re
 import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
@@ -12,6 +11,7 @@ from rich.text import Text
 
 from playground.cli import STARTED
 from playground.cli.diff_printing import diff_lines, totals, without_noise
+from playground.cli.formats.words import few, summary
 from playground.report import Assumption, CheckedRelease, Finding, Fix, Place, Report, Reproduction, Setup
 
 COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
@@ -26,7 +26,8 @@ CULPRITS = {
     "playground": "Chart Playground, not your input",
 }
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-PLACES_SHOWN = 6
+PLACES_SHOWN, FILES_SHOWN = 6, 20
+RELEASES_IN_FULL = 5  # with more, a note takes one line
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -55,14 +56,15 @@ def _print(console: Console, parts: Iterable[Text]) -> None:
 def _report(report: Report, with_diff: bool, with_noise: bool) -> Iterator[Text]:
     setups = [each.setup for each in report.releases] or [report.setup]
     heading = [_setup(report.setup)] if report.setup.chart_name and not report.releases else []
-    if len(files := dict.fromkeys(name for setup in setups for name in setup.files)) > 1:
-        heading.append(f"Read {', '.join(files)}.")
+    if len(files := tuple(dict.fromkeys(name for setup in setups for name in setup.files))) > 1:
+        heading.append(f"Read {few(files, FILES_SHOWN)}.")
     if heading:
         yield plain("\n".join([*heading, ""]), "dim")
     if with_diff:
         yield from (plain(text, style) for diff in report.diff for text, style in diff_lines(diff))
     for finding in report.findings:
-        yield from _finding(finding)
+        is_brief = finding.severity == "info" and len(report.releases) > RELEASES_IN_FULL
+        yield from [_in_brief(finding)] if is_brief else _finding(finding)
     if any(setup.chart_name for setup in setups) or report.status != "failed":
         yield from map(_assumption, report.assumptions)
     if report.reproduction:
@@ -100,6 +102,13 @@ def _release(release: CheckedRelease) -> Text:
     )
 
 
+def _in_brief(note: Finding) -> Text:
+    where = [f"{place.file}:{place.line}" for place in note.locations if place.role == "input"] or [
+        few(note.releases, 2)
+    ]
+    return plain(f"info[{note.rule}]", "bold blue") + plain(f": {note.message}") + plain(f"  {where[0]}", "dim")
+
+
 def _finding(finding: Finding) -> Iterator[Text]:
     colour = COLOURS[finding.severity]
     yield plain(f"{finding.severity}[{finding.rule}]", f"bold {colour}") + plain(f": {finding.message}", "bold")
@@ -108,7 +117,7 @@ def _finding(finding: Finding) -> Iterator[Text]:
     if hidden := len(finding.locations[PLACES_SHOWN:]):
         yield plain(f"  ... and {hidden} more (--json lists them)", "dim")
     notes = {
-        "In": ", ".join(finding.releases),
+        "In": few(finding.releases, FILES_SHOWN),
         "Objects": ", ".join(finding.objects),
         "Cause": finding.explanation,
         "Lies with": CULPRITS[finding.culprit] if finding.severity != "info" else "",
@@ -163,14 +172,7 @@ def _assumption(assumption: Assumption) -> Text:
 
 
 def _summary(report: Report) -> Text:
-    counts = Counter(finding.severity for finding in report.findings)
-    found = [f"{counts[kind]} {kind}{'s' * (counts[kind] > 1)}" for kind in ("error", "warning") if counts[kind]]
-    sentences = [f"{', '.join(found)}."] if found else []
-    if report.status == "failed" and not report.releases:
-        sentences.append("The check failed before it had a verdict.")
-    elif report.status != "complete" or report.verdict == "unchecked":
-        sentences.append("Not everything could be checked.")
+    sentences = [summary(report)]
     if any(finding.fixes and not finding.ambiguous for finding in report.findings):
         sentences.append("--fix applies the proven fixes to your files and to a local chart folder.")
-    clean = ["No errors or warnings."] if report.verdict == "clean" else []
-    return plain(" ".join([*clean, *sentences]), f"bold {VERDICT_COLOURS[report.verdict]}")
+    return plain(" ".join(sentences), f"bold {VERDICT_COLOURS[report.verdict]}")

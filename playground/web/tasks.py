@@ -9,13 +9,23 @@ import msgspec
 from playground import error_boundary, explore, explore_results, tracing, tracing_results
 from playground.charts import uploads
 from playground.charts.reference import FRESH_SECONDS
+from playground.cluster import release_replica
 from playground.report import Report
+from playground.repository import checking, definitions
+from playground.repository.plan import DefinitionsQuestion, FolderRequest, Plan, ReleaseCheck
 from playground.request import CheckRequest, File
 from playground.tools import programs, sandbox
-from playground.web import chart_files, grid, pasted
-from playground.web.engine import services
+from playground.web import chart_files, folders, grid, pasted
+from playground.web.engine import charts, services
 from playground.web.jobs import BACKGROUND, Job, job_kind
-from playground.web.questions import AboutChartEdits, AboutChartFile, AboutCheck, AboutInputLine, AboutRenderedLine
+from playground.web.questions import (
+    AboutChartEdits,
+    AboutChartFile,
+    AboutCheck,
+    AboutInputLine,
+    AboutOutput,
+    AboutRenderedLine,
+)
 
 REUSE_SECONDS = 60  # short, because "the newest version" and a git branch move
 
@@ -71,9 +81,33 @@ def fill_grid(request: CheckRequest, job: Job) -> grid.Grid:
     return replace(empty, cells=tuple(cells))
 
 
-@job_kind(AboutCheck)
-def rendered(about: AboutCheck, job: Job) -> explore_results.Rendered:
-    return explore.rendered(about.check, services(job.signed_in))
+@job_kind(folders.FolderJob, BACKGROUND)
+def check_folder(asked: folders.FolderJob, job: Job) -> folders.CheckedFolder:
+    return folders.check(asked, charts(job.signed_in), services(job.signed_in), job)
+
+
+@job_kind(FolderRequest)
+def plan_folder(request: FolderRequest, job: Job) -> Plan:
+    return folders.plan(request, charts(job.signed_in), services(job.signed_in))
+
+
+@job_kind(ReleaseCheck)
+def check_release(asked: ReleaseCheck, job: Job) -> Report:
+    request, *neighbours = asked.requests
+    try:
+        return checking.check_release(request, services(job.signed_in), neighbours, asked.diff)
+    finally:
+        release_replica()  # there are few, and other clients may be waiting for one
+
+
+@job_kind(DefinitionsQuestion)
+def installed_definitions(asked: DefinitionsQuestion, job: Job) -> list[tuple[str, File]]:
+    return definitions.installed_by(asked.check, services(job.signed_in), asked.kinds)
+
+
+@job_kind(AboutOutput)
+def rendered(about: AboutOutput, job: Job) -> explore_results.Rendered:
+    return explore.rendered(about.check, services(job.signed_in), about.notes)
 
 
 @job_kind(AboutRenderedLine)
