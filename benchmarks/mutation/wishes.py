@@ -64,7 +64,11 @@ def granted(bench: Bench, wishes: list[Wish], rng: random.Random) -> Iterator[Wi
     for wish in rng.sample(wishes, min(len(wishes), MOST_TRIES)):
         with_it = bench.evaluate(bench.request(wish.values))
         without_it = bench.evaluate(bench.request(without(wish.values, [wish.path])))
-        if is_accepted(with_it) and is_accepted(without_it) and not deploys_alike(with_it, without_it):
+        # A filling of the wrong shape can be accepted too, as the text `map[name:x]`.
+        is_sound = is_accepted(with_it) and with_it.render.output.count("map[") <= without_it.render.output.count(
+            "map["
+        )
+        if is_sound and is_accepted(without_it) and not deploys_alike(with_it, without_it):
             yield wish
 
 
