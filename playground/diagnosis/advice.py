@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from playground.common.helm_values import set_name
 from playground.common.values import KeyPath
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key, keys
@@ -17,7 +18,7 @@ def to_set(context: DiagnosisContext, paths: Sequence[KeyPath]) -> str:
     advice = f"Set {keys(paths)}: only you can know its value."
     if neighbours and neighbours[-1].assigned:
         place = neighbours[-1].place
-        return f"{advice} Add `{_set_name(path)}=VALUE` as you set the value on line {place.line} of {place.file}."
+        return f"{advice} Add `{set_name(path)}=VALUE` as you set the value on line {place.line} of {place.file}."
     text = "VALUE"
     for step in reversed(path[depth + 1 :]):
         text = f"[{text}]" if isinstance(step, int) else f"{{{step}: {text}}}"
@@ -26,8 +27,3 @@ def to_set(context: DiagnosisContext, paths: Sequence[KeyPath]) -> str:
         return f"{advice} Add {entry} at the top level of your values."
     place = context.places_of(path[:depth])[0]
     return f"{advice} Add {entry} under {key(path[:depth])}, on line {place.line} of {place.file}."
-
-
-def _set_name(path: KeyPath) -> str:
-    steps = (f"[{step}]" if isinstance(step, int) else "." + step.replace(".", "\\.") for step in path)
-    return "".join(steps).removeprefix(".")

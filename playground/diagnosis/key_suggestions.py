@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import groupby, islice, product
+from math import isclose
 from typing import Any
 
 from rapidfuzz.distance import LCSseq
@@ -25,10 +26,12 @@ from playground.diagnosis.manuals import documented_start
 from playground.evaluate import Evaluation
 from playground.inputs.release import Rename
 from playground.render.defaults import default_values
-from playground.render.templates.outline import generalised
+from playground.render.subcharts import scopes
+from playground.render.templates.outline import Outline, generalised
 from playground.render.templates.reads import ANY, covers
 
 MOST_SUGGESTIONS, MOST_NAMESAKES = 4, 2
+BEGUN_SECTION, ADJACENT_SECTION = 0.04, 0.03  # added to a score
 SWITCHES = ("enabled", "create", "install", "deploy", "enable")
 IMAGE_SYNONYMS = (("repository", "name", "image"), ("tag", "version"))
 COMMON_WORDS = ("name", "type", "key", "value", "path", "port", "url", "id", "mode", "policy", "secret", "host")
@@ -39,6 +42,16 @@ WRAPPERS = ("spec", "values")
 class Suggestion:
     renames: tuple[Rename, ...]
     score: float
+
+
+@dataclass(frozen=True)
+class _Home:
+    target: KeyPath
+    score: float
+    is_arbitrary: bool  # one of many namesakes, in a section that has nothing to do with the key's
+
+    def rank(self) -> tuple[float, str, bool]:
+        return round(self.score, 3), str(self.target[-1]), self.is_arbitrary
 
 
 def suggestions(evaluation: Evaluation, path: KeyPath) -> list[Suggestion]:
@@ -59,21 +72,29 @@ def suggestions(evaluation: Evaluation, path: KeyPath) -> list[Suggestion]:
 def with_siblings(evaluation: Evaluation, suggestion: Suggestion) -> Iterator[Suggestion]:
     """The same move for the other unknown keys beside this one, which is one mistake if it suits them too."""
     first, *others = suggestion.renames
-    if others or not (ending := common_ending(first.path, first.to)):
-        return
-    old, new = first.path[:-ending], first.to[:-ending]
-    unknown = (
-        path for path in unknown_keys(evaluation) if is_within(path[:-1], old) and not overlaps(path, first.path)
-    )
-    moves = (Rename(path, (*new, *path[len(old) :])) for path in unknown)
-    alike = [
-        move
-        for move in moves
-        if move.to in evaluation.renderer.outline.keys
-        and any(each.renames == (move,) for each in suggestions(evaluation, move.path)[:1])
-    ]
-    if alike:
+    unknown = [] if others else [path for path in unknown_keys(evaluation) if not overlaps(path, first.path)]
+    moves = _moved_like if common_ending(first.path, first.to) else _shortened_like
+    if alike := [move for path in unknown for move in moves(evaluation, first, path)]:
         yield Suggestion((first, *alike), suggestion.score)
+
+
+def _moved_like(evaluation: Evaluation, model: Rename, path: KeyPath) -> Iterator[Rename]:
+    ending = common_ending(model.path, model.to)
+    old, new = model.path[:-ending], model.to[:-ending]
+    move = Rename(path, (*new, *path[len(old) :]))
+    if is_within(path[:-1], old) and move.to in evaluation.renderer.outline.keys:
+        yield from (move for each in likeliest(suggestions(evaluation, path)) if each.renames == (move,))
+
+
+def _shortened_like(evaluation: Evaluation, model: Rename, path: KeyPath) -> Iterator[Rename]:
+    """Without the same first words: `dbUser` goes to `auth.user` if `dbName` goes to `auth.name`."""
+    name, kept = str(model.path[-1]), str(model.to[-1])
+    prefix = name[: -len(kept)] if name.lower().endswith(kept.lower()) else ""
+    rest = str(path[-1]).removeprefix(prefix)
+    target = (*model.to[:-1], rest[:1].lower() + rest[1:])
+    is_alike = path[:-1] == model.path[:-1] and rest != path[-1]
+    if is_alike and target in evaluation.renderer.outline.keys and not _is_taken(evaluation, target, path):
+        yield Rename(path, target)
 
 
 def unknown_keys(evaluation: Evaluation) -> list[KeyPath]:
@@ -81,7 +102,12 @@ def unknown_keys(evaluation: Evaluation) -> list[KeyPath]:
     outline = evaluation.renderer.outline
     release = evaluation.release
     paths = (setting.path for setting in release.settings if not (setting.anchored or release.has_unknown_key(setting)))
-    return list(dict.fromkeys(path[: len(start) + 1] for path in paths if (start := outline.known_start(path)) != path))
+    starts = (path[:length] for path in paths for length in _first_unknown_step(outline, path))
+    return list(dict.fromkeys(starts))
+
+
+def _first_unknown_step(outline: Outline, path: KeyPath) -> list[int]:
+    return [length for length in range(1, len(path) + 1) if not outline.names(path[:length])][:1]
 
 
 def written_lists(evaluation: Evaluation) -> list[KeyPath]:
@@ -95,6 +121,19 @@ def key_above(values: Tree, path: KeyPath) -> KeyPath | None:
     names = list(siblings) if isinstance(siblings := value_at(values, path[:-1]), dict) else []
     index = names.index(path[-1]) if path[-1] in names else 0
     return (*path[:-1], names[index - 1]) if index else None
+
+
+def slid_out_of(evaluation: Evaluation, section: KeyPath) -> KeyPath | None:
+    """The key just below a section that was left with nothing after its colon, if the chart has none like it there."""
+    values = evaluation.release.values
+    if not any(
+        each.path == section and each.value is None and not each.written for each in evaluation.release.settings
+    ):
+        return None
+    siblings = value_at(values, section[:-1])
+    below = ((*section[:-1], name) for name in siblings) if isinstance(siblings, dict) else ()
+    stray = next((each for each in below if key_above(values, each) == section), None)
+    return stray if stray and not evaluation.renderer.outline.names_key(stray) else None
 
 
 def _without_prefix(evaluation: Evaluation, path: KeyPath) -> Iterator[Suggestion]:
@@ -174,8 +213,7 @@ def _for_subtree(evaluation: Evaluation, path: KeyPath, least: float = LEAST_LIK
         # The key itself may be a level too many, with each child belonging somewhere else.
         least = LEAST_LIKENESS if str(path[-1]).lower() in (*WRAPPERS, evaluation.chart.name) else SAME_WORD
         options = (_for_subtree(evaluation, (*path, key), least) for key in value)
-        best = [max(suggestions, key=lambda suggestion: suggestion.score, default=None) for suggestions in options]
-        if len(placed := [suggestion for suggestion in best if suggestion]) == len(best):
+        for placed in _readings([likeliest(list(each)) for each in options]):
             renames = tuple(rename for suggestion in placed for rename in suggestion.renames)
             parents = {each.to[:-1] if each.path == (*path, each.to[-1]) else () for each in renames}
             if len(parents) == 1 and len(parent := parents.pop()) == len(path):
@@ -183,7 +221,38 @@ def _for_subtree(evaluation: Evaluation, path: KeyPath, least: float = LEAST_LIK
             yield Suggestion(renames, sum(suggestion.score for suggestion in placed) / len(placed) - 0.05)
 
 
+def likeliest(options: list[Suggestion]) -> list[Suggestion]:
+    """All that share the best score."""
+    best = max((each.score for each in options), default=0)
+    return [each for each in options if isclose(each.score, best)]
+
+
+def _readings(homes: list[list[Suggestion]]) -> list[tuple[Suggestion, ...]]:
+    """One home for each of a section's keys: in the same section where that can be, and else in any."""
+    by_parent = [{each.renames[0].to[:-1]: each for each in options} for options in homes]
+    shared = [parent for parent in by_parent[0] if all(parent in each for each in by_parent)]
+    together = [tuple(each[parent] for each in by_parent) for parent in shared]
+    return together or list(islice(product(*homes), MOST_SUGGESTIONS))
+
+
 def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Suggestion]:
+    """A section that the user has begun puts its key first, but does not rule out a namesake that is as near."""
+    values, homes = evaluation.release.values, list(_homes(evaluation, path, least))
+    for _, group in groupby(sorted(homes, key=_Home.rank), _Home.rank):
+        alike = sorted(group, key=lambda home: -_sections_begun(values, path, home.target))
+        bonus = BEGUN_SECTION * _sections_begun(values, path, alike[0].target)
+        if alike[0].is_arbitrary and not bonus:
+            continue
+        above = key_above(values, path)
+        # Lines that lack their indentation are just below their section. At the top, they may be meant for all.
+        adjacent = [home for home in alike if above and is_within(home.target[:-1], above)]
+        shared = [home for home in alike if len(path) == 1 and home.target[0] == "global"]
+        for home in alike:
+            is_ahead = bool(adjacent) and home in (*adjacent, *shared)
+            yield Suggestion((Rename(path, home.target),), home.score + bonus + ADJACENT_SECTION * is_ahead)
+
+
+def _homes(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[_Home]:
     outline, values, name = evaluation.renderer.outline, evaluation.release.values, path[-1]
     if not isinstance(name, str):
         return
@@ -205,10 +274,7 @@ def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Su
             continue
         fit = sum(_fit(evaluation, each) for each in inner) / len(inner)
         steps_apart, unrelated = _distance(path[:-1], target[:-1])
-        spelling, closeness = scores[str(key[-1])], _closeness(values, path, target)
-        # Among many namesakes, one in a section that the user never mentioned is an arbitrary pick.
-        if unrelated and not closeness and namesakes[key[-1]] > MOST_NAMESAKES:
-            continue
+        spelling = scores[str(key[-1])]
         if steps_apart > 1 and not isinstance(value, dict | list) and _may_be_entry_above(evaluation, path):
             continue
         if isinstance(value, dict) and _is_foreign(value, default, spelling, steps_apart):
@@ -216,7 +282,7 @@ def _for_key(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[Su
         score = spelling + 0.5 * fit - 0.1 * steps_apart - 0.25 * unrelated
         most_steps = 0 if isinstance(value, bool) else 1  # elsewhere, a switch with a word more is another switch
         if score >= 0.95 and (spelling >= SAME_WORD or steps_apart <= most_steps):
-            yield Suggestion((Rename(path, target),), score + closeness)
+            yield _Home(target, score, unrelated and namesakes[key[-1]] > MOST_NAMESAKES)
 
 
 def _keeps_only_common_word(name: str, target: KeyPath) -> bool:
@@ -237,7 +303,10 @@ def _is_other_component(evaluation: Evaluation, path: KeyPath, target: KeyPath) 
     depth = next((depth for depth, (own, other) in enumerate(zip(path, target, strict=False)) if own != other), 0)
     own, other = (value_at(defaults, each[: depth + 1]) for each in (path, target))
     are_sections = isinstance(own, dict) and own and isinstance(other, dict) and len(target) > depth + 1
-    return bool(are_sections) and all(likeness(str(step), str(target[depth])) < SAME_WORD for step in path[depth:])
+    # A parent chart often has a section of its own for a subchart, under a shorter name.
+    is_subchart = any(scope.prefix == target[: depth + 1] for scope in scopes(evaluation.chart))
+    least = LEAST_LIKENESS if is_subchart else SAME_WORD
+    return bool(are_sections) and all(likeness(str(step), str(target[depth])) < least for step in path[depth:])
 
 
 def _likeness_in(chart: str, written: str, known: str) -> float:
@@ -285,13 +354,10 @@ def _switches_the_same(values: Tree, path: KeyPath, target: KeyPath) -> bool:
     return is_begun and (target[:-1] == path[:-2] or is_within(target, path[:-1]))
 
 
-def _closeness(values: Tree, path: KeyPath, target: KeyPath) -> float:
-    """A section that the user has begun is a likelier place, and the one just above the key the likeliest."""
+def _sections_begun(values: Tree, path: KeyPath, target: KeyPath) -> int:
+    """How many of the sections that the key would enter the user has written."""
     new_parents = [target[:length] for length in range(1, len(target)) if not is_within(path, target[:length])]
-    begun = [parent for parent in new_parents if value_at(values, parent) is not MISSING]
-    siblings = list(value_at(values, path[:-1]))
-    above = (*path[:-1], siblings[siblings.index(path[-1]) - 1])
-    return 0.04 * len(begun) + 0.03 * (above in begun)
+    return sum(value_at(values, parent) is not MISSING for parent in new_parents)
 
 
 def _fit(evaluation: Evaluation, path: KeyPath) -> float:

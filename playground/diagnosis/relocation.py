@@ -56,6 +56,16 @@ def one_level_up(context: DiagnosisContext, path: KeyPath) -> Iterator[KeyPath]:
         yield target
 
 
+def outer_namesake(context: DiagnosisContext, path: KeyPath) -> KeyPath | None:
+    """For a number or a boolean in a map of free names: the unset key beside that map, of the same name and type."""
+    value, target = context.written(path), (*path[:-2], path[-1])
+    if len(path) < 2 or not isinstance(value, int | float) or context.evaluation.renderer.outline.names_key(path):
+        return None
+    default = context.default(target)
+    is_alike = isinstance(default, int | float) and isinstance(default, bool) == isinstance(value, bool)
+    return target if is_alike and context.written(target) is MISSING else None
+
+
 def for_unknown_field(context: DiagnosisContext, violation: Violation, path: KeyPath) -> Iterator[KeyPath]:
     """For a key that is passed on as a field which Kubernetes does not have. The likeliest first."""
     assert violation.document

@@ -193,10 +193,10 @@ def _margin(line: Line) -> int:
 
 
 def _likely_widths(line: Line) -> list[int]:
-    """Under the key above, beside the line above, beside one of its parents or, last, a level deeper than it is."""
+    """Under the key above, beside the line above or a parent, in a list that is open or, last, a level deeper."""
     document, number = line
     above = [text for text in document.lines[: number - 1] if text.strip() and not text.lstrip().startswith("#")]
-    widths = []
+    widths, dashes = [], []
     deepest = None
     for text in reversed(above):
         indent = len(text) - len(text.lstrip())
@@ -204,5 +204,7 @@ def _likely_widths(line: Line) -> list[int]:
             opens = deepest is None and text.rstrip().endswith((":", "|", "|-", ">", ">-"))
             key_column = len(text) - len(text.lstrip(" -"))
             widths += [key_column + 2] if opens else [key_column, indent]
+            dashes += [indent] if key_column > indent else []
             deepest = indent
-    return [*dict.fromkeys(widths[:4]), _margin(line) + 2]
+    is_item = document.lines[number - 1].lstrip().startswith("- ")
+    return [*dict.fromkeys([*widths[:4], *(dashes if is_item else [])]), _margin(line) + 2]

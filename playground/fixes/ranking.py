@@ -4,6 +4,7 @@ from rapidfuzz.distance import Levenshtein
 
 from playground.common.names import likeness
 from playground.common.values import MISSING, KeyPath, same, up_to_list, value_at
+from playground.diagnosis.relocation import outer_namesake
 from playground.fixes.change import EMPTY, Change, Pair, differing_steps, text_of
 
 # Mending what is written is nearer than a patch to the chart, and that is nearer than deciding for the user.
@@ -24,7 +25,7 @@ def distance(change: Change) -> float:
         return 0
     return (
         max((_between_paths(old, new) for old, new in moves), default=0)
-        + max((_between_texts(pair) for pair in change.mended if not pair.is_moved), default=0)
+        + max((_between_texts(change, pair) for pair in change.mended if not pair.is_moved), default=0)
         + max((EMPTY_DROPPED if each.value in EMPTY else DROPPED for each in change.dropped), default=0)
         + (PATCHED if change.is_patch else 0)
         + (AGAINST_CHART if _goes_against_chart(change) else 0)
@@ -66,8 +67,9 @@ def _between_paths(old: KeyPath, new: KeyPath) -> float:
     return RESHAPED if len(own) < len(old) or len(other) < len(new) else LEVEL * min(len(own) + len(other), 2)
 
 
-def _between_texts(pair: Pair) -> float:
+def _between_texts(change: Change, pair: Pair) -> float:
     if pair.keeps_text:
-        return RETYPED
+        # One that has the right type for a key one level up may as well be indented too far.
+        return LEVEL if change.fault.kind == "type" and outer_namesake(change.context, pair.old.path) else RETYPED
     is_close = Levenshtein.normalized_distance(text_of(pair.old).lower(), text_of(pair.new).lower()) <= 0.5
     return RESPELT if is_close else REWORDED

@@ -21,7 +21,8 @@ NAMES = (
     # Causes that another rule would put in vaguer words
     *("not-checked", "vendor-suffix", "wrong-scope", "piped-template", "bad-call"),
     *("misplaced-dash", "broken-block"),
-    *("lost-setting", "displaced-setting", "wrapper-values", "index-as-key", "block-for-switch", "forgotten-global"),
+    *("lost-setting", "displaced-setting", "wrapper-values", "index-as-key", "keys-dropped"),
+    *("block-for-switch", "forgotten-global"),
     *("value-not-literal", "list-gap", "unescaped-dots", "braces-in-value", "unevaluated-template"),
     *("wrong-format-verb", "misspelt-in-template", "unprinted-value", "dropped-hook"),
     # Types, keys and shapes

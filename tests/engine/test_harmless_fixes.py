@@ -13,8 +13,8 @@ SIDECAR = pod(
     "  - {name: b, image: b, resources: {{ toJson .Values.sidecar.resources }} }",
     "  {{- end }}",
 ) | defaults("resources: {}", "sidecar: {enabled: false, resources: {limits: {memory: 64Mi}}}")
-TWO_PARTS = data('  a: "{{ .Values.api.workers }} {{ .Values.web.workers }}"') | defaults(
-    "api: {workers: 1}", "web: {workers: 1}"
+TWO_PARTS = data('  a: "{{ .Values.api.workers }} {{ .Values.web.workers }} {{ .Values.web.zone }}"') | defaults(
+    "api: {workers: 1}", "web: {workers: 1, zone: a}"
 )
 TOLERATIONS = pod(
     "  nodeSelector:",
@@ -92,6 +92,28 @@ MENDED = {
         "livenessProbe:\nhttpGet:\n  port: 81\n",
         {},
         "livenessProbe:\n  httpGet:\n    port: 81\n",
+    ),
+    "a map of flags whose keys are lost without a word": (
+        "args:\n  level: debug\n",
+        data("  a: run{{ range .Values.args }} {{ . }}{{ end }}") | defaults("args: []"),
+        "args:\n  - --level=debug\n",
+    ),
+    "a key that slid out of a section which the template asks": (
+        "global:\nstage: prod\n",
+        data("  a: x{{ if .Values.global.zone }}y{{ end }}", "  b: {{ tpl .Values.line . }}")
+        | defaults("line: '{{ toJson .Values.global | quote }}'", "global: {zone: ''}"),
+        "global:\n  stage: prod\n",
+    ),
+    "a switch among the labels of its section": (
+        "job:\n  labels:\n    tier: gold\n    enabled: true\n",
+        data("  {{- if .Values.job.enabled }}", "  {{- toYaml .Values.job.labels | nindent 2 }}", "  {{- end }}")
+        | defaults("job: {enabled: false, labels: {}}"),
+        "job:\n  labels:\n    tier: gold\n  enabled: true\n",
+    ),
+    "a key just below one of two sections that read it": (
+        "web:\n  zone: north\nworkers: 3\n",
+        TWO_PARTS,
+        "web:\n  zone: north\n  workers: 3\n",
     ),
     "a safer setting, misspelt": (
         "securityContext:\n  runAsNonRot: true\n",
@@ -174,6 +196,25 @@ def test_two_equally_good_readings_are_both_offered(engine):
         "Move `workers` to `api.workers`",
         "Move `workers` to `web.workers`",
     ]
+
+
+TWO_READINGS = {
+    "one of the homes is in a section that was begun": ("web:\n  zone: north\nlogLevel: a\nworkers: 3\n", TWO_PARTS),
+    "a section whose only key has two homes": ("pool:\n  workers: 3\nweb:\n  zone: north\n", TWO_PARTS),
+    "a key just below a section may be meant for all": (
+        "web:\n  zone: north\nworkers: 3\n",
+        data('  a: "{{ .Values.global.workers }} {{ .Values.web.workers }} {{ .Values.web.zone }}"')
+        | defaults("global: {workers: 1}", "web: {workers: 1, zone: a}"),
+    ),
+    "a number among annotations that has a namesake beside them": ("podAnnotations:\n  a: b\n  replicaCount: 3\n", {}),
+}
+
+
+@pytest.mark.parametrize("name", TWO_READINGS)
+def test_a_hint_does_not_choose_between_readings_that_are_as_near(engine, name):
+    (finding,) = faults(engine.check(on_sample(*TWO_READINGS[name])))
+
+    assert finding.ambiguous and len(finding.fixes) == 2
 
 
 @pytest.mark.parametrize("name", STAND_INS)

@@ -11,7 +11,7 @@ from playground.common.values import MISSING, KeyPath, common_ending, is_within,
 from playground.diagnosis.complaints import AdditionalProperty, KeyMoved, NilPointer
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches
-from playground.diagnosis.key_suggestions import Suggestion, suggestions, unknown_keys, with_siblings
+from playground.diagnosis.key_suggestions import Suggestion, likeliest, suggestions, unknown_keys, with_siblings
 from playground.diagnosis.manuals import named_successors
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.relocation import one_level_down, relocation
@@ -29,7 +29,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     # Where the right key brings a fault of its own to light, a far-fetched one must not win by being provable.
     is_sure = bool(ranked) and context.fault.kind == "no-effect" and _is_respelling(ranked[0])
     ranked = [suggestion for suggestion in ranked if not is_sure or suggestion.score > ranked[0].score - RIVALS_MARGIN]
-    ranked = [each for best in ranked[:1] for each in with_siblings(context.evaluation, best)] + ranked
+    ranked = [each for best in likeliest(ranked) for each in with_siblings(context.evaluation, best)] + ranked
     # Places that are as likely as each other are all offered, since only the user can choose.
     for (_, paths), alike in groupby(
         ranked, lambda suggestion: (round(suggestion.score, 3), [each.path for each in suggestion.renames])

@@ -1,9 +1,11 @@
 """A template calls a function with the wrong arguments.
 
 Go checks this only when the action runs, so the mistake waits in a branch until some value leads there: an argument too
-many or too few, a call without its parentheses, a comparison without its `eq`, or a text where a boolean is due.
+many or too few, a call without its parentheses, a comparison without its `eq`, a text where a boolean is due, or a bare
+dot for a named template that takes a `dict`.
 """
 
+import re
 from collections.abc import Iterator
 
 from playground.diagnosis import patches
@@ -12,6 +14,8 @@ from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
 from playground.render.templates.parser import Command, Token
+
+CONTEXT = re.compile(r"\$?\.(context|ctx|root)\b")
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
@@ -26,6 +30,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
                     culprit="chart",
                     places=[context.evaluation.renderer.outline.place(use, "fails here")],
                 )
+    yield from _without_context(context) if failure and not failure.raised else ()
 
 
 def _candidates(fault: Fault, token: Token, command: Command) -> Iterator[Candidate]:
@@ -47,8 +52,31 @@ def _candidates(fault: Fault, token: Token, command: Command) -> Iterator[Candid
     if fault.says(NotAFunction) and len(operands) == 2 and command.function[0] in ".$" and not token.prints:
         yield patch("compare with `eq`", command.start, command.start, "eq ")
     if (argument := fault.says(WrongArgument)) and (argument.expected, argument.got) == ("bool", "string"):
-        for last in (each for each in operands[3:] if command.function == "ternary" and "include" in each.text):
-            yield patch("compare the text with `true`", last.start, last.end, f'(eq (toString {last.text}) "true")')
+        for last in operands[3:] if command.function == "ternary" else ():
+            if "include" in last.text:
+                text = f'(eq (toString {last.text}) "true")'
+                yield patch("compare the text with `true`", last.start, last.end, text)
+            elif any(each.text in last.text for each in operands[1:3] if each.text[0] in ".$"):
+                # The text is one of the two results, so the question is whether there is one.
+                yield patch("ask whether the text is set", last.start, last.end, f"(not (empty {last.text}))")
+
+
+def _without_context(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    """A named template takes a map with the top of the chart in it, and is handed the top itself."""
+    outline = context.evaluation.renderer.outline
+    for use in context.uses:
+        for call in (each for each in use.token.calls("include", "template") if each.texts[2:] in (["."], ["$"])):
+            name, dot = call.texts[1][1:-1], call.operands[2]
+            words = (word for each in outline.defines.get(name, ()) for word in each.token.words)
+            if len(fields := {match[1] for word in words if (match := CONTEXT.match(word))}) == 1:
+                argument = f'(dict "{fields.pop()}" {dot.text})'
+                yield Diagnosis(
+                    f"The template passes `{dot.text}` to `{name}`, which takes `{argument}`.",
+                    f"This is a bug in the chart. {context.fault.message}",
+                    [patches.patch(f"pass `{argument}`", use.token, use.token.replaced(dot.start, dot.end, argument))],
+                    culprit="chart",
+                    places=[outline.place(use, "passes the wrong argument")],
+                )
 
 
 RULE = Rule(

@@ -61,9 +61,10 @@ def _in_named_template(context: DiagnosisContext) -> Iterator[Diagnosis]:
     outline = context.evaluation.renderer.outline
     for violation in (each for each in context.fault.violations[:1] if each.field):
         inner = outline.with_callees(each for use in context.uses[:1] for each in outline.with_assignments(use))
+        openings = tuple(f"{space}{violation.field[-1]}: " for space in " \n")
         for before, use in pairwise(inner):
             is_bare = use.token.kind == "print" and not ALREADY_SAFE & set(use.token.words)
-            if is_bare and before.token.kind == "text" and before.token.body.endswith(f" {violation.field[-1]}: "):
+            if is_bare and before.token.kind == "text" and f" {before.token.body}".endswith(openings):
                 yield Diagnosis(
                     f"The template prints `{violation.field[-1]}` without `quote`, so YAML does not read it as text.",
                     "Quotes in your values are gone when a template prints the value; it has to add its own.",

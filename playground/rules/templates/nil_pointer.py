@@ -11,10 +11,12 @@ from playground.common.values import MISSING, KeyPath, value_at
 from playground.diagnosis import patches
 from playground.diagnosis.complaints import NilPointer
 from playground.diagnosis.context import DiagnosisContext
+from playground.diagnosis.key_suggestions import slid_out_of
 from playground.diagnosis.phrases import key, keys
 from playground.diagnosis.references import slips_behind
+from playground.diagnosis.relocation import relocation
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
-from playground.inputs.release import Put
+from playground.inputs.release import Put, Rename
 from playground.render.templates.reads import ANY
 
 BUILT_IN = re.compile(r".*\.(?:Values|Release|Chart|Capabilities|Files|Template)")
@@ -36,7 +38,10 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     optional = use.token.kind in ("if", "else", "with", "range") or "default" in use.token.words
     # Where the template names the wrong thing, allowing for that would only hide it.
     optional = optional and not BUILT_IN.fullmatch(parent) and not any(slips_behind(context))
-    candidates = []
+    # So would it hide that the block's own keys have slid out of it.
+    strays = {stray: path for path in missing if (stray := slid_out_of(context.evaluation, path))}
+    optional = optional and not strays
+    candidates = [relocation(Rename(stray, (*path, stray[-1]))) for stray, path in strays.items()]
     if optional and missing:
         own = context.evaluation.renderer.changed({path: {} for path in missing})
         value_edits = tuple(
