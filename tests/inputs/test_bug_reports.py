@@ -102,6 +102,24 @@ def test_inputs_are_told_from_defaults_output_and_workarounds(form):
     assert release.reported_error == "Error: INSTALLATION FAILED: cannot unmarshal bool"
 
 
+@pytest.mark.parametrize(
+    ("lead_in", "failing"), [("I fixed it by changing", "old"), ("It broke when I changed", "new")]
+)
+def test_of_two_blocks_the_one_that_failed_counts(lead_in, failing):
+    report = f"### What happened\n\n{lead_in}\n\n```yaml\nmode: old\n```\n\nto\n\n```yaml\nmode: new\n```\n"
+    assert read(report).values == {"mode": failing}
+
+
+def test_a_command_outranks_a_deployer_named_in_prose():
+    report = "### What happened\n\nIt is for Argo CD, and ArgoCD needs it.\n\n```\nhelm install a b/c --set d=e\n```\n"
+    assert read(report).deployer.name.startswith("helm")
+
+
+def test_assignments_in_prose_count_up_to_the_remedy():
+    report = "### What happened\n\nI set a.b = true and `c.d=2`, and it fails.\n\nAs a workaround, set e.f = 1.\n"
+    assert read(report).values == {"a": {"b": True}, "c": {"d": 2}}
+
+
 def test_the_reported_version_goes_with_a_given_repository_but_not_with_an_archive():
     assert read(REPORT, chart="https://charts.example.com/web").chart.version == "4.2.1"
     assert read(REPORT, chart="https://charts.example.com/web-1.0.0.tgz").chart.version == ""
