@@ -140,6 +140,17 @@ LEFT_ALONE = {
         )
         | defaults("inMemory: false", "size: 2Gi"),
     ),
+    "a volume that only fits another key without its name": (
+        "extraVolumes:\n  - name: more\n    existingClaim: data\nmounts: [more]\n",
+        pod(
+            "  volumes:",
+            "  {{- range .Values.mounts }}",
+            "  - {name: {{ . }}, emptyDir: {}}",
+            "  {{- end }}",
+            "  {{- with .Values.extraPodVolumes }}{{ toYaml . | nindent 2 }}{{ end }}",
+        )
+        | defaults("mounts: []", "extraPodVolumes: []"),
+    ),
     "a map among annotations": ("podAnnotations:\n  store:\n    bucket: logs\n", {}),
     "a merge conflict": ("logLevel: a\n<<<<<<< ours\n  replicaCount: 2\n=======\n>>>>>>> theirs\n", {}),
     "a Jinja template": ("image:\n{% if pinned %}\n  tag: v2\n{% endif %}\n", {}),

@@ -15,6 +15,7 @@ ON_INPUT: tuple[Postcondition, ...] = (
     text.keeps_secrets,
     values.says_what_was_meant,
     values.keeps_list_items,
+    values.keeps_item_names,
     values.keeps_meanings,
     security.keeps_secure_values,
 )

@@ -41,6 +41,12 @@ def keeps_list_items(change: Change) -> bool:
     return all(_are_nested(new - {()}) for new in items.values())
 
 
+def keeps_item_names(change: Change) -> bool:
+    """An item of a list loses its name only along with all its other values."""
+    staying = {_item(pair.old.path) for pair in [*change.kept, *change.mended]} - {()}
+    return not any(each.path[-1] == "name" and each.value and each.path[:-1] in staying for each in change.dropped)
+
+
 def keeps_meanings(change: Change) -> bool:
     """No key becomes its own negation."""
     moves = {differing_steps(pair.old.path, pair.new.path) for pair in change.mended if pair.is_moved}
