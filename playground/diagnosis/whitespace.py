@@ -51,8 +51,10 @@ def indentation_patches(context: DiagnosisContext) -> Iterator[WhitespacePatch]:
     for line in context.lines[:1] if context.fault.broken else ():
         for use, suspect in list(_suspects(context, _deeper_block_above(line)).items())[:MOST_ACTIONS]:
             yield from (patch(use, line, *each) for each in _repairs(context, use.token, suspect, [_margin(line)]))
+        for above in _deeper_block_above(line):
+            yield from _of_text(context, above, [_margin(line)]) if _is_item(above) and _is_item(line) else ()
     for line in context.lines[:2] if context.fault.broken else ():
-        yield from _of_text(context, line)
+        yield from _of_text(context, line, _likely_widths(line)[:-1])
 
 
 def line_break_patches(context: DiagnosisContext) -> Iterator[WhitespacePatch]:
@@ -140,12 +142,12 @@ def _repairs(
         yield _untrimmed(token, token.end - 3)
 
 
-def _of_text(context: DiagnosisContext, line: Line) -> Iterator[WhitespacePatch]:
+def _of_text(context: DiagnosisContext, line: Line, margins: list[int]) -> Iterator[WhitespacePatch]:
     """An entry of the template's own text, at the margins nearest to its present one."""
     if not (block := block_of_line(context, line)):
         return
     use = context.origins_of([line])[0].use
-    deltas = sorted((each - _margin(line) for each in _likely_widths(line)[:-1] if each != _margin(line)), key=abs)
+    deltas = sorted((each - _margin(line) for each in margins if each != _margin(line)), key=abs)
     for delta in [each for each in deltas if block.head.column + each >= 0][:MOST_TEXT_WIDTHS]:
         width = block.head.column + delta
         reason = f"indents a line by {block.head.column} where {width} is needed"
@@ -173,7 +175,9 @@ def _with_key_line(context: DiagnosisContext, use: Use) -> Iterator[tuple[str, C
 def _is_missing_field(context: DiagnosisContext, name: str) -> bool:
     evaluation, places = context.evaluation, (("spec", name), ("spec", "template", "spec", name))
     documents = [each for each in context.fault.documents[:1] if f" {name}:" not in each.text]
-    return any(evaluation.cluster.field_schema(each, field, evaluation.crds) for each in documents for field in places)
+    return any(
+        evaluation.cluster.field_schema(each, field, evaluation.known_crds) for each in documents for field in places
+    )
 
 
 def _deeper_block_above(line: Line) -> list[Line]:
@@ -185,6 +189,10 @@ def _deeper_block_above(line: Line) -> list[Line]:
             break
         first = [earlier]
     return first
+
+
+def _is_item(line: Line) -> bool:
+    return line[0].lines[line[1] - 1].lstrip().startswith("- ")
 
 
 def _margin(line: Line) -> int:
@@ -206,5 +214,4 @@ def _likely_widths(line: Line) -> list[int]:
             widths += [key_column + 2] if opens else [key_column, indent]
             dashes += [indent] if key_column > indent else []
             deepest = indent
-    is_item = document.lines[number - 1].lstrip().startswith("- ")
-    return [*dict.fromkeys([*widths[:4], *(dashes if is_item else [])]), _margin(line) + 2]
+    return [*dict.fromkeys([*widths[:4], *(dashes if _is_item(line) else [])]), _margin(line) + 2]

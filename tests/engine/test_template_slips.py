@@ -137,6 +137,21 @@ PATCHED = {
         "stray-text",
         "+  {{- end }}\n",
     ),
+    "a letter at the margin": ("{}\n", pod("s  os:", "    name: linux", "  hostname: a"), "stray-text", "+  os:\n"),
+    "a loop whose items are deeper than the rest of their list": (
+        "args: [a]\n",
+        pod(
+            *INIT,
+            "    args:",
+            "    {{- range .Values.args }}",
+            '        - "{{ . }}"',
+            "    {{- end }}",
+            "    - b",
+            "    - c",
+        ),
+        "bad-indentation",
+        '+    - "{{ . }}"\n',
+    ),
     "a variable without braces": (
         "hosts: [a]\n",
         pod("  {{- range $host := .Values.hosts }}", "  hostname: $host", "  {{- end }}"),

@@ -1,4 +1,4 @@
-"""The template prints text that was not meant: a key twice, a character after an action, or a variable's name.
+"""The template prints text that was not meant: a key twice, a stray character, or a variable's name.
 
 An edit that was half made leaves `name: name: web`, `{{- end }}:`, or `$name` without its `{{ }}`.
 """
@@ -13,11 +13,22 @@ from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
 from playground.render.sourcemap.trace import Origin
 
 EXPRESSION = re.compile(r"\$?\.Values(?:\.\w+)+|\$\w+")
-LEFTOVER = re.compile(r"""^[ -]*([\w./-]+): +(?P<key>\1: +)|\}\}(?P<mark>[:}"',;)])[ \r]*$""", re.MULTILINE)
+AT_MARGIN = r"^(?P<letter>\w)(?= {2,}[\w-]+:)"
+LEFTOVER = re.compile(
+    rf"""^[ -]*([\w./-]+): +(?P<key>\1: +)|\}}\}}(?P<mark>[:}}"',;)])[ \r]*$|{AT_MARGIN}""", re.MULTILINE
+)
+ACTION = re.compile(r"\{\{.*?\}\}")
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
-    origins = context.origins_of(context.lines[:3])
+    # A letter at the margin starts a new top-level key, and the parser gives up only at the next one.
+    earlier = [
+        (document, number)
+        for document in context.fault.broken[:1]
+        for number, text in enumerate(document.lines, 1)
+        if re.match(AT_MARGIN, text)
+    ]
+    origins = context.origins_of([*earlier[:1], *context.lines[:3]])
     yield from _without_braces(context, origins) if context.fault.violations else _leftovers(context, origins)
 
 
@@ -45,7 +56,7 @@ def _leftovers(context: DiagnosisContext, origins: list[Origin]) -> Iterator[Dia
         for match in LEFTOVER.finditer(file.text, start, end):
             first, last = match.span(match.lastgroup or 0)
             line = file.text[slice(*patches.line_span(file.text, first))]
-            if token.start <= first < token.end and not (match["mark"] == ":" and "{{-" not in line):
+            if token.start <= first < token.end and not _is_meant(match["mark"], line):
                 text = file.text[first:last].strip()
                 yield Diagnosis(
                     f"The template has a stray `{text}`.",
@@ -54,6 +65,16 @@ def _leftovers(context: DiagnosisContext, origins: list[Origin]) -> Iterator[Dia
                     culprit="chart",
                     places=[place_at(file, first, last, "template", "stray")],
                 )
+
+
+def _is_meant(mark: str | None, line: str) -> bool:
+    """The colon after a key that an action prints, or a mark that closes what the line opened."""
+    text = ACTION.sub("", line)
+    if mark in ('"', "'"):
+        return text.count(mark) % 2 == 0
+    if mark in (")", "}"):
+        return text.count(mark) <= text.count("(" if mark == ")" else "{")
+    return mark == ":" and "{{-" not in line
 
 
 RULE = Rule(
