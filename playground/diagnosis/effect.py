@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from playground.common.caches import Cache
 from playground.common.values import KeyPath, Tree, is_within, merged, value_at, without
 from playground.diagnosis.bisect import passing
-from playground.diagnosis.key_suggestions import SWITCHES
+from playground.diagnosis.key_homes import SWITCHES
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
 from playground.manifests.objects import decoded

@@ -9,9 +9,9 @@ from playground.cluster.violation import Violation
 from playground.common.names import likeness, nearest_names, words
 from playground.common.values import MISSING, KeyPath, leaves, overlaps, same, up_to_list, value_at
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.key_suggestions import key_above
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate
+from playground.diagnosis.written_keys import key_above
 from playground.inputs.release import Rename
 from playground.manifests.document import Document
 from playground.manifests.kube_object import mapping

@@ -7,9 +7,9 @@ from typing import Any
 
 from playground.common.values import KeyPath, value_at
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.key_suggestions import written_lists
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis
+from playground.diagnosis.written_keys import written_lists
 from playground.evaluate import Evaluation
 from playground.render.defaults import default_places, default_values
 

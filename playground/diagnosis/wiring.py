@@ -56,7 +56,7 @@ def _site(context: DiagnosisContext, document: Document, name: str, qualifiers: 
     }
     asked = [level for level in levels if level in qualifiers] or list(levels)
     for parent in (each for level in asked for each in levels[level]):
-        schema = context.evaluation.cluster.field_schema(document, parent, context.evaluation.crds)
+        schema = context.evaluation.cluster.field_schema(document, parent, context.evaluation.known_crds)
         is_metadata = parent[-1:] == ("metadata",)
         fields = METADATA if is_metadata else schema.properties if schema else ()
         if name in fields and isinstance(value_at(document.data, parent), dict):

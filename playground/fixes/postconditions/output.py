@@ -8,7 +8,7 @@ from itertools import pairwise
 from playground.common.names import SAME_WORD, likeness, nearest_names, words
 from playground.common.values import KeyPath, is_within, value_at
 from playground.diagnosis.faults import refusals
-from playground.diagnosis.key_suggestions import SWITCHES
+from playground.diagnosis.key_homes import SWITCHES
 from playground.fixes.change import EMPTY, Change
 from playground.inputs.release import Setting
 from playground.manifests.document import Document

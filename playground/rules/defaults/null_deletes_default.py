@@ -10,11 +10,12 @@ from playground.common.values import MISSING, KeyPath, is_within, overlaps, valu
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_without
 from playground.diagnosis.faults import Fault, value_fault
-from playground.diagnosis.key_suggestions import key_above, suggestions
+from playground.diagnosis.key_suggestions import suggestions
 from playground.diagnosis.patches import line_span, offset_of_line
 from playground.diagnosis.phrases import key
 from playground.diagnosis.relocation import relocation
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.diagnosis.written_keys import key_above
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put, Remove, Rename, Setting
 from playground.render.defaults import default_places, default_values

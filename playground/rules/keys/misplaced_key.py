@@ -11,12 +11,13 @@ from playground.common.values import MISSING, KeyPath, common_ending, is_within,
 from playground.diagnosis.complaints import AdditionalProperty, KeyMoved, NilPointer
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches
-from playground.diagnosis.key_suggestions import Suggestion, likeliest, suggestions, unknown_keys, with_siblings
+from playground.diagnosis.key_suggestions import Suggestion, likeliest, suggestions, with_siblings
 from playground.diagnosis.manuals import named_successors
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.relocation import one_level_down, relocation
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 from playground.diagnosis.successors import successors
+from playground.diagnosis.written_keys import unknown_keys
 from playground.inputs.release import Rename
 from playground.render.defaults import default_places
 

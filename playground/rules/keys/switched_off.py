@@ -15,7 +15,7 @@ from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_with
 from playground.diagnosis.effect import closed_switches, own_switch, without_effect
-from playground.diagnosis.key_suggestions import SWITCHES
+from playground.diagnosis.key_homes import SWITCHES
 from playground.diagnosis.manuals import documented_start
 from playground.diagnosis.phrases import idle, key, keys, literal
 from playground.diagnosis.relocation import relocation

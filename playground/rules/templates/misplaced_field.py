@@ -10,9 +10,9 @@ from playground.common.names import words
 from playground.common.values import MISSING, KeyPath, dotted, value_at
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.key_suggestions import key_above
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.template_entries import block_of_field, column_of, inserted, moved, place_of, replaced
+from playground.diagnosis.written_keys import key_above
 from playground.manifests.document import Document
 from playground.manifests.kube_object import mapping
 
@@ -61,7 +61,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
 
 
 def _is_list(context: DiagnosisContext, document: Document, field: KeyPath) -> bool:
-    schema = context.evaluation.cluster.field_schema(document, field, context.evaluation.crds)
+    schema = context.evaluation.cluster.field_schema(document, field, context.evaluation.known_crds)
     return schema is not None and schema.type == "array"
 
 

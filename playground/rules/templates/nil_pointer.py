@@ -11,11 +11,11 @@ from playground.common.values import MISSING, KeyPath, value_at
 from playground.diagnosis import patches
 from playground.diagnosis.complaints import NilPointer
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.key_suggestions import slid_out_of
 from playground.diagnosis.phrases import key, keys
 from playground.diagnosis.references import slips_behind
 from playground.diagnosis.relocation import relocation
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
+from playground.diagnosis.written_keys import slid_out_of
 from playground.inputs.release import Put, Rename
 from playground.render.templates.reads import ANY
 

@@ -10,11 +10,11 @@ from playground.common.values import value_at
 from playground.diagnosis.conforming import conforming
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
-from playground.diagnosis.key_suggestions import written_lists
 from playground.diagnosis.manuals import examples
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
 from playground.diagnosis.shapes import reshaped
+from playground.diagnosis.written_keys import written_lists
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put
 from playground.manifests.kube_object import mapping

@@ -14,11 +14,11 @@ from playground.common.values import MISSING, KeyPath, is_within, leaves
 from playground.diagnosis.complaints import WrongArgument
 from playground.diagnosis.conforming import conforming
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.key_suggestions import written_lists
 from playground.diagnosis.manuals import documented_start
 from playground.diagnosis.phrases import key, keys, kind_of
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.shapes import reshaped
+from playground.diagnosis.written_keys import written_lists
 from playground.inputs.release import Put
 from playground.render.defaults import default_places
 from playground.render.printing import go_text

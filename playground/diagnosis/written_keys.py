@@ -1,0 +1,49 @@
+"""The user's keys as they are written: which the chart does not know, and which stand next to each other."""
+
+from playground.common.values import (
+    KeyPath,
+    Tree,
+    up_to_list,
+    value_at,
+)
+from playground.evaluate import Evaluation
+from playground.render.templates.outline import Outline
+
+
+def unknown_keys(evaluation: Evaluation) -> list[KeyPath]:
+    """The user's keys that the chart names nowhere, each cut after its first unknown step."""
+    outline = evaluation.renderer.outline
+    release = evaluation.release
+    paths = (setting.path for setting in release.settings if not (setting.anchored or release.has_unknown_key(setting)))
+    starts = (path[:length] for path in paths for length in _first_unknown_step(outline, path))
+    return list(dict.fromkeys(starts))
+
+
+def _first_unknown_step(outline: Outline, path: KeyPath) -> list[int]:
+    return [length for length in range(1, len(path) + 1) if not outline.names(path[:length])][:1]
+
+
+def written_lists(evaluation: Evaluation) -> list[KeyPath]:
+    """The user's outermost lists that have items."""
+    paths = (setting.path for setting in evaluation.release.settings)
+    return list(dict.fromkeys(start for path in paths if (start := up_to_list(path)) != path))
+
+
+def key_above(values: Tree, path: KeyPath) -> KeyPath | None:
+    """The key that is written just before this one, at the same level."""
+    names = list(siblings) if isinstance(siblings := value_at(values, path[:-1]), dict) else []
+    index = names.index(path[-1]) if path[-1] in names else 0
+    return (*path[:-1], names[index - 1]) if index else None
+
+
+def slid_out_of(evaluation: Evaluation, section: KeyPath) -> KeyPath | None:
+    """The key just below a section that was left with nothing after its colon, if the chart has none like it there."""
+    values = evaluation.release.values
+    if not any(
+        each.path == section and each.value is None and not each.written for each in evaluation.release.settings
+    ):
+        return None
+    siblings = value_at(values, section[:-1])
+    below = ((*section[:-1], name) for name in siblings) if isinstance(siblings, dict) else ()
+    stray = next((each for each in below if key_above(values, each) == section), None)
+    return stray if stray and not evaluation.renderer.outline.names_key(stray) else None
