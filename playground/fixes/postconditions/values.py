@@ -43,8 +43,14 @@ def keeps_list_items(change: Change) -> bool:
 
 def keeps_item_names(change: Change) -> bool:
     """An item of a list loses its name only along with all its other values."""
-    staying = {_item(pair.old.path) for pair in [*change.kept, *change.mended]} - {()}
-    return not any(each.path[-1] == "name" and each.value and each.path[:-1] in staying for each in change.dropped)
+    nameless = {each.path[:-1] for each in change.dropped if each.path[-1] == "name" and each.value}
+    for pair in [*change.kept, *change.mended]:
+        old, new = _item(pair.old.path), _item(pair.new.path)
+        lists = change.context.written(old[:-1]), value_at(change.after.release.values, new[:-1])
+        # In a list that got shorter, the next item has only moved up into its place.
+        if old and new and old in nameless and len(lists[1]) >= len(lists[0]):
+            return False
+    return True
 
 
 def keeps_meanings(change: Change) -> bool:
