@@ -36,14 +36,14 @@ def key_above(values: Tree, path: KeyPath) -> KeyPath | None:
     return (*path[:-1], names[index - 1]) if index else None
 
 
+def key_below(values: Tree, path: KeyPath) -> KeyPath | None:
+    names = list(siblings) if isinstance(siblings := value_at(values, path[:-1]), dict) else []
+    return (*path[:-1], names[names.index(path[-1]) + 1]) if path[-1] in names[:-1] else None
+
+
 def slid_out_of(evaluation: Evaluation, section: KeyPath) -> KeyPath | None:
     """The key just below a section that was left with nothing after its colon, if the chart has none like it there."""
-    values = evaluation.release.values
-    if not any(
-        each.path == section and each.value is None and not each.written for each in evaluation.release.settings
-    ):
-        return None
-    siblings = value_at(values, section[:-1])
-    below = ((*section[:-1], name) for name in siblings) if isinstance(siblings, dict) else ()
-    stray = next((each for each in below if key_above(values, each) == section), None)
-    return stray if stray and not evaluation.renderer.outline.names_key(stray) else None
+    settings = evaluation.settings_under(section)
+    is_bare = any(each.path == section and each.value is None and not each.written for each in settings)
+    below = key_below(evaluation.release.values, section) if is_bare else None
+    return below if below and not evaluation.renderer.outline.names_key(below) else None

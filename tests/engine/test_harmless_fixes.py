@@ -104,6 +104,11 @@ MENDED = {
         | defaults("line: '{{ toJson .Values.global | quote }}'", "global: {zone: ''}"),
         "global:\n  stage: prod\n",
     ),
+    "a key that slid out of a section which only your own template reads": (
+        "global:\nstage: prod\nline: '{{ .Values.global.stage }}'\n",
+        data("  a: x{{ tpl .Values.line . }}") | defaults("line: ''", "global: {zone: ''}"),
+        "global:\n  stage: prod\nline: '{{ .Values.global.stage }}'\n",
+    ),
     "a switch among the labels of its section": (
         "job:\n  labels:\n    tier: gold\n    enabled: true\n",
         data("  {{- if .Values.job.enabled }}", "  {{- toYaml .Values.job.labels | nindent 2 }}", "  {{- end }}")

@@ -6,16 +6,15 @@ happens when every line under a key is commented out, or is not indented far eno
 
 from collections.abc import Iterator
 
-from playground.common.values import MISSING, KeyPath, is_within, overlaps, value_at
+from playground.common.values import MISSING, is_within, overlaps, value_at
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_without
 from playground.diagnosis.faults import Fault, value_fault
-from playground.diagnosis.key_suggestions import suggestions
 from playground.diagnosis.patches import line_span, offset_of_line
 from playground.diagnosis.phrases import key
 from playground.diagnosis.relocation import relocation
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.diagnosis.written_keys import key_above
+from playground.diagnosis.written_keys import key_below, slid_out_of
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put, Remove, Rename, Setting
 from playground.render.defaults import default_places, default_values
@@ -54,12 +53,11 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
 def _candidates(context: DiagnosisContext, setting: Setting) -> Iterator[Candidate]:
     path, default = setting.path, context.default(setting.path)
     if not setting.written:
-        outline, values = context.evaluation.renderer.outline, context.evaluation.release.values
-        siblings = [(*path[:-1], name) for name in value_at(values, path[:-1]) if isinstance(name, str)]
+        below, stray = key_below(context.evaluation.release.values, path), slid_out_of(context.evaluation, path)
         # The key below it may be its own, and not indented.
-        below = [each for each in siblings if key_above(values, each) == path and _fits_under(context, each, path)]
-        yield from (relocation(Rename(each, (*path, each[-1]))) for each in below)
-        if all(map(outline.names_key, below)):
+        if below and (stray or context.evaluation.renderer.outline.names_key((*path, below[-1]))):
+            yield relocation(Rename(below, (*path, below[-1])))
+        if not stray:
             yield Candidate(f"Remove the empty {key(path)}", (Remove(path),))
         return
     # A null that was spelt out asks for the thing to be gone, so the default may not simply come back.
@@ -70,12 +68,6 @@ def _candidates(context: DiagnosisContext, setting: Setting) -> Iterator[Candida
         yield Candidate(f"Delete the keys inside {key(path)} instead", (Put(path, emptied),))
     elif isinstance(default, list | str):
         yield Candidate(f"Make {key(path)} empty instead", (Put(path, type(default)()),))
-
-
-def _fits_under(context: DiagnosisContext, stray: KeyPath, section: KeyPath) -> bool:
-    outline, target = context.evaluation.renderer.outline, (*section, stray[-1])
-    best = [] if outline.names_key(stray) else suggestions(context.evaluation, stray)[:1]
-    return outline.names_key(target) or any(each.renames == (Rename(stray, target),) for each in best)
 
 
 def _nulls(evaluation: Evaluation) -> list[Setting]:
