@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, product
 from math import isclose
 
-from playground.common.names import LEAST_LIKENESS, SAME_WORD, WORD, words
+from playground.common.names import LEAST_LIKENESS, SAME_WORD, WORD, nearest_names, words
 from playground.common.values import (
     MISSING,
     KeyPath,
@@ -19,7 +19,7 @@ from playground.diagnosis.key_homes import SWITCHES, is_taken, same_sort, scored
 from playground.diagnosis.written_keys import unknown_keys
 from playground.evaluate import Evaluation
 from playground.inputs.release import Rename
-from playground.render.defaults import default_values
+from playground.render.defaults import default_values, documented_keys
 from playground.render.templates.outline import generalised
 
 MOST_SUGGESTIONS = 4
@@ -43,6 +43,7 @@ def suggestions(evaluation: Evaluation, path: KeyPath) -> list[Suggestion]:
         *_in_other_words(evaluation, path),
         *_in_open_namesake(evaluation, path),
         *_in_other_number(evaluation, path),
+        *_as_commented_out(evaluation, path),
     ]
     ranked = sorted(found, key=lambda suggestion: -suggestion.score)
     return list({suggestion.renames: suggestion for suggestion in ranked}.values())[:MOST_SUGGESTIONS]
@@ -133,6 +134,15 @@ def _in_other_number(evaluation: Evaluation, path: KeyPath) -> Iterator[Suggesti
             yield Suggestion((Rename((*path, 0), target),), 1.3)
         elif isinstance(value, str) and isinstance(default, list) and _is_plural_of(other, name):
             yield Suggestion((Rename(path, (*target, 0)),), 1.3)
+
+
+def _as_commented_out(evaluation: Evaluation, path: KeyPath) -> Iterator[Suggestion]:
+    """A key that only a comment in values.yaml shows, since the templates read it through a variable."""
+    documented = sorted(documented_keys(evaluation.chart, path[:-1]))
+    for name in nearest_names(str(path[-1]), documented, SAME_WORD)[:1] if path[-1] not in documented else ():
+        target = (*path[:-1], name)
+        if not evaluation.renderer.outline.names_key(target) and value_at(evaluation.release.values, target) is MISSING:
+            yield Suggestion((Rename(path, target),), 1.2)
 
 
 def _is_plural_of(plural: str, single: str) -> bool:

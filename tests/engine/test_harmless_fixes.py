@@ -218,9 +218,9 @@ TWO_READINGS = {
     "one of the homes is in a section that was begun": ("web:\n  zone: north\nlogLevel: a\nworkers: 3\n", TWO_PARTS),
     "a section whose only key has two homes": ("pool:\n  workers: 3\nweb:\n  zone: north\n", TWO_PARTS),
     "a key just below a section may be meant for all": (
-        "web:\n  zone: north\nworkers: 3\n",
-        data('  a: "{{ .Values.global.workers }} {{ .Values.web.workers }} {{ .Values.web.zone }}"')
-        | defaults("global: {workers: 1}", "web: {workers: 1, zone: a}"),
+        "web:\n  zone: north\nports: [81]\n",
+        data("  a: {{ list .Values.global.ports .Values.web.ports .Values.web.zone | toJson | quote }}")
+        | defaults("global: {ports: []}", "web: {ports: [], zone: a}"),
     ),
     "a number among annotations that has a namesake beside them": ("podAnnotations:\n  a: b\n  replicaCount: 3\n", {}),
 }

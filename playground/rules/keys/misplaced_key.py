@@ -13,6 +13,7 @@ from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches
 from playground.diagnosis.key_suggestions import Suggestion, likeliest, suggestions, with_siblings
 from playground.diagnosis.manuals import named_successors
+from playground.diagnosis.own_templates import to_missing_reads
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.relocation import one_level_down, relocation
 from playground.diagnosis.rule import Diagnosis, Example, Rule
@@ -68,6 +69,9 @@ def _message(paths: list[KeyPath], options: list[list[KeyPath]]) -> str:
 def _suggestions(context: DiagnosisContext) -> Iterator[Suggestion]:
     evaluation, fault = context.evaluation, context.fault
     yield from _indented_too_little(context)
+    if fault.kind == "no-effect" or fault.says(NilPointer):
+        read = (Suggestion((rename,), DOCUMENTED_SCORE) for rename in to_missing_reads(evaluation))
+        yield from (suggestion for suggestion in read if _covers(suggestion, context))
     if fault.kind == "no-effect":
         outline, path = evaluation.renderer.outline, fault.paths[0]
         yield from _of_installed_chart(context, path)
@@ -124,7 +128,12 @@ def _indented_too_little(context: DiagnosisContext) -> Iterator[Suggestion]:
         paths = [each.path for top in dict.fromkeys(paths) for each in context.evaluation.settings_under(top[:1])]
     starts = dict.fromkeys(path[:length] for path in paths for length in range(1, len(path) + 1))
     for path in (path for path in starts if isinstance(path[-1], str) and not outline.names_key(path)):
-        yield from (Suggestion((Rename(path, target),), ADJACENT_SCORE) for target in one_level_down(context, path))
+        targets = list(one_level_down(context, path))
+        # A key at the top may as well be meant for every section.
+        shared = ("global", *path)
+        if targets and len(path) == 1 and shared in outline.keys and context.written(shared) is MISSING:
+            targets.append(shared)
+        yield from (Suggestion((Rename(path, target),), ADJACENT_SCORE) for target in targets)
 
 
 def _is_passed_on(context: DiagnosisContext, path: KeyPath) -> bool:
