@@ -81,7 +81,7 @@ def _homes(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[_Hom
         fit = sum(_fit(evaluation, each) for each in inner) / len(inner)
         steps_apart, unrelated = _distance(path[:-1], target[:-1])
         spelling = scores[str(key[-1])]
-        if steps_apart > 1 and not isinstance(value, dict | list) and _may_be_entry_above(evaluation, path):
+        if steps_apart > 1 and not isinstance(value, dict | list) and may_be_entry_above(evaluation, path):
             continue
         if isinstance(value, dict) and _is_foreign(value, default, spelling, steps_apart):
             continue
@@ -123,7 +123,7 @@ def _likeness_in(chart: str, written: str, known: str) -> float:
     return SAME_WORD if words(rest) == words(known) else score if set(words(rest)) & set(words(known)) else 0
 
 
-def _may_be_entry_above(evaluation: Evaluation, path: KeyPath) -> bool:
+def may_be_entry_above(evaluation: Evaluation, path: KeyPath) -> bool:
     """Whether the key could as well belong to the map just above it, which the chart passes on whole."""
     above = key_above(evaluation.release.values, path)
     if not above or not isinstance(value_at(evaluation.release.values, above), dict):

@@ -15,7 +15,7 @@ from playground.common.values import (
     overlaps,
     value_at,
 )
-from playground.diagnosis.key_homes import SWITCHES, is_taken, same_sort, scored_homes
+from playground.diagnosis.key_homes import SWITCHES, is_taken, may_be_entry_above, same_sort, scored_homes
 from playground.diagnosis.written_keys import unknown_keys
 from playground.evaluate import Evaluation
 from playground.inputs.release import Rename
@@ -98,7 +98,9 @@ def _under_key_above(evaluation: Evaluation, path: KeyPath) -> Iterator[Suggesti
     above = next((each for each in reversed(earlier) if outline.known_start(each) == each), None)
     if above and above in outline.readers and isinstance(value_at(default_values(evaluation.chart), above), dict):
         is_empty = any(not each.written and each.value is None for each in evaluation.settings_under(above))
-        is_label = bool(re.search("[./]|^[A-Z_]+$", str(path[-1]))) and isinstance(value_at(values, above), dict)
+        is_label = bool(re.search("[./]|^[A-Z_][A-Z_0-9]*$", str(path[-1]))) and isinstance(
+            value_at(values, above), dict
+        )
         if is_empty or is_label:
             yield Suggestion((Rename(path, (*above, path[-1])),), 1.3)
 
@@ -151,6 +153,8 @@ def _is_plural_of(plural: str, single: str) -> bool:
 
 def _in_open_namesake(evaluation: Evaluation, path: KeyPath) -> Iterator[Suggestion]:
     """An entry under a section with fixed keys, whose namesake further up is a map for entries of any name."""
+    if may_be_entry_above(evaluation, path):
+        return
     for parent in ((*path[:length], path[-2]) for length in range(len(path) - 2)):
         if value_at(default_values(evaluation.chart), parent) == {}:
             yield Suggestion((Rename(path, (*parent, path[-1])),), 1.2)

@@ -109,6 +109,17 @@ MENDED = {
         data("  a: x{{ tpl .Values.line . }}") | defaults("line: ''", "global: {zone: ''}"),
         "global:\n  stage: prod\nline: '{{ .Values.global.stage }}'\n",
     ),
+    "an item whose only key is misspelt is no half of the one above": (
+        "options:\n  - name: ndots\n    value: '2'\n  - names: edns0\n",
+        pod("  dnsConfig:", "    options: {{- toYaml .Values.options | nindent 4 }}") | defaults("options: []"),
+        "options:\n  - name: ndots\n    value: '2'\n  - name: edns0\n",
+    ),
+    "a variable that slid out of its map, in a section with a namesake": (
+        "sidecar:\n  sources:\n    env:\n      VAR1: a\n    VAR2: b\n",
+        data("  a: {{ list .Values.sources .Values.sidecar.sources.env | toJson | quote }}")
+        | defaults("sources: {}", "sidecar: {sources: {env: {}}}"),
+        "sidecar:\n  sources:\n    env:\n      VAR1: a\n      VAR2: b\n",
+    ),
     "a switch among the labels of its section": (
         "job:\n  labels:\n    tier: gold\n    enabled: true\n",
         data("  {{- if .Values.job.enabled }}", "  {{- toYaml .Values.job.labels | nindent 2 }}", "  {{- end }}")
@@ -194,6 +205,18 @@ def test_a_fault_whose_every_fix_could_do_harm_gets_none(engine, name):
     found = faults(engine.check(on_sample(*LEFT_ALONE[name])))
 
     assert found and [fix.title for finding in found for fix in finding.fixes] == []
+
+
+def test_a_section_that_slid_into_a_map_of_free_names_is_not_made_an_entry(engine):
+    service = (
+        "{{- range $name, $it := .Values.ports }}\n---\napiVersion: v1\nkind: Service\nmetadata: {name: {{ $name }} }\n"
+        "spec:\n  ports:\n  - port: {{ ($it.service).port | default $it.containerPort }}\n{{- end }}\n"
+    )
+    text = "ports:\n  syslog:\n    containerPort: 1514\n  service:\n    port: 1234\n"
+
+    found = faults(engine.check(on_sample(text, {EXTRA: service} | defaults("ports: {}"))))
+
+    assert found and not [fix for each in found for fix in each.fixes if "`ports.service.port`" in fix.title]
 
 
 def test_correct_values_are_not_bent_to_suit_a_broken_template(engine):

@@ -26,7 +26,15 @@ MOST_SUGGESTIONS, SURE_SCORE, ADJACENT_SCORE, DOCUMENTED_SCORE, RIVALS_MARGIN = 
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
-    best = {each.renames: each for each in sorted(_suggestions(context), key=lambda each: each.score)}
+    slid = list(_indented_too_little(context))
+    # The keys inside a section that has slid out are right as they are.
+    sections = [rename.path for each in slid for rename in each.renames]
+    others = [
+        each
+        for each in _suggestions(context)
+        if not any(is_within(rename.path[:-1], section) for rename in each.renames for section in sections)
+    ]
+    best = {each.renames: each for each in sorted([*slid, *others], key=lambda each: each.score)}
     ranked = sorted(best.values(), key=lambda suggestion: -suggestion.score)[:MOST_SUGGESTIONS]
     # Where the right key brings a fault of its own to light, a far-fetched one must not win by being provable.
     is_sure = bool(ranked) and context.fault.kind == "no-effect" and _is_respelling(ranked[0])
@@ -68,7 +76,6 @@ def _message(paths: list[KeyPath], options: list[list[KeyPath]]) -> str:
 
 def _suggestions(context: DiagnosisContext) -> Iterator[Suggestion]:
     evaluation, fault = context.evaluation, context.fault
-    yield from _indented_too_little(context)
     if fault.kind == "no-effect" or fault.says(NilPointer):
         read = (Suggestion((rename,), DOCUMENTED_SCORE) for rename in to_missing_reads(evaluation))
         yield from (suggestion for suggestion in read if _covers(suggestion, context))

@@ -7,6 +7,7 @@ Each `- ` starts a new item. A dash before `value` splits one variable into two 
 import re
 from collections.abc import Iterator
 
+from playground.common.names import SAME_WORD, likeness
 from playground.common.values import KeyPath
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
@@ -49,13 +50,14 @@ def _too_few(context: DiagnosisContext) -> Iterator[Diagnosis]:
 
 def _too_many(context: DiagnosisContext) -> Iterator[Diagnosis]:
     items: list[KeyPath] = [path[:-1] for path in context.paths if len(path) > 2 and isinstance(path[-2], int)]
+    unknown = {each.field[-1] for each in context.evaluation.violations if each.kind == "unknown-field" and each.field}
     for path in dict.fromkeys(item[:-1] for item in items):
         written = context.written(path)
         if not isinstance(written, list) or not all(isinstance(item, dict) and item for item in written):
             continue
         joined: list[dict[str, object]] = []
         for item in written:
-            if joined and not set(item) & set(joined[-1]):
+            if joined and _may_be_halves(joined[-1], item, unknown):
                 joined[-1] |= item
             else:
                 joined.append(dict(item))
@@ -68,6 +70,12 @@ def _too_many(context: DiagnosisContext) -> Iterator[Diagnosis]:
                 places=[setting.place for setting in settings[:4]],
                 paths=[path],
             )
+
+
+def _may_be_halves(first: dict[str, object], second: dict[str, object], unknown: set[str | int]) -> bool:
+    """Not if they share a key. One that is misspelt, or that Kubernetes does not know, may be the shared one."""
+    is_shared = any(likeness(own, other) >= SAME_WORD for own in first for other in second)
+    return not is_shared and not unknown & {*first, *second}
 
 
 def _nested(context: DiagnosisContext) -> Iterator[Diagnosis]:
