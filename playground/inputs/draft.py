@@ -11,7 +11,7 @@ from playground.common.values import KeyPath
 from playground.explore_results import MissingFile, Start
 from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.named_files import Claim, claim_for, folder_of
-from playground.inputs.release import Gap, Problem, Repair, Step
+from playground.inputs.release import Gap, Problem, Repair, Reuse, Step
 from playground.inputs.source import Source
 from playground.report import Assumption, Place
 from playground.request import CheckRequest, DeployerName, File
@@ -56,6 +56,7 @@ class Draft:
     only_lists: bool = False
     wanted_files: list[str] = field(default_factory=list)
     replaces_defaults: bool = False
+    reuse: Reuse | None = None
     files: dict[str, Excerpt] = field(default_factory=dict)  # those that a paste can name
     nameless: list[Excerpt] = field(default_factory=list)  # values in a bug report, for whichever file is named
     syntax: Syntax = "values"

@@ -113,6 +113,7 @@ def _read(request: CheckRequest, shipped: tuple[File, ...]) -> Release:
         name_place=None if request.release else draft.name_place,
         wanted_files=tuple(draft.wanted_files),
         replaces_defaults=draft.replaces_defaults,
+        reuse=draft.reuse,
         cluster=cluster,
         api_versions=_api_versions(draft),
         documents=tuple(documents),

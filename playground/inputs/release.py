@@ -125,6 +125,14 @@ class Problem:
         return self.severity == "info" and self.kind in ("missing-input", "ignored-input", "hcl-syntax")
 
 
+@dataclass(frozen=True)
+class Reuse:
+    """The option with which an upgrade keeps the installed release's values, and its chart's defaults too."""
+
+    place: Place
+    repairs: tuple[Repair, ...] = ()  # ways to keep only the values
+
+
 Step = Literal["read", "rendered", "judged"]
 
 
@@ -183,6 +191,7 @@ class Release:
     # Values files that it expects in the chart, as glob patterns. Reading it again with them makes it whole.
     wanted_files: tuple[str, ...] = ()
     replaces_defaults: bool = False  # its values take the place of the chart's values.yaml
+    reuse: Reuse | None = None
     cluster: tuple[File, ...] = ()  # the cluster's objects: the request's, and those pasted beside the release
     api_versions: tuple[str, ...] = ()  # that templates are told the cluster has
 

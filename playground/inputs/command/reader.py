@@ -13,7 +13,7 @@ from playground.inputs.command.shell import Command, Shell, stray_offsets
 from playground.inputs.command.words import Word, spelt
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Excerpt
-from playground.inputs.release import Problem, Repair
+from playground.inputs.release import Problem, Repair, Reuse
 from playground.inputs.values import placeholders, values_file
 from playground.report import Place
 
@@ -129,6 +129,11 @@ def _read_options(draft: Draft, arguments: Arguments) -> None:
         draft.switches["server_side"] = False
     if arguments.is_on("--reuse-values") or arguments.is_on("--reset-then-reuse-values"):
         draft.leave_out("judged", "The values of the installed release, which this command reuses, are left out.", None)
+    flag = arguments.last("--reuse-values")
+    if flag and arguments.is_on(flag.name) and not arguments.is_on("--reset-values"):
+        edit = script.edit(flag.word.start, flag.end, "--reset-then-reuse-values")
+        repair = Repair("Use `--reset-then-reuse-values`", (edit,))
+        draft.reuse = Reuse(script.place(flag.word.start, flag.end), (repair,))
     if flag := arguments.last("--post-renderer"):
         message = "The post-renderer was not run: the manifests were checked as Helm renders them."
         draft.leave_out("rendered", message, script.place(flag.word.start, flag.end))

@@ -8,7 +8,7 @@ from playground.common.limits import MIB
 from playground.inputs.draft import Draft
 from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.recognise import LOOSE_ENTRIES
-from playground.inputs.release import Problem
+from playground.inputs.release import Problem, Reuse
 from playground.inputs.terraform import hcl
 from playground.inputs.terraform.additions import Additions
 from playground.inputs.terraform.documents import Documents
@@ -24,7 +24,17 @@ from playground.inputs.terraform.syntax_errors import syntax_problem
 from playground.inputs.terraform.targets import ADDON_MODULE, RELEASE_MODULE, SETS, Target, find_targets
 from playground.inputs.values import values_file
 
-OPTIONS = ("take_ownership", "name", "namespace", "chart", "repository", "version", "devel")
+OPTIONS = (
+    "take_ownership",
+    "reuse_values",
+    "reset_values",
+    "name",
+    "namespace",
+    "chart",
+    "repository",
+    "version",
+    "devel",
+)
 SWITCHES = {"disable_webhooks": "run_hooks", "skip_crds": "install_crds", "disable_openapi_validation": "validates"}
 # Each release of a configuration reads all of it.
 _parsed: Cache[tuple[Body, int | None]] = Cache(32 * MIB, weigh=lambda parsed: 1000 + 60 * parsed[0].end)
@@ -132,6 +142,8 @@ def _read_options(draft: Draft, target: Target, options: dict[str, tuple[Expr, A
     draft.switches |= {switch: False for name, switch in SWITCHES.items() if known.get(name) is True}
     draft.switches |= {"takes_ownership": True} if known.get("take_ownership") is True else {}
     places = {name: options[name][0].place for name in known}
+    if known.get("reuse_values") is True and known.get("reset_values") is not True:
+        draft.reuse = Reuse(places["reuse_values"])
     draft.name_place, draft.chart_place, draft.version_place = map(places.get, ("name", "chart", "version"))
     if repository and "://" not in repository:
         chart, repository = chart if "/" in chart else f"{repository}/{chart}", ""
