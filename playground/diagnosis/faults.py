@@ -31,7 +31,7 @@ OUTCOME_SEVERITY: dict[str, Severity] = {"refused": "error", "ignored": "warning
 HelmKind = Literal["schema", "template-syntax", "template-error", "broken-yaml", "helm-refusal"]
 # No tool reports these: each is found by a rule's detector. One that can cause another comes before it.
 SilentKind = Literal[
-    "lookup", "lost-setting", "displaced-setting", "wrapper-values", "index-as-key", "keys-dropped",
+    "lookup", "reused-defaults", "lost-setting", "displaced-setting", "wrapper-values", "index-as-key", "keys-dropped",
     "value-not-literal", "list-gap", "unevaluated-template", "wrong-format-verb",
     "dropped-hook", "changed-by-typing", "missing-quote", "default-not-cleared", "null-deletes-default", "go-formatted",
     "needless-to-yaml", "joined-block", "missing-separator", "nil-printed", "default-items-lost",

@@ -61,6 +61,22 @@ MENDED = {
         LOGIN,
         "auth:\n  password: abc\n  username: def\n",
     ),
+    "a key that only your own template reads": (
+        "domian: example.com\nline: a{{ .Values.domain }}\n",
+        data("  a: {{ tpl .Values.line . }}"),
+        "domain: example.com\nline: a{{ .Values.domain }}\n",
+    ),
+    "a section that your own template stops at": (
+        "ports:\n  web: {number: 1}\nsyslog:\n  number: 2\nline: a{{ .Values.ports.syslog.number }}\n",
+        data("  a: {{ tpl .Values.line . }}", "  b: {{ toJson .Values.ports | quote }}"),
+        "ports:\n  web: {number: 1}\n  syslog:\n    number: 2\nline: a{{ .Values.ports.syslog.number }}\n",
+    ),
+    "a key that only a comment shows": (
+        "config:\n  devices: sda\n",
+        data('  {{- $all := dict "config" .Values.config }}', "  a: x{{ $all.config.device }}")
+        | defaults("config: {}", "#  device: sdb"),
+        "config:\n  device: sda\n",
+    ),
     "a list of one where the chart takes one": (
         "hosts:\n  - a.example.com\n",
         printing("hostname") | defaults("hostname: app.local"),
@@ -178,6 +194,47 @@ def test_a_version_in_a_selector_is_the_charts_fault(engine, tmp_path):
     new = chart_folder(tmp_path / "new", {EXTRA: template, "Chart.yaml": "apiVersion: v2\nname: app\nversion: 2.0.0\n"})
     (finding,) = faults(engine.check(CheckRequest((File("values.yaml", "{}\n"),), chart=new, upgrade_from=old)))
     assert (finding.rule, finding.culprit, spots(finding)[0]) == ("immutable-field", "chart", f"chart/{EXTRA}:7")
+
+
+def upgrading(tmp_path, name, text, **options):
+    template = CONFIG_MAP + "  a: {{ .Values.size }}\n"
+    old = chart_folder(tmp_path / "old", {"values.yaml": "size: s\n", EXTRA: template})
+    template += "  b: x{{ if .Values.backup.enabled }}y{{ end }}\n"
+    new = chart_folder(tmp_path / "new", {"values.yaml": "size: m\nbackup: {enabled: false}\n", EXTRA: template})
+    return CheckRequest((File(name, text),), chart=new, upgrade_from=old, **options)
+
+
+REUSING = "helm upgrade a b/c \\\n  --reuse-values\n"
+
+
+def test_reused_values_lack_the_new_charts_defaults(engine, tmp_path):
+    request = upgrading(tmp_path, "a.sh", REUSING)
+    (finding,) = faults(engine.check(request))
+    assert (finding.rule, finding.severity, spots(finding)[0]) == ("displaced-setting", "error", "a.sh:2")
+    assert "nil pointer" in finding.tool_message and f"chart/{EXTRA}:7" in spots(finding)
+    assert engine.applied(request, finding.fixes[0]).inputs[0].text == REUSING.replace("--", "--reset-then-")
+
+
+def test_terraform_reuses_them_too_and_has_only_advice(engine, tmp_path):
+    text = 'resource "helm_release" "a" {\n  name = "a"\n  chart = "c"\n  reuse_values = true\n}\n'
+    (finding,) = faults(engine.check(upgrading(tmp_path, "main.tf", text)))
+    assert (finding.rule, spots(finding)[0], finding.fixes) == ("displaced-setting", "main.tf:4", ())
+
+
+def test_old_defaults_that_deploy_are_only_noted(engine, tmp_path):
+    installed = (File("installed.yaml", "backup: {enabled: false}\n"),)
+    report = engine.check(upgrading(tmp_path, "a.sh", REUSING, upgrade_from_values=installed))
+    (finding,) = (each for each in report.findings if each.rule == "displaced-setting")
+    assert (finding.severity, finding.message) == (
+        "info",
+        "The upgrade keeps the installed chart's default for `size`.",
+    )
+
+
+@pytest.mark.parametrize("flags", ["--reuse-values=false", "--reuse-values --reset-values"])
+def test_a_command_that_does_not_reuse_gets_the_new_defaults(engine, tmp_path, flags):
+    report = engine.check(upgrading(tmp_path, "a.sh", f"helm upgrade a b/c {flags}\n"))
+    assert "displaced-setting" not in [finding.rule for finding in report.findings]
 
 
 def test_a_section_of_another_chart_is_not_sent_to_a_far_namesake(engine):

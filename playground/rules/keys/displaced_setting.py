@@ -1,7 +1,10 @@
-"""A later source takes an earlier setting away, and evidently not on purpose.
+"""One source of values takes the place of another, and evidently not on purpose.
 
 Lists never merge, so a second file's `extraEnv` drops the first file's variables. A variable that is empty still sets
 its key, to nothing.
+
+`--reuse-values` puts the installed chart's defaults in the place of the new chart's. A section that the new version
+adds is then missing, and an image's tag stays as it was. `--reset-then-reuse-values` keeps only your own values.
 """
 
 import re
@@ -10,6 +13,7 @@ from typing import Any
 
 from playground.common.names import words
 from playground.common.values import KeyPath, up_to_list, value_at, with_value
+from playground.diagnosis import reused_defaults
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_with
 from playground.diagnosis.faults import Fault, value_fault
@@ -25,6 +29,7 @@ VARIABLE = re.compile(r"\$[{\w]|\b(?:var|local)\.")
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
+    yield from reused_defaults.detect(evaluation)
     for lost in _emptied(evaluation):
         if differs_with(evaluation.renderer, {lost.loser.path: lost.loser.value}):
             message = f"An empty variable takes the place of your earlier {key(lost.loser.path)}."
@@ -37,6 +42,9 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    if context.fault.kind == "reused-defaults":
+        yield reused_defaults.diagnosis(context)
+        return
     path, message = context.fault.paths[0], context.fault.message
     if losers := _replaced(context.evaluation).get(path):
         may_copy = not any(each.sensitive or each.stand_in for each in losers)
@@ -98,6 +106,6 @@ RULE = Rule(
         '    yamlencode({ extraEnv = [{ name = "TIER", value = "gold" }] }),\n  ]\n}\n',
         "main.tf",
     ),
-    owns=("displaced-setting",),
+    owns=("displaced-setting", "reused-defaults"),
     detect=detect,
 )
