@@ -11,7 +11,7 @@ from playground.common.values import MISSING, KeyPath, leaves, overlaps, same, u
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate
-from playground.diagnosis.written_keys import key_above
+from playground.diagnosis.written_keys import key_above, slid_out_of
 from playground.inputs.release import Rename
 from playground.manifests.document import Document
 from playground.manifests.kube_object import mapping
@@ -39,8 +39,12 @@ def one_level_down(context: DiagnosisContext, path: KeyPath) -> Iterator[KeyPath
     ):
         return
     outline, target = context.evaluation.renderer.outline, (*above, path[-1])
-    if outline.names_key(target) or any(
-        path[-1] in _fields_in(context, *at) for at in _rendered_as(context, above)[:1]
+    # An entry that you named yourself, and then left empty, was meant to hold something.
+    is_left_empty = not outline.names_key(above) and slid_out_of(context.evaluation, above) == path
+    if (
+        outline.names_key(target)
+        or (is_left_empty and isinstance(context.written(path), dict))
+        or any(path[-1] in _fields_in(context, *at) for at in _rendered_as(context, above)[:1])
     ):
         yield target
 

@@ -120,6 +120,21 @@ MENDED = {
         | defaults("sources: {}", "sidecar: {sources: {env: {}}}"),
         "sidecar:\n  sources:\n    env:\n      VAR1: a\n      VAR2: b\n",
     ),
+    "a section that slid out of an entry of your own": (
+        "env:\n  POD:\n  fieldRef:\n    fieldPath: metadata.name\n",
+        pod(
+            "  initContainers:",
+            "  - name: a",
+            "    image: a",
+            "    env:",
+            "    {{- range $name, $source := .Values.env }}",
+            "    - name: {{ $name }}",
+            "      valueFrom: {{- toYaml $source | nindent 8 }}",
+            "    {{- end }}",
+        )
+        | defaults("env: {}"),
+        "env:\n  POD:\n    fieldRef:\n      fieldPath: metadata.name\n",
+    ),
     "a switch among the labels of its section": (
         "job:\n  labels:\n    tier: gold\n    enabled: true\n",
         data("  {{- if .Values.job.enabled }}", "  {{- toYaml .Values.job.labels | nindent 2 }}", "  {{- end }}")

@@ -16,6 +16,7 @@ ON_INPUT: tuple[Postcondition, ...] = (
     values.says_what_was_meant,
     values.keeps_list_items,
     values.keeps_item_names,
+    values.deepens_no_stray,
     values.keeps_meanings,
     security.keeps_secure_values,
 )

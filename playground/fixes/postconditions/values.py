@@ -1,7 +1,8 @@
 """The user's values still say what they said."""
 
 from playground.common.names import are_opposites
-from playground.common.values import KeyPath, same, value_at
+from playground.common.values import KeyPath, is_within, same, value_at
+from playground.diagnosis.written_keys import slid_out_of
 from playground.fixes.change import Change, differing_steps, text_of
 
 
@@ -51,6 +52,18 @@ def keeps_item_names(change: Change) -> bool:
         if old and new and old in nameless and len(lists[1]) >= len(lists[0]):
             return False
     return True
+
+
+def deepens_no_stray(change: Change) -> bool:
+    """A section just below a key that was left empty may be that key's own, so it is not given a level of its own."""
+    deepened = [pair for pair in change.mended if len(pair.new.path) > len(pair.old.path)]
+    empty = (each.path for each in change.before.release.settings if deepened and each.value is None)
+    strays = [stray for path in empty if (stray := slid_out_of(change.before, path))]
+    return not any(
+        is_within(pair.old.path[:-1], stray) and is_within(pair.new.path, stray)
+        for pair in deepened
+        for stray in strays
+    )
 
 
 def keeps_meanings(change: Change) -> bool:
