@@ -43,7 +43,17 @@ def key_below(values: Tree, path: KeyPath) -> KeyPath | None:
 
 def slid_out_of(evaluation: Evaluation, section: KeyPath) -> KeyPath | None:
     """The key just below a section that was left with nothing after its colon, if the chart has none like it there."""
+    below = _below_bare(evaluation, section)
+    return below if below and not evaluation.renderer.outline.names_key(below) else None
+
+
+def may_own_key_below(evaluation: Evaluation, section: KeyPath) -> bool:
+    """Whether a section that was left with nothing after its colon has a key like the one just below it."""
+    below = _below_bare(evaluation, section)
+    return below is not None and evaluation.renderer.outline.names_key((*section, below[-1]))
+
+
+def _below_bare(evaluation: Evaluation, section: KeyPath) -> KeyPath | None:
     settings = evaluation.settings_under(section)
     is_bare = any(each.path == section and each.value is None and not each.written for each in settings)
-    below = key_below(evaluation.release.values, section) if is_bare else None
-    return below if below and not evaluation.renderer.outline.names_key(below) else None
+    return key_below(evaluation.release.values, section) if is_bare else None

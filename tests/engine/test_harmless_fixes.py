@@ -182,6 +182,11 @@ LEFT_ALONE = {
         )
         | defaults("mounts: []", "extraPodVolumes: []"),
     ),
+    "an empty section above a key that fits both in it and beside it": (
+        "server:\n  probe:\n  enabled: true\n",
+        data("  a: x{{ if .Values.server.enabled }}y{{ end }}{{ if .Values.server.probe.enabled }}z{{ end }}")
+        | defaults("server: {enabled: true, probe: {enabled: false}}"),
+    ),
     "a map among annotations": ("podAnnotations:\n  store:\n    bucket: logs\n", {}),
     "a merge conflict": ("logLevel: a\n<<<<<<< ours\n  replicaCount: 2\n=======\n>>>>>>> theirs\n", {}),
     "a Jinja template": ("image:\n{% if pinned %}\n  tag: v2\n{% endif %}\n", {}),

@@ -14,7 +14,7 @@ from playground.diagnosis.patches import line_span, offset_of_line
 from playground.diagnosis.phrases import key
 from playground.diagnosis.relocation import relocation
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
-from playground.diagnosis.written_keys import key_below, slid_out_of
+from playground.diagnosis.written_keys import may_own_key_below, slid_out_of
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put, Remove, Rename, Setting
 from playground.render.defaults import default_places, default_values
@@ -47,17 +47,18 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         defaults = list(default_places(context.evaluation.chart, setting.path, "deleted"))[:1]
         explanation = "Null, or nothing after the colon, removes a default. Only leaving the key out keeps it."
         places = [setting.place, *defaults]
-        yield Diagnosis(_message(setting), explanation, list(_candidates(context, setting)), True, places=places)
+        advice = f"Remove {key(setting.path)} to keep the default, or indent the keys that belong under it."
+        candidates = list(_candidates(context, setting))
+        yield Diagnosis(_message(setting), explanation, candidates, True, places=places, advice=advice)
 
 
 def _candidates(context: DiagnosisContext, setting: Setting) -> Iterator[Candidate]:
     path, default = setting.path, context.default(setting.path)
     if not setting.written:
-        below, stray = key_below(context.evaluation.release.values, path), slid_out_of(context.evaluation, path)
-        # The key below it may be its own, and not indented.
-        if below and (stray or context.evaluation.renderer.outline.names_key((*path, below[-1]))):
-            yield relocation(Rename(below, (*path, below[-1])))
-        if not stray:
+        # The key below it may be its own, and not indented. If it fits at both levels, only the user can tell.
+        if stray := slid_out_of(context.evaluation, path):
+            yield relocation(Rename(stray, (*path, stray[-1])))
+        elif not may_own_key_below(context.evaluation, path):
             yield Candidate(f"Remove the empty {key(path)}", (Remove(path),))
         return
     # A null that was spelt out asks for the thing to be gone, so the default may not simply come back.

@@ -15,7 +15,7 @@ from playground.diagnosis.phrases import key, keys
 from playground.diagnosis.references import slips_behind
 from playground.diagnosis.relocation import relocation
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule, config_map
-from playground.diagnosis.written_keys import slid_out_of
+from playground.diagnosis.written_keys import may_own_key_below, slid_out_of
 from playground.inputs.release import Put, Rename
 from playground.render.templates.reads import ANY
 
@@ -40,7 +40,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     optional = optional and not BUILT_IN.fullmatch(parent) and not any(slips_behind(context))
     # So would it hide that the block's own keys have slid out of it.
     strays = {stray: path for path in missing if (stray := slid_out_of(context.evaluation, path))}
-    optional = optional and not strays
+    optional = optional and not strays and not any(may_own_key_below(context.evaluation, path) for path in missing)
     candidates = [relocation(Rename(stray, (*path, stray[-1]))) for stray, path in strays.items()]
     if optional and missing:
         own = context.evaluation.renderer.changed({path: {} for path in missing})
