@@ -65,6 +65,7 @@ def _homes(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[_Hom
     value = value_at(values, path)
     is_offered = documented_start(evaluation.chart, path) == path  # so it is spelt right, and means what it says
     namesakes = Counter(key[-1] for key in outline.keys)
+    is_offered = is_offered or (isinstance(value, bool) and name in namesakes)  # so is another section's switch
     scores = {str(known): _likeness_in(evaluation.chart.name, name, str(known)) for known in namesakes}
     for key in outline.keys:
         if scores[str(key[-1])] < least or not (target := _concrete(key, path)) or target == path:

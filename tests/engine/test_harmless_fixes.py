@@ -239,6 +239,15 @@ def test_a_section_that_slid_into_a_map_of_free_names_is_not_made_an_entry(engin
     assert found and not [fix for each in found for fix in each.fixes if "`ports.service.port`" in fix.title]
 
 
+def test_a_switch_of_another_section_is_not_renamed_to_a_shorter_one(engine):
+    chart = data("  a: {{ .Values.policy.ingress }}-{{ .Values.renderer.policy.limitIngress }}")
+    chart |= defaults("policy: {ingress: false}", "renderer: {policy: {limitIngress: false}}")
+
+    (finding,) = faults(engine.check(on_sample("policy:\n  limitIngress: true\n", chart)))
+
+    assert [fix.title for fix in finding.fixes] == ["Move `policy.limitIngress` to `renderer.policy.limitIngress`"]
+
+
 def test_correct_values_are_not_bent_to_suit_a_broken_template(engine):
     (finding,) = faults(engine.check(on_sample("tolerations:\n  - key: batch\n    operator: Exists\n", TOLERATIONS)))
 
