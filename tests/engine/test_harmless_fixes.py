@@ -245,7 +245,7 @@ def test_a_switch_of_another_section_is_not_renamed_to_a_shorter_one(engine):
 
     (finding,) = faults(engine.check(on_sample("policy:\n  limitIngress: true\n", chart)))
 
-    assert [fix.title for fix in finding.fixes] == ["Move `policy.limitIngress` to `renderer.policy.limitIngress`"]
+    assert (finding.rule, finding.fixes) == ("unread-key", ())
 
 
 def test_correct_values_are_not_bent_to_suit_a_broken_template(engine):
