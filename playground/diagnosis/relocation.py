@@ -9,9 +9,9 @@ from playground.cluster.violation import Violation
 from playground.common.names import likeness, nearest_names, words
 from playground.common.values import MISSING, KeyPath, leaves, overlaps, same, up_to_list, value_at
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.key_suggestions import key_above
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.rule import Candidate
+from playground.diagnosis.written_keys import key_above, slid_out_of
 from playground.inputs.release import Rename
 from playground.manifests.document import Document
 from playground.manifests.kube_object import mapping
@@ -39,8 +39,12 @@ def one_level_down(context: DiagnosisContext, path: KeyPath) -> Iterator[KeyPath
     ):
         return
     outline, target = context.evaluation.renderer.outline, (*above, path[-1])
-    if outline.names_key(target) or any(
-        path[-1] in _fields_in(context, *at) for at in _rendered_as(context, above)[:1]
+    # An entry that you named yourself, and then left empty, was meant to hold something.
+    is_left_empty = not outline.names_key(above) and slid_out_of(context.evaluation, above) == path
+    if (
+        outline.names_key(target)
+        or (is_left_empty and isinstance(context.written(path), dict))
+        or any(path[-1] in _fields_in(context, *at) for at in _rendered_as(context, above)[:1])
     ):
         yield target
 
@@ -54,6 +58,16 @@ def one_level_up(context: DiagnosisContext, path: KeyPath) -> Iterator[KeyPath]:
     targets = ((*path[:length], path[-1]) for length in reversed(range(len(up_to_list(path[:-1])))))
     if (target := next(filter(outline.names_key, targets), None)) and context.written(target) is MISSING:
         yield target
+
+
+def outer_namesake(context: DiagnosisContext, path: KeyPath) -> KeyPath | None:
+    """For a number or a boolean in a map of free names: the unset key beside that map, of the same name and type."""
+    value, target = context.written(path), (*path[:-2], path[-1])
+    if len(path) < 2 or not isinstance(value, int | float) or context.evaluation.renderer.outline.names_key(path):
+        return None
+    default = context.default(target)
+    is_alike = isinstance(default, int | float) and isinstance(default, bool) == isinstance(value, bool)
+    return target if is_alike and context.written(target) is MISSING else None
 
 
 def for_unknown_field(context: DiagnosisContext, violation: Violation, path: KeyPath) -> Iterator[KeyPath]:

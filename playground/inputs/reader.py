@@ -116,6 +116,7 @@ def _read(request: CheckRequest, shipped: tuple[File, ...]) -> Release:
         replaces_defaults=draft.replaces_defaults,
         version_suffix=draft.version_suffix,
         post_renderers=tuple(draft.post_renderers),
+        reuse=draft.reuse,
         cluster=cluster,
         api_versions=_api_versions(draft),
         documents=tuple(documents),

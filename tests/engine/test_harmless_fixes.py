@@ -13,8 +13,8 @@ SIDECAR = pod(
     "  - {name: b, image: b, resources: {{ toJson .Values.sidecar.resources }} }",
     "  {{- end }}",
 ) | defaults("resources: {}", "sidecar: {enabled: false, resources: {limits: {memory: 64Mi}}}")
-TWO_PARTS = data('  a: "{{ .Values.api.workers }} {{ .Values.web.workers }}"') | defaults(
-    "api: {workers: 1}", "web: {workers: 1}"
+TWO_PARTS = data('  a: "{{ .Values.api.workers }} {{ .Values.web.workers }} {{ .Values.web.zone }}"') | defaults(
+    "api: {workers: 1}", "web: {workers: 1, zone: a}"
 )
 TOLERATIONS = pod(
     "  nodeSelector:",
@@ -93,6 +93,59 @@ MENDED = {
         {},
         "livenessProbe:\n  httpGet:\n    port: 81\n",
     ),
+    "a map of flags whose keys are lost without a word": (
+        "args:\n  level: debug\n",
+        data("  a: run{{ range .Values.args }} {{ . }}{{ end }}") | defaults("args: []"),
+        "args:\n  - --level=debug\n",
+    ),
+    "a key that slid out of a section which the template asks": (
+        "global:\nstage: prod\n",
+        data("  a: x{{ if .Values.global.zone }}y{{ end }}", "  b: {{ tpl .Values.line . }}")
+        | defaults("line: '{{ toJson .Values.global | quote }}'", "global: {zone: ''}"),
+        "global:\n  stage: prod\n",
+    ),
+    "a key that slid out of a section which only your own template reads": (
+        "global:\nstage: prod\nline: '{{ .Values.global.stage }}'\n",
+        data("  a: x{{ tpl .Values.line . }}") | defaults("line: ''", "global: {zone: ''}"),
+        "global:\n  stage: prod\nline: '{{ .Values.global.stage }}'\n",
+    ),
+    "an item whose only key is misspelt is no half of the one above": (
+        "options:\n  - name: ndots\n    value: '2'\n  - names: edns0\n",
+        pod("  dnsConfig:", "    options: {{- toYaml .Values.options | nindent 4 }}") | defaults("options: []"),
+        "options:\n  - name: ndots\n    value: '2'\n  - name: edns0\n",
+    ),
+    "a variable that slid out of its map, in a section with a namesake": (
+        "sidecar:\n  sources:\n    env:\n      VAR1: a\n    VAR2: b\n",
+        data("  a: {{ list .Values.sources .Values.sidecar.sources.env | toJson | quote }}")
+        | defaults("sources: {}", "sidecar: {sources: {env: {}}}"),
+        "sidecar:\n  sources:\n    env:\n      VAR1: a\n      VAR2: b\n",
+    ),
+    "a section that slid out of an entry of your own": (
+        "env:\n  POD:\n  fieldRef:\n    fieldPath: metadata.name\n",
+        pod(
+            "  initContainers:",
+            "  - name: a",
+            "    image: a",
+            "    env:",
+            "    {{- range $name, $source := .Values.env }}",
+            "    - name: {{ $name }}",
+            "      valueFrom: {{- toYaml $source | nindent 8 }}",
+            "    {{- end }}",
+        )
+        | defaults("env: {}"),
+        "env:\n  POD:\n    fieldRef:\n      fieldPath: metadata.name\n",
+    ),
+    "a switch among the labels of its section": (
+        "job:\n  labels:\n    tier: gold\n    enabled: true\n",
+        data("  {{- if .Values.job.enabled }}", "  {{- toYaml .Values.job.labels | nindent 2 }}", "  {{- end }}")
+        | defaults("job: {enabled: false, labels: {}}"),
+        "job:\n  labels:\n    tier: gold\n  enabled: true\n",
+    ),
+    "a key just below one of two sections that read it": (
+        "web:\n  zone: north\nworkers: 3\n",
+        TWO_PARTS,
+        "web:\n  zone: north\n  workers: 3\n",
+    ),
     "a safer setting, misspelt": (
         "securityContext:\n  runAsNonRot: true\n",
         {},
@@ -117,6 +170,22 @@ LEFT_ALONE = {
             "    {{- end }}",
         )
         | defaults("inMemory: false", "size: 2Gi"),
+    ),
+    "a volume that only fits another key without its name": (
+        "extraVolumes:\n  - name: more\n    existingClaim: data\nmounts: [more]\n",
+        pod(
+            "  volumes:",
+            "  {{- range .Values.mounts }}",
+            "  - {name: {{ . }}, emptyDir: {}}",
+            "  {{- end }}",
+            "  {{- with .Values.extraPodVolumes }}{{ toYaml . | nindent 2 }}{{ end }}",
+        )
+        | defaults("mounts: []", "extraPodVolumes: []"),
+    ),
+    "an empty section above a key that fits both in it and beside it": (
+        "server:\n  probe:\n  enabled: true\n",
+        data("  a: x{{ if .Values.server.enabled }}y{{ end }}{{ if .Values.server.probe.enabled }}z{{ end }}")
+        | defaults("server: {enabled: true, probe: {enabled: false}}"),
     ),
     "a map among annotations": ("podAnnotations:\n  store:\n    bucket: logs\n", {}),
     "a merge conflict": ("logLevel: a\n<<<<<<< ours\n  replicaCount: 2\n=======\n>>>>>>> theirs\n", {}),
@@ -158,6 +227,27 @@ def test_a_fault_whose_every_fix_could_do_harm_gets_none(engine, name):
     assert found and [fix.title for finding in found for fix in finding.fixes] == []
 
 
+def test_a_section_that_slid_into_a_map_of_free_names_is_not_made_an_entry(engine):
+    service = (
+        "{{- range $name, $it := .Values.ports }}\n---\napiVersion: v1\nkind: Service\nmetadata: {name: {{ $name }} }\n"
+        "spec:\n  ports:\n  - port: {{ ($it.service).port | default $it.containerPort }}\n{{- end }}\n"
+    )
+    text = "ports:\n  syslog:\n    containerPort: 1514\n  service:\n    port: 1234\n"
+
+    found = faults(engine.check(on_sample(text, {EXTRA: service} | defaults("ports: {}"))))
+
+    assert found and not [fix for each in found for fix in each.fixes if "`ports.service.port`" in fix.title]
+
+
+def test_a_switch_of_another_section_is_not_renamed_to_a_shorter_one(engine):
+    chart = data("  a: {{ .Values.policy.ingress }}-{{ .Values.renderer.policy.limitIngress }}")
+    chart |= defaults("policy: {ingress: false}", "renderer: {policy: {limitIngress: false}}")
+
+    (finding,) = faults(engine.check(on_sample("policy:\n  limitIngress: true\n", chart)))
+
+    assert (finding.rule, finding.fixes) == ("unread-key", ())
+
+
 def test_correct_values_are_not_bent_to_suit_a_broken_template(engine):
     (finding,) = faults(engine.check(on_sample("tolerations:\n  - key: batch\n    operator: Exists\n", TOLERATIONS)))
 
@@ -174,6 +264,25 @@ def test_two_equally_good_readings_are_both_offered(engine):
         "Move `workers` to `api.workers`",
         "Move `workers` to `web.workers`",
     ]
+
+
+TWO_READINGS = {
+    "one of the homes is in a section that was begun": ("web:\n  zone: north\nlogLevel: a\nworkers: 3\n", TWO_PARTS),
+    "a section whose only key has two homes": ("pool:\n  workers: 3\nweb:\n  zone: north\n", TWO_PARTS),
+    "a key just below a section may be meant for all": (
+        "web:\n  zone: north\nports: [81]\n",
+        data("  a: {{ list .Values.global.ports .Values.web.ports .Values.web.zone | toJson | quote }}")
+        | defaults("global: {ports: []}", "web: {ports: [], zone: a}"),
+    ),
+    "a number among annotations that has a namesake beside them": ("podAnnotations:\n  a: b\n  replicaCount: 3\n", {}),
+}
+
+
+@pytest.mark.parametrize("name", TWO_READINGS)
+def test_a_hint_does_not_choose_between_readings_that_are_as_near(engine, name):
+    (finding,) = faults(engine.check(on_sample(*TWO_READINGS[name])))
+
+    assert finding.ambiguous and len(finding.fixes) == 2
 
 
 @pytest.mark.parametrize("name", STAND_INS)

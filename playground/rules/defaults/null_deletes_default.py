@@ -6,15 +6,15 @@ happens when every line under a key is commented out, or is not indented far eno
 
 from collections.abc import Iterator
 
-from playground.common.values import MISSING, KeyPath, is_within, overlaps, value_at
+from playground.common.values import MISSING, is_within, overlaps, value_at
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_without
 from playground.diagnosis.faults import Fault, value_fault
-from playground.diagnosis.key_suggestions import key_above, suggestions
 from playground.diagnosis.patches import line_span, offset_of_line
 from playground.diagnosis.phrases import key
 from playground.diagnosis.relocation import relocation
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
+from playground.diagnosis.written_keys import may_own_key_below, slid_out_of
 from playground.evaluate import Evaluation
 from playground.inputs.release import Put, Remove, Rename, Setting
 from playground.render.defaults import default_places, default_values
@@ -47,18 +47,18 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         defaults = list(default_places(context.evaluation.chart, setting.path, "deleted"))[:1]
         explanation = "Null, or nothing after the colon, removes a default. Only leaving the key out keeps it."
         places = [setting.place, *defaults]
-        yield Diagnosis(_message(setting), explanation, list(_candidates(context, setting)), True, places=places)
+        advice = f"Remove {key(setting.path)} to keep the default, or indent the keys that belong under it."
+        candidates = list(_candidates(context, setting))
+        yield Diagnosis(_message(setting), explanation, candidates, True, places=places, advice=advice)
 
 
 def _candidates(context: DiagnosisContext, setting: Setting) -> Iterator[Candidate]:
     path, default = setting.path, context.default(setting.path)
     if not setting.written:
-        outline, values = context.evaluation.renderer.outline, context.evaluation.release.values
-        siblings = [(*path[:-1], name) for name in value_at(values, path[:-1]) if isinstance(name, str)]
-        # The key below it may be its own, and not indented.
-        below = [each for each in siblings if key_above(values, each) == path and _fits_under(context, each, path)]
-        yield from (relocation(Rename(each, (*path, each[-1]))) for each in below)
-        if all(map(outline.names_key, below)):
+        # The key below it may be its own, and not indented. If it fits at both levels, only the user can tell.
+        if stray := slid_out_of(context.evaluation, path):
+            yield relocation(Rename(stray, (*path, stray[-1])))
+        elif not may_own_key_below(context.evaluation, path):
             yield Candidate(f"Remove the empty {key(path)}", (Remove(path),))
         return
     # A null that was spelt out asks for the thing to be gone, so the default may not simply come back.
@@ -69,12 +69,6 @@ def _candidates(context: DiagnosisContext, setting: Setting) -> Iterator[Candida
         yield Candidate(f"Delete the keys inside {key(path)} instead", (Put(path, emptied),))
     elif isinstance(default, list | str):
         yield Candidate(f"Make {key(path)} empty instead", (Put(path, type(default)()),))
-
-
-def _fits_under(context: DiagnosisContext, stray: KeyPath, section: KeyPath) -> bool:
-    outline, target = context.evaluation.renderer.outline, (*section, stray[-1])
-    best = [] if outline.names_key(stray) else suggestions(context.evaluation, stray)[:1]
-    return outline.names_key(target) or any(each.renames == (Rename(stray, target),) for each in best)
 
 
 def _nulls(evaluation: Evaluation) -> list[Setting]:

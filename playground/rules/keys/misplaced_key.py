@@ -11,12 +11,14 @@ from playground.common.values import MISSING, KeyPath, common_ending, is_within,
 from playground.diagnosis.complaints import AdditionalProperty, KeyMoved, NilPointer
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches
-from playground.diagnosis.key_suggestions import Suggestion, suggestions, unknown_keys, with_siblings
+from playground.diagnosis.key_suggestions import Suggestion, likeliest, suggestions, with_siblings
 from playground.diagnosis.manuals import named_successors
+from playground.diagnosis.own_templates import to_missing_reads
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.relocation import one_level_down, relocation
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 from playground.diagnosis.successors import successors
+from playground.diagnosis.written_keys import unknown_keys
 from playground.inputs.release import Rename
 from playground.render.defaults import default_places
 
@@ -24,12 +26,20 @@ MOST_SUGGESTIONS, SURE_SCORE, ADJACENT_SCORE, DOCUMENTED_SCORE, RIVALS_MARGIN = 
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
-    best = {each.renames: each for each in sorted(_suggestions(context), key=lambda each: each.score)}
+    slid = list(_indented_too_little(context))
+    # The keys inside a section that has slid out are right as they are.
+    sections = [rename.path for each in slid for rename in each.renames]
+    others = [
+        each
+        for each in _suggestions(context)
+        if not any(is_within(rename.path[:-1], section) for rename in each.renames for section in sections)
+    ]
+    best = {each.renames: each for each in sorted([*slid, *others], key=lambda each: each.score)}
     ranked = sorted(best.values(), key=lambda suggestion: -suggestion.score)[:MOST_SUGGESTIONS]
     # Where the right key brings a fault of its own to light, a far-fetched one must not win by being provable.
     is_sure = bool(ranked) and context.fault.kind == "no-effect" and _is_respelling(ranked[0])
     ranked = [suggestion for suggestion in ranked if not is_sure or suggestion.score > ranked[0].score - RIVALS_MARGIN]
-    ranked = [each for best in ranked[:1] for each in with_siblings(context.evaluation, best)] + ranked
+    ranked = [each for best in likeliest(ranked) for each in with_siblings(context.evaluation, best)] + ranked
     # Places that are as likely as each other are all offered, since only the user can choose.
     for (_, paths), alike in groupby(
         ranked, lambda suggestion: (round(suggestion.score, 3), [each.path for each in suggestion.renames])
@@ -66,7 +76,9 @@ def _message(paths: list[KeyPath], options: list[list[KeyPath]]) -> str:
 
 def _suggestions(context: DiagnosisContext) -> Iterator[Suggestion]:
     evaluation, fault = context.evaluation, context.fault
-    yield from _indented_too_little(context)
+    if fault.kind == "no-effect" or fault.says(NilPointer):
+        read = (Suggestion((rename,), DOCUMENTED_SCORE) for rename in to_missing_reads(evaluation))
+        yield from (suggestion for suggestion in read if _covers(suggestion, context))
     if fault.kind == "no-effect":
         outline, path = evaluation.renderer.outline, fault.paths[0]
         yield from _of_installed_chart(context, path)
@@ -123,7 +135,12 @@ def _indented_too_little(context: DiagnosisContext) -> Iterator[Suggestion]:
         paths = [each.path for top in dict.fromkeys(paths) for each in context.evaluation.settings_under(top[:1])]
     starts = dict.fromkeys(path[:length] for path in paths for length in range(1, len(path) + 1))
     for path in (path for path in starts if isinstance(path[-1], str) and not outline.names_key(path)):
-        yield from (Suggestion((Rename(path, target),), ADJACENT_SCORE) for target in one_level_down(context, path))
+        targets = list(one_level_down(context, path))
+        # A key at the top may as well be meant for every section.
+        shared = ("global", *path)
+        if targets and len(path) == 1 and shared in outline.keys and context.written(shared) is MISSING:
+            targets.append(shared)
+        yield from (Suggestion((Rename(path, target),), ADJACENT_SCORE) for target in targets)
 
 
 def _is_passed_on(context: DiagnosisContext, path: KeyPath) -> bool:
