@@ -86,6 +86,9 @@ def _homes(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[_Hom
             continue
         if isinstance(value, dict) and _is_foreign(value, default, spelling, steps_apart):
             continue
+        is_component = isinstance(value, dict) and all(namesakes[each] > MOST_NAMESAKES for each in value)
+        if is_component and spelling < SAME_WORD and steps_apart and default == {}:
+            continue  # its keys are those of the chart's own sections, and a block that is passed on takes any
         score = spelling + 0.5 * fit - 0.1 * steps_apart - 0.25 * unrelated
         most_steps = 0 if isinstance(value, bool) else 1  # elsewhere, a switch with a word more is another switch
         if score >= 0.95 and (spelling >= SAME_WORD or steps_apart <= most_steps):
