@@ -65,7 +65,9 @@ function body(finding, index) {
     finding.ambiguous && h("p.notice.info", h("strong", "Your choice: "), AMBIGUOUS),
     fixes.map((fix, rank) => fixCard(fix, rank, finding)),
     advice && h("p.notice.info", h("strong", "What to do: "), prose(advice)),
-    report.stage === "verdict" && h("p.muted", icon("working"), " Looking for the cause, and proving fixes…"),
+    report.stage === "verdict" &&
+      !explanation &&
+      h("p.muted", icon("working"), " Looking for the cause, and proving fixes…"),
     needsChart &&
       h(
         "div.row",
