@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from types import NoneType
 
+from playground.common.names import SAME_WORD, likeness
 from playground.common.values import KeyPath, Missing, common_ending, same, value_at
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault
@@ -92,7 +93,19 @@ class Change:
 
     @cached_property
     def dropped(self) -> list[Setting]:
-        return _unpaired(self._olds, [], self.mended)[0]
+        return [each for each in _unpaired(self._olds, [], self.mended)[0] if each not in self.superseded]
+
+    @cached_property
+    def superseded(self) -> list[Setting]:
+        """Those of an earlier layer that are still written, and lose to a key whose spelling is now right."""
+        respelt = {
+            pair.new.path: pair.new.layer
+            for pair in self.mended
+            if pair.old_name
+            and likeness(pair.old_name, str(differing_steps(pair.old.path, pair.new.path)[1][0])) >= SAME_WORD
+        }
+        losers = {each.loser.path for each in self.after.release.overridden if each.cause == "later"}
+        return [each for each in self._olds if each.path in losers and each.layer < respelt.get(each.path, 0)]
 
     @cached_property
     def added(self) -> list[Setting]:

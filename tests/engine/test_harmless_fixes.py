@@ -1,8 +1,11 @@
 """Inputs on which an edit makes the fault go and yet does harm, with what the fix must be instead."""
 
+from dataclasses import replace
+
 import pytest
 
 from playground.common.names import are_opposites
+from playground.request import File
 from tests.support.engine import faults, on_sample
 from tests.support.overlays import EXTRA, data, defaults, pod
 
@@ -153,6 +156,11 @@ MENDED = {
     ),
 }
 LEFT_ALONE = {
+    "a component that the chart has dropped, beside a passed-on block of a like name": (
+        "bloomPacker:\n  replicas: 0\n",
+        data("  a: {{ toJson .Values.store.packer | quote }}")
+        | defaults("store: {packer: {}}", *(f"{name}: {{replicas: 1}}" for name in ("reader", "writer", "cache"))),
+    ),
     "a negated key": ("securityContext:\n  runAsRoot: false\n", {}),
     "a misspelt key that would weaken a default": ("securityContext:\n  runAsNonRot: false\n", {}),
     "a misspelt key that would grant a privilege": ("securityContext:\n  priviledged: true\n", {}),
@@ -344,3 +352,35 @@ def test_a_shared_entry_that_one_object_repeats_stays_on_the_others(engine):
 
     values = engine.evaluate(engine.applied(request, finding.fixes[0])).release.values
     assert values == {"web": {"size": "large"}, "api": {"annotations": {"size": "large"}}}
+
+
+def test_a_respelt_key_of_a_later_file_overrides_the_earlier_one(engine):
+    request = on_sample("replicaCount: 2\n")
+    request = replace(request, inputs=(*request.inputs, File("prod.yaml", "replicaCont: 5\n")))
+    (finding,) = faults(engine.check(request))
+
+    texts = [file.text for file in engine.applied(request, finding.fixes[0]).inputs]
+    assert texts == ["replicaCount: 2\n", "replicaCount: 5\n"]
+
+
+@pytest.mark.parametrize(("further", "titles"), [("", 1), ("service:\n  team: harbour\n", 0)])
+def test_an_object_with_all_its_entries_off_is_left_out_unless_it_holds_a_value(engine, further, titles):
+    template = """\
+{{- if .Values.service.wanted }}
+apiVersion: v1
+kind: Service
+metadata: {name: inlets, labels: {team: {{ .Values.service.team }} }}
+spec:
+  ports:
+    {{- range $name, $inlet := .Values.inlets }}
+    {{- if $inlet.enabled }}
+    - {name: {{ $name }}, port: 80}
+    {{- end }}
+    {{- end }}
+{{- end }}
+"""
+    values = "service: {wanted: true, team: none}\ninlets: {web: {enabled: true}}\n"
+    chart = {"templates/service.yaml": template, "templates/deployment.yaml": "", "values.yaml": values}
+    (finding,) = faults(engine.check(on_sample(f"inlets:\n  web:\n    enabled: false\n{further}", chart)))
+
+    assert [fix.title for fix in finding.fixes] == ["Leave Service/inlets out too, with `service.wanted`"][:titles]

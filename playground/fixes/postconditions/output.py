@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from playground.common.names import SAME_WORD, likeness, nearest_names, words
 from playground.common.values import KeyPath, is_within, value_at
+from playground.diagnosis.complaints import Required
 from playground.diagnosis.faults import refusals
 from playground.diagnosis.key_homes import SWITCHES
 from playground.fixes.change import EMPTY, Change
@@ -42,8 +43,13 @@ class Leaf:
 
 
 def keeps_objects(change: Change) -> bool:
-    """Leaving out the object that shows a fault mends nothing."""
-    return bool(change.after.render.error) or all(map(change.successors, change.fault.documents))
+    """Leaving out the object that shows a fault mends nothing, unless the user switched off all that it is for."""
+    if change.after.render.error or all(map(change.successors, change.fault.documents)):
+        return True
+    own = change.context.settings
+    is_emptied = bool(change.fault.says(Required) and own) and all(each.value is False for each in own)
+    gone = [each for each in change.before.render.documents if not change.successors(each)]
+    return is_emptied and gone == change.fault.documents and not (change.mended or change.dropped or change.is_patch)
 
 
 def drops_no_setting(change: Change) -> bool:
@@ -67,7 +73,7 @@ def keeps_fields(change: Change) -> bool:
     """A value that was rendered is still in the same field of the same list item, unless that place was the fault."""
     if not (change.before.render.has_output and change.after.render.has_output) or _switches_off(change):
         return True
-    respelt = {pair.old for pair in change.mended if not pair.keeps_text}
+    respelt = {*change.superseded, *(pair.old for pair in change.mended if not pair.keeps_text)}
     settings = [each for each in change.before.release.settings if each not in respelt and _text(each)]
     suspects: dict[provenance.Line, list[KeyPath]] = {}
     for document in _changed(change.before.render.documents, change.after.render.documents):

@@ -55,6 +55,7 @@ def _emptied_by_switches(context: DiagnosisContext) -> Iterator[Diagnosis]:
         yield Diagnosis(
             f"With {keys(off)} off, {name} has no `{context.fault.violations[0].field[-1]}`, which it needs.",
             context.fault.message,
+            [Candidate(f"Leave {name} out too, with {key(switches[-1])}", (Put(switches[-1], False),))],
             certain=True,
             paths=[*off, switches[-1]],
             advice=f"Set {key(switches[-1])} to `false` if you do not need {name}, or switch one of them on again.",
