@@ -13,7 +13,7 @@ import { linkLines, rangeOf, underlines } from "./marks.js";
 
 const INVITATIONS = {
   inputs:
-    "Paste values, Terraform, a helm command,\na Flux or Argo CD manifest, or a bug report.\n\nOr drop files and a chart archive here.",
+    "Paste values, Terraform, a helm command, a helmfile,\na Flux or Argo CD manifest, or a bug report.\n\nOr drop files, a folder or a chart archive here.",
   [CLUSTER]: "Paste your cluster's objects: CRDs, a Namespace,\npolicies, quotas, or what the chart looks up.",
 };
 const fromWorkspace = Annotation.define();
