@@ -17,7 +17,7 @@ from playground.sharing.redaction.shapes import found_by_shape
 from playground.sharing.redaction.vault import BY_NAME, Vault
 
 MARKED, FLOWS = "it is marked sensitive", "it reaches a Secret"
-PLAIN_ENTRY = re.compile(r"""(?!name:)[\w.-]+: +([^\s"'{\[*&|>][^\n{]*)""")
+PLAIN_ENTRY = re.compile(r"""(?!name:|targetPath:)[\w.-]+: +([^\s"'{\[*&|>][^\n{]*)""")
 MAY_FLOW = "its chart is out of reach, and may put it in a Secret"
 
 
