@@ -8,6 +8,7 @@ LOCK := $(VENV)/bin/uv pip compile --quiet --universal --python-version 3.11 --g
 NODE_FOLDER := $(VENV)/bin/python -c 'from playground.tools.programs import NODE; print(NODE.path().parent)'
 NPM := command -v npm >/dev/null || PATH="$$($(NODE_FOLDER)):$$PATH"; npm
 APT_INSTALL := apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends
+SERVER_TESTS := tests/browser tests/deployment tests/safety tests/web
 IS_DEBIAN_ROOT := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null
 
 .PHONY: run test lint bundle browser registry lock
@@ -16,8 +17,16 @@ IS_DEBIAN_ROOT := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null
 run: $(VENV)/.installed bundle
 	exec $(VENV)/bin/chart-playground serve --port $(PORT)
 
+# With no ARGS, the suite runs in two halves side by side, which take about as long as each other.
 test: lint bundle browser registry
+ifdef ARGS
 	$(VENV)/bin/pytest $(ARGS)
+else
+	@$(VENV)/bin/pytest -q -p no:cacheprovider $(SERVER_TESTS) > $(VENV)/server-tests.log 2>&1 & first=$$!; \
+	trap 'kill $$first' INT TERM; \
+	$(VENV)/bin/pytest -q $(addprefix --ignore=,$(SERVER_TESTS)); second=$$?; \
+	wait $$first; first=$$?; cat $(VENV)/server-tests.log; [ $$first = 0 ] && [ $$second = 0 ]
+endif
 
 lint: $(VENV)/.installed-dev node_modules/.package-lock.json
 	$(VENV)/bin/ruff check .
