@@ -27,8 +27,10 @@ def known_effects(
     known = {}
 
     # An idle setting that came to life would show in the new lines, or its switch would have been turned on.
+    explained = {"true", "false", *(longest_line(each.value) for each in new)}
     for path in kept.keys() & idle:
-        is_shown = shows(added, longest_line(kept[path].value)) or shows(added, str(path[-1]))
+        name = next(step for step in reversed(path) if isinstance(step, str))
+        is_shown = any(shows(added, text) for text in {name, longest_line(kept[path].value)} - explained)
         is_unknown = after.renderer.outline.known_start(path) != path
         if not is_shown and (is_unknown or stays_off(path)):
             known[path] = False

@@ -26,11 +26,12 @@ def _kind(fault: Fault) -> str:
 
 
 def _joined(faults: list[Fault], reason: str) -> Fault:
-    *kinds, last = (_kind(fault).rpartition(" ")[2] for fault in faults)
+    *kinds, last = dict.fromkeys(_kind(fault).rpartition(" ")[2] for fault in faults)
+    subject = f"each of {', '.join(kinds)} and {last}" if kinds else last
     violations = tuple(violation for fault in faults for violation in fault.violations)
     return replace(
         faults[0],
-        message=f"{len(violations)} objects were not checked: each of {', '.join(kinds)} and {last}{reason}.",
+        message=f"{len(violations)} objects were not checked: {subject}{reason}.",
         symptoms=tuple(symptom for fault in faults for symptom in fault.symptoms),
         tool_message="\n".join(fault.tool_message for fault in faults),
         violations=violations,
