@@ -169,11 +169,11 @@ def _without_absent_files(request: CheckRequest, release: Release) -> CheckReque
     """An optional values file that the repository lacks is known to add nothing, unless its path is a guess."""
     optional = [gap for gap in release.gaps if gap.file and gap.step == "judged"]
     stand_ins = [each for each in release.assumptions if each.stand_in]
-    guesses = {each.value for each in stand_ins} - {"", "{}"}
+    guesses = {each.value for each in stand_ins if each.stand_in not in request.stand_ins} - {"", "{}"}
     absent = {
         each.stand_in: "{}"
         for each in stand_ins
         if any(f"`{each.stand_in}`" in gap.message for gap in optional)
-        if not release.wanted_files and not any(guess in each.stand_in for guess in guesses)
+        if not release.wanted_files and not any(guess in each.stand_in for guess in ("$", *guesses))
     }
     return replace(request, stand_ins=absent | request.stand_ins) if absent else request

@@ -163,6 +163,18 @@ def test_an_optional_values_file_that_the_repository_lacks_leaves_nothing_unchec
     assert list(verdicts(report(NOTE | files, ".")).values()) == ["clean", "unchecked"]
 
 
+def test_an_optional_file_is_known_to_be_absent_only_where_its_path_is_known(report):
+    optional = "path: charts/note, helm: {ignoreMissingValueFiles: true, valueFiles: ['/%s.yaml']}"
+    for_each_cluster = (
+        "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: a}\nspec:\n"
+        "  generators: [{clusters: {}}]\n  template:\n    metadata: {name: a}\n"
+        f"    spec: {{source: {{repoURL: 'https://git.example/own', {optional % '{{name}}'}}}}}\n"
+    )
+    files = NOTE | {"a.yaml": for_each_cluster, "b.yaml": APPLICATION % ("b", optional % "${STAGE}")}
+    assert list(verdicts(report(files, ".")).values()) == ["unchecked", "unchecked"]
+    assert list(verdicts(report(files, "--stand-in", "{{name}}=north", ".")).values()) == ["clean", "unchecked"]
+
+
 def test_a_charts_folder_is_checked_with_its_defaults_and_each_ci_file_alone(report):
     files = {f"chart/{name}": text for name, text in CHART.items()}
     found = report(files | {"chart/ci/a-values.yaml": REFUSED, "chart/ci/b-values.yaml": "text: b\n"}, "chart")
