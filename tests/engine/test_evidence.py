@@ -266,7 +266,7 @@ def test_advice_says_what_to_write_and_where(engine, name, text, advice):
     assert faults(engine.check(on_sample(text, chart, name)))[0].advice.endswith(advice)
 
 
-def test_a_service_whose_ports_are_all_off_is_told_of_its_own_switch(engine):
+def test_a_service_whose_ports_are_all_off_is_left_out_by_its_own_switch(engine):
     service = (
         "{{- if .Values.exposed }}\napiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec:\n  ports:\n"
         "  {{- if .Values.http }}\n  - port: 80\n  {{- end }}\n{{- end }}\n"
@@ -274,7 +274,7 @@ def test_a_service_whose_ports_are_all_off_is_told_of_its_own_switch(engine):
     (finding,) = faults(
         engine.check(on_sample("http: false\n", {EXTRA: service} | defaults("exposed: true", "http: true")))
     )
-    assert finding.advice.startswith("Set `exposed` to `false`")
+    assert [fix.title for fix in finding.fixes] == ["Leave Service/a out too, with `exposed`"]
 
 
 def test_an_empty_variable_that_displaces_a_value_is_a_warning(engine):
