@@ -16,8 +16,9 @@ from playground.tools.sandbox import bubblewrap, jail_arguments
 # Each is its own token. That is no secret: the folder's permissions decide who reaches the server.
 ADMIN, DEPLOYER = "playground", "deployer"
 POD_SECURITY_SINCE, POLICIES_SINCE = 23, 30  # the minor versions from which each is on by default
-# Room for one 64 MB log segment and the database. An etcd that fills it ends, and is started afresh.
-ETCD_BYTES = 120 * limits.MIB
+# Room for the database and two 64 MB log segments: etcd reserves the next as it starts, and a reservation that does not
+# fit leaves the database no room while it is tried. An etcd that fills it ends, and is started afresh.
+ETCD_BYTES = 184 * limits.MIB
 MEMORY_BYTES = 2 * limits.GIB
 ETCD_URL, PEER_URL = f"http://127.0.0.1:{keeper.ETCD_PORT}", "http://127.0.0.1:2380"
 ETCD_FLAGS = (
