@@ -149,6 +149,41 @@ def parse(text: str) -> Node:
     return next(parse_all(text), None) or Node("scalar", 0, 0)
 
 
+def continued(head: str, tail: Node) -> Node | None:
+    """What `parse` makes of `head` followed by the text of `tail`, a block map in the first column.
+
+    None if that text would be anything but further entries of the head's own map.
+    """
+    start = parse(f"{head}key:")
+    if start.style or not start.entries or start.entries[-1][0].start != len(head) or start.anchor:
+        return None
+    whole = Node("map", start.start, 0, repeats=start.repeats or tail.repeats)
+    whole.items = [node for entry in (*start.entries[:-1], *_Moved(tail, len(head)).entries) for node in entry]
+    whole.size += sum(node.size for node in whole.items)
+    return _closed(whole, 0)
+
+
+class _Moved(Node):
+    """A node whose text lies further on. Its children are made only when they are asked for."""
+
+    __slots__ = ("_distance", "_original")
+
+    def __init__(self, node: Node, distance: int) -> None:
+        super().__init__(node.kind, node.start + distance, node.end + distance, node.value, node.text, node.style)
+        self.anchor, self.repeats, self.size = node.anchor, node.repeats, node.size
+        self.target = node.target and _Moved(node.target, distance)
+        self._original, self._distance = node, distance
+        del self.entries, self.items
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("entries", "items"):
+            raise AttributeError(name)
+        node, distance = self._original, self._distance
+        self.entries = [(_Moved(key, distance), _Moved(value, distance)) for key, value in node.entries]
+        self.items = [_Moved(item, distance) for item in node.items]
+        return getattr(self, name)
+
+
 class _Builder:
     """Works from events: PyYAML's composer recurses in C without a bound, and refuses an anchor used twice."""
 

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -11,6 +12,8 @@ from weakref import WeakValueDictionary
 from playground.common import limits, yamltree
 from playground.common.caches import Cache, fingerprint
 from playground.common.values import KeyPath, value_at
+
+SHORTEST_SHARED_SPEC = 10_000
 
 # Parsed, a document is 10 to 70 times its text. So only this cache keeps any, and the others use digests.
 _documents: Cache["Document"] = Cache(160 * limits.MIB, weigh=lambda document: _parsed_bytes(document.text))
@@ -35,9 +38,19 @@ class Document:
     @cached_property
     def _parsed(self) -> tuple[yamltree.Node, yamltree.YamlError | None]:
         try:
-            return yamltree.parse(self.text + "\n"), None
+            return self._with_shared_spec() or yamltree.parse(self.text + "\n"), None
         except yamltree.YamlError as error:
             return yamltree.parse(""), error.with_traceback(None)
+
+    def _with_shared_spec(self) -> yamltree.Node | None:
+        """A CRD's labels change with every release, and its long `spec` seldom does: that is parsed only once."""
+        start = self.text.rfind("\nspec:\n") + 1
+        if not start or len(self.text) - start < SHORTEST_SHARED_SPEC:
+            return None
+        spec = Document.of("", self.text[start:])
+        with suppress(yamltree.YamlError):
+            return None if spec.error else yamltree.continued(self.text[:start], spec.root)
+        return None
 
     @property
     def root(self) -> yamltree.Node:

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from playground.common import yamltree
 from playground.common.errors import LimitExceeded
+from playground.manifests.document import Document
 
 WORDS = st.text("abé😀 #:'\"\n-", max_size=8)
 TREES = st.recursive(WORDS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=3))
@@ -35,3 +36,48 @@ def test_deep_nesting_and_alias_bombs_are_refused_by_name():
     for text, limit in (("[" * 100_000, "YAML_DEPTH"), (bomb, "YAML_ALIAS_NODES")):
         with pytest.raises(LimitExceeded, match=limit):
             yamltree.parse(text)
+
+
+HEAD_LINES = st.sampled_from(
+    [
+        "a: 1",
+        "a:",
+        "  b: &x [2]",
+        "spec: 0",
+        "c: |+",
+        "  text",
+        "",
+        "# note",
+        'd: "open',
+        "e: [1,",
+        "...",
+        "- f",
+        "<<: {g: 1}",
+    ]
+)
+TAILS = st.sampled_from(["spec:\n  é: &y {k: 1}\n  z: *y\n", "spec:\n- 1\n- r: 1\n  r: 2\na: |\n  end\n"])
+
+
+def everything_about(root):
+    nodes = [root, *(node for _, *entry in root.walk() for node in entry)]
+    facts = [(n.start, n.end, n.value, n.text, n.style, n.anchor, n.size, n.target and n.target.start) for n in nodes]
+    return facts, {path: [key.start for key, _ in same] for path, same in root.repeated_keys().items()}
+
+
+@given(st.lists(HEAD_LINES, min_size=1, max_size=5), TAILS)
+def test_a_tail_that_was_parsed_apart_joins_its_head_as_in_one_parse(lines, tail):
+    head = "\n".join(lines) + "\n"
+    try:
+        joined = yamltree.continued(head, yamltree.parse(tail))
+    except yamltree.YamlError:
+        with pytest.raises(yamltree.YamlError):
+            yamltree.parse(head + tail)
+    else:
+        assert not joined or everything_about(joined) == everything_about(yamltree.parse(head + tail))
+
+
+def test_two_documents_share_a_long_spec_and_keep_their_own_lines():
+    spec = "spec:\n" + "".join(f"  field{number}: text\n" for number in range(1000))
+    one, other = (Document.of("crd.yaml", (head + spec).strip()) for head in ("kind: A\n", "kind: B\nnote: x\n"))
+    assert one.data["spec"] is other.data["spec"]
+    assert (one.field_at(4), other.field_at(4)) == (("spec", "field1"), ("spec", "field0"))
