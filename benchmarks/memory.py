@@ -11,7 +11,7 @@ import click
 from benchmarks.footprint import megabytes
 from benchmarks.mutation.bench import Bench
 from benchmarks.speed.subjects import object_of
-from playground.cli.local import in_process
+from playground.cli.standalone import in_process
 
 READINGS = 4
 

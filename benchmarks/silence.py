@@ -9,7 +9,7 @@ import click
 
 from benchmarks.mutation.bench import Bench
 from playground.check import check
-from playground.cli.local import in_process
+from playground.cli.standalone import in_process
 from playground.request import CheckRequest, File
 
 

@@ -11,7 +11,7 @@ import click
 from benchmarks.mutation.bench import Bench, deploys_alike, is_accepted
 from benchmarks.mutation.mutations import MUTATIONS, Draw, Mutant
 from benchmarks.mutation.wishes import Wish, granted, proposals
-from playground.cli.local import in_process
+from playground.cli.standalone import in_process
 from playground.common.values import merged, without
 from playground.evaluate import Evaluation
 

@@ -16,7 +16,7 @@ import yaml
 from benchmarks.mutation.bench import VALUES, Bench, deploys_alike, dumped, is_accepted
 from benchmarks.mutation.mutations import recased, slipped
 from playground.check import check
-from playground.cli.local import in_process
+from playground.cli.standalone import in_process
 from playground.common import yamltree
 from playground.common.values import MISSING, KeyPath, dotted, value_at, with_value
 from playground.request import CheckRequest, File

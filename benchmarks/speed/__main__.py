@@ -20,7 +20,7 @@ from benchmarks.speed.by_hand import Terminal, terminal
 from benchmarks.speed.page import paints
 from benchmarks.speed.subjects import KubeObject, as_terraform, long_values, object_of, with_typos
 from benchmarks.speed.timing import heading, medians, row
-from playground.cli.local import in_process
+from playground.cli.standalone import in_process
 from playground.common.values import Tree
 from tests.support.stack import COMMAND, Stack, running_stack
 

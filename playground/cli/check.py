@@ -95,7 +95,7 @@ def check(
         limits.validate()
         has_folder = bool(base) or any(map(os.path.isdir, paths))
         request = read_request(**options | {"files": () if has_folder else paths}, has_folder=has_folder)
-        with _checker(server) as checker:
+        with _checker(server, None if print_values else request) as checker:
             if has_folder:
                 from playground.cli.folder import Folder
 
@@ -128,14 +128,15 @@ def check(
     sys.exit(exit_status(report.status, report.coverage, report.findings, strict))
 
 
-def _checker(server: str | None) -> AbstractContextManager[Checker]:
+def _checker(server: str | None, to_judge: CheckRequest | None) -> AbstractContextManager[Checker]:
     if server:
         from playground.cli.remote import Remote
 
         return nullcontext(Remote(server))
-    from playground.cli.local import in_process
+    from playground.cli.standalone import in_process
+    from playground.tools.programs import DEFAULT_KUBE_VERSION
 
-    return in_process()
+    return in_process((to_judge.kube_version or DEFAULT_KUBE_VERSION) if to_judge else "")
 
 
 def _checked(request: CheckRequest, checker: Checker, fix: bool, show_secrets: bool) -> Report:

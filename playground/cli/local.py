@@ -1,9 +1,8 @@
-"""Checks in this process, with an API server of its own that ends with it."""
+"""Checks in this process."""
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -17,7 +16,7 @@ from playground.charts.source import Charts
 from playground.charts.store import DiskStore
 from playground.cli import STARTED
 from playground.cli.checker import Direct, Lane
-from playground.cluster import Clusters, Supervisor, release_replica
+from playground.cluster import Clusters, release_replica
 from playground.common import caches, limits
 from playground.common.paths import data_dir
 from playground.evaluate import Services
@@ -26,8 +25,6 @@ from playground.report import Report, Setup
 from playground.repository.checking import check_release
 from playground.repository.plan import FolderRequest, Plan
 from playground.request import CheckRequest, File
-from playground.tools import programs
-from playground.tools.scratch import scratch_folder
 
 if TYPE_CHECKING:
     from playground.cli.processes import ProcessLane
@@ -70,7 +67,6 @@ class Local:
     def plan(self, request: FolderRequest) -> Plan:
         from playground.repository import planning
 
-        self.services.clusters.warm(request.options.kube_version or programs.DEFAULT_KUBE_VERSION)
         try:
             return planning.plan(request, self.services.charts, self._publish)
         except Exception as crash:
@@ -94,7 +90,7 @@ class Local:
         if any(NEEDS_PRIVATE_SERVER.search(file.text) for file in {file for each in requests for file in each.cluster}):
             count = min(count, max(limits.ADMISSION_SERVERS.value, 1))  # each lane keeps one
         while len(self._processes) < count - 1:
-            self._processes.append(ProcessLane(partial(_local, self.scratch, STARTED)))
+            self._processes.append(ProcessLane(partial(client_of, self.scratch, STARTED)))
         return [Direct(self), *self._processes[: count - 1]]
 
     def rest(self) -> None:
@@ -113,13 +109,7 @@ class Local:
         return str(path)
 
 
-@contextmanager
-def in_process() -> Iterator[Local]:
-    with scratch_folder() as folder, Supervisor(folder), closing(_local(folder, STARTED)) as local:
-        yield local
-
-
-def _local(folder: Path, started: float) -> Local:
+def client_of(folder: Path, started: float) -> Local:
     """A client of the supervisor that runs on the folder."""
     caches.spare_the_collector()
     charts = Charts(DiskStore(data_dir() / "charts"), Access.from_environment(own_machine=True), not_before=started)

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 import pytest
 from click.testing import CliRunner
 
-from playground.cli import local
+from playground.cli import local, standalone
 from playground.cli.check import check
 from tests.support.folders import write
 
@@ -19,7 +19,7 @@ def work(tmp_path, monkeypatch):
 @pytest.fixture
 def run(work, engine, clusters_folder, monkeypatch):
     """The command in this process, on the shared API server. It first writes the files."""
-    monkeypatch.setattr(local, "in_process", lambda: nullcontext(local.Local(engine.services, clusters_folder)))
+    monkeypatch.setattr(standalone, "in_process", lambda _: nullcontext(local.Local(engine.services, clusters_folder)))
     monkeypatch.setattr(local, "MOST_PROCESSES", 1)
 
     def invoke(files, *arguments):
