@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from weakref import WeakKeyDictionary
 
 from playground.common.caches import Cache
@@ -20,13 +21,13 @@ from playground.render.renderer import Renderer
 from playground.render.sourcemap.instrument import instrumented_chart
 from playground.render.sourcemap.provenance import arrived, probes_for
 from playground.render.sourcemap.trace import Piece
-from playground.render.subcharts import scopes
+from playground.render.subcharts import Scope, scopes
 from playground.render.templates.outline import Outline
 from playground.render.templates.reads import Use, covers, names_exactly
 from playground.render.variants import at_another_time, uses_chance
 
 OFF_SWITCHES = ("disabled", "disable")
-WORD = re.compile(r"[^\W_]+")
+WORD, NAME = re.compile(r"[^\W_]+"), re.compile(r"[\w./-]+")
 _chart_words: Cache[set[str]] = Cache(12)
 _idle: WeakKeyDictionary[Evaluation, list[Setting]] = WeakKeyDictionary()
 
@@ -77,10 +78,13 @@ def _proved_idle(evaluation: Evaluation, suspects: list[Setting]) -> list[Settin
             lambda group: renderer.start_probe(alter(group)),
         )
 
-    if suspects:
+    # Apart, since one setting with an effect would have the whole group bisected.
+    likely = [each for each in suspects if _is_unknown_or_off(evaluation, each.path)]
+    unlikely = [each for each in suspects if each not in likely]
+    if likely:
         renderer.start_variants(at_another_time)
-        renderer.start_probe(changed(suspects))  # needed whole unless a suspect is cleared first
-    return unnoticed(unnoticed(suspects, removed), changed)
+        renderer.start_probe(changed(likely))  # needed whole unless the suspects turn out otherwise
+    return unnoticed([*unnoticed(likely, removed), *unnoticed(unlikely, removed)], changed)
 
 
 def closed_switches(evaluation: Evaluation, path: KeyPath) -> list[KeyPath]:
@@ -106,8 +110,11 @@ def _has_idle_key(evaluation: Evaluation, setting: Setting) -> bool:
     """For a setting whose value is unknown: whether its key is one that could have no effect, whatever the value."""
     if not setting.stand_in or evaluation.release.has_unknown_key(setting):
         return False
-    is_unknown = evaluation.renderer.outline.known_start(setting.path) != setting.path
-    return is_unknown or bool(closed_switches(evaluation, setting.path))
+    return _is_unknown_or_off(evaluation, setting.path)
+
+
+def _is_unknown_or_off(evaluation: Evaluation, path: KeyPath) -> bool:
+    return evaluation.renderer.outline.known_start(path) != path or bool(closed_switches(evaluation, path))
 
 
 def _could_be_a_fault(evaluation: Evaluation, setting: Setting) -> bool:
@@ -126,16 +133,26 @@ def _only_omits(use: Use) -> bool:
 
 
 def _not_in_output(evaluation: Evaluation, settings: list[Setting]) -> Iterator[Setting]:
-    """A word that only one setting holds, and the chart does not, can have come from nowhere else."""
+    """A word that only one setting holds, and the chart does not, can have come from nowhere else.
+
+    A name such as `example.com/tier` could be put together by the chart, so it counts only with its value beside it.
+    """
     if not settings:
         return
-    release, printed = evaluation.release, set(WORD.findall(evaluation.objects.readable_text))
+    release, output = evaluation.release, evaluation.objects.readable_text
+    printed = set(WORD.findall(output))
     charts = _chart_words.get(evaluation.chart.digest, lambda: _own_words(evaluation.renderer.outline))
-    texts = [release.name, release.namespace, *(text for setting in release.settings for text in _texts(setting))]
-    counts = Counter(WORD.findall("\n".join(texts)))
+    holders = [[release.name], [release.namespace], *map(_texts, release.settings)]
+    counts = Counter(word for texts in holders for word in _words_and_names(texts))
+
+    def is_own(word: str) -> bool:
+        return len(word) > 2 and counts[word] == 1 and word not in charts
+
     for setting in settings:
-        shown = (words for words in map(WORD.findall, _texts(setting)) if printed.issuperset(words))
-        if not any(len(word) > 2 and counts[word] == 1 and word not in charts for words in shown for word in words):
+        key, text = texts = _texts(setting)
+        shown = (word for words in map(WORD.findall, texts) if printed.issuperset(words) for word in words)
+        is_entry = is_own(key) and is_own(text) and any(f" {key}: {each}\n" in output for each in (text, f'"{text}"'))
+        if not (is_entry or any(map(is_own, shown))):
             yield setting
 
 
@@ -177,7 +194,12 @@ def _texts(setting: Setting) -> list[str]:
 
 def _own_words(outline: Outline) -> set[str]:
     texts = [*(each.text for each in outline.templates.values()), go_text(default_values(outline.chart))]
-    return set(WORD.findall("\n".join(texts)))
+    return _words_and_names(texts)
+
+
+def _words_and_names(texts: list[str]) -> set[str]:
+    names = set(NAME.findall("\n".join(texts)))
+    return names.union(WORD.findall(" ".join(names)))
 
 
 def _read_unseen(outline: Outline, path: KeyPath) -> bool:
@@ -194,11 +216,16 @@ def _actions_that_ran(evaluation: Evaluation) -> dict[KeyPath, list[tuple[Piece,
     """By pattern: each piece that names it, and whether it was a condition whose block was entered."""
     trace = evaluation.renderer.trace
     assert trace
+
+    @cache
+    def patterns_of(scope: Scope, action: Use, has_printed: bool) -> set[KeyPath]:
+        uses = trace.outline.with_callees([action]) if has_printed else [action]
+        return {scope.from_top(pattern) for use in uses for pattern in use.reads if pattern}
+
     ran: dict[KeyPath, list[tuple[Piece, bool]]] = {}
     for scope, piece in trace.executed:
-        uses = trace.outline.with_callees([piece.use]) if piece.text and piece.use.token.includes else [piece.use]
-        for pattern in {pattern for use in uses for pattern in use.reads if pattern}:
-            ran.setdefault(scope.from_top(pattern), []).append((piece, piece.use in trace.entered))
+        for pattern in patterns_of(scope, piece.use, bool(piece.text)) if piece.use.names or piece.text else ():
+            ran.setdefault(pattern, []).append((piece, piece.use in trace.entered))
     return ran
 
 

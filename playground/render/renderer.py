@@ -133,12 +133,15 @@ class Renderer:
         """As the true render, but for chance."""
         if other.error != self.actual.error or len(other.documents) != len(self.actual.documents):
             return False
-        return all(
-            own.text == its.text
-            or all(
-                old and self.volatile.get(own, frozenset()).issuperset(old) for old, _ in changes(own.lines, its.lines)
-            )
+        differing = [
+            (own, old)
             for own, its in zip(self.actual.documents, other.documents, strict=True)
+            if own.text != its.text
+            for old, _ in changes(own.lines, its.lines)
+        ]
+        # A line that only the other has is no chance, and shows without a further render.
+        return all(old for _, old in differing) and all(
+            self.volatile.get(own, frozenset()).issuperset(old) for own, old in differing
         )
 
     def _run(self, chart: Chart, values: HelmValues) -> Render:

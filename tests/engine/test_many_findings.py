@@ -95,3 +95,12 @@ def test_a_search_that_nobody_wants_ends_at_its_next_render(engine):
     with pytest.raises(Abandoned), while_wanted(lambda: "verdict" not in seen):
         seen.extend(report.stage for report in stages(misspelt(8), engine.services))
     assert seen[-1] == "verdict"
+
+
+def test_a_name_that_the_chart_puts_together_does_not_pass_for_the_users(engine):
+    template = CONFIG_MAP + '  {{ "example.com" }}/tier: tier-1\n  {{- toYaml .Values.notes | nindent 2 }}\n'
+    chart = PALETTE | {"templates/palette.yaml": template, "values.yaml": "zone: b\n"}
+    evaluation = engine.evaluate(
+        on_sample("notes: {example.com/zone: zone-b}\nidle: {example.com/tier: tier-2}\n", chart)
+    )
+    assert [each.path for each in without_effect(evaluation)] == [("idle", "example.com/tier")]

@@ -73,12 +73,13 @@ def _analyse(file: str, text: str) -> Template:
         outer = blocks[-1]
         guards = closed.guards if closed else outer.guards
         define = token.words[1][1:-1] if token.kind == "define" and len(token.words) > 1 else outer.define
-        use = Use(token, _names(token, blocks), guards, closed.define if closed else define)
+        use = Use(token, _names(token, blocks) if token.words else {}, guards, closed.define if closed else define)
         uses.append(use)
         if token.kind in (*OPENERS, "else"):
             limits.YAML_DEPTH.enforce(len(blocks))
             blocks.append(_Block(outer.dot, {}, guards if token.kind == "define" else (*guards, use), define))
-        _bind(use, blocks[-1])
+        if token.kind in (*OPENERS, "else", "assign"):
+            _bind(use, blocks[-1])
     return Template(text, uses)
 
 

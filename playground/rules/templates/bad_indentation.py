@@ -14,8 +14,9 @@ from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
 from playground.diagnosis.whitespace import indentation_patches
 from playground.evaluate import Evaluation
 from playground.render.sourcemap.provenance import Line
+from playground.render.subcharts import file_of
 from playground.render.templates.blocks import indent_call
-from playground.render.templates.reads import Use, covers
+from playground.render.templates.reads import ANY, Use, covers
 
 GAP = re.compile(r"""[^\s:] {2,}(?:- |[\w"'./-]+:\s)""")  # then an item or a key
 
@@ -64,7 +65,10 @@ def _joined(evaluation: Evaluation) -> Iterator[Fault]:
         if pattern and any(covers(pattern, each.path) for each in evaluation.choices)
     }
     joined: dict[Use, list[Line]] = {}
-    for document in evaluation.render.documents if suspects else ():
+    files = {use.token.file if use.define is None else ANY for use in suspects}
+    for document in evaluation.render.documents:
+        if files.isdisjoint((ANY, file_of(renderer.chart, document.source))):
+            continue  # spares a trace
         for match in GAP.finditer(document.text) if document.kind != "CustomResourceDefinition" else ():
             line = document, document.line_at(match.start())
             for origin in renderer.trace.origins(*line) if renderer.trace else ():
