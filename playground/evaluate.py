@@ -16,7 +16,7 @@ from playground.common.caches import Cache
 from playground.common.errors import BadRequest, PlaygroundError
 from playground.common.values import KeyPath, Tree, merged, same, value_at
 from playground.deployers.submission import Submission
-from playground.inputs import read_release, read_with_chart
+from playground.inputs import read_release, read_with_chart, with_remote_bases
 from playground.inputs.other_side import Identity, other_identity, other_request
 from playground.inputs.release import Problem, Release, Setting
 from playground.inputs.several import with_own_files
@@ -66,6 +66,7 @@ class Run:
         return self._add_ons.setdefault(entries, AddOns(self.services.charts, choices.read(entries)))
 
     def evaluate(self, request: CheckRequest) -> "Evaluation":
+        request = with_remote_bases(request, self.services.charts)
         evaluation = Evaluation(self, request, read_release(request))
         if evaluation.release.wanted_files and evaluation.has_chart:
             return replace(evaluation, release=read_with_chart(request, evaluation.published_chart))
@@ -83,7 +84,7 @@ class Run:
 
 def evaluated(request: CheckRequest, services: Services) -> "Evaluation":
     """Of the release that a request from outside asks for, or else of its first."""
-    return Run(services).evaluate(with_own_files(request))
+    return Run(services).evaluate(with_own_files(with_remote_bases(request, services.charts)))
 
 
 @dataclass(frozen=True, eq=False)

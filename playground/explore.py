@@ -71,7 +71,7 @@ def chart_contents(request: CheckRequest, services: Services) -> ChartContents:
 
 
 def chart_versions(request: CheckRequest, services: Services) -> list[str]:
-    reference = inputs.read_release(request).chart
+    reference = inputs.read_release(inputs.with_remote_bases(request, services.charts)).chart
     return services.charts.versions(reference) if reference else []
 
 
@@ -82,8 +82,9 @@ def plain_values(request: CheckRequest, services: Services) -> str:
     return "".join(f"{INCOMPLETE}{' '.join(each.split())}\n" for each in unread) + inputs.plain_values(release)
 
 
-def missing_files(request: CheckRequest) -> list[MissingFile]:
+def missing_files(request: CheckRequest, services: Services | None = None) -> list[MissingFile]:
     """Those that any of its releases names. No chart is fetched, so one that the chart ships is among them."""
+    request = inputs.with_remote_bases(request, services.charts) if services else request
     requests = [with_own_files(request)] if request.resource else release_requests(request)
     named = ((*(gap.file for gap in each.gaps), *each.also_named) for each in readable_releases(requests))
     return list(dict.fromkeys(file for files in named for file in files if file))

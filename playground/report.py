@@ -14,13 +14,14 @@ Noise = Literal["", "version", "checksum", "random"]
 
 CHART_PREFIX = "chart/"
 RENDERED_PREFIX = "rendered/"
+REMOTE_PREFIX = "remote:"
 
 
 @dataclass(frozen=True)
 class Place:
     """Lines and columns count from 1, in characters; `end_column` is the first one after the place.
 
-    `file` is an input's name, `chart/` and a path, or `rendered/` and an object's name.
+    `file` is an input's name, `chart/` and a path, `rendered/` and an object's name, or `remote:` and an address.
     """
 
     file: str

@@ -14,6 +14,17 @@ class File:
 
 
 @dataclass(frozen=True)
+class RemoteBase:
+    """What an address in a kustomization stands for."""
+
+    url: str
+    files: tuple[File, ...] = ()  # named from the repository's top
+    is_git: bool = True  # or else it is one file
+    is_private: bool = False  # it took credentials
+    error: str = ""  # why it could not be fetched
+
+
+@dataclass(frozen=True)
 class CheckRequest:
     inputs: tuple[File, ...] = ()
     chart: str | None = None
@@ -38,3 +49,4 @@ class CheckRequest:
     add_ons: tuple[str, ...] = ()  # NAME=VERSION, NAME=off, or a chart that has CRDs
     api_versions: tuple[str, ...] = ()
     chart_for: str | None = None  # the release whose chart the options are about, where releases differ in theirs
+    remote_bases: tuple[RemoteBase, ...] = ()  # a link holds its own; any that is not here is fetched

@@ -119,6 +119,16 @@ class Downloads:
         self._keep(key, data)
         return files
 
+    def kept(self, name: str, make: Callable[[], bytes]) -> bytes:
+        """Anything else that cannot change."""
+        if (data := self.store.get(key := self._key("kept", name))) is None:
+            self._keep(key, data := make())
+        return data
+
+    def reach(self, name: str) -> str:
+        """A key for a cache in memory, apart for each credential too."""
+        return self._key("memory", name)
+
     def _recall(self, key: str) -> tuple[_Stamp | None, bytes]:
         def load() -> bytes:
             if (content := self.store.get(stamp.content_key)) is None:

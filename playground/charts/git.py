@@ -19,15 +19,19 @@ from playground.charts.chart import Chart
 from playground.charts.downloads import Downloads
 from playground.charts.failures import NotFound, RepositoryFailure, listed, unknown_version
 from playground.charts.folder import read_tree
-from playground.charts.gittree import GitPath, read_commit
+from playground.charts.gittree import OBJECT_OVERHEAD_BYTES, GitPath, read_commit
 from playground.charts.locations import InGit
 from playground.common import limits
+from playground.common.caches import Cache
 from playground.common.errors import BadRequest, PlaygroundError
 
 COMMIT = re.compile(r"[0-9a-f]{40}")
 SHORT_COMMIT = re.compile(r"[0-9a-f]{7,39}")
 UNKNOWN_COMMIT = re.compile(rb"[0-9a-f]{4}ERR .*not our ref")
 TAGS, BRANCHES, PEELED = "refs/tags/", "refs/heads/", "^{}"
+_trees: Cache[GitPath] = Cache(
+    64 * limits.MIB, weigh=lambda top: sum(OBJECT_OVERHEAD_BYTES + each.raw_length() for each in top.objects.values())
+)
 
 
 def fetch(downloads: Downloads, location: InGit) -> Chart:
@@ -54,6 +58,25 @@ def tree(downloads: Downloads, location: InGit) -> tuple[GitPath, InGit]:
     client = _Client(downloads.at(location.url), location.url)
     pinned = _pin(location, client.refs())
     return client.tree(pinned), pinned
+
+
+def exactly(downloads: Downloads, location: InGit) -> InGit:
+    """Pinned as `git fetch` would: it knows no range, and no part of a commit's name."""
+    revision = location.version or "HEAD"
+    if COMMIT.fullmatch(revision):
+        return location
+    whole = revision if revision.startswith("refs/") else f"refs/{revision}"
+    refs = _Client(downloads, location.url).refs(whole)
+    if not (commit := refs.get(whole) or _named(refs, revision)):
+        advice = " Give all 40 characters of a commit." if SHORT_COMMIT.fullmatch(revision) else ""
+        raise NotFound(f"{urls.shown(location.url)} has no branch or tag {revision[:100]!r}.{advice}")
+    return replace(location, version=commit)
+
+
+def recent_tree(downloads: Downloads, pinned: InGit) -> GitPath:
+    """Several folders of one commit cost one download."""
+    key = downloads.reach(f"{pinned.url} {pinned.version}")
+    return _trees.get(key, lambda: _Client(downloads, pinned.url).tree(pinned))
 
 
 def versions(downloads: Downloads, location: InGit) -> list[str]:

@@ -1,9 +1,17 @@
 """How a chart is asked for, and who answers."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from playground.charts.chart import Chart
+from playground.charts.locations import InGit
+
+if TYPE_CHECKING:
+    from playground.charts.gittree import GitPath
+
+# Given a commit's top folder and the path that was asked for. Its answer is kept, so it may depend on nothing else.
+Selector = Callable[["GitPath", str], Iterable[tuple[str, bytes]]]
 
 FRESH_SECONDS = 60  # how long "the newest", a constraint or a branch keeps its meaning
 
@@ -31,6 +39,12 @@ class SearchResult:
     stars: int
 
 
+@dataclass(frozen=True)
+class Selection:
+    files: dict[str, bytes]  # by path; the one file at an address has none
+    private: bool  # fetched with credentials
+
+
 class ChartSource(Protocol):
     """Every method raises BadRequest or Unavailable."""
 
@@ -42,4 +56,12 @@ class ChartSource(Protocol):
 
     def download(self, url: str) -> bytes:
         """A public file that is no chart, such as a schema."""
+        ...
+
+    def file_at(self, url: str) -> Selection:
+        """A file that the user names, and that may change or need credentials."""
+        ...
+
+    def files_in(self, location: InGit, select: Selector) -> Selection:
+        """Some files of a branch, a tag or a commit."""
         ...

@@ -4,13 +4,13 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from playground.charts import hub, registry, repository, spelling
+from playground.charts import hub, registry, repository, selections, spelling
 from playground.charts.chart import Chart
 from playground.charts.dependencies import Dependency
 from playground.charts.downloads import Downloads, Freshness
 from playground.charts.locations import AtArchiveUrl, InGit, InRegistry, InRepository, OnHub, Versioned, WebAddress
 from playground.charts.network import Response
-from playground.charts.reference import SearchResult
+from playground.charts.reference import SearchResult, Selection, Selector
 from playground.common.errors import BadRequest
 
 if TYPE_CHECKING:
@@ -76,6 +76,12 @@ class Remote:
         """With no credentials, since a stranger's chart may be what names the URL."""
         request = partial(self._downloads.request, url)
         return self._downloads.document(f"file {url}", Freshness.PINNED, request, Response.read)
+
+    def file_at(self, url: str) -> Selection:
+        return selections.from_address(self._downloads, url)
+
+    def files_in(self, location: InGit, select: Selector) -> Selection:
+        return selections.from_git(self._downloads, location, select)
 
     def git_tree(self, location: InGit) -> "tuple[GitPath, InGit]":
         from playground.charts import git

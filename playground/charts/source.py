@@ -11,7 +11,7 @@ from playground.charts import confirmation, dependencies, local, spelling, uploa
 from playground.charts.access import Access
 from playground.charts.chart import Chart
 from playground.charts.locations import AtArchiveUrl, InGit, InRegistry, Location, OnDisk, Uploaded
-from playground.charts.reference import FRESH_SECONDS, ChartReference, SearchResult
+from playground.charts.reference import FRESH_SECONDS, ChartReference, SearchResult, Selection, Selector
 from playground.charts.store import Store
 from playground.common import limits
 from playground.common.caches import Cache
@@ -38,12 +38,13 @@ class _Recent:
         return answer[1]() if answer and time.time() < answer[0] else None
 
 
-def _weight(chart: Chart) -> int:
-    return sum(FILE_OVERHEAD_BYTES + len(content) for content in chart.files.values())
+def _weight(fetched: Chart | Selection) -> int:
+    return sum(FILE_OVERHEAD_BYTES + len(content) for content in fetched.files.values())
 
 
 _recent: Cache[_Recent] = Cache(5000)
 _charts: Cache[Chart] = Cache(256 * limits.MIB, _weight)
+_selections: Cache[Selection] = Cache(32 * limits.MIB, _weight)
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,13 @@ class Charts:
 
     def download(self, url: str) -> bytes:
         return self._remote({}).download(url)
+
+    def file_at(self, url: str) -> Selection:
+        return self._remote({}).file_at(url)
+
+    def files_in(self, location: InGit, select: Selector) -> Selection:
+        key = self.access, self.not_before, location, select, time.time() // FRESH_SECONDS
+        return _selections.get(key, lambda: self._remote({}).files_in(location, select))
 
     def search(self, text: str) -> list[SearchResult]:
         """Artifact Hub's charts for these words, best first."""

@@ -54,7 +54,9 @@ def _describe(link: Json) -> None:
             _say(f"{each['message']} Only the files on the command line are sent.")
     if not link["same_findings"]:
         _say("Masking changed the findings. Look with --preview, and use --keep for what is no secret.")
-    if link["chart_withheld"]:
+    if link["chart_withheld"] and not link["private_chart"]:
+        _say("A remote base is private, so it, the chart and all that quotes them are left out.")
+    elif link["chart_withheld"]:
         _say("The chart is private, so it and all that quotes it are left out. --publish-chart includes it.")
 
 

@@ -16,6 +16,7 @@ from playground.inputs import cluster_paste, deployer_choice
 from playground.inputs.draft import Draft, Listed
 from playground.inputs.editing.writer import Writer
 from playground.inputs.gitops.listed_files import fits
+from playground.inputs.kustomize.remote_bases import secrets_in_addresses
 from playground.inputs.named_files import owners
 from playground.inputs.paste import read_paste
 from playground.inputs.release import Deployer, Layer, Release
@@ -151,7 +152,7 @@ def _drafted(request: CheckRequest, shipped: tuple[File, ...]) -> Draft:
 
 
 def _secrets(draft: Draft) -> frozenset[str]:
-    own = {text for source in draft.sources for text in source.secrets}
+    own = {text for source in draft.sources for text in source.secrets} | secrets_in_addresses(draft.request)
     return frozenset(
         (draft.secrets | own) - {each.value for each in draft.stand_ins.values() if draft.is_guess(each.stand_in)}
     )

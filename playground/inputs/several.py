@@ -67,7 +67,13 @@ def _claims_in(request: CheckRequest) -> Claims:
         claims = {release.resource: release.claims for release in readable_releases(for_each_release(request))}
         return claims, owners(claim for own in claims.values() for claim in own)
 
-    options = request.deployer, request.release, request.namespace, tuple(request.stand_ins.items())
+    options = (
+        request.deployer,
+        request.release,
+        request.namespace,
+        request.remote_bases,
+        tuple(request.stand_ins.items()),
+    )
     return _claims.get((request.inputs, options), read)
 
 

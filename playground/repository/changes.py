@@ -43,7 +43,7 @@ def deployed(found: Found) -> bytes:
     """Equal for two readings that deploy the same, so that a neighbour's edit in a shared file is no change."""
     release, request = found.release, found.request
     if not release or any(problem.severity == "error" for problem in release.problems):
-        return fingerprint(request.inputs, found.obstacle)
+        return fingerprint(request.inputs, request.remote_bases, found.obstacle)
     comments = [match[0] for file in request.inputs for match in COMMENT.finditer(file.text)]
     return fingerprint(release_fingerprint(release), comments, [file.text.strip() for file in request.cluster])
 

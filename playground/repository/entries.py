@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from playground.inputs.editing.excerpt import normalised
@@ -13,7 +13,7 @@ from playground.inputs.kustomize.layout import Layout
 from playground.inputs.recognise import kind_of
 from playground.repository import layout
 from playground.repository.tree import Tree
-from playground.request import File
+from playground.request import File, RemoteBase
 
 MAY_HOLD_RELEASE = re.compile(r"(?i)helm|chart|argoproj\.io|^releases:", re.MULTILINE)
 DEPLOY_NOTHING = ("values", "manifest", "objects", "report", "kustomize", "unrelated")
@@ -36,8 +36,8 @@ def whole_files(tree: Tree, searched: Sequence[str]) -> list[str]:
     return [path for path in searched if named.get(path, "resource") == "resource"]
 
 
-def entries_in(tree: Tree, searched: Sequence[str]) -> list[Entry]:
-    built = _labelled(entry_points({path: tree.text(path) for path in sorted(tree.paths)}))
+def entries_in(tree: Tree, searched: Sequence[str], remote: Iterable[RemoteBase] = ()) -> list[Entry]:
+    built = _labelled(entry_points({path: tree.text(path) for path in sorted(tree.paths)}, remote))
     covered = {path for entry in built for path in entry.paths}
     alone = (path for path in searched if path not in covered and not path.endswith(".tf") and _deploys(tree, path))
     return [*built, *_terraform(tree, searched), *(Entry(path, (path,)) for path in alone)]

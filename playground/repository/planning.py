@@ -26,9 +26,9 @@ REMOVED = "It is deployed at {}, and no longer. What removing it deletes was not
 def plan(request: FolderRequest, charts: ChartSource, publish: Publish) -> Plan:
     _validate(request)
     request = replace(request, paths=tuple(filter(layout.is_usable, request.paths)))
-    sides = [Revision(Tree(request.paths, request.contents), request)]
+    sides = [Revision(Tree(request.paths, request.contents), request, charts)]
     if request.base:
-        sides.append(Revision(_tree_at(request.base, request), request))
+        sides.append(Revision(_tree_at(request.base, request), request, charts))
 
     def wanted() -> tuple[str, ...]:
         return tuple(sorted({path for side in sides for path in side.tree.wanted}))
@@ -143,7 +143,8 @@ class _Planner:
         return PlannedRelease(found.name, obstacle=REMOVED.format(self._request.base.name), is_removed=True)
 
     def _planned(self, found: Found, before: Found | None) -> PlannedRelease:
-        request, obstacle = found.request, found.obstacle or _unknown_chart(found)
+        # Hundreds of releases may share a remote base, which their checks find in the cache.
+        request, obstacle = replace(found.request, remote_bases=()), found.obstacle or _unknown_chart(found)
         try:
             if found.chart_path is not None:
                 request = replace(request, chart=self._reference(self._head, found.chart_path), version=None)

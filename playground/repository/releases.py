@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from playground import error_boundary
+from playground.charts.reference import ChartSource
 from playground.inputs.kustomize.fields import FILE_NAMES
+from playground.inputs.kustomize.remote_bases import remote_bases_of
 from playground.inputs.release import Release
 from playground.inputs.several import for_each_release, readable_releases, release_requests
 from playground.repository import layout, own_charts
@@ -17,7 +19,7 @@ from playground.repository.objects import Written, objects_in
 from playground.repository.own_cluster import OwnCluster
 from playground.repository.plan import FolderRequest
 from playground.repository.tree import Tree, path_of
-from playground.request import CheckRequest
+from playground.request import CheckRequest, File, RemoteBase
 
 NOTHING_DEPLOYED = re.compile("nothing to check|(?i:no Helm release)")
 FLUX_KUSTOMIZATION = "kustomize.toolkit.fluxcd.io/v"
@@ -40,8 +42,9 @@ class Found:
 
 
 class Revision:
-    def __init__(self, tree: Tree, request: FolderRequest) -> None:
-        self.tree, self._request = tree, request
+    def __init__(self, tree: Tree, request: FolderRequest, charts: ChartSource) -> None:
+        self.tree, self._request, self._charts = tree, request, charts
+        self._remote: dict[str, RemoteBase] = {}  # by URL, so that not even a failure is waited for twice
         for path in (searched := layout.files_to_search(tree.paths, request.folders)):
             tree.read(path)
         self._searched = whole_files(tree, searched)
@@ -49,9 +52,11 @@ class Revision:
     @cached_property
     def entries(self) -> list[Entry]:
         """Those with a file in the folders that were asked for."""
-        folders, given = self._request.folders, self._request.files
-        found = entries_in(self.tree, self._searched)
-        found = [each for each in found if any(layout.is_under(path, folders) for path in each.paths)]
+        found, given = self._in_folders(), self._request.files
+        for entry in (each for each in found if each.is_built):
+            self._remote_bases(File(path, self.tree.text(path)) for path in entry.paths)
+        if self._remote:  # only now is it known which of them hold a release, and what that refers to
+            found = self._in_folders()
         if given is not None and (not given or given[0] in self.tree.paths):
             paths = tuple(path for path in given if path in self.tree.paths)
             found.append(Entry(next(iter(paths), self._request.chart_path or "."), paths, is_given=True))
@@ -93,6 +98,15 @@ class Revision:
             for entry in chart_entries(self.tree, folder, folder not in used or not deployed)
         )
 
+    def _in_folders(self) -> list[Entry]:
+        found = entries_in(self.tree, self._searched, self._remote.values())
+        return [each for each in found if any(layout.is_under(path, self._request.folders) for path in each.paths)]
+
+    def _remote_bases(self, files: Iterable[File]) -> tuple[RemoteBase, ...]:
+        found = remote_bases_of(files, self._charts, self._remote.values())
+        self._remote |= {each.url: each for each in found}
+        return found
+
     @cached_property
     def _objects(self) -> list[Written]:
         return list(objects_in(self.tree, (path for path in self._searched if path.lower().endswith(("yaml", "yml")))))
@@ -112,14 +126,24 @@ class Revision:
             if not self.tree.wanted.isdisjoint(entry.paths):
                 return
             request = self._referents.added(request, self._referred_by(entry))
+            request = replace(request, remote_bases=self._remote_bases(request.inputs))
             read = [(each, _readable(each)) for each in for_each_release(request) or [request]]
             # Most inputs name no files, and with hundreds of releases in one, every further reading counts.
             if any(not each or each.claims or any(gap.file for gap in each.gaps) for _, each in read):
-                read = [(each, _readable(each)) for each in release_requests(with_named_files(request, self.tree))]
+                read = [(each, _readable(each)) for each in release_requests(self._completed(request))]
         except Exception as crash:  # one broken input stops no other
             yield Found(entry, request, obstacle=str(error_boundary.explained(crash)))
             return
         yield from filter(None, (self._found(entry, *pair) for pair in read))
+
+    def _completed(self, request: CheckRequest) -> CheckRequest:
+        """A file that it names may name a remote base, whose release may need a further file."""
+        while True:
+            request = with_named_files(request, self.tree)
+            bases = self._remote_bases(request.inputs)
+            if [each.url for each in bases] == [each.url for each in request.remote_bases]:
+                return request
+            request = replace(request, remote_bases=bases)
 
     def _found(self, entry: Entry, request: CheckRequest, release: Release | None) -> Found | None:
         if not release:

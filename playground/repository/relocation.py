@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from playground.report import CHART_PREFIX, Finding, Fix, Place, Report, Setup
+from playground.report import CHART_PREFIX, REMOTE_PREFIX, Finding, Fix, Place, Report, Setup
 
 Rename = Callable[[str], str]
 PATCH_HEADER = re.compile(r"^--- a/(.+?)\t?\n\+\+\+ b/.+\n(?=@@ )", re.MULTILINE)
@@ -22,7 +22,7 @@ def relocated(report: Report, input_path: Rename, chart_path: Rename) -> Report:
         return chart_path(file.removeprefix(CHART_PREFIX)) if is_charts else input_path(file)
 
     def place(each: Place) -> Place:
-        if each.role == "rendered":
+        if each.role == "rendered" or each.file.startswith(REMOTE_PREFIX):
             return each
         is_charts = each.file.startswith(CHART_PREFIX) and each.file not in report.setup.files
         return replace(each, file=name(each.file, is_charts))

@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from playground.charts.chart import Chart
-from playground.charts.reference import ChartReference, ChartSource
+from playground.charts.locations import InGit
+from playground.charts.reference import ChartReference, ChartSource, Selection, Selector
 from playground.common.errors import BadRequest, PlaygroundError
 from playground.evaluate import SCRATCH_CHART, Evaluation, Services, evaluated
 from playground.request import CheckRequest
@@ -44,6 +45,18 @@ class Pinned:
         if isinstance(answer, bytes):
             return answer
         raise type(answer)(str(answer))
+
+    def file_at(self, url: str) -> Selection:
+        return self._others().file_at(url)
+
+    def files_in(self, location: InGit, select: Selector) -> Selection:
+        return self._others().files_in(location, select)
+
+    def _others(self) -> ChartSource:
+        """A request holds its remote bases once they are fetched, so they need no pinning."""
+        if not self.others:
+            raise BadRequest("Its address is masked.")
+        return self.others
 
     def versions(self, reference: ChartReference) -> list[str]:
         return self.others.versions(reference) if self.others else []

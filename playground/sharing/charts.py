@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from playground.charts.archive import unpack
 from playground.charts.chart import Chart
-from playground.charts.reference import ChartReference, ChartSource
+from playground.charts.locations import InGit
+from playground.charts.reference import ChartReference, ChartSource, Selection, Selector
 from playground.common.caches import Cache
 from playground.common.errors import BadRequest
 from playground.sharing.frozen import MAIN, FrozenChart, thaw
@@ -31,6 +32,12 @@ class LinkedCharts:
 
     def download(self, url: str) -> bytes:
         return self.others.download(url)
+
+    def file_at(self, url: str) -> Selection:
+        return self.others.file_at(url)
+
+    def files_in(self, location: InGit, select: Selector) -> Selection:
+        return self.others.files_in(location, select)
 
     def versions(self, reference: ChartReference) -> list[str]:
         if not (frozen := _frozen(reference)):

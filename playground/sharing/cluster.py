@@ -52,7 +52,7 @@ def with_less_cluster(request: CheckRequest, services: Services) -> CheckRequest
 def in_request_as_sent(texts: Iterable[MaskedText], shared: CheckRequest, sent: CheckRequest) -> Iterator[MaskedText]:
     """A preview points at each masked text in the request that the user has."""
     for each in texts:
-        if each.path[0] == "namespace" and not sent.namespace:
+        if (each.path[0] == "namespace" and not sent.namespace) or each.path[0] == "remote_bases":
             continue
         if each.path[0] == "add_ons":
             yield replace(each, path=("add_ons", sent.add_ons.index(shared.add_ons[int(each.path[1])])))

@@ -10,6 +10,7 @@ from playground.charts.archive import pack
 from playground.charts.chart import Chart
 from playground.common.errors import BadRequest, PlaygroundError
 from playground.evaluate import Evaluation, Services, evaluated
+from playground.inputs import with_remote_bases
 from playground.report import Finding, Report
 from playground.request import CheckRequest
 from playground.sharing import findings, markdown, script
@@ -20,12 +21,12 @@ from playground.sharing.findings import FindingId
 from playground.sharing.frozen import INSTALLED, MAIN, Draft, Frozen, FrozenChart, plain
 from playground.sharing.minimising import minimise
 from playground.sharing.one_release import request_for
-from playground.sharing.redaction import Redaction, redact
+from playground.sharing.redaction import Redaction, has_private_base, redact
 from playground.sharing.redaction.concessions import with_concessions
 from playground.sharing.redaction.generated import Generated
 from playground.sharing.redaction.masking import Masker
 from playground.sharing.references import is_temporary
-from playground.sharing.withholding import without_chart
+from playground.sharing.withholding import without_bases, without_chart
 from playground.tools import programs
 
 MINIMISE_SECONDS = 30
@@ -46,6 +47,7 @@ class Wish:
 
 def freeze(wish: Wish, services: Services) -> Draft:
     services = replace(services, charts=Pinned(services.charts))
+    wish = replace(wish, check=with_remote_bases(wish.check, services.charts))
     original = check.check(wish.check, services)
     chosen = None if wish.minimise is None else findings.chosen_finding(original, wish.minimise)
     if original.releases:
@@ -122,6 +124,11 @@ class _Outcome:
     def charts(self) -> dict[str, Chart]:
         return {} if self.redaction.withheld else self._bases
 
+    @property
+    def _hides_bases(self) -> bool:
+        """A private one may name the others, so none is published."""
+        return has_private_base(self.redaction.original)
+
     def _published_request(self) -> CheckRequest:
         def reference(role: str, given: str | None) -> str | None:
             chart = self._bases.get(role)
@@ -133,6 +140,7 @@ class _Outcome:
             chart=reference(MAIN, request.chart),
             upgrade_from=reference(INSTALLED, request.upgrade_from),
             chart_files=() if self.redaction.withheld else request.chart_files,
+            remote_bases=() if self._hides_bases else request.remote_bases,
         )
 
     def frozen(self, disclosure: Disclosure, same_findings: bool) -> Frozen:
@@ -140,6 +148,7 @@ class _Outcome:
         generated = Generated(evaluation if self.report.status != "failed" else None)
         report = replace(self.report, setup=replace(self.report.setup, chart=origin_of(self._bases.get(MAIN))))
         report = without_chart(report) if withheld else generated.in_report(report)
+        report = without_bases(report) if self._hides_bases else report
         finding = self._main_finding(report)
         name = f"{report.setup.chart_name} {report.setup.version}".strip() or "A Helm chart"
         name += f", one of {count} releases" if (count := len(report.setup.resources)) > 1 else ""
@@ -161,7 +170,9 @@ class _Outcome:
             charts={
                 role: FrozenChart(each.digest, origin_of(each), each.version) for role, each in self.charts.items()
             },
-            download=script.files_for(evaluation, finding, MAIN in self.charts, report),
+            download=script.withheld()
+            if self._hides_bases
+            else script.files_for(evaluation, finding, MAIN in self.charts, report),
         )
 
     def _main_finding(self, published: Report) -> Finding | None:

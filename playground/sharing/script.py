@@ -54,6 +54,12 @@ def files_for(
     return {SCRIPT: script} | _values_files(release) | (_values_files(installed, INSTALLED_FOLDER) if installed else {})
 
 
+def withheld() -> dict[str, str]:
+    return {
+        SCRIPT: HEAD + _saying(["A remote base is private, so the link holds no values.", BEFORE_HELM["kustomize"]], 1)
+    }
+
+
 def _values_files(release: Release, folder: str = "") -> dict[str, str]:
     return {f"{folder}values-{number}.yaml": text for number, text in enumerate(release.documents, 1)}
 

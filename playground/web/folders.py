@@ -76,15 +76,15 @@ def check(asked: FolderJob, charts: Charts, services: Services, job: Job) -> Che
     requests = []
     for each in run.results:
         job.publish("working", None)
-        requests.append(_reopened(each, origin))
+        requests.append(_reopened(each, origin, charts))
     releases = [replace(_listed(each), request=index.add(own)) for each, own in zip(run.results, requests, strict=True)]
     used = {each.chart: archives[each.chart] for each in requests if each.chart in archives}
     return CheckedFolder((), tuple(releases), index.files, used)
 
 
-def _reopened(checked: Checked, origin: InGit | None) -> CheckRequest:
+def _reopened(checked: Checked, origin: InGit | None, charts: Charts) -> CheckRequest:
     """A chart in a repository on the network is named by its address, so that a link can publish it."""
-    request, path = narrowed(checked.request), checked.release.chart_path
+    request, path = narrowed(checked.request, charts), checked.release.chart_path
     if not origin or path is None or path.endswith(".tgz"):
         return request
     return replace(request, chart=replace(origin, path=path).reference)

@@ -10,7 +10,7 @@ from playground.charts.chart import Chart
 from playground.charts.reference import ChartReference
 from playground.common.errors import PlaygroundError
 from playground.evaluate import Services, evaluated
-from playground.inputs import read_release
+from playground.inputs import read_release, with_remote_bases
 from playground.inputs.release import Release
 from playground.request import CheckRequest
 
@@ -54,6 +54,7 @@ def pasted_chart(request: CheckRequest) -> PastedChart:
 
 
 def pasted_options(request: CheckRequest, services: Services) -> list[PastedOption]:
+    request = with_remote_bases(request, services.charts)
     pasted, chart = pasted_chart(request), _checked_chart(request, services)
     used = _settings(read_release(request))
     said = _settings(read_release(_without_options(request)))
@@ -67,7 +68,9 @@ def pasted_options(request: CheckRequest, services: Services) -> list[PastedOpti
 
 
 def _without_options(request: CheckRequest) -> CheckRequest:
-    return CheckRequest(request.inputs, resource=request.resource, stand_ins=request.stand_ins)
+    return CheckRequest(
+        request.inputs, resource=request.resource, stand_ins=request.stand_ins, remote_bases=request.remote_bases
+    )
 
 
 def _settings(release: Release) -> dict[Option, str]:

@@ -56,7 +56,7 @@ def _reusable(report: Report, request: CheckRequest, job: Job) -> Report:
     setups = [each.setup for each in report.releases] or [report.setup]
     if report.status == "failed":
         job.outcome = "failed"
-    elif all(setup.digest for setup in setups):
+    elif all(setup.digest for setup in setups) and not any(each.culprit == "repository" for each in report.findings):
         used = uploads.REFERENCE.finditer(msgspec.json.encode(request).decode())
         ends = [uploads.expiry(match[0]) for match in used]
         ends += [
@@ -152,7 +152,7 @@ def chart_versions(about: AboutCheck, job: Job) -> list[str]:
 
 @job_kind(AboutCheck)
 def missing_files(about: AboutCheck, job: Job) -> list[explore_results.MissingFile]:
-    return explore.missing_files(about.check)
+    return explore.missing_files(about.check, services(job.signed_in))
 
 
 @job_kind(AboutCheck)

@@ -1,6 +1,7 @@
 import base64
 import json
 import subprocess
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -330,3 +331,22 @@ def test_an_excerpt_keeps_one_document_where_it_was(forms, line_end, start):
     assert [each.name for each in (*others, last)] == [str(at) for at in range(len(forms))]
     whole, kept = tree.file("a.yaml").text, excerpt(tree.file("a.yaml"), [last]).text
     assert kept.count("kind") == 1 and kept.index("kind") == whole.rindex("kind")
+
+
+@pytest.mark.parametrize("is_remote", [False, True])
+def test_a_remote_base_is_found_with_the_source_that_the_folder_has_for_it(
+    report, request, git_repository, chart_repository, engine, make_chart_source, monkeypatch, is_remote
+):
+    monkeypatch.setattr(engine, "services", replace(engine.services, charts=make_chart_source()))
+    chart_repository.add(CHART)
+    release = helm_release("shop", PUBLIC, "note", "{kind: HelmRepository, name: own}")
+    other = "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop}\n"
+    listing = b"resources: [it.yaml]\n"
+    folders = {"shop": release, "plain": other}
+    git_repository.commit({at: {"kustomization.yaml": listing, "it.yaml": it.encode()} for at, it in folders.items()})
+    source = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: HelmRepository\nmetadata: {name: own}\n"
+    files = {f"{at}/kustomization.yaml": f"resources: ['{git_repository.url}//{at}']\n" for at in (*folders, "gone")}
+    files["sources/own.yaml"] = source + f"spec: {{url: '{chart_repository.url}'}}\n"
+    found = report(files, ".", *(["--server", request.getfixturevalue("stack").url] if is_remote else []))
+    assert verdicts(found) == {"gone: Kustomization/gone": "unchecked", "shop: HelmRelease/shop": "error"}
+    assert f"remote:{git_repository.url.removeprefix('http://')}/shop/it.yaml:11" in blamed(found)

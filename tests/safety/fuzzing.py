@@ -13,7 +13,7 @@ from playground.charts import helmignore, index, semver, spelling
 from playground.charts.chart import Chart
 from playground.check import check
 from playground.cluster import Clusters, Supervisor
-from playground.common.errors import PlaygroundError
+from playground.common.errors import PlaygroundError, Unavailable
 from playground.common.text import edit_files
 from playground.evaluate import SCRATCH_CHART, Services
 from playground.inputs import read_release
@@ -56,6 +56,11 @@ class NoNetwork:
 
     def resolve(self, reference):
         return SCRATCH_CHART
+
+    def file_at(self, *_):
+        raise Unavailable("Nothing is fetched.")
+
+    files_in = file_at
 
 
 @functools.cache

@@ -1,5 +1,6 @@
 """Small GitOps repositories, and what the real kustomize makes of them on the disk."""
 
+import os
 import subprocess
 import textwrap
 
@@ -31,7 +32,8 @@ def written_to(folder, files):
 def really_built(folder):
     helm = ["--enable-helm", "--helm-command", programs.helm("3").path()]
     command = [programs.KUSTOMIZE.path(), "build", "--load-restrictor=LoadRestrictionsNone", *helm, folder]
-    done = subprocess.run(command, capture_output=True, text=True, env={"HOME": str(folder)})
+    environment = {"HOME": str(folder), "PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}  # it clones with git
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
     assert done.returncode == 0, done.stderr
     return [node.value for node in yamltree.parse_all(done.stdout)]
 

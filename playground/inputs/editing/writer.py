@@ -16,7 +16,7 @@ from playground.inputs.editing.excerpt import Edits, differences, shared
 from playground.inputs.editing.preserved import lost_references
 from playground.inputs.release import Put, Release, Remove, Rename, Repair, ValueEdit
 from playground.inputs.source import Source, attempt, tidied
-from playground.report import Edit
+from playground.report import REMOTE_PREFIX, Edit
 from playground.request import CheckRequest, File
 
 MOST_STEPS, MOST_WAYS, MOST_RENAMED = 8, 3, 12
@@ -63,7 +63,7 @@ class Writer:
         ranked: dict[Edits, tuple[bool, Repair]] = {}
         for repair in candidates:
             edits = tidied(repair.edits)
-            is_new = edits and edits not in ranked and not self._is_mixed(edits) and self._keeps_references(edits)
+            is_new = edits and edits not in ranked and self._may_make(edits) and self._keeps_references(edits)
             if is_new and self._is_same_release(edits) and self._is_made(move, after := self._after(edits)):
                 ranked[edits] = not self._is_all_that_changed(move, after), replace(repair, edits=edits)
             if len(ranked) == MOST_WAYS:
@@ -136,9 +136,10 @@ class Writer:
     def _is_shipped(self, source: Source) -> bool:
         return any(file.name == source.name for file in self.draft.shipped)
 
-    def _is_mixed(self, edits: Edits) -> bool:
-        """A fix changes either the paste or the chart."""
-        return len({any(file.name == edit.file for file in self.draft.shipped) for edit in edits}) > 1
+    def _may_make(self, edits: Edits) -> bool:
+        """A fix changes either the paste or the chart, and never a remote base."""
+        is_mixed = len({any(file.name == edit.file for file in self.draft.shipped) for edit in edits}) > 1
+        return not is_mixed and not any(edit.file.startswith(REMOTE_PREFIX) for edit in edits)
 
     def _in_steps(self, steps: list[ValueEdit]) -> Sequence[Repair]:
         if len(steps) == 1:
@@ -150,7 +151,7 @@ class Writer:
             files = edit_files(files, ways[0].edits)
         pairs = zip(self._files, files, strict=True)
         edits = tuple(Edit(old.name, *swap) for old, new in pairs for swap in differences(old.text, new.text))
-        return [] if self._is_mixed(edits) else [Repair("", edits)]
+        return [Repair("", edits)] if self._may_make(edits) else []
 
     def _candidates(self, move: ValueEdit) -> Iterator[Iterable[Repair]]:
         """In groups. A later group is a last resort."""
@@ -167,8 +168,8 @@ class Writer:
     def _puts(self, path: KeyPath, value: Any, holders: list[Source]) -> Iterator[Iterable[Repair]]:
         nearest = holders[::-1] or sorted(self.draft.sources, key=partial(_closeness, path))[::-1]
         others = nearest[1:]
-        if nearest and self._is_shipped(nearest[0]):
-            # Not everyone can change the chart, so the paste's own way to the same end is offered too.
+        if nearest and (self._is_shipped(nearest[0]) or nearest[0].name.startswith(REMOTE_PREFIX)):
+            # Not everyone can change a chart or a remote base, so the paste's own way to the same end is offered too.
             overrides = (
                 repair
                 for source in self.draft.sources

@@ -1,14 +1,15 @@
 """Finds what a folder deploys through kustomize, and the few files that each such deployment needs."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 
 from playground.inputs.editing.excerpt import shared
 from playground.inputs.gitops import installation
 from playground.inputs.kustomize.fields import Reference, items
-from playground.inputs.kustomize.files import Files, Key
+from playground.inputs.kustomize.files import Files, Key, is_remote
 from playground.inputs.kustomize.layout import Deployment, Layout, Reach, entry_of
+from playground.request import RemoteBase
 
 DEPLOYING = ("HelmRelease", "Kustomization")
 Fit = tuple[bool, int]
@@ -16,21 +17,23 @@ LARGEST_ABOUT_FLUX = 100_000  # characters; `flux bootstrap` writes several time
 MOST_ANCESTRIES = 50
 
 
-def entry_points(files: Mapping[str, str]) -> list[tuple[str, ...]]:
-    """For each deployment that holds a Helm release, the names of its entry file and of all others that it needs.
+def entry_points(files: Mapping[str, str], remote: Iterable[RemoteBase] = ()) -> list[tuple[str, ...]]:
+    """For each deployment that may hold a Helm release, the names of its entry file and of all others that it needs.
 
     Flux Kustomizations that share a file are one entry. One that several clusters deploy is an entry for each.
     """
-    layout = Layout(Files(files))
+    layout = Layout(Files(files, remote))
     by_entry: dict[str, list[Deployment]] = {}
-    for deployment in filter(layout.holds_release, (*layout.by_flux, *layout.roots)):
-        by_entry.setdefault(entry_of(layout.files, deployment), []).append(deployment)
+    for deployment in (*layout.by_flux, *layout.roots):
+        entry = entry_of(layout.files, deployment)
+        if not is_remote(entry) and (layout.holds_release(deployment) or layout.lacks_remote(deployment)):
+            by_entry.setdefault(entry, []).append(deployment)
     needs, found = _Needs(layout), []
     for entry, deployments in sorted(by_entry.items()):
         flux = deployments[0].flux
         for ancestors in islice(layout.ancestries(flux), MOST_ANCESTRIES) if flux else [()]:
             paths = dict.fromkeys((entry, *needs.of(deployments, ancestors)))
-            found.append(tuple(layout.files.file(path).name for path in paths))
+            found.append(tuple(layout.files.file(path).name for path in paths if not is_remote(path)))
     return list({frozenset(names): names for names in found}.values())
 
 

@@ -21,7 +21,7 @@ OWN_FIELD = re.compile(
     r"(?m)^(?:helmCharts|configMapGenerator|secretGenerator|patchesStrategicMerge|patchesJson6902):"
     r"""|^(?:resources|bases):(?>\s|#.*+)*+(?:\[|- )\s*["']?(?:\.\.?/|https://|[\w./-]+\.ya?ml\b)"""
 )
-REMOTE = re.compile(r"://|^git@|^(?:github\.com|gitlab\.com|bitbucket\.org)[/:]|\?ref=")
+REMOTE = re.compile(r"(?i)://|^[a-z][a-z0-9-]*@[^/:]+(?::|/.+/)|^(?:git::)?github\.com[/:]|\?(?:ref|version)=")
 GENERATORS = {"configMapGenerator": "ConfigMap", "secretGenerator": "Secret"}
 
 Role = Literal["resource", "component", "patch", "plugin", "configuration", "data", "values"]
@@ -44,6 +44,7 @@ PATHS: dict[KeyPath, Role] = {
     ("helmCharts", EACH, "valuesFile"): "values",
     ("helmCharts", EACH, "additionalValuesFiles", EACH): "values",
 }
+MAY_NAME_FILES = re.compile("|".join(sorted({str(path[0]) for path in PATHS})))
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,12 @@ class Reference:
     field: KeyPath
     role: Role
     written: str
-    path: str  # from where the files' own names start; empty if it is remote or absolute
+    path: str  # from where the files' own names start; empty if it is absolute, or remote and not fetched
+    obstacle: str = ""  # why it has no path, where that is known
+
+    @property
+    def is_remote(self) -> bool:
+        return bool(REMOTE.search(self.written))
 
 
 def is_kustomization(name: str, text: str) -> bool:
@@ -77,6 +83,11 @@ def references(owner: str, folder: str, kustomization: Any) -> Iterator[Referenc
 
 def joined(*steps: str) -> str:
     return posixpath.normpath(posixpath.join(*steps).replace("\\", "/"))
+
+
+def is_plain(path: str) -> bool:
+    """Whether it names a folder's top, or something below it."""
+    return path == "." or ({"", ".", ".."}.isdisjoint(path.split("/")) and path.isprintable())
 
 
 def items(tree: Any, name: str) -> list[Any]:

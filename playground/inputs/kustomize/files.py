@@ -2,9 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -15,11 +15,12 @@ from playground.common.limits import MIB
 from playground.common.values import value_at
 from playground.inputs.editing.excerpt import Excerpt, normalised
 from playground.inputs.kustomize import fields
-from playground.inputs.kustomize.fields import joined
+from playground.inputs.kustomize.addresses import Address
+from playground.inputs.kustomize.fields import Reference, joined
 from playground.inputs.recognise import unwrapped
 from playground.inputs.values.values_file import CONTENT, document_spans
-from playground.report import Place
-from playground.request import File
+from playground.report import REMOTE_PREFIX, Place
+from playground.request import File, RemoteBase
 
 KIND = re.compile(r"""(?m)(?:^kind|\A[-\s]*\{(?s:.*?)\bkind"?) *:\s*["']?(\w+)""")
 REFERRING_FIELD = re.compile(r"\b(?:sourceRef|chartRef|valuesFrom|substituteFrom)\b")
@@ -98,7 +99,7 @@ _split: Cache[tuple[Excerpt, list[Manifest]]] = Cache(64 * MIB, weigh=lambda pai
 
 
 class Files:
-    def __init__(self, texts: Mapping[str, str]) -> None:
+    def __init__(self, texts: Mapping[str, str], remote: Iterable[RemoteBase] = ()) -> None:
         self._files = {joined(name): File(name, text) for name, text in texts.items()}
         self._read: dict[str, tuple[Excerpt, list[Manifest]]] = {}
         self._children: dict[str, set[str]] = {}
@@ -106,6 +107,11 @@ class Files:
             while (folder := folder_of(path)) != path:
                 self._children.setdefault(folder, set()).add(path)
                 path = folder
+        self._remote = {each.url: each for each in remote}
+        self._roots: dict[str, str] = {}  # by URL
+        self._repositories: dict[str, Address] = {}  # by root
+        if self._remote:
+            self._add_remote()
 
     def __contains__(self, path: str) -> bool:
         return path in self._files
@@ -131,7 +137,7 @@ class Files:
     @cached_property
     def kustomizations(self) -> dict[str, str]:
         """By folder. A pasted one may have any name, but counts only where none has the right name."""
-        found = [path for path in self if fields.is_kustomization(path, self.excerpt(path).text)]
+        found = self._kustomizations_among(self)
         found.sort(key=lambda path: posixpath.basename(path) in fields.FILE_NAMES)
         return {folder_of(path): path for path in found}
 
@@ -139,6 +145,21 @@ class Files:
         """It may be pasted among other documents."""
         own = (each for each in self.manifests(path) if each.kind in ("", "Kustomization", "Component"))
         return next((each for each in own if not each.is_flux_kustomization), Manifest(path, 0, self.excerpt(path)))
+
+    def references(self, kustomization: str) -> list[Reference]:
+        return self.references_in(kustomization, folder_of(kustomization), self.kustomization(kustomization).data)
+
+    def references_in(self, owner: str, folder: str, data: Any) -> list[Reference]:
+        """With the paths of what was fetched."""
+        return [self._placed(each, folder) for each in fields.references(owner, folder, data)]
+
+    def remote(self) -> tuple[File, ...]:
+        return tuple(file for path, file in self._files.items() if is_remote(path))
+
+    def repository_of(self, folder: str) -> tuple[str, Address] | None:
+        """The root and the address of the remote base that holds it."""
+        roots = (root for root in self._repositories if f"{folder}/".startswith(f"{root}/"))
+        return (root, self._repositories[root]) if (root := max(roots, key=len, default="")) else None
 
     def scan(self, folder: str) -> Iterator[str]:
         """What Flux deploys from a folder that has no kustomization: all manifests, and each folder that has one."""
@@ -171,10 +192,49 @@ class Files:
         """The folders whose own names are unknown."""
         return sorted(folder for folder in self._children if folder_of(folder) == folder)
 
+    def _add_remote(self) -> None:
+        """Only those that the files lead to: the other side of an upgrade has its own. No folder lists them."""
+        waiting = self._kustomizations_among(self._files)
+        for path in waiting:
+            for address in (Address.of(each.written) for each in self.references(path) if each.is_remote):
+                if (base := self._remote.get(address.url)) and base.files and base.url not in self._roots:
+                    root = address.root(base.is_git)
+                    while not base.is_git and joined(root, base.files[0].name) in self:  # only their queries differ
+                        root += "+"
+                    self._roots[base.url] = root
+                    own = {joined(root, each.name): each.text for each in base.files if fields.is_plain(each.name)}
+                    self._files |= {name: File(name, text) for name, text in own.items()}
+                    self._repositories |= {root: address} if base.is_git else {}
+                    waiting += self._kustomizations_among(own) if base.is_git else ()
+
+    def _kustomizations_among(self, paths: Iterable[str]) -> list[str]:
+        named = (path for path in paths if not is_remote(path) or posixpath.basename(path) in fields.FILE_NAMES)
+        return [path for path in named if fields.is_kustomization(path, self.excerpt(path).text)]
+
+    def _placed(self, reference: Reference, folder: str) -> Reference:
+        if reference.is_remote:
+            address = Address.of(reference.written)
+            base, location = self._remote.get(address.url), address.in_git
+            if not base or base.url not in self._roots:
+                return replace(reference, obstacle=base.error if base else "")
+            inside = location.path if base.is_git and location else base.files[0].name
+            return replace(reference, path=joined(self._roots[base.url], inside))
+        if not reference.path or not (repository := self.repository_of(folder)):
+            return reference
+        # Whatever its options, kustomize keeps a remote base's files to its folder, and its bases to the repository.
+        bound, name = (folder, "folder") if reference.path in self else (repository[0], "repository")
+        if f"{reference.path}/".startswith(f"{bound}/"):
+            return reference
+        return replace(reference, path="", obstacle=f"kustomize lets no remote base name it from outside its {name}.")
+
     def _parts(self, path: str) -> tuple[Excerpt, list[Manifest]]:
         if path not in self._read:
             self._read[path] = _split.get(file := self._files[path], partial(_parts_of, path, file))
         return self._read[path]
+
+
+def is_remote(path: str) -> bool:
+    return path.startswith(REMOTE_PREFIX)
 
 
 def folder_of(path: str) -> str:

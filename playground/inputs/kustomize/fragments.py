@@ -45,7 +45,7 @@ def key_of(generator: Entry, file: fields.Reference) -> str:
 
 def _values_of(generator: Entry, files: Files) -> Iterator[tuple[str, KeyPath, Excerpt | None]]:
     owner, field = generator.owner, generator.field
-    for reference in fields.references("", generator.folder, owner.actual.value):
+    for reference in files.references_in("", generator.folder, owner.actual.value):
         if reference.field[:2] != field or reference.path not in files:
             continue
         text = files.excerpt(reference.path)

@@ -6,16 +6,16 @@ from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.kustomize.entries import Entry, as_document
 from playground.inputs.kustomize.files import Files
 from playground.inputs.kustomize.fragments import of_generator
-from playground.request import File
+from playground.request import File, RemoteBase
 
 FIELD = "secretGenerator"
 
 
-def generated_secrets(inputs: Sequence[File]) -> Iterator[tuple[str, Excerpt]]:
+def generated_secrets(inputs: Sequence[File], remote: Sequence[RemoteBase]) -> Iterator[tuple[str, Excerpt]]:
     """Each with its key in the Secret."""
-    if not any(FIELD in file.text for file in inputs):
+    if not remote and not any(FIELD in file.text for file in inputs):
         return
-    files = Files({file.name: file.text for file in inputs})
+    files = Files({file.name: file.text for file in inputs}, remote)
     for folder, path in files.kustomizations.items():
         owner = as_document(files.kustomization(path))
         for index in range(owner.count(FIELD)):

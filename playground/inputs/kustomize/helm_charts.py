@@ -45,7 +45,7 @@ def read_helm_chart(draft: Draft, staging: Staging, chart: Entry) -> None:
     if get("nameTemplate"):
         draft.leave_out("rendered", "`nameTemplate` was not applied.", owner.place(*at, "nameTemplate"))
     _note_refusals(draft, chart)
-    _read_chart(draft, chart)
+    _read_chart(draft, staging, chart)
     _read_values(draft, staging, chart)
     with_chart = staging.again(chart=chart, is_lenient=staging.is_partial or len(staging.charts) > 1)
     places = tuple(each.manifest.place if each.manifest else each.place for each in with_chart.patches)
@@ -82,21 +82,26 @@ def _note_refusals(draft: Draft, chart: Entry) -> None:
         draft.problems.append(Problem("invalid-resource", message, places, tool_message=words, modelled=True))
 
 
-def _read_chart(draft: Draft, chart: Entry) -> None:
+def _read_chart(draft: Draft, staging: Staging, chart: Entry) -> None:
     owner, at = chart.owner, chart.field
     name, repository, version = (owner.string(*at, key) for key in ("name", "repo", "version"))
     draft.chart_place, draft.version_place = owner.place(*at, "name"), owner.place(*at, "version")
     if repository:
         draft.chart = ChartReference(name, repository, version or (">0.0.0-0" if owner.get(*at, "devel") else ""))
+        return
+    path = fields.joined(chart.folder, owner.string("helmGlobals", "chartHome") or "charts", name)
+    if (remote := staging.files.repository_of(chart.folder)) and (location := remote[1].in_git):
+        if not path.startswith(f"{remote[0]}/"):
+            draft.give_up("This chart lies outside the repository of its remote base.", draft.chart_place)
+        draft.chart = ChartReference(path.removeprefix(f"{remote[0]}/"), f"git+{location.url}", location.version)
     else:
-        path = fields.joined(chart.folder, owner.string("helmGlobals", "chartHome") or "charts", name)
         draft.chart = ChartReference(path if path.startswith(("/", "../")) else f"./{path}")
 
 
 def _read_values(draft: Draft, staging: Staging, chart: Entry) -> None:
     owner, at = chart.owner, chart.field
     inline, merge = (*at, "valuesInline"), owner.string(*at, "valuesMerge") or MERGES[0]
-    named = [each for each in fields.references("", chart.folder, owner.actual.value) if each.field[:2] == at]
+    named = [each for each in staging.files.references_in("", chart.folder, owner.actual.value) if each.field[:2] == at]
     has_inline = isinstance(owner.get(*inline), dict) and bool(owner.get(*inline))
 
     def add_files(field: str) -> None:

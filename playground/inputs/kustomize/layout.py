@@ -6,7 +6,7 @@ from functools import cached_property
 
 from playground.common.values import value_at
 from playground.inputs.kustomize.fields import GENERATORS, Reference, items, joined, references
-from playground.inputs.kustomize.files import Files, Key, Manifest, folder_of, text_at
+from playground.inputs.kustomize.files import Files, Key, Manifest, folder_of, is_remote, text_at
 
 REFERRED = ("HelmRepository", "OCIRepository", "GitRepository", "HelmChart", "ConfigMap", "Secret")
 
@@ -35,10 +35,7 @@ class Layout:
     def __init__(self, files: Files) -> None:
         self.files = files
         self._reaches: dict[Deployment, Reach] = {}
-        self.references = {
-            path: list(references(path, folder, files.kustomization(path).data))
-            for folder, path in files.kustomizations.items()
-        }
+        self.references = {path: files.references(path) for path in files.kustomizations.values()}
         self._modifiers = {
             path: [each for each in own if each.role in ("component", "patch", "plugin", "configuration")]
             for path, own in self.references.items()
@@ -82,7 +79,7 @@ class Layout:
         reached, found = {path for each in self.by_flux for path in self.reach(each).kustomizations}, []
         for folder in sorted(self.files.kustomizations, key=self.named.__contains__):
             path = self.files.kustomizations[folder]
-            if path not in reached and self.files.kustomization(path).kind != "Component":
+            if path not in reached and not is_remote(path) and self.files.kustomization(path).kind != "Component":
                 found.append(Deployment(folder))
                 reached.update(self.reach(found[-1]).kustomizations)
         return found
@@ -106,6 +103,11 @@ class Layout:
         if any(each.is_broken or items(each.data, "helmCharts") for each in own):
             return True
         return any(each.is_helm_release for each in self.resources(deployment))
+
+    def lacks_remote(self, deployment: Deployment) -> bool:
+        """Whether a release may lie behind an address that was not fetched."""
+        own = (each for each in self.reach(deployment).references if each.role in ("resource", "component"))
+        return any(each.is_remote and not each.path for each in own)
 
     def ancestries(self, child: Manifest, below: tuple[Manifest, ...] = ()) -> Iterator[tuple[Deployment, ...]]:
         """Each chain of Flux Kustomizations that deploys this one, and so may patch it; the outermost first."""

@@ -9,9 +9,10 @@ from playground.inputs.draft import Draft
 from playground.inputs.gitops import flux
 from playground.inputs.gitops.flux_sources import reference_at
 from playground.inputs.kustomize import fragments
-from playground.inputs.kustomize.absent import note_absent
+from playground.inputs.kustomize.absent import name_of, note_absent
 from playground.inputs.kustomize.build import Output
 from playground.inputs.kustomize.entries import Entry
+from playground.inputs.kustomize.files import is_remote
 from playground.inputs.kustomize.helm_charts import read_helm_chart
 from playground.inputs.kustomize.layout import path_of
 from playground.inputs.kustomize.repository import Repository, repository_of
@@ -51,10 +52,14 @@ def read_kustomize(draft: Draft) -> bool:
     elif unit.build.error and not unit.staging.is_partial:
         draft.problems += unit.problems
     elif not release or unit.build.error:
-        lacking = ", ".join(f"`{each.reference.path or each.reference.written}`" for each in unit.staging.absent[:5])
+        lacking = ", ".join(f"`{name_of(each)}`" for each in unit.staging.absent[:5])
         outcome = "kustomize cannot build this" if unit.build.error else "No Helm release was found"
-        message = f"{outcome} without {lacking}. Add the files there, each under its path; nothing remote is fetched."
-        draft.refusal = Gap("read", message, unit.staging.absent[0].place)
+        first = unit.staging.absent[0]
+        if first.reference.is_remote or is_remote(first.place.file):  # its own gap says why
+            draft.give_up(f"{outcome} without {lacking}.", first.place)
+        else:
+            message = f"{outcome} without {lacking}. Add the files there, each under its path."
+            draft.refusal = Gap("read", message, first.place)
     return True
 
 

@@ -11,7 +11,7 @@ from playground.inputs.draft import FittedRequest
 from playground.inputs.gitops import installation
 from playground.inputs.kustomize.build import Output
 from playground.inputs.kustomize.entries import Entry
-from playground.inputs.kustomize.files import Files, Manifest
+from playground.inputs.kustomize.files import Files, Manifest, is_remote
 from playground.inputs.kustomize.layout import Deployment, Layout, entry_of
 from playground.inputs.kustomize.unit import Unit
 from playground.report import Place
@@ -23,15 +23,16 @@ _repositories: Cache["Repository"] = Cache(192 * MIB, weigh=lambda each: BYTES_P
 
 def repository_of(request: CheckRequest) -> "Repository":
     guesses = request.guesses if isinstance(request, FittedRequest) else {}
-    key = request.inputs, *(tuple(each.items()) for each in (request.stand_ins, guesses))
+    key = request.inputs, request.remote_bases, *(tuple(each.items()) for each in (request.stand_ins, guesses))
     return _repositories.get(key, lambda: Repository(request))
 
 
 class Repository:
     def __init__(self, request: CheckRequest) -> None:
         self.request = request
-        self.size: int = sum(len(file.text) for file in request.inputs)
-        self.files = Files({file.name: file.text for file in request.inputs})
+        self.files = Files({file.name: file.text for file in request.inputs}, request.remote_bases)
+        self._texts = [self.files.file(path).text for path in self.files]
+        self.size: int = sum(map(len, self._texts))
         self.layout = Layout(self.files)
         self._units: dict[Deployment, Unit] = {}
 
@@ -76,6 +77,7 @@ class Repository:
         return [
             each
             for each in self.layout.objects
+            if not is_remote(each.path)
             if each.is_helm_release and each.path not in deployed and not self._has_other_use(each.path)
         ]
 
@@ -102,7 +104,7 @@ class Repository:
 
     @cached_property
     def _uses(self) -> Counter[str]:
-        return Counter(name for file in self.request.inputs for name in re.findall(r"\$\{#?(\w+)", file.text))
+        return Counter(name for text in self._texts for name in re.findall(r"\$\{#?(\w+)", text))
 
     @cached_property
     def _by_name(self) -> dict[tuple[str, str], list[Manifest]]:

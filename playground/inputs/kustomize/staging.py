@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from playground.common.values import KeyPath
+from playground.common.values import KeyPath, with_value
 from playground.inputs.editing.excerpt import Excerpt
 from playground.inputs.kustomize import fields
 from playground.inputs.kustomize.entries import Absent, Entry, Patch, as_document, entries_at
@@ -107,7 +107,7 @@ class Staging:
         self._write(joined(folder, kustomize.FILE_NAME), kustomize.kustomization(**data))
 
     def _stage_fields(self, folder: str, document: Document, data: dict[str, Any], flux: Document | None) -> None:
-        named = {each.field: each for each in fields.references(folder, folder, document.actual.value)}
+        named = {each.field: each for each in self.files.references_in(folder, folder, document.actual.value)}
 
         def rewrite(name: str, stage: Callable[[Entry, dict[KeyPath, Reference]], Iterable[Any]]) -> None:
             if isinstance(document.get(name), list):
@@ -133,6 +133,10 @@ class Staging:
             rewrite(name, self._stage_configuration)
         if (openapi := named.get(("openapi", "path"))) and not self._copy(openapi, document):
             del data["openapi"]
+        for each in self.files.references_in(folder, folder, data):
+            if each.is_remote and each.path:  # a generator's file or a configuration, which stays as it is written
+                text = text_at(data, *each.field).replace(each.written, self._relative(each.path, folder))
+                data |= with_value(data, each.field, text)
 
     def _add_from_flux(self, folder: str, data: dict[str, Any], flux: Document) -> None:
         data |= {name: flux.string("spec", own) for own, name in FROM_FLUX.items() if flux.string("spec", own)}

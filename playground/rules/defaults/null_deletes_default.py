@@ -35,10 +35,12 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     for setting in (each for each in _wiping(context.evaluation) if each.path in context.fault.paths):
-        (file,) = (each for each in context.evaluation.request.inputs if each.name == setting.place.file)
-        edit = Edit(file.name, *line_span(file.text, offset_of_line(file.text, setting.place.line)), "")
-        candidate = Candidate(f"Remove the empty {key(setting.path)}", edits=(edit,))
-        yield Diagnosis(context.fault.message, "Only leaving the key out keeps the earlier values.", [candidate], True)
+        own = (each for each in context.evaluation.request.inputs if each.name == setting.place.file)
+        edits = (
+            Edit(each.name, *line_span(each.text, offset_of_line(each.text, setting.place.line)), "") for each in own
+        )
+        candidates = [Candidate(f"Remove the empty {key(setting.path)}", edits=(edit,)) for edit in edits]
+        yield Diagnosis(context.fault.message, "Only leaving the key out keeps the earlier values.", candidates, True)
     failed = context.fault.failure.stack[:1] if context.fault.failure else ()
     read = [context.scope.from_top(pattern) for use in failed for pattern in use.reads if pattern]
     for setting in _nulls(context.evaluation):

@@ -33,7 +33,7 @@ class Redaction:
     original: CheckRequest
     original_bases: dict[str, Answer]
     private: bool  # its chart is
-    withheld: bool  # and is therefore not published
+    withheld: bool  # it is not published, since it or a remote base is private
     masker: Masker
 
     @cached_property
@@ -47,6 +47,7 @@ class Redaction:
     def masks(self) -> Iterator[tuple[Text, Mask]]:
         """In all that would be published."""
         texts = [text for text in texts_of(self.original) if not (self.withheld and text.is_in_chart)]
+        texts = [text for text in texts if not text.is_remote] if has_private_base(self.original) else texts
         charts = {each.digest: each for each in _charts(self.original_bases) if not self.withheld}
         texts += [text for chart in charts.values() for text in self._files_to_mask(chart)]
         return ((text, mask) for text in texts for mask in self.masker.masks(text.content, self._scope(text)))
@@ -87,7 +88,7 @@ def redact(
     bases = {role: _with_privacy(each, vault) if isinstance(each, Chart) else each for role, each in bases.items()}
     # Edited files of a chart that cannot be had may be a private one's.
     private = any(chart.private for chart in _charts(bases)) or bool(request.chart_files and not main)
-    withheld = private and not publish_chart
+    withheld = (private and not publish_chart) or has_private_base(request)
 
     from_charts = [text for chart in _charts(bases) if chart.private and publish_chart for text in own_texts(chart)]
     vault.scan(from_charts)
@@ -95,6 +96,10 @@ def redact(
     vocabulary = vocabulary_for(texts, releases, _charts(bases), publish_chart)
     vocabulary.add(terms_in(vault.keep))
     return Redaction(request, bases, private, withheld, Masker(vault, vocabulary, StandIns(set(terms_in(texts)))))
+
+
+def has_private_base(request: CheckRequest) -> bool:
+    return any(base.is_private and base.files for base in request.remote_bases)
 
 
 def _charts(bases: dict[str, Answer]) -> list[Chart]:

@@ -13,7 +13,7 @@ from playground.inputs.kustomize.generated_secrets import generated_secrets
 from playground.inputs.release import Release
 from playground.manifests.document import Document, parts_of
 from playground.manifests.secrets import secret_spans, secret_values, with_decoded
-from playground.request import File
+from playground.request import File, RemoteBase
 from playground.sharing.redaction.vault import Vault
 
 IN_SECRET = "it is in a Secret"
@@ -47,9 +47,9 @@ def _key_length(text: str, keys: set[str | int]) -> int:
     return start.end() if start and start[1] in keys else 0
 
 
-def find_in_generators(files: tuple[File, ...], vault: Vault) -> None:
+def find_in_generators(files: tuple[File, ...], remote: Sequence[RemoteBase], vault: Vault) -> None:
     """The same for what kustomize makes a Secret of. Of a YAML file that is its values, so that it stays readable."""
-    for key, text in generated_secrets(files):
+    for key, text in generated_secrets(files, remote):
         spans = [(0, len(text.text))]
         with suppress(yamltree.YamlError):
             if key.endswith((".yaml", ".yml")) and (root := yamltree.parse(text.text)).entries:

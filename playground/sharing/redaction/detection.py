@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 from playground.charts.chart import Chart
 from playground.check import requests_in
 from playground.common.errors import BadRequest
 from playground.evaluate import Evaluation, Run, Services
+from playground.inputs.kustomize.remote_bases import secrets_in_addresses
 from playground.request import CheckRequest
 from playground.sharing.bases import evaluations
 from playground.sharing.redaction import names
@@ -16,6 +18,8 @@ from playground.sharing.redaction.cluster import find_in_generators, find_in_sec
 from playground.sharing.redaction.settings import find_in_settings
 from playground.sharing.redaction.texts import texts_of
 from playground.sharing.redaction.vault import BY_NAME, Vault
+
+IN_ADDRESS = "a URL's password"
 
 
 def releases_of(request: CheckRequest, services: Services) -> list[Evaluation]:
@@ -42,13 +46,13 @@ def find_secrets(
         vault.add_exact(text)
     for evaluation in releases:
         find_in_settings(evaluation, vault)
-    find_in_secrets(
-        (*request.inputs, *(request.compare_values or ()), *(request.upgrade_from_values or ()), *request.cluster),
-        [each.release for each in releases],
-        vault,
-    )
-    for files in (request.inputs, request.compare_values, request.upgrade_from_values):
-        find_in_generators(files or (), vault)
+    sides = (request.inputs, request.compare_values or (), request.upgrade_from_values or ())
+    remote = (base.files for base in request.remote_bases)
+    find_in_secrets(tuple(chain(*sides, *remote, request.cluster)), [each.release for each in releases], vault)
+    for files in sides:
+        find_in_generators(files, request.remote_bases, vault)
+        for secret in secrets_in_addresses(replace(request, inputs=files)):
+            vault.add(secret, IN_ADDRESS)
     vault.scan(text.content for text in texts_of(request))
     for name, value in request.stand_ins.items():
         if names.is_credential(name.strip("${}")) or name.strip("${}").rpartition(".")[2] in vault.names:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from playground.common.errors import BadRequest, Unavailable
 from playground.common.values import value_at
 from playground.evaluate import Evaluation
+from playground.inputs.kustomize.remote_bases import remote_files
 from playground.inputs.release import Release, Setting
 from playground.render.templates.reads import ANY
 from playground.report import Place
@@ -22,7 +23,8 @@ MAY_FLOW = "its chart is out of reach, and may put it in a Secret"
 
 
 def find_in_settings(evaluation: Evaluation, vault: Vault) -> None:
-    release, texts = evaluation.release, _Texts(evaluation.request.inputs)
+    release, request = evaluation.release, evaluation.request
+    texts = _Texts(request.inputs + remote_files(request, request.inputs))
     written = [*release.settings, *(lost.loser for lost in release.overridden)]
     scalars = [
         each for each in written if isinstance(each.value, str | int | float) and not isinstance(each.value, bool)

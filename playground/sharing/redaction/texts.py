@@ -25,6 +25,10 @@ class Text:
         return self.path[:1] == ("chart_files",)
 
     @property
+    def is_remote(self) -> bool:
+        return self.path[:1] == ("remote_bases",)
+
+    @property
     def is_template(self) -> bool:
         return self.file.startswith(CHART_PREFIX) and "templates/" in self.file
 

@@ -22,7 +22,9 @@ def enforce_limits(request: CheckRequest) -> None:
     pastes = (*request.inputs, *(request.compare_values or ()), *(request.upgrade_from_values or ()))
     limits.INPUT_FILES.enforce(len(pastes))
     limits.CHART_FILES.enforce(len(request.chart_files))
-    limits.PASTE_BYTES.enforce(_text_bytes(msgspec.to_builtins(replace(request, cluster=()))))
+    limits.PASTE_BYTES.enforce(_text_bytes(msgspec.to_builtins(replace(request, cluster=(), remote_bases=()))))
+    limits.INPUT_FILES.enforce(sum(1 + len(base.files) for base in request.remote_bases))
+    limits.REMOTE_BASE_BYTES.enforce(_text_bytes(msgspec.to_builtins(request.remote_bases)))
     limits.INPUT_FILES.enforce(len(request.cluster))
     limits.CLUSTER_BYTES.enforce(_text_bytes(msgspec.to_builtins(request.cluster)))
 

@@ -2,19 +2,21 @@
 import { button, h } from "../ui/dom.js";
 
 export const RENDERED = "rendered/";
+const REMOTE = "remote:";
 const ROLES = { input: "Your input", default: "Chart default", template: "Template", rendered: "Rendered" };
 
 export const objectOf = (place) => place.file.slice(RENDERED.length);
 
 export function placeButton(place, label = `${place.file.replace(/^rendered\/|^chart\/(?=.*\/)/, "")}:${place.line}`) {
   const steps = label.split(/(?<=\/)/).map((step) => [step, h("wbr")]); // else a narrow screen splits the line number
+  if (place.file.startsWith(REMOTE)) return h("span.muted", steps); // it has no tab to open
   return button(".place", () => dispatchEvent(new CustomEvent("reveal", { detail: place })), steps);
 }
 
 export function placeRow(place) {
   return h(
     `li.role-${place.role}`,
-    h("span.role", ROLES[place.role]),
+    h("span.role", place.file.startsWith(REMOTE) ? "Remote base" : ROLES[place.role]),
     h(
       "div",
       h("code", dedented(place.snippet)),
