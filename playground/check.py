@@ -16,7 +16,7 @@ from playground.common.masking import masked
 from playground.evaluate import Run, Services
 from playground.failure import failed
 from playground.fixes.shared_lines import Neighbour, without_harmful_fixes
-from playground.inputs import read_release, resources_in
+from playground.inputs import read_release, resources_in, with_remote_bases
 from playground.inputs.several import release_requests, with_own_files
 from playground.report import Report, Stage
 from playground.request import CheckRequest
@@ -46,6 +46,7 @@ def stages(
     caches.count_check()
     run, deadline = Run(services), time.monotonic() + SHARE_OF_TIME * limits.CHECK_SECONDS.value
     try:
+        request = with_remote_bases(request, services.charts)
         if neighbours is not None:
             reports = _among(request, neighbours, run, deadline)
         elif len(resources_in(request)) < 2:
@@ -70,7 +71,7 @@ def requests_in(request: CheckRequest, services: Services) -> list[CheckRequest]
             return Run(services).evaluate(request).chart.name
         return ""
 
-    return release_requests(request, given_chart)
+    return release_requests(with_remote_bases(request, services.charts), given_chart)
 
 
 def _stages_of_one(request: CheckRequest, run: Run) -> Iterator[Report]:

@@ -53,7 +53,7 @@ class Local:
         from playground import explore
 
         try:
-            return explore.missing_files(request)
+            return explore.missing_files(request, self.services)
         except Exception as crash:
             raise error_boundary.explained(crash) from crash
 

@@ -12,7 +12,7 @@ from playground.diagnosis.rule import Candidate
 from playground.evaluate import Evaluation
 from playground.inputs.editing.preserved import LINE, with_comments_restored
 from playground.manifests.align import changes
-from playground.report import CHART_PREFIX, Edit
+from playground.report import CHART_PREFIX, REMOTE_PREFIX, Edit
 from playground.request import File
 
 MOST_SPELLINGS = 2
@@ -20,6 +20,8 @@ MOST_SPELLINGS = 2
 
 def applied(evaluation: Evaluation, candidate: Candidate) -> Iterator[tuple[str, Evaluation]]:
     """The title and outcome of each way in which the user's syntax can spell the candidate."""
+    if any(edit.file.startswith(REMOTE_PREFIX) for edit in candidate.edits):
+        return
     edited = _with_edits(evaluation, candidate.edits) if candidate.edits else evaluation
     title = candidate.title[:1].upper() + candidate.title[1:]
     for spelling in range(MOST_SPELLINGS):
