@@ -62,5 +62,19 @@ def test_an_unknown_argument_stays_a_stand_in():
     assert setting.stand_in
 
 
+def test_an_object_for_a_pasted_module_is_no_release_unless_it_is_handed_on_unread():
+    objects = "".join(f'  {name} = {{ set = [{{ name = "tag", value = "{name}" }}] }}\n' for name in ("web", "db"))
+    module = 'resource "helm_release" "web" {\n  chart = "web"\n  set = var.web.set\n}\n'
+    module += 'module "others" {\n  source = "team/add-ons/aws"\n  db = var.db\n}\n'
+    release = read({"main.tf": call("a", '"one"', objects), "app/main.tf": module})
+    assert (release.resources, release.values) == (("module.a.helm_release.web", "module.a.db"), {"tag": "web"})
+
+
+def test_an_unknown_entry_of_an_object_leaves_its_other_entries_known():
+    module = SIMPLE.replace('"web"', 'try(var.app.chart, "web")').replace("var.tag", "var.app.role")
+    release = read({"main.tf": call("a", '"one"', "app = { role = aws_iam_role.x.arn }\n"), "app/main.tf": module})
+    assert (release.chart.chart, release.settings[0].stand_in) == ("web", True)
+
+
 def test_a_call_of_another_module_binds_nothing():
     assert read(call("a", '"one"', "cidr = 1\n") + SIMPLE).settings[0].stand_in

@@ -50,17 +50,17 @@ def _beside(call: Body, bodies: list[Body]) -> list[Body]:
         if body.file is not call.file or any(block.labels[:1] == ("helm_release",) for block in body.blocks)
     ]
     blocks = [block for body in files for block in body.blocks if block.type != "module"]
-    known = {name for block in blocks for name in _variables(block)}
+    known = {name for block in blocks for name in variables_in(block)}
     arguments = Call(call, files).arguments
     return files if arguments and arguments.keys() <= known else []
 
 
-def _variables(block: Body) -> Iterator[str]:
+def variables_in(block: Body) -> Iterator[str]:
     yield from block.labels[:1] if block.type == "variable" else ()
     for expr in (inner for attribute in block.attributes for inner in attribute.expr.walk()):
         yield from expr.names[1:2] if expr.kind == "reference" and expr.names[0] == "var" else ()
     for inner in block.blocks:
-        yield from _variables(inner)
+        yield from variables_in(inner)
 
 
 def _folder(span: Span) -> str:

@@ -159,7 +159,19 @@ class Scope:
                 needs.unknown |= self.is_unknown(outer) and self.draft.is_guess(name_of(outer))
                 needs.secret |= self._is_secret(outer)
         needs.secret |= any(inner.calls("sensitive") for inner in needs.walk())
+        needs.unknown = needs.unknown and self._reads_unknown(expr, bound)
         return needs
+
+    def _reads_unknown(self, expr: Expr, bound: frozenset[str]) -> bool:
+        """`var.app.chart` is known, even if another entry of that object is not."""
+        waiting = [expr]
+        for root in waiting:
+            for outer in self.free(root, bound if root is expr else frozenset()):
+                if self.is_unknown(outer) and self.draft.is_guess(name_of(outer)):
+                    return True
+                if definition := self.definition(outer):
+                    waiting += [each for each in _parts_read(outer, definition) if each not in waiting]
+        return False
 
     def is_unknown(self, outer: Expr) -> bool:
         if outer.kind == "call":
@@ -213,6 +225,15 @@ class Scope:
         elif expr.calls(*BY_FUNCTION):
             asked = expr.items[:1] if expr.calls("lookup") else expr.items
             self.guesses |= dict.fromkeys(asked, BY_FUNCTION[expr.names[0]])
+
+
+def _parts_read(reference: Expr, definition: Expr) -> list[Expr]:
+    """Of an object that is written out, only the entry that the reference picks."""
+    names = reference.names[:3]
+    picks = len(names) == 3 and names[0] != "each" and reference.text.startswith(".".join(names))
+    if not picks or definition.kind != "object" or any(key.kind != "literal" for key, _ in definition.entries):
+        return [definition]
+    return [value for key, value in definition.entries if key.value == names[2]]
 
 
 def name_of(expr: Expr) -> str:

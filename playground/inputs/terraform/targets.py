@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from playground.inputs.terraform import hcl
 from playground.inputs.terraform.hcl import Body, Expr
-from playground.inputs.terraform.modules import Call, find_calls
+from playground.inputs.terraform.modules import Call, find_calls, variables_in
 from playground.report import Place
 
 SETS = ("set", "set_list", "set_sensitive", "set_wo")  # the weakest first
@@ -30,6 +30,7 @@ class Target:
     module: str = ""  # the wrapper's source
     names: dict[str, str] = field(default_factory=dict)  # what it calls an argument, if not as helm_release does
     call: Call | None = None  # of the local module that it is in
+    argument_of: Body | None = None  # the call of a module for many add-ons, where it is one of them
 
     @property
     def drops_type(self) -> bool:
@@ -72,7 +73,21 @@ def find_targets(bodies: list[Body]) -> list[Target]:
         if call.is_in_module(target.body) and target.body.literal("source") != call.block.literal("source")
     ]
     spoken_for = {body for target in called if target.call for body in (target.body, target.call.block)}
-    return [*called, *(target for target in written if target.body not in spoken_for)]
+    own = (target for target in written if target.body not in spoken_for)
+    return [*called, *(target for target in own if not _is_read_in_module(target, called))]
+
+
+def _is_read_in_module(target: Target, called: list[Target]) -> bool:
+    """An object that a call hands to a pasted module only configures the releases in there."""
+    siblings = [each for each in called if each.call and each.call.block is target.argument_of]
+    if not siblings or not (call := siblings[0].call):
+        return False
+    variable, releases = target.label.rpartition(".")[2], [each.body for each in siblings]
+    modules = (block for body in call.bodies for block in body.blocks if block.type == "module")
+    # One that goes on whole to a module that we cannot see may still be a release.
+    return any(variable in variables_in(each) for each in releases) or all(
+        variable not in variables_in(each) for each in modules
+    )
 
 
 def _written(bodies: list[Body]) -> Iterator[Target]:
@@ -98,7 +113,7 @@ def _modules(block: Body) -> Iterator[Target]:
     for attribute in block.attributes:
         inner = _wrapper(f"{call.label}.{attribute.name}", hcl.as_body(attribute.expr), source)
         if _is_release(inner):
-            yield inner
+            yield replace(inner, argument_of=block)
 
 
 def _wrapper(label: str, body: Body, source: str) -> Target:
