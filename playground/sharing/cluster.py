@@ -24,6 +24,7 @@ from playground.sharing.bases import evaluations
 from playground.sharing.frozen import MaskedText
 
 NAME = "cluster.yaml"
+HEAD = ("apiVersion", "kind", "metadata")
 OF_NAMESPACE = ("Namespace", "LimitRange", "ResourceQuota")
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"  # a second copy of the object, a Secret's too
 
@@ -95,14 +96,8 @@ def _needed(evaluation: Evaluation) -> Iterator[tuple[ObjectText, Any]]:
         ):
             yield text, _trimmed(text.head.data)
         elif (obj.group_kind, obj.name) in taken or engines.engine_of(obj):
-            yield (
-                text,
-                {
-                    key: value
-                    for key, value in _trimmed(text.head.data).items()
-                    if key in ("apiVersion", "kind", "metadata")
-                },
-            )
+            head = {key: value for key, value in _trimmed(text.head.data).items() if key in HEAD}
+            yield text, head | ({"spec": engines.matching_part(obj)} if engines.engine_of(obj) else {})
 
 
 def _looked_up(evaluation: Evaluation) -> list[KubeObject]:

@@ -152,9 +152,54 @@ def test_admission_that_the_release_never_meets_is_not_named(engine):
     objects = (
         webhook("certificates", rule("cert-manager.io", "*")),
         elsewhere,
+        namespace("default"),
         *policy("a", rule("batch", "jobs"), "false"),
     )
     assert engine.check(on_sample("", cluster=held(*objects))).verdict == "clean"
+
+
+def kyverno(exclude=None, **resources):
+    own = {"match": {"any": [{"resources": resources}]}, "exclude": exclude}
+    return kube("ClusterPolicy", "own", "kyverno.io/v1", spec={"rules": [own]})
+
+
+def gatekeeper(kind, **match):
+    match["kinds"] = [{"apiGroups": ["*"], "kinds": [kind]}]
+    return kube("Labels", "own", "constraints.gatekeeper.sh/v1beta1", spec={"match": match})
+
+
+def mutating(expression):
+    spec = {"matchConstraints": {"resourceRules": [DEPLOYMENTS]}, "matchConditions": [{"expression": expression}]}
+    return kube("MutatingAdmissionPolicy", "own", ADMISSION, spec=spec)
+
+
+TEMPLATE = kube("ConstraintTemplate", "labels", "templates.gatekeeper.sh/v1")
+
+
+@pytest.mark.parametrize(
+    ("objects", "reaches"),
+    [
+        ([kyverno(kinds=["v1/Pod"], names=["other-*"])], True),  # a pod's name is not known
+        ([kyverno(kinds=["ReplicaSet"], namespaces=["def*"])], True),
+        ([kyverno(kinds=["Pod"], namespaces=["${TEAM}"], namespaceSelector={"matchLabels": {"a": "b"}})], True),
+        ([kyverno({"any": [{"resources": {"namespaces": ["default"], "names": ["a"]}}]}, kinds=["*"])], True),
+        ([kyverno(kinds=["batch/*/Job"])], False),
+        ([kyverno(kinds=["Deployment"], names=["other-*"])], False),
+        ([kyverno(kinds=["Pod"], namespaces=["shop"])], False),
+        ([kyverno(kinds=["Pod"], selector={"matchLabels": {"made-by": "other"}})], False),
+        ([kyverno({"any": [{"resources": {"namespaces": ["default"]}}]}, kinds=["*"])], False),
+        ([TEMPLATE], True),
+        ([TEMPLATE, gatekeeper("Pod")], True),
+        ([TEMPLATE, gatekeeper("CronJob")], False),
+        ([gatekeeper("Pod", excludedNamespaces=["def*"])], False),
+        ([mutating("object.metadata.name == 'other' || true")], True),
+        ([mutating("object.metadata.name == 'other'")], False),
+        ([webhook("own", rule("", "pods/*"), namespaceSelector={"matchLabels": {"a": "b"}})], True),
+    ],
+)
+def test_admission_that_cannot_be_run_counts_where_its_rules_may_reach(engine, objects, reaches):
+    violations = engine.evaluate(on_sample("", cluster=held(*objects))).violations
+    assert [each.kind for each in violations] == ["not-checked"] * reaches
 
 
 def test_one_visitors_cluster_never_changes_anothers_verdict_and_is_gone_with_the_check(engine, clusters_folder):

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from playground.cluster.admission.creations import Creation
+from playground.cluster.server.catalog import Resource
 from playground.manifests.kube_object import group_of, mapping, sequence
 
 
-def rules_match(rules: Any, creation: Creation) -> bool:
+def rules_match(rules: Any, resource: Resource) -> bool:
     """Generously: the API's version, the scope and the names are not looked at."""
     wanted = {
-        "apiGroups": {"*", group_of(creation.resource.api_version)},
-        "resources": {"*", "*/*", creation.resource.plural},
+        "apiGroups": {"*", group_of(resource.api_version)},
+        "resources": {"*", "*/*", resource.plural, f"{resource.plural}/*"},
         "operations": {"*", "CREATE", "UPDATE"},
     }
     return any(

@@ -31,7 +31,7 @@ class Policy:
         return mapping(self.obj.data.get("spec"))
 
     def may_match(self, creation: Creation) -> bool:
-        return rules_match(value_at(self.spec, ("matchConstraints", "resourceRules")), creation)
+        return rules_match(value_at(self.spec, ("matchConstraints", "resourceRules")), creation.resource)
 
     @property
     def obstacle(self) -> str:

@@ -61,7 +61,7 @@ class Admission:
         obstacles = {each.obj.name: self._obstacle(each) or refused.get(each.obj.name) for each in matching}
         obstacles |= dict.fromkeys(sorted(policies.missing_policies(self.contents)), "only its binding was given")
         names = [f"{policies.POLICY} {name} ({why})" for name, why in obstacles.items() if why]
-        names += engines.not_run(self.contents, self._created, self._labels)
+        names += engines.not_run(self.contents, self._created, self._known_labels)
         more = f", and {len(names) - MOST_NAMED} more" if names[MOST_NAMED:] else ""
         detail = f"{engines.NOT_RUN}: {', '.join(names[:MOST_NAMED])}{more}"
         return [Violation("not-checked", detail, None, (), "tolerated", detail)] if names else []
@@ -104,6 +104,9 @@ class Admission:
         if self.contents.pod_security and namespace == self.submission.namespace:
             labels[f"{pod_security.LABEL}enforce"] = self.contents.pod_security
         return dict(labels)
+
+    def _known_labels(self, namespace: str) -> dict[str, Any] | None:
+        return self._labels(namespace) if namespace in self._namespaces else None
 
     def _in(self, namespace: str, kind: str) -> list[KubeObject]:
         return [obj for obj in self.contents.of_kind("", kind) if obj.namespace == namespace]
