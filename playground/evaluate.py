@@ -15,6 +15,7 @@ from playground.common import limits
 from playground.common.caches import Cache
 from playground.common.errors import BadRequest, PlaygroundError
 from playground.common.values import KeyPath, Tree, merged, same, value_at
+from playground.deployers import flux
 from playground.deployers.submission import Submission
 from playground.inputs import read_release, read_with_chart, with_remote_bases
 from playground.inputs.other_side import Identity, other_identity, other_request
@@ -69,7 +70,9 @@ class Run:
         request = with_remote_bases(request, self.services.charts)
         evaluation = Evaluation(self, request, read_release(request))
         if evaluation.release.wanted_files and evaluation.has_chart:
-            return replace(evaluation, release=read_with_chart(request, evaluation.published_chart))
+            evaluation = replace(evaluation, release=read_with_chart(request, evaluation.published_chart))
+        if evaluation.is_upgrade and (upgrader := evaluation.release.upgrader):
+            return replace(evaluation, release=replace(evaluation.release, deployer=upgrader))
         return evaluation
 
     def sibling(self) -> "Run":
@@ -133,6 +136,15 @@ class Evaluation:
             about_version = "version" in str(error) and self.release.version_place
             error.place = error.place or (self.release.version_place if about_version else self.release.chart_place)
             raise
+
+    @property
+    def chart_problems(self) -> list[Problem]:
+        """What the deployer holds against the chart that it has fetched."""
+        place = self.release.version_place or self.release.chart_place
+        if not self.release.checks_tag or not (words := flux.tag_refusal(self.base_chart)):
+            return []
+        message = f"Flux refuses this chart, since its version is {self.base_chart.version} and its tag says otherwise."
+        return [Problem("invalid-resource", message, (place,) if place else (), tool_message=words, modelled=True)]
 
     @cached_property
     def has_chart(self) -> bool:

@@ -66,6 +66,7 @@ class MissingFile:
     named_in: str
     start: Start
     lists: Listed | None = None  # the path is a pattern, and `inputs.listings.listing` makes the file
+    is_scanned: bool = False  # a folder in which Flux reads all YAML, unless a .sourceignore hides it
 
 
 @dataclass(frozen=True)

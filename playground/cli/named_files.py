@@ -14,6 +14,7 @@ from playground.report import CHART_PREFIX, RENDERED_PREFIX
 from playground.request import CheckRequest, File
 
 KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+SOURCE_IGNORE = ".sourceignore"
 Ask = Callable[[CheckRequest], list[MissingFile]]
 Warn = Callable[[str], None]
 
@@ -51,7 +52,7 @@ def _locate(file: MissingFile) -> list[Path]:
     starts = {"folder": [folder], "shell": [folder, Path.cwd(), root], "repository": [root]}[file.start]
     for start in () if file.lists else starts:
         with suppress(OSError, ValueError, RuntimeError):  # no path at all, or a circle of links
-            if found := list(_files_at(start / file.path, root)):
+            if found := list((_scanned if file.is_scanned else _files_at)(start / file.path, root)):
                 return found
     return []
 
@@ -90,6 +91,19 @@ def _files_at(path: Path, root: Path) -> Iterator[Path]:
         for child in sorted(each for each in path.iterdir() if not each.name.startswith(".")):
             if (child.is_dir() and not child.is_symlink()) or (child.is_file() and _is_manifest(child, root)):
                 yield from _files_at(child, root)
+
+
+def _scanned(folder: Path, root: Path) -> Iterator[Path]:
+    """The rest of what Flux meets in a folder: YAML that is no manifest, and the rules that may hide it."""
+    if not (folder := folder.resolve()).is_relative_to(root):
+        return
+    paths = [each / SOURCE_IGNORE for each in folder.parents]
+    for parent, folders, names in os.walk(folder):
+        is_chart, has_kustomization = "Chart.yaml" in names, not {*names}.isdisjoint(KUSTOMIZATIONS)
+        folders[:] = [] if is_chart or has_kustomization else sorted({*folders} - {".git"})
+        own = ["Chart.yaml"] if is_chart else [] if has_kustomization else sorted(names)
+        paths += [Path(parent, name) for name in own if name.endswith((".yaml", ".yml", SOURCE_IGNORE))]
+    yield from (path for path in paths if path.is_file() and path.resolve().is_relative_to(root))
 
 
 def _is_manifest(path: Path, root: Path) -> bool:

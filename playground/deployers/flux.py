@@ -3,6 +3,8 @@
 import re
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from playground.charts import semver
+from playground.charts.chart import Chart
 from playground.common import yamltree
 from playground.deployers.helm import Helm, Product
 from playground.manifests.document import Document
@@ -41,6 +43,15 @@ class Flux(Helm):
         group, _, version = obj.api_version.rpartition("/")
         name = f"{obj.kind}.{version}.{group or '[noGrp]'}/{obj.name}.{obj.namespace or '[noNs]'}"
         return f"{POST_RENDER_ERROR}may not add resource with an already registered id: {name}", True
+
+
+def tag_refusal(chart: Chart) -> str:
+    """Of a chart from an OCIRepository. Its reference has a tag only where that is not its version to the letter."""
+    tag = chart.reference.rpartition("/")[2].partition(":")[2] if "@" not in chart.reference else ""
+    version = semver.parse(tag.replace("_", "+")) if chart.reference.startswith("oci://") else None
+    if not version or version == semver.parse(chart.version):
+        return ""
+    return f"artifact revision {tag} does not match chart version {chart.version}"
 
 
 def _retyped_by_kustomize(node: yamltree.Node) -> Any:

@@ -67,6 +67,7 @@ class Draft:
     deployer: DeployerName | None = None
     deployer_version: str = ""  # of Helm, the provider, Flux or Argo CD
     switches: dict[str, bool] = field(default_factory=dict)  # fields of Deployer
+    upgrade_switches: dict[str, bool] = field(default_factory=dict)  # those that an upgrade has of its own
     name: str = ""
     namespace: str = ""
     kube_version: str = ""
@@ -76,6 +77,7 @@ class Draft:
     chart_place: Place | None = None
     version_place: Place | None = None
     version_suffix: VersionSuffix | None = None
+    checks_tag: bool = False
     post_renderers: list[PostRenderer] = field(default_factory=list)
     name_place: Place | None = None
     resource: str = ""

@@ -102,9 +102,11 @@ def _read(request: CheckRequest, shipped: tuple[File, ...]) -> Release:
         draft, request.kube_version or draft.kube_version, usual_version, "Kubernetes is taken to be {}."
     )
     deployer_choice.note_assumptions(draft)
+    deployer = _deployer(draft, kube_version, draft.switches)
+    upgrader = _deployer(draft, kube_version, draft.switches | draft.upgrade_switches)
     return Release(
         draft.syntax,
-        _deployer(draft, kube_version),
+        deployer,
         name,
         namespace,
         kube_version,
@@ -116,6 +118,8 @@ def _read(request: CheckRequest, shipped: tuple[File, ...]) -> Release:
         wanted_files=tuple(draft.wanted_files),
         replaces_defaults=draft.replaces_defaults,
         version_suffix=draft.version_suffix,
+        checks_tag=draft.checks_tag and not request.chart,
+        upgrader=None if upgrader == deployer else upgrader,
         post_renderers=tuple(draft.post_renderers),
         reuse=draft.reuse,
         cluster=cluster,
@@ -187,11 +191,11 @@ def _chart(draft: Draft) -> ChartReference | None:
     return chart
 
 
-def _deployer(draft: Draft, kube_version: str) -> Deployer:
+def _deployer(draft: Draft, kube_version: str, switches: dict[str, bool]) -> Deployer:
     name, helm = deployer_choice.deployer_name(draft), deployer_choice.helm_version(draft)
     client = deployers.BY_NAME[name]
     if client.renders_against_cluster and helm in KEEPING_SUFFIX and programs.vendor_suffix(kube_version):
         draft.assume(f"Helm {KEEPING_SUFFIX[helm]} renders, since {helm} cannot be told a version's suffix.")
         helm = KEEPING_SUFFIX[helm]
-    server_side = client.applies_server_side(int(helm[0]), draft.switches.get("server_side"))
-    return Deployer(name, helm, **draft.switches | {"server_side": server_side})
+    server_side = client.applies_server_side(int(helm[0]), switches.get("server_side"))
+    return Deployer(name, helm, **switches | {"server_side": server_side})

@@ -212,6 +212,8 @@ class Release:
     wanted_files: tuple[str, ...] = ()
     replaces_defaults: bool = False  # its values take the place of the chart's values.yaml
     version_suffix: VersionSuffix | None = None
+    checks_tag: bool = False  # the deployer refuses a chart whose version is not its OCI tag
+    upgrader: Deployer | None = None  # the deployer in an upgrade, where that has other options
     post_renderers: tuple[PostRenderer, ...] = ()
     reuse: Reuse | None = None
     cluster: tuple[File, ...] = ()  # the cluster's objects: the request's, and those pasted beside the release

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from playground.inputs.editing.excerpt import normalised
+from playground.inputs.kustomize import source_ignore
 from playground.inputs.kustomize.entry_points import entry_points
 from playground.inputs.kustomize.fields import FILE_NAMES
 from playground.inputs.kustomize.files import Files
@@ -72,7 +73,8 @@ def _labelled(built: Sequence[tuple[str, ...]]) -> list[Entry]:
 
 def _deploys(tree: Tree, path: str) -> bool:
     text = tree.text(path)
-    return bool(MAY_HOLD_RELEASE.search(text)) and kind_of(normalised(File(path, text))) not in DEPLOY_NOTHING
+    may_deploy = posixpath.basename(path) != source_ignore.FILE_NAME and MAY_HOLD_RELEASE.search(text)
+    return bool(may_deploy) and kind_of(normalised(File(path, text))) not in DEPLOY_NOTHING
 
 
 def _terraform(tree: Tree, searched: Sequence[str]) -> Iterator[Entry]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 
 SKIPPED_FOLDERS = frozenset({".git", ".terraform", ".terragrunt-cache", ".venv", "node_modules"})
 MAY_DEPLOY = re.compile(
-    r"(?i)\.(?:ya?ml|ya?ml\.gotmpl|tf|sh|bash|jsonnet|cue)$|(?:^|/)(?:Kustomization|Tiltfile|terragrunt\.hcl)$"
+    r"(?i)\.(?:ya?ml|ya?ml\.gotmpl|tf|sh|bash|jsonnet|cue)$|(?:^|/)(?:Kustomization|\.sourceignore|Tiltfile|terragrunt\.hcl)$"
 )
 CHART_CONTENT = ("templates", "charts", "crds", "ci", "files", "tests")
 LONGEST_PATH = 1024

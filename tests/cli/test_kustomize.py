@@ -12,6 +12,7 @@ from tests.support.kustomizations import flux_kustomization, helm_release, writt
 FILES = {
     ".git/HEAD": "",
     "clusters/prod/apps.yaml": flux_kustomization("./apps/prod"),
+    ".sourceignore": "/apps/prod/notes.yaml\n",
     "apps/prod/notes.yaml": "not: a manifest\n",
     "apps/prod/shop/kustomization.yaml": "resources: [../../base]\npatches: [{path: patch.yaml}]\n",
     "apps/prod/shop/patch.yaml": helm_release("a: patched"),

@@ -1,15 +1,20 @@
 """kustomize after Helm: Flux's post-renderers and a kustomization's `helmCharts`. And Flux's own chart versions."""
 
+import hashlib
+import json
 from dataclasses import replace
 
 import pytest
 
+from playground.charts.archive import pack
 from playground.common.values import same
+from playground.evaluate import Services
 from playground.inputs.kustomize.entry_points import entry_points
 from playground.request import File
-from tests.support.engine import faults, on_sample, spots
+from tests.support.engine import Engine, faults, on_sample, spots
 from tests.support.kustomizations import flux_kustomization, helm_release, really_built, written_to
 from tests.support.pastes import read, request_of
+from tests.support.repositories import chart_files
 
 LABELLED = {
     "templates/settings.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\n  labels:\n"
@@ -141,6 +146,36 @@ def test_flux_uses_helm_4_unless_its_api_versions_are_older(version, source, spe
     oci = f"apiVersion: source.toolkit.fluxcd.io/{source}\nkind: OCIRepository\nmetadata: {{name: own}}\n"
     deployer = read(f"{helm_release(spec=FROM_OCI + spec).replace('/v2', f'/{version}')}---\n{oci}").deployer
     assert (deployer.helm_version[0], deployer.server_side) == (helm, server_side)
+
+
+@pytest.mark.parametrize(
+    ("tag", "verdict"), [("v1.0", "clean"), ("1.0.0_build", "clean"), ("1.0.1", "error"), ("latest", "unchecked")]
+)
+def test_flux_holds_an_oci_tag_against_its_charts_version(chart_repository, make_chart_source, clusters, tag, verdict):
+    digest = f"sha256:{hashlib.sha256(archive := pack(chart_files())).hexdigest()}"
+    manifest = json.dumps({"layers": [{"mediaType": "application/tar+gzip", "digest": digest}]}).encode()
+    chart_repository.routes |= {f"/v2/demo/manifests/{tag}": manifest, f"/v2/demo/blobs/{digest}": archive}
+    source = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: OCIRepository\nmetadata: {name: own}\n"
+    source += f"spec:\n  url: oci://{chart_repository.host}/demo\n  ref: {{tag: {tag}}}\n"
+    request = request_of({"source.yaml": source, "release.yaml": helm_release("", spec=FROM_OCI)})
+    report = Engine(Services(make_chart_source(), clusters)).check(request)
+    assert report.verdict == verdict
+    assert [spots(each) for each in report.findings] == [["source.yaml:6"]] * (verdict != "clean")
+
+
+@pytest.mark.parametrize(
+    ("spec", "refused"),
+    [
+        ("upgrade: {serverSideApply: disabled}", [True, False]),
+        ("install: {serverSideApply: false}\nupgrade: {serverSideApply: enabled}", [False, True]),
+        ("install: {serverSideApply: false}\nupgrade: {serverSideApply: auto}", [False, False]),
+    ],
+)
+def test_an_upgrade_has_options_of_its_own(engine, spec, refused):
+    chart = {"templates/a.yaml": f"{SERVICE}zzz: 1\n"}
+    request = on_sample(helm_release(spec=f"{spec}\n"), chart, "release.yaml")
+    upgrade = replace(request, upgrade_from_values=request.inputs)
+    assert [engine.check(each).verdict == "error" for each in (request, upgrade)] == refused
 
 
 def test_the_version_that_is_installed_counts():

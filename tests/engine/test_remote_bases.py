@@ -158,7 +158,7 @@ def test_a_cycle_is_refused_and_a_chain_ends_at_the_limit(git_repository, read, 
     publish(git_repository, links | base())
     assert "cycle detected" in read(over(f"{url}//0", f"  - {url}//base\n")).problems[0].tool_message
     monkeypatch.setenv("PLAYGROUND_MAX_REMOTE_BASES", "2")
-    assert "PLAYGROUND_MAX_REMOTE_BASES" in read(over(f"{url}//0")).gaps[0].message
+    assert "PLAYGROUND_MAX_REMOTE_BASES" in read(over(f"{url}//0")).refusal.message
 
 
 @pytest.mark.parametrize("rest", ["", "    broken: [\n"])

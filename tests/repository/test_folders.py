@@ -13,6 +13,7 @@ from playground.repository.objects import excerpt, objects_in
 from playground.repository.tree import Tree
 from playground.request import CheckRequest
 from tests.support.folders import NOTE, PUBLIC, blamed, commit, git, helm_release, terraform, verdicts, write
+from tests.support.kustomizations import flux_kustomization
 from tests.support.repositories import chart_files
 from tests.support.stack import COMMAND, environment_for
 from tests.web.samples import CHART, REFUSED
@@ -331,6 +332,25 @@ def test_an_excerpt_keeps_one_document_where_it_was(forms, line_end, start):
     assert [each.name for each in (*others, last)] == [str(at) for at in range(len(forms))]
     whole, kept = tree.file("a.yaml").text, excerpt(tree.file("a.yaml"), [last]).text
     assert kept.count("kind") == 1 and kept.index("kind") == whole.rindex("kind")
+
+
+@pytest.mark.parametrize("given", [".", "clusters/apps.yaml"])
+@pytest.mark.parametrize(
+    ("files", "verdict"),
+    [
+        ({"apps/.sops.yaml": "rules: []\n"}, "clean"),
+        ({"apps/shop/values.yaml": "labels: {public: true}\n"}, "unchecked"),
+        ({"apps/shop/values.yaml": "labels: {public: true}\n", ".sourceignore": "apps/**/values.yaml\n"}, "clean"),
+        ({"apps/.sops.yaml": "rules: []\n", "apps/.sourceignore": "*.yaml\n!shop/\n!/.sops.yaml\n"}, "unchecked"),
+        ({"apps/old/release.yaml": helm_release("shop"), ".sourceignore": "old/\n"}, "clean"),
+    ],
+)
+def test_yaml_that_is_no_manifest_under_a_flux_path_is_named_unless_it_is_ignored(report, work, files, verdict, given):
+    own = {"clusters/apps.yaml": flux_kustomization("./apps"), "apps/shop/release.yaml": helm_release("shop")}
+    commit(work, NOTE | own | files)
+    found = report({}, given, "--chart", "./charts/note")
+    assert found["verdict"] == verdict
+    assert any("is no manifest" in each["message"] for each in found["findings"]) == (verdict == "unchecked")
 
 
 @pytest.mark.parametrize("is_remote", [False, True])

@@ -13,6 +13,7 @@ from playground.inputs.gitops.flux_sources import Objects, read_chart, reference
 from playground.inputs.gitops.manifests import add_tree, note_misplaced
 from playground.inputs.gitops.post_renderers import add_post_renderers
 from playground.inputs.gitops.values_from import add_values_from
+from playground.inputs.release import Reuse
 from playground.inputs.values import placeholders, values_file
 from playground.inputs.values.tree_source import Document
 
@@ -34,6 +35,12 @@ FIRST_FLUX_WITH: dict[KeyPath, str] = {
     ("healthCheckExprs",): "2.8",
     ("postRenderStrategy",): "2.9",
     ("upgrade", "chartNameChangeStrategy"): "2.9",
+}
+SWITCHES = {
+    "run_hooks": "disableHooks",
+    "check_schema": "disableSchemaValidation",
+    "takes_ownership": "disableTakeOwnership",
+    "validates": "disableOpenAPIValidation",
 }
 LONGEST_NAME = 53
 VALUES = ("spec", "values")
@@ -93,6 +100,10 @@ def _version_told_by(release: Document, sources: list[Document]) -> str:
     return "2.9" if is_literal else max(first, default="")
 
 
+def _switches(release: Document, action: str) -> dict[str, bool]:
+    return {switch: not release.get("spec", action, name) for switch, name in SWITCHES.items()}
+
+
 def _read_options(draft: Draft, release: Document) -> None:
     target = release.string("spec", "targetNamespace")
     name = release.string("spec", "releaseName") or "-".join(filter(None, (target, release.string("metadata", "name"))))
@@ -104,14 +115,15 @@ def _read_options(draft: Draft, release: Document) -> None:
     )
     is_like_helm_3 = installation.fact(draft.request, installation.HELM_3_DEFAULTS)
     server_side = release.get("spec", "install", "serverSideApply")
-    draft.switches |= {
-        "run_hooks": not release.get("spec", "install", "disableHooks"),
-        "check_schema": not release.get("spec", "install", "disableSchemaValidation"),
-        "takes_ownership": not release.get("spec", "install", "disableTakeOwnership"),
-        "validates": not release.get("spec", "install", "disableOpenAPIValidation"),
+    draft.switches |= _switches(release, "install") | {
         "install_crds": release.get("spec", "install", "crds") != "Skip"
         and not release.get("spec", "install", "skipCRDs"),
         "server_side": server_side if isinstance(server_side, bool) else not is_like_helm_3,
     }
+    draft.upgrade_switches |= _switches(release, "upgrade")
+    if (mode := release.string("spec", "upgrade", "serverSideApply")) in ("enabled", "disabled"):
+        draft.upgrade_switches["server_side"] = mode == "enabled"  # `auto` applies as the install did
+    if release.get("spec", "upgrade", "preserveValues") is True:
+        draft.reuse = Reuse(release.place("spec", "upgrade", "preserveValues"))
     strategy = release.string("spec", "postRenderStrategy") or ("nohooks" if is_like_helm_3 else "combined")
     add_post_renderers(draft, release, deployer_choice.is_helm4(draft) and strategy != "nohooks")

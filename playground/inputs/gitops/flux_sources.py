@@ -55,6 +55,7 @@ def _read_oci_repository(draft: Draft, source: Document) -> None:
         return
     draft.chart_place, draft.version_place = source.place("spec", "url"), source.place(*ref, selector)
     wanted = known(source, *ref, selector)
+    draft.checks_tag = True
     if selector == "digest":
         draft.chart = ChartReference(f"{url}@{wanted}")
     elif selector == "semver":
@@ -63,6 +64,9 @@ def _read_oci_repository(draft: Draft, source: Document) -> None:
         draft.chart = ChartReference(url, tag_filter="")
     else:
         draft.chart = ChartReference(url, version=wanted or "latest")
+        if not semver.parse(wanted.replace("_", "+")) and not (draft.request.chart or draft.request.version):
+            message = f"The tag `{wanted or 'latest'}` is no version, which some versions of Flux refuse for a chart."
+            draft.leave_out("judged", message, draft.version_place, "Give the chart's version, a range or a digest.")
 
 
 def _read_chart_spec(draft: Draft, owner: Document, path: KeyPath, objects: Objects) -> Document | None:

@@ -14,7 +14,7 @@ from playground.request import RemoteBase
 DEPLOYING = ("HelmRelease", "Kustomization")
 Fit = tuple[bool, int]
 LARGEST_ABOUT_FLUX = 100_000  # characters; `flux bootstrap` writes several times that, mostly CRDs
-MOST_ANCESTRIES = 50
+MOST_ANCESTRIES, MOST_FOREIGN = 50, 3
 
 
 def entry_points(files: Mapping[str, str], remote: Iterable[RemoteBase] = ()) -> list[tuple[str, ...]]:
@@ -50,6 +50,8 @@ class _Needs:
         references = [each for reach in reaches for each in reach.references]
         paths = [entry, *(path for reach in reaches for path in (*reach.kustomizations, *reach.routes))]
         paths += [path for each in references if each.role != "data" for path in self._named(each)]
+        for each in map(self.layout.scan, (*deployments, *ancestors)):
+            paths += [*each.foreign[:MOST_FOREIGN], *each.rules] if each.foreign else []
         child = entry
         for ancestor in reversed(ancestors):
             paths += [*self._on_the_way(ancestor, child), child := entry_of(self.files, ancestor)]

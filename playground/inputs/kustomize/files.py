@@ -161,16 +161,8 @@ class Files:
         roots = (root for root in self._repositories if f"{folder}/".startswith(f"{root}/"))
         return (root, self._repositories[root]) if (root := max(roots, key=len, default="")) else None
 
-    def scan(self, folder: str) -> Iterator[str]:
-        """What Flux deploys from a folder that has no kustomization: all manifests, and each folder that has one."""
-        for path in sorted(self._children.get(folder, ())):
-            if path in self.kustomizations:
-                yield path
-            elif self.is_folder(path):
-                is_skipped = posixpath.basename(path).startswith(".") or joined(path, "Chart.yaml") in self
-                yield from () if is_skipped else self.scan(path)
-            elif path.endswith((".yaml", ".yml")) and self.holds_objects(path):
-                yield path
+    def children(self, folder: str) -> list[str]:
+        return sorted(self._children.get(folder, ()))
 
     def holds_objects(self, path: str) -> bool:
         return any(each.kind and each.api_version for each in self.manifests(path))

@@ -7,6 +7,7 @@ from functools import cached_property
 from playground.common.values import value_at
 from playground.inputs.kustomize.fields import GENERATORS, Reference, items, joined, references
 from playground.inputs.kustomize.files import Files, Key, Manifest, folder_of, is_remote, text_at
+from playground.inputs.kustomize.scanning import Scan, scan
 
 REFERRED = ("HelmRepository", "OCIRepository", "GitRepository", "HelmChart", "ConfigMap", "Secret")
 
@@ -35,6 +36,7 @@ class Layout:
     def __init__(self, files: Files) -> None:
         self.files = files
         self._reaches: dict[Deployment, Reach] = {}
+        self._scans: dict[Deployment, Scan] = {}
         self.references = {path: files.references(path) for path in files.kustomizations.values()}
         self._modifiers = {
             path: [each for each in own if each.role in ("component", "patch", "plugin", "configuration")]
@@ -88,11 +90,26 @@ class Layout:
         if deployment not in self._reaches:
             self._reaches[deployment] = reach = Reach()
             is_scanned = deployment.folder not in self.files.kustomizations
-            for path in self.files.scan(deployment.folder) if is_scanned else [deployment.folder]:
+            for path in self.scan(deployment).resources if is_scanned else [deployment.folder]:
                 self._follow(path, (), reach)
             for path in self.components(deployment):
                 self._follow(folder_of(path), (), reach)
         return self._reaches[deployment]
+
+    def scan(self, deployment: Deployment) -> Scan:
+        """Empty where the folder has a kustomization."""
+        if deployment not in self._scans:
+            flux, folder = deployment.flux, deployment.folder
+            is_scanned = flux and folder not in self.files.kustomizations
+            found = scan(self.files, folder, path_of(flux), self._ignored_by(flux)) if flux and is_scanned else Scan()
+            self._scans[deployment] = found
+        return self._scans[deployment]
+
+    def _ignored_by(self, flux: Manifest) -> str:
+        kind, name = _source(flux)
+        sources = (each for path in self.providers.get((kind, name), ()) for each in self.files.manifests(path))
+        own = (each for each in sources if (each.kind, each.string("metadata", "name")) == (kind, name))
+        return next(filter(None, (each.string("spec", "ignore") for each in own)), "")
 
     def resources(self, deployment: Deployment) -> Iterator[Manifest]:
         return (each for path in self.reach(deployment).routes for each in self.files.manifests(path))

@@ -42,6 +42,7 @@ def read_kustomize(draft: Draft) -> bool:
     draft.named_in = draft.request.inputs[0].name
     _leave_cluster_objects(draft, unit)
     _note_what_is_left_out(draft, unit)
+    _note_foreign_files(draft, unit)
     if isinstance(release, Entry):
         read_helm_chart(draft, unit.staging, release)
     elif release:
@@ -55,8 +56,9 @@ def read_kustomize(draft: Draft) -> bool:
         lacking = ", ".join(f"`{name_of(each)}`" for each in unit.staging.absent[:5])
         outcome = "kustomize cannot build this" if unit.build.error else "No Helm release was found"
         first = unit.staging.absent[0]
-        if first.reference.is_remote or is_remote(first.place.file):  # its own gap says why
-            draft.give_up(f"{outcome} without {lacking}.", first.place)
+        if first.reference.is_remote or is_remote(first.place.file):
+            draft.give_up(f"{outcome} without {lacking}. {first.reference.obstacle}".rstrip(), first.place)
+            draft.gaps = {key: gap for key, gap in draft.gaps.items() if gap.place != first.place}
         else:
             message = f"{outcome} without {lacking}. Add the files there, each under its path."
             draft.refusal = Gap("read", message, first.place)
@@ -97,6 +99,20 @@ def _note_what_is_left_out(draft: Draft, unit: Unit) -> None:
     for stray in unit.repository.strays:
         message = f"No kustomization includes the release in {stray.place.file}, so it was not checked."
         draft.leave_out("read", message, stray.place, "Check it on its own.")
+
+
+def _note_foreign_files(draft: Draft, unit: Unit) -> None:
+    """No error, since the source may be told to ignore them somewhere that we do not see."""
+    for deployer, scan in unit.scans:
+        path = path_of(deployer)
+        draft.also_named.append(MissingFile(path, draft.request.inputs[0].name, "repository", is_scanned=True))
+        if scan.foreign:
+            message = (
+                f"`{scan.foreign[0]}` is no manifest. Flux reads all YAML under `{path}`, and applies none of it "
+                "unless its source ignores that file, which was not checked."
+            )
+            advice = "Move it, list it in `.sourceignore`, or give that folder a kustomization."
+            draft.gaps.setdefault(message, Gap("judged", message, deployer.place, advice))
 
 
 @dataclass(frozen=True)

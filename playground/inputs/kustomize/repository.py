@@ -1,5 +1,6 @@
 """The deployments among a request's files, each built once for all of its releases."""
 
+import posixpath
 import re
 from collections import Counter
 from dataclasses import replace
@@ -9,6 +10,7 @@ from playground.common.caches import Cache
 from playground.common.limits import MIB
 from playground.inputs.draft import FittedRequest
 from playground.inputs.gitops import installation
+from playground.inputs.kustomize import source_ignore
 from playground.inputs.kustomize.build import Output
 from playground.inputs.kustomize.entries import Entry
 from playground.inputs.kustomize.files import Files, Manifest, is_remote
@@ -74,6 +76,7 @@ class Repository:
     def strays(self) -> list[Manifest]:
         """Releases that nothing deploys, and that came in no file which is there for another reason."""
         deployed = {path for each in self.units for path in each.paths}
+        deployed.update(path for each in self.layout.by_flux for path in self.layout.scan(each).ignored)
         return [
             each
             for each in self.layout.objects
@@ -85,6 +88,9 @@ class Repository:
     def named_files(self) -> set[str]:
         """The names of the inputs that are kustomize's, and so no values for Helm."""
         own = {*self.layout.named, *self.files.kustomizations.values(), *(each.path for each in self.layout.objects)}
+        scans = map(self.layout.scan, self.layout.by_flux)
+        own.update(path for each in scans for path in (*each.foreign, *each.ignored))
+        own.update(path for path in self.files if posixpath.basename(path) == source_ignore.FILE_NAME)
         own.update(filter(self.is_about_flux, self.files))  # such as the values of the Flux Operator's own release
         return {self.files.file(path).name for path in own if path in self.files}
 

@@ -1,7 +1,7 @@
 """One deployment among the given files: what deploys it, what it is built from, and what comes out."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from playground.inputs.kustomize.failures import build_problems
 from playground.inputs.kustomize.files import Manifest
 from playground.inputs.kustomize.helm_charts import label_of
 from playground.inputs.kustomize.layout import Deployment
+from playground.inputs.kustomize.scanning import Scan
 from playground.inputs.kustomize.staging import Staging
 from playground.inputs.release import Problem
 from playground.inputs.values import placeholders, values_file
@@ -100,9 +101,19 @@ class Unit:
             and flux.string("spec", "path") != own.string("spec", "path")
         ):
             folder = files.folder_named(flux.string("spec", "path"), self.place.file) or flux.string("spec", "path")
-        scanned = self.pasted or (None if folder in files.kustomizations else tuple(files.scan(folder)))
+        scanned = self.pasted or (None if folder in files.kustomizations else tuple(self._scan_of(folder).resources))
         whole = Staging(files, folder, flux, scanned)
         return whole.again(is_lenient=True) if whole.charts or whole.is_partial else whole
+
+    @property
+    def scans(self) -> Iterator[tuple[Manifest, Scan]]:
+        """Of its own folder and of those above: Flux applies nothing from a folder that it cannot read."""
+        for unit in (self, *self._ancestors()):
+            if unit.deployment.flux and unit.staging.scanned is not None and not unit.pasted:
+                yield unit.deployment.flux, unit._scan_of(unit.staging.folder)
+
+    def _scan_of(self, folder: str) -> Scan:
+        return self.repository.layout.scan(replace(self.deployment, folder=folder))
 
     @cached_property
     def build(self) -> Build:
