@@ -110,6 +110,7 @@ def refusals(evaluation: Evaluation) -> list[Fault]:
     faults = [_of_problem(problem) for problem in evaluation.release.problems]
     if evaluation.input_errors:
         return faults
+    faults += map(_of_problem, evaluation.chart_problems)
     return [*faults, *_of_helm(evaluation), *_of_violations(evaluation, evaluation.violations, Step.OBJECTS)]
 
 
