@@ -103,7 +103,7 @@ def check(
                     paths or (() if request.chart else ["."]),
                     output.with_diff or output.format == "json",
                 )
-                folder = Folder(paths, base, request, checker, show_secrets, needs_diff)
+                folder = Folder(paths, base, request, checker, show_secrets, needs_diff, bool(server))
                 if print_values:
                     return _print_values(checker.plain_values(folder.first_request()))
                 results = _fix_folder(folder) if fix else folder.check_all()

@@ -18,6 +18,7 @@ from playground.common.encodings import encoding_of
 from playground.common.errors import BadRequest
 from playground.report import Report
 from playground.repository import layout, summary
+from playground.repository.outlines import sparing
 from playground.repository.plan import FolderRequest, Plan
 from playground.repository.relocation import published_path, relocated
 from playground.repository.remotes import repository_name
@@ -37,6 +38,7 @@ class Folder:
         checker: Checker,
         show_secrets: bool,
         with_diff: bool,
+        is_on_server: bool = False,
     ) -> None:
         _validate(paths, base, options)
         self._paths, self._base, self._options, self._checker = [*map(Path, paths)], base, options, checker
@@ -45,6 +47,7 @@ class Folder:
         self._masker = SecretMasker(checker.rendered)
         self._workers = SideBySide(checker, None if show_secrets else self._masker, with_diff)
         self.tree = self._work_tree()
+        self._ask = sparing(checker.plan, self._folders) if is_on_server else checker.plan
 
     def plan(self, is_whole: bool = False) -> Plan:
         """The whole has the releases that were not asked for too, since they share files and install CRDs."""
@@ -65,7 +68,7 @@ class Folder:
             base=tree.base(self._base) if self._base and not is_whole else None,
             options=replace(options, chart=None) if is_listed else options,
         )
-        return planned(request, self._checker.plan, tree.read, tree.read_base)
+        return planned(request, self._ask, tree.read, tree.read_base)
 
     def first_request(self) -> CheckRequest:
         plan = self.plan()

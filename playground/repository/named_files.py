@@ -18,7 +18,8 @@ from playground.request import CheckRequest, File
 
 K3S_CONFIG = "HelmChartConfig"
 REFERRED_KINDS = ("HelmRepository", "OCIRepository", "GitRepository", "HelmChart", K3S_CONFIG, "ConfigMap", "Secret")
-REFERENCE = re.compile(r"^([ \t]*)(?:sourceRef|chartRef|valuesFrom):(.*(?:\n\1[ \t-].*)*)", re.MULTILINE)
+# It only looks ahead, since what follows a `sourceRef` that was written in braces may hold the next.
+REFERENCE = re.compile(r"^([ \t]*)(?:sourceRef|chartRef|valuesFrom):(?=(.*(?:\n\1[ \t-].*)*))", re.MULTILINE)
 FIELD = re.compile(r"""\b(kind|name):[ \t]*["']?([\w.-]+)""")
 
 

@@ -30,6 +30,7 @@ class FolderRequest:
     remotes: tuple[str, ...] = ()  # the names of the git repositories that it is a clone of
     base: Base | None = None
     options: CheckRequest = field(default_factory=CheckRequest)
+    outlined: tuple[str, ...] = ()  # whose contents only name their objects, until the plan wants them whole
 
 
 @dataclass(frozen=True)

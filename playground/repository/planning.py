@@ -26,7 +26,7 @@ REMOVED = "It is deployed at {}, and no longer. What removing it deletes was not
 def plan(request: FolderRequest, charts: ChartSource, publish: Publish) -> Plan:
     _validate(request)
     request = replace(request, paths=tuple(filter(layout.is_usable, request.paths)))
-    sides = [Revision(Tree(request.paths, request.contents), request, charts)]
+    sides = [Revision(Tree(request.paths, request.contents, request.outlined), request, charts)]
     if request.base:
         sides.append(Revision(_tree_at(request.base, request), request, charts))
 
@@ -56,7 +56,7 @@ def _validate(request: FolderRequest) -> None:
 def _tree_at(base: Base, request: FolderRequest) -> Tree:
     differing = {*base.added, *base.changed}
     same = {path: content for path, content in request.contents.items() if path not in differing}
-    return Tree({*request.paths, *base.changed} - {*base.added}, same | base.contents)
+    return Tree({*request.paths, *base.changed} - {*base.added}, same | base.contents, request.outlined)
 
 
 def _releases(sides: Sequence[Revision], base: Base | None) -> list[list[Found]]:

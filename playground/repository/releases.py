@@ -45,7 +45,8 @@ class Revision:
     def __init__(self, tree: Tree, request: FolderRequest, charts: ChartSource) -> None:
         self.tree, self._request, self._charts = tree, request, charts
         self._remote: dict[str, RemoteBase] = {}  # by URL, so that not even a failure is waited for twice
-        for path in (searched := layout.files_to_search(tree.paths, request.folders)):
+        searched = layout.files_to_search(tree.paths, request.folders)
+        for path in (path for path in searched if path not in tree.outlined):
             tree.read(path)
         self._searched = whole_files(tree, searched)
 
@@ -159,6 +160,8 @@ class Revision:
             own = self.cluster.for_release(
                 self._request.options.namespace or release.namespace, entry.paths, release.cluster
             )
+            for file in own:  # a policy's parameter may have come as an outline
+                self.tree.read(path_of(file.name))
             request = replace(request, cluster=(*own, *request.cluster))
         return Found(entry, request, release, None if is_plain_manifests else path)
 

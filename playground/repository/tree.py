@@ -23,16 +23,16 @@ def path_of(name: str) -> str:
 
 
 class Tree:
-    """A file that is listed and was not sent reads as empty, and is noted as wanted."""
+    """A file that is listed and was not sent reads as empty, or as its outline, and is noted as wanted."""
 
-    def __init__(self, paths: Iterable[str], contents: Mapping[str, bytes]) -> None:
-        self.paths = frozenset(paths)
+    def __init__(self, paths: Iterable[str], contents: Mapping[str, bytes], outlined: Iterable[str] = ()) -> None:
+        self.paths, self.outlined = frozenset(paths), frozenset(outlined)
         self.wanted: set[str] = set()
         self._contents = contents
         self._files: dict[str, File] = {}
 
     def read(self, path: str) -> bytes:
-        if path not in self._contents:
+        if path not in self._contents or path in self.outlined:
             self.wanted.add(path)
         return self._contents.get(path, b"")
 

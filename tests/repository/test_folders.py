@@ -10,8 +10,12 @@ from hypothesis import strategies as st
 from playground.common.errors import PlaygroundError
 from playground.repository import git_url, layout, planning
 from playground.repository.objects import excerpt, objects_in
+from playground.repository.outlines import sparing
+from playground.repository.plan import FolderRequest
+from playground.repository.sending import planned
 from playground.repository.tree import Tree
 from playground.request import CheckRequest
+from tests.support.cluster_objects import kube, policy, rule, stream
 from tests.support.folders import NOTE, PUBLIC, blamed, commit, git, helm_release, terraform, verdicts, write
 from tests.support.kustomizations import flux_kustomization
 from tests.support.repositories import chart_files
@@ -351,6 +355,49 @@ def test_yaml_that_is_no_manifest_under_a_flux_path_is_named_unless_it_is_ignore
     found = report({}, given, "--chart", "./charts/note")
     assert found["verdict"] == verdict
     assert any("is no manifest" in each["message"] for each in found["findings"]) == (verdict == "unchecked")
+
+
+def test_a_server_gets_no_file_outside_the_folder_that_its_plan_does_not_need(engine):
+    def secret(name, word):
+        labels = "  labels: {app.kubernetes.io/managed-by: Helm}\n"
+        data = f"stringData: {{values.yaml: 'text: {word}'}}\n"
+        return f"apiVersion: v1\nkind: Secret\nmetadata:\n  name: {name}\n{labels}{data}"
+
+    binding = {"paramRef": {"name": "most"}}
+    rules = policy("few", rule("apps", "*"), "true", binding=binding, paramKind={"kind": "ConfigMap"})
+    files = NOTE | {
+        "apps/shop.yaml": helm_release("shop", "  valuesFrom: [{kind: Secret, name: shop}]\n"),
+        "secrets/shop.yaml": secret("shop", "meadow"),
+        "secrets/bank.yaml": secret("bank", "walnut"),
+        "policies/few.yaml": stream(*rules),
+        "policies/most.yaml": stream(kube("ConfigMap", "most", data={"word": "harbour"})),
+        "config/passwords.yaml": "root: walnut\n",
+        "scripts/deploy.sh": "helm install bank ./charts/note --set text=walnut\n",
+        "cloud/main.tf": 'locals { password = "walnut" }\n',
+        "cloud/terraform.tfvars": 'password = "walnut"\n',
+    }
+    sent = []
+
+    def plan(request):
+        sent.extend(request.contents.values())
+        return planning.plan(request, engine.services.charts, lambda chart: chart.digest)
+
+    def planned_by(ask):
+        def read(paths):
+            return {path: files[path].encode() for path in paths}
+
+        return planned(FolderRequest(tuple(files), folders=("apps",)), ask, read, read)
+
+    spared = planned_by(sparing(plan, ["apps"]))
+    assert [word in b"".join(sent) for word in (b"meadow", b"harbour", b"walnut")] == [True, True, False]
+    assert len(spared.releases) == 1 and spared == planned_by(plan)
+
+
+def test_a_server_asks_for_the_secret_that_a_release_of_a_subfolder_reads(report, work, stack):
+    secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: own}\nstringData: {values.yaml: 'labels: {a: true}'}\n"
+    release = helm_release("shop", "  valuesFrom: [{kind: Secret, name: own}]\n")
+    commit(work, NOTE | {"apps/shop.yaml": release, "secrets/own.yaml": secret})
+    assert "secrets/own.yaml:4" in blamed(report({}, "apps", "--server", stack.url))
 
 
 @pytest.mark.parametrize("is_remote", [False, True])
