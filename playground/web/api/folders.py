@@ -81,7 +81,7 @@ async def check_release(request: HttpRequest, body: Body[ReleaseBody]) -> HttpRe
     return json_response(await jobs.answer(job_id))
 
 
-@router.post("/folders/definitions", response=answers(list[tuple[str, File]]))
+@router.post("/folders/definitions", response=answers(list[list[str | File]]))  # a kind and its CRD
 async def installed_definitions(request: HttpRequest, body: Body[DefinitionsBody]) -> HttpResponseBase:
     """The CRDs for these kinds that one release of a plan installs."""
     enforce_limits(body.check)
