@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 
 from tests.browser.workbench import TYPO, Workbench, gateway
 from tests.support.browser import PHONE
-from tests.support.repros import refusing, request_for
+from tests.support.kustomizations import helm_release
+from tests.support.repros import REFUSED_LABEL, refusing, request_for, shop
 
 SECRET = "hunter2-Xq81"
 VALUES = f"# password: {SECRET}\nimage: registry.example.com/project-nimbus\n{TYPO}"
@@ -162,3 +163,19 @@ def test_an_uploaded_chart_is_published_only_by_choice(page):
     expect(page.locator("#link-banner")).to_contain_text("was left out")
     visitor.upload(gateway())
     expect(visitor.button("Apply fix").first).to_be_visible()
+
+
+def test_a_remote_base_is_checked_shown_and_shared(page, new_page, git_repository, chart_repository):
+    chart_repository.add(shop())
+    source = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: HelmRepository\nmetadata: {name: own}\n"
+    chart = "chart: {spec: {chart: shop, sourceRef: {kind: HelmRepository, name: own}}}\n"
+    text = f"{helm_release(REFUSED_LABEL, spec=chart)}---\n{source}spec: {{url: '{chart_repository.url}'}}\n"
+    git_repository.commit({"zorblax": {"kustomization.yaml": b"resources: [it.yaml]\n", "it.yaml": text.encode()}})
+    bench = Workbench(page)
+    bench.button("New").click()
+    share(bench, f"resources:\n  - {git_repository.url}//zorblax\n", "1 error")
+    visitor = new_page()
+    visitor.goto(publish(bench))
+    for each in page, visitor:
+        expect(each.locator(".places li", has_text="Remote base").first).to_contain_text("it.yaml:8")
+    assert "zorblax" not in visitor.content()

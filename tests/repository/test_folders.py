@@ -400,6 +400,21 @@ def test_a_server_asks_for_the_secret_that_a_release_of_a_subfolder_reads(report
     assert "secrets/own.yaml:4" in blamed(report({}, "apps", "--server", stack.url))
 
 
+def test_a_new_revision_of_a_remote_base_is_an_upgrade_with_the_files_that_it_reads(
+    run, report, work, git_repository, engine, make_chart_source, monkeypatch
+):
+    monkeypatch.setattr(engine, "services", replace(engine.services, charts=make_chart_source(local_paths=True)))
+    for tag, values in ("v1", ""), ("v2", PUBLIC):
+        release = helm_release("shop", values + "  valuesFrom: [{kind: ConfigMap, name: own}]\n")
+        git_repository.commit({"": {"kustomization.yaml": b"resources: [it.yaml]\n", "it.yaml": release.encode()}}, tag)
+    generator = "configMapGenerator: [{name: own, files: [values.yaml], options: {disableNameSuffixHash: true}}]\n"
+    overlay = f"resources: ['{git_repository.url}?ref=v1']\n{generator}"
+    commit(work, NOTE | {"shop/kustomization.yaml": overlay, "shop/values.yaml": "labels: {team: a}\n"})
+    assert report({}, "shop/kustomization.yaml", "--chart", "./charts/note")["verdict"] == "clean"
+    done = run({"shop/kustomization.yaml": overlay.replace("=v1", "=v2")}, "--base", "HEAD", "--format", "github", ".")
+    assert done.exit_code == 1 and "title=wrong-type" in done.stdout and "file=remote" not in done.stdout
+
+
 @pytest.mark.parametrize("is_remote", [False, True])
 def test_a_remote_base_is_found_with_the_source_that_the_folder_has_for_it(
     report, request, git_repository, chart_repository, engine, make_chart_source, monkeypatch, is_remote

@@ -19,7 +19,8 @@ GROUP = re.compile(r"""(?m)(?:^apiVersion|^ {0,4}"apiVersion"):\s*['"]?kustomize
 # A chart's `resources` is a map, and no chart has the others.
 OWN_FIELD = re.compile(
     r"(?m)^(?:helmCharts|configMapGenerator|secretGenerator|patchesStrategicMerge|patchesJson6902):"
-    r"""|^(?:resources|bases):(?>\s|#.*+)*+(?:\[|- )\s*["']?(?:\.\.?/|https://|[\w./-]+\.ya?ml\b)"""
+    r"""|^(?:resources|bases):(?>\s|#.*+)*+(?:\[|- )\s*["']?"""
+    r"(?:\.\.?/|(?:https?|ssh)://|git@|github\.com/|[\w./-]+\.ya?ml\b)"
 )
 REMOTE = re.compile(r"(?i)://|^[a-z][a-z0-9-]*@[^/:]+(?::|/.+/)|^(?:git::)?github\.com[/:]|\?(?:ref|version)=")
 GENERATORS = {"configMapGenerator": "ConfigMap", "secretGenerator": "Secret"}
@@ -44,7 +45,6 @@ PATHS: dict[KeyPath, Role] = {
     ("helmCharts", EACH, "valuesFile"): "values",
     ("helmCharts", EACH, "additionalValuesFiles", EACH): "values",
 }
-MAY_NAME_FILES = re.compile("|".join(sorted({str(path[0]) for path in PATHS})))
 
 
 @dataclass(frozen=True)

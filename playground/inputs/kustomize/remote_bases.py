@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
 
 from playground.charts.reference import ChartSource
 from playground.common import limits
@@ -22,7 +23,15 @@ if TYPE_CHECKING:
 NO_ADDRESS = "kustomize takes it neither for a git repository on the network nor for a file on the web."
 URL = re.compile(r"""(?i)https?://[^\s"',\]}]+""")
 FILE_ENDINGS = (".yaml", ".yml", ".json")
-_named: Cache[list[Reference]] = Cache(4 * limits.MIB, weigh=lambda found: 1000 * len(found))
+
+
+class _Found(NamedTuple):
+    references: tuple[Reference, ...]
+    secrets: frozenset[str]
+    size: int  # of the files, which the cache's key keeps
+
+
+_found: Cache[_Found] = Cache(16 * limits.MIB, weigh=attrgetter("size"))
 
 
 def with_remote_bases(request: CheckRequest, charts: ChartSource) -> CheckRequest:
@@ -33,7 +42,7 @@ def with_remote_bases(request: CheckRequest, charts: ChartSource) -> CheckReques
 
 
 def remote_bases_of(files: Iterable[File], charts: ChartSource, held: Iterable[RemoteBase]) -> tuple[RemoteBase, ...]:
-    known, waiting, size = {each.url: each for each in held}, _addresses_in(files), 0
+    known, waiting, size = {each.url: each for each in held}, [*_found_in(tuple(files)).references], 0
     found: dict[str, RemoteBase] = {}
     for reference in waiting:
         if (address := Address.of(reference.written)).url in found:
@@ -45,15 +54,13 @@ def remote_bases_of(files: Iterable[File], charts: ChartSource, held: Iterable[R
         except PlaygroundError as error:
             base = RemoteBase(address.url, error=str(error), is_private=bool(address.tokens))
         found[address.url] = base
-        waiting += _addresses_in(base.files if base.is_git else ())
+        waiting += _found_in(base.files).references if base.is_git else ()
     return tuple(found.values())
 
 
 def secrets_in_addresses(request: CheckRequest) -> set[str]:
-    """Also in a kustomization that is broken, since its lines are then quoted."""
-    files = (*request.inputs, *(file for base in request.remote_bases for file in base.files))
-    own = (file for file in files if "://" in file.text and fields.is_kustomization(file.name, file.text))
-    return {secret for file in own for url in URL.findall(file.text) for secret in Address.of(url).secrets}
+    sides = (request.inputs, *(base.files for base in request.remote_bases))
+    return {secret for files in sides for secret in _found_in(files).secrets}
 
 
 def remote_files(request: CheckRequest, inputs: Iterable[File]) -> tuple[File, ...]:
@@ -63,15 +70,18 @@ def remote_files(request: CheckRequest, inputs: Iterable[File]) -> tuple[File, .
     return Files({file.name: file.text for file in inputs}, request.remote_bases).remote()
 
 
-def _addresses_in(files: Iterable[File]) -> list[Reference]:
-    """A check asks again for each fix that it tries, so most files are passed over at a glance."""
-    own = (file for file in files if "/" in file.text and fields.MAY_NAME_FILES.search(file.text))
-    return [each for file in own for each in _named.get(file, lambda: _remote_references(file))]  # noqa: B023
+def _found_in(files: tuple[File, ...]) -> _Found:
+    """Every release of a paste asks, and so does every fix that is tried."""
+    return _found.get(files, lambda: _search(files))
 
 
-def _remote_references(file: File) -> list[Reference]:
-    files = Files({file.name: file.text})
-    return [each for path in files.kustomizations.values() for each in files.references(path) if each.is_remote]
+def _search(files: tuple[File, ...]) -> _Found:
+    own = [file for file in files if "/" in file.text and fields.is_kustomization(file.name, file.text)]
+    trees = (Files({file.name: file.text}) for file in own)  # the two sides of an upgrade have the same names
+    references = [each for tree in trees for path in tree for each in tree.references(path) if each.is_remote]
+    # By text, since the lines of a kustomization that is broken are quoted too.
+    secrets = {secret for file in own for url in URL.findall(file.text) for secret in Address.of(url).secrets}
+    return _Found(tuple(references), frozenset(secrets), sum(len(file.text) for file in files))
 
 
 def _fetched(address: Address, role: Role, charts: ChartSource) -> RemoteBase:

@@ -1,6 +1,5 @@
 """The files that Flux's source-controller leaves out of a repository's artifact."""
 
-import posixpath
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -22,8 +21,9 @@ class Pattern:
 
     def matches(self, path: str) -> bool:
         """The file, or a folder above it."""
-        own = posixpath.relpath(path, self.folder).split("/")
-        reached = {0} if own[0] != ".." else set()  # how many of the path's steps are used up
+        if not path.startswith(start := self.folder.rstrip("/") + "/"):
+            return False
+        own, reached = path.removeprefix(start).split("/"), {0}  # how many of its steps may be used up
         for step in self.steps:
             if step == "**":
                 reached = set(range(min(reached, default=len(own)), len(own)))
