@@ -16,6 +16,7 @@ from playground.inputs import cluster_paste, deployer_choice
 from playground.inputs.draft import Draft, Listed
 from playground.inputs.editing.writer import Writer
 from playground.inputs.gitops.listed_files import fits
+from playground.inputs.kustomize.remote_bases import secrets_in_addresses
 from playground.inputs.named_files import owners
 from playground.inputs.paste import read_paste
 from playground.inputs.release import Deployer, Layer, Release
@@ -101,9 +102,11 @@ def _read(request: CheckRequest, shipped: tuple[File, ...]) -> Release:
         draft, request.kube_version or draft.kube_version, usual_version, "Kubernetes is taken to be {}."
     )
     deployer_choice.note_assumptions(draft)
+    deployer = _deployer(draft, kube_version, draft.switches)
+    upgrader = _deployer(draft, kube_version, draft.switches | draft.upgrade_switches)
     return Release(
         draft.syntax,
-        _deployer(draft, kube_version),
+        deployer,
         name,
         namespace,
         kube_version,
@@ -115,6 +118,8 @@ def _read(request: CheckRequest, shipped: tuple[File, ...]) -> Release:
         wanted_files=tuple(draft.wanted_files),
         replaces_defaults=draft.replaces_defaults,
         version_suffix=draft.version_suffix,
+        checks_tag=draft.checks_tag and not request.chart,
+        upgrader=None if upgrader == deployer else upgrader,
         post_renderers=tuple(draft.post_renderers),
         reuse=draft.reuse,
         cluster=cluster,
@@ -151,7 +156,7 @@ def _drafted(request: CheckRequest, shipped: tuple[File, ...]) -> Draft:
 
 
 def _secrets(draft: Draft) -> frozenset[str]:
-    own = {text for source in draft.sources for text in source.secrets}
+    own = {text for source in draft.sources for text in source.secrets} | secrets_in_addresses(draft.request)
     return frozenset(
         (draft.secrets | own) - {each.value for each in draft.stand_ins.values() if draft.is_guess(each.stand_in)}
     )
@@ -186,11 +191,11 @@ def _chart(draft: Draft) -> ChartReference | None:
     return chart
 
 
-def _deployer(draft: Draft, kube_version: str) -> Deployer:
+def _deployer(draft: Draft, kube_version: str, switches: dict[str, bool]) -> Deployer:
     name, helm = deployer_choice.deployer_name(draft), deployer_choice.helm_version(draft)
     client = deployers.BY_NAME[name]
     if client.renders_against_cluster and helm in KEEPING_SUFFIX and programs.vendor_suffix(kube_version):
         draft.assume(f"Helm {KEEPING_SUFFIX[helm]} renders, since {helm} cannot be told a version's suffix.")
         helm = KEEPING_SUFFIX[helm]
-    server_side = client.applies_server_side(int(helm[0]), draft.switches.get("server_side"))
-    return Deployer(name, helm, **draft.switches | {"server_side": server_side})
+    server_side = client.applies_server_side(int(helm[0]), switches.get("server_side"))
+    return Deployer(name, helm, **switches | {"server_side": server_side})

@@ -24,6 +24,7 @@ from playground.sharing.bases import evaluations
 from playground.sharing.frozen import MaskedText
 
 NAME = "cluster.yaml"
+HEAD = ("apiVersion", "kind", "metadata")
 OF_NAMESPACE = ("Namespace", "LimitRange", "ResourceQuota")
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"  # a second copy of the object, a Secret's too
 
@@ -52,7 +53,7 @@ def with_less_cluster(request: CheckRequest, services: Services) -> CheckRequest
 def in_request_as_sent(texts: Iterable[MaskedText], shared: CheckRequest, sent: CheckRequest) -> Iterator[MaskedText]:
     """A preview points at each masked text in the request that the user has."""
     for each in texts:
-        if each.path[0] == "namespace" and not sent.namespace:
+        if (each.path[0] == "namespace" and not sent.namespace) or each.path[0] == "remote_bases":
             continue
         if each.path[0] == "add_ons":
             yield replace(each, path=("add_ons", sent.add_ons.index(shared.add_ons[int(each.path[1])])))
@@ -95,14 +96,8 @@ def _needed(evaluation: Evaluation) -> Iterator[tuple[ObjectText, Any]]:
         ):
             yield text, _trimmed(text.head.data)
         elif (obj.group_kind, obj.name) in taken or engines.engine_of(obj):
-            yield (
-                text,
-                {
-                    key: value
-                    for key, value in _trimmed(text.head.data).items()
-                    if key in ("apiVersion", "kind", "metadata")
-                },
-            )
+            head = {key: value for key, value in _trimmed(text.head.data).items() if key in HEAD}
+            yield text, head | ({"spec": engines.matching_part(obj)} if engines.engine_of(obj) else {})
 
 
 def _looked_up(evaluation: Evaluation) -> list[KubeObject]:

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from playground.common.values import value_at
 from playground.inputs.kustomize.fields import GENERATORS, Reference, items, joined, references
-from playground.inputs.kustomize.files import Files, Key, Manifest, folder_of, text_at
+from playground.inputs.kustomize.files import Files, Key, Manifest, folder_of, is_remote, text_at
+from playground.inputs.kustomize.scanning import Scan, scan
 
 REFERRED = ("HelmRepository", "OCIRepository", "GitRepository", "HelmChart", "ConfigMap", "Secret")
 
@@ -35,10 +36,8 @@ class Layout:
     def __init__(self, files: Files) -> None:
         self.files = files
         self._reaches: dict[Deployment, Reach] = {}
-        self.references = {
-            path: list(references(path, folder, files.kustomization(path).data))
-            for folder, path in files.kustomizations.items()
-        }
+        self._scans: dict[Deployment, Scan] = {}
+        self.references = {path: files.references(path) for path in files.kustomizations.values()}
         self._modifiers = {
             path: [each for each in own if each.role in ("component", "patch", "plugin", "configuration")]
             for path, own in self.references.items()
@@ -82,7 +81,7 @@ class Layout:
         reached, found = {path for each in self.by_flux for path in self.reach(each).kustomizations}, []
         for folder in sorted(self.files.kustomizations, key=self.named.__contains__):
             path = self.files.kustomizations[folder]
-            if path not in reached and self.files.kustomization(path).kind != "Component":
+            if path not in reached and not is_remote(path) and self.files.kustomization(path).kind != "Component":
                 found.append(Deployment(folder))
                 reached.update(self.reach(found[-1]).kustomizations)
         return found
@@ -91,11 +90,26 @@ class Layout:
         if deployment not in self._reaches:
             self._reaches[deployment] = reach = Reach()
             is_scanned = deployment.folder not in self.files.kustomizations
-            for path in self.files.scan(deployment.folder) if is_scanned else [deployment.folder]:
+            for path in self.scan(deployment).resources if is_scanned else [deployment.folder]:
                 self._follow(path, (), reach)
             for path in self.components(deployment):
                 self._follow(folder_of(path), (), reach)
         return self._reaches[deployment]
+
+    def scan(self, deployment: Deployment) -> Scan:
+        """Empty where the folder has a kustomization."""
+        if deployment not in self._scans:
+            flux, folder = deployment.flux, deployment.folder
+            is_scanned = flux and folder not in self.files.kustomizations
+            found = scan(self.files, folder, path_of(flux), self._ignored_by(flux)) if flux and is_scanned else Scan()
+            self._scans[deployment] = found
+        return self._scans[deployment]
+
+    def _ignored_by(self, flux: Manifest) -> str:
+        kind, name = _source(flux)
+        sources = (each for path in self.providers.get((kind, name), ()) for each in self.files.manifests(path))
+        own = (each for each in sources if (each.kind, each.string("metadata", "name")) == (kind, name))
+        return next(filter(None, (each.string("spec", "ignore") for each in own)), "")
 
     def resources(self, deployment: Deployment) -> Iterator[Manifest]:
         return (each for path in self.reach(deployment).routes for each in self.files.manifests(path))
@@ -106,6 +120,11 @@ class Layout:
         if any(each.is_broken or items(each.data, "helmCharts") for each in own):
             return True
         return any(each.is_helm_release for each in self.resources(deployment))
+
+    def lacks_remote(self, deployment: Deployment) -> bool:
+        """Whether a release may lie behind an address that was not fetched."""
+        own = (each for each in self.reach(deployment).references if each.role in ("resource", "component"))
+        return any(each.is_remote and not each.path for each in own)
 
     def ancestries(self, child: Manifest, below: tuple[Manifest, ...] = ()) -> Iterator[tuple[Deployment, ...]]:
         """Each chain of Flux Kustomizations that deploys this one, and so may patch it; the outermost first."""

@@ -1,5 +1,6 @@
 """The deployments among a request's files, each built once for all of its releases."""
 
+import posixpath
 import re
 from collections import Counter
 from dataclasses import replace
@@ -9,9 +10,10 @@ from playground.common.caches import Cache
 from playground.common.limits import MIB
 from playground.inputs.draft import FittedRequest
 from playground.inputs.gitops import installation
+from playground.inputs.kustomize import source_ignore
 from playground.inputs.kustomize.build import Output
 from playground.inputs.kustomize.entries import Entry
-from playground.inputs.kustomize.files import Files, Manifest
+from playground.inputs.kustomize.files import Files, Manifest, is_remote
 from playground.inputs.kustomize.layout import Deployment, Layout, entry_of
 from playground.inputs.kustomize.unit import Unit
 from playground.report import Place
@@ -23,15 +25,16 @@ _repositories: Cache["Repository"] = Cache(192 * MIB, weigh=lambda each: BYTES_P
 
 def repository_of(request: CheckRequest) -> "Repository":
     guesses = request.guesses if isinstance(request, FittedRequest) else {}
-    key = request.inputs, *(tuple(each.items()) for each in (request.stand_ins, guesses))
+    key = request.inputs, request.remote_bases, *(tuple(each.items()) for each in (request.stand_ins, guesses))
     return _repositories.get(key, lambda: Repository(request))
 
 
 class Repository:
     def __init__(self, request: CheckRequest) -> None:
         self.request = request
-        self.size: int = sum(len(file.text) for file in request.inputs)
-        self.files = Files({file.name: file.text for file in request.inputs})
+        self.files = Files({file.name: file.text for file in request.inputs}, request.remote_bases)
+        self._texts = [self.files.file(path).text for path in self.files]
+        self.size: int = sum(map(len, self._texts))
         self.layout = Layout(self.files)
         self._units: dict[Deployment, Unit] = {}
 
@@ -73,9 +76,11 @@ class Repository:
     def strays(self) -> list[Manifest]:
         """Releases that nothing deploys, and that came in no file which is there for another reason."""
         deployed = {path for each in self.units for path in each.paths}
+        deployed.update(path for each in self.layout.by_flux for path in self.layout.scan(each).ignored)
         return [
             each
             for each in self.layout.objects
+            if not is_remote(each.path)
             if each.is_helm_release and each.path not in deployed and not self._has_other_use(each.path)
         ]
 
@@ -83,6 +88,9 @@ class Repository:
     def named_files(self) -> set[str]:
         """The names of the inputs that are kustomize's, and so no values for Helm."""
         own = {*self.layout.named, *self.files.kustomizations.values(), *(each.path for each in self.layout.objects)}
+        scans = map(self.layout.scan, self.layout.by_flux)
+        own.update(path for each in scans for path in (*each.foreign, *each.ignored))
+        own.update(path for path in self.files if posixpath.basename(path) == source_ignore.FILE_NAME)
         own.update(filter(self.is_about_flux, self.files))  # such as the values of the Flux Operator's own release
         return {self.files.file(path).name for path in own if path in self.files}
 
@@ -102,7 +110,7 @@ class Repository:
 
     @cached_property
     def _uses(self) -> Counter[str]:
-        return Counter(name for file in self.request.inputs for name in re.findall(r"\$\{#?(\w+)", file.text))
+        return Counter(name for text in self._texts for name in re.findall(r"\$\{#?(\w+)", text))
 
     @cached_property
     def _by_name(self) -> dict[tuple[str, str], list[Manifest]]:
