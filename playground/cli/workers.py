@@ -2,6 +2,7 @@
 
 import queue
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -16,6 +17,7 @@ from playground.report import Report
 from playground.repository.running import Definitions, Task
 
 T = TypeVar("T")
+LEFT_TO_LANE = 2  # a lane checks so many more releases of its chart before another has read that chart
 
 
 class SideBySide:
@@ -24,7 +26,8 @@ class SideBySide:
     def __init__(self, checker: Checker, masker: SecretMasker | None, with_diff: bool) -> None:
         self._checker, self._masker, self._with_diff = checker, masker, with_diff
         self._last_lane: dict[str, int] = {}  # by chart
-        self._lock = threading.Lock()
+        self._busy: dict[int, str] = {}  # each lane's chart
+        self._turn = threading.Condition()
 
     def check(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Report]]:
         for task, outcome in self._run(tasks, lambda task: partial(_check, task, bool(self._masker), self._with_diff)):
@@ -50,6 +53,9 @@ class SideBySide:
                     ended.put((task, lane.run(work(task))))
                 except Exception as error:
                     ended.put((task, error))
+            with self._turn:
+                self._busy.pop(number, None)
+                self._turn.notify_all()
             with suppress(PlaygroundError):
                 lane.run(methodcaller("rest"))
 
@@ -62,20 +68,30 @@ class SideBySide:
                     raise outcome
                 yield task, outcome
         finally:
-            with self._lock:
+            with self._turn:
                 waiting.clear()
 
     def _next(self, waiting: list[Task], lane: int) -> Task | None:
-        """One of its own charts, else one that no lane has had, else any."""
+        """One of its own charts, else one that no lane has had, else any that is worth reading its chart for."""
 
         def distance(at: int) -> int:
             return {lane: 0, None: 1}.get(self._last_lane.get(waiting[at].release.chart), 2)
 
-        with self._lock:
+        def on_offer(own: str | None) -> list[int]:
+            left = Counter(each.release.chart for each in waiting)
+            kept = {chart for chart in self._busy.values() if left[chart] <= LEFT_TO_LANE} - {own}
+            return [at for at, each in enumerate(waiting) if each.release.chart not in kept]
+
+        with self._turn:
+            own = self._busy.pop(lane, None)
+            self._turn.notify_all()
+            while waiting and not on_offer(own):
+                self._turn.wait()
             if not waiting:
                 return None
-            task = waiting.pop(min(range(len(waiting)), key=distance))
+            task = waiting.pop(min(on_offer(own), key=distance))
             self._last_lane.setdefault(task.release.chart, lane)
+            self._busy[lane] = task.release.chart
             return task
 
 

@@ -6,6 +6,7 @@ import os
 import resource
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from playground.common import limits
@@ -51,7 +52,6 @@ class ServerProcess:
             "socket": socket_name(self.name),
             "etcd": _command(etcd_for(program), ["--size", str(ETCD_BYTES), "--tmpfs", "/data"], list(ETCD_FLAGS)),
             "api_server": _command(program, ["--share-net"], flags),
-            "files": _credentials() | {"/admission.json": _admission_configuration(minor)},
         }
         (folder / socket_name(self.name)).unlink(missing_ok=True)
         # The log can quote users' objects, so it stays in memory and is read only after a failed start.
@@ -69,8 +69,11 @@ class ServerProcess:
         for kind, most in ((resource.RLIMIT_DATA, MEMORY_BYTES), (resource.RLIMIT_CORE, 0)):
             resource.prlimit(self._process.pid, kind, (most, most))
         assert self._process.stdin
-        with self._process.stdin as pipe:
+        with suppress(BrokenPipeError), self._process.stdin as pipe:  # the log says why it has ended
             pipe.write(json.dumps(plan).encode() + b"\n")
+            pipe.flush()  # etcd starts while the API server's files are made
+            files = _credentials() | {"/admission.json": _admission_configuration(minor)}
+            pipe.write(json.dumps(files).encode() + b"\n")
 
     @property
     def pid(self) -> int:

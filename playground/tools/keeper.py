@@ -37,7 +37,7 @@ def main(plan: dict[str, Any]) -> None:
         etcd_pid = start(plan["etcd"], {}, ends, cleanup)
         join_network(etcd_pid)
         await_port(ETCD_PORT, ends)
-        start(plan["api_server"], plan["files"], ends, cleanup)
+        start(plan["api_server"], json.loads(sys.stdin.readline()), ends, cleanup)
         await_port(API_PORT, ends)
         serve(plan["socket"], ends)
 

@@ -48,7 +48,9 @@ class Supervisor:
     def __exit__(self, *_: object) -> None:
         self._closing.set()
         if self._door:
-            self._door.shutdown(socket.SHUT_RDWR)  # wakes the thread
+            with contextlib.suppress(OSError):
+                self._rendezvous.connect(CONTROL_SOCKET, TICK_SECONDS).close()  # wakes the thread
+            self._door.shutdown(socket.SHUT_RDWR)
         self._thread.join()
         self._private.wait_for_all()
         with self._held, self._table:
