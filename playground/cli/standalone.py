@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @contextmanager
 def in_process(expected_version: str = "") -> Iterator["Local"]:
     """The API server of the expected version starts on another core, while the engine is imported."""
-    with scratch_folder() as folder, Supervisor(folder):
+    with scratch_folder() as folder, Supervisor(folder, is_brief=True):
         if expected_version and programs.api_server(expected_version).installed:
             Clusters(folder).warm(expected_version)
         from playground.cli.local import client_of

@@ -134,7 +134,7 @@ def parse_all(text: str) -> Iterator[Node]:
     if surrogate := SURROGATE.search(text):
         raise YamlError("invalid Unicode character", surrogate.start())
     try:
-        yield from _Builder(shift).documents(yaml.parse(text[shift:], Loader=yaml.CBaseLoader))
+        yield from _Builder(shift).documents(iter(yaml.CBaseLoader(text[shift:]).get_event, None))
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in str(error.problem):  # libyaml looks ahead, and so may meet its own limit before ours
             raise limits.YAML_DEPTH.exceeded() from None

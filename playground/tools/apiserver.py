@@ -21,6 +21,8 @@ POD_SECURITY_SINCE, POLICIES_SINCE = 23, 30  # the minor versions from which eac
 # fit leaves the database no room while it is tried. An etcd that fills it ends, and is started afresh.
 ETCD_BYTES = 184 * limits.MIB
 MEMORY_BYTES = 2 * limits.GIB
+# A quarter less processor time for more memory, which suits a server that ends with its command.
+LESS_COLLECTING = ("--setenv", "GOGC", "300", "--setenv", "GOMEMLIMIT", "700MiB")
 ETCD_URL, PEER_URL = f"http://127.0.0.1:{keeper.ETCD_PORT}", "http://127.0.0.1:2380"
 ETCD_FLAGS = (
     *("--data-dir=/data/etcd", "--logger=zap", "--log-level=error"),
@@ -44,14 +46,14 @@ def socket_name(server: str) -> str:
 class ServerProcess:
     """Its socket appears in `folder` once the server listens. A shared server is named by its version."""
 
-    def __init__(self, program: Program, folder: Path, private_name: str = "") -> None:
+    def __init__(self, program: Program, folder: Path, private_name: str = "", is_brief: bool = False) -> None:
         self.version, self.name, minor = program.version, private_name or program.version, minor_of(program.version)
         flags = [*_flags(minor), *_admission_flags(minor, is_private=bool(private_name))]
         plan = {
             "parent": os.getpid(),
             "socket": socket_name(self.name),
             "etcd": _command(etcd_for(program), ["--size", str(ETCD_BYTES), "--tmpfs", "/data"], list(ETCD_FLAGS)),
-            "api_server": _command(program, ["--share-net"], flags),
+            "api_server": _command(program, ["--share-net", *(LESS_COLLECTING if is_brief else ())], flags),
         }
         (folder / socket_name(self.name)).unlink(missing_ok=True)
         # The log can quote users' objects, so it stays in memory and is read only after a failed start.

@@ -24,7 +24,8 @@ TICK_SECONDS = 0.25
 class Supervisor:
     """A second one on the same folder stands by, and takes over when the first ends."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, is_brief: bool = False) -> None:
+        self._is_brief = is_brief
         self._rendezvous = Rendezvous(folder.absolute())
         self._servers: dict[str, ServerProcess] = {}
         self._ready: set[str] = set()
@@ -154,8 +155,8 @@ class Supervisor:
                 self._refuse_if_closing()
                 self._stop(program.version)
                 if len(self._servers) < limits.API_SERVERS.value or self._evict():
-                    self._servers[program.version] = ServerProcess(program, self._rendezvous.folder)
-                    return self._servers[program.version]
+                    server = ServerProcess(program, self._rendezvous.folder, is_brief=self._is_brief)
+                    return self._servers.setdefault(program.version, server)
             time.sleep(readiness.POLL_SECONDS)
         raise Unavailable(f"Every API server is busy. {limits.API_SERVERS.exceeded()} Try again.")
 
