@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 
 from playground.common.caches import fingerprint
 from playground.inputs.release import PostRenderer, Release
@@ -36,7 +36,16 @@ def touched_entries(head: Revision, old: Revision, base: Base) -> tuple[list[Ent
     if not all(map(is_contained, changed)):
         return None
     untouched = {each for each in {*head.entries} & {*old.entries} if changed.isdisjoint(paths[each])}
-    return [each for each in head.entries if each not in untouched], [e for e in old.entries if e not in untouched]
+
+    def touched_part(entry: Entry) -> Entry:
+        """One file may hold hundreds of Flux Kustomizations, each of which takes a build."""
+        if not (entry.is_built and entry in head.entries and entry in old.entries):
+            return entry
+        needed = head.needed_with(entry, changed) | old.needed_with(entry, changed)
+        return replace(entry, paths=tuple(filter(needed.__contains__, entry.paths))) if needed else entry
+
+    parts = {each: touched_part(each) for each in paths.keys() - untouched}
+    return [parts[each] for each in head.entries if each in parts], [parts[e] for e in old.entries if e in parts]
 
 
 def deployed(found: Found) -> bytes:

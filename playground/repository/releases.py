@@ -2,12 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from playground import error_boundary
 from playground.charts.reference import ChartSource
+from playground.inputs.kustomize.entry_points import needed_with
 from playground.inputs.kustomize.fields import FILE_NAMES
 from playground.inputs.kustomize.remote_bases import remote_bases_of
 from playground.inputs.release import Release
@@ -70,6 +71,10 @@ class Revision:
     def paths_of(self, entry: Entry) -> list[str]:
         """Without the files that only a reading shows it to name."""
         return [*entry.paths, *(each.path for each in self._referred_by(entry))]
+
+    def needed_with(self, entry: Entry, paths: Collection[str]) -> set[str]:
+        """Of a built entry's files, those of the deployments that need one of these."""
+        return needed_with({path: self.tree.text(path) for path in entry.paths}, paths, self._remote.values())
 
     def releases(self, entries: Iterable[Entry]) -> list[Found]:
         """A file that another input reads whole, as one helmfile does the next, is no input of its own."""

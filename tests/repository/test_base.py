@@ -87,3 +87,24 @@ def test_a_new_policy_has_every_release_that_it_bears_on_checked(report):
 def test_an_unknown_revision_is_an_error(run, revision):
     done = run({}, f"--base={revision}", ".")
     assert done.exit_code == 1 and f"no revision {revision!r}" in done.stdout
+
+
+def test_of_the_flux_kustomizations_in_one_file_only_those_that_a_change_touches_are_read(report, work):
+    sync = (
+        "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: %s}\n"
+        "spec: {path: ./%s, sourceRef: {kind: GitRepository, name: flux-system}}\n"
+    )
+    shared = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s, namespace: shop}\ndata: {values.yaml: '{}'}\n---\n"
+    reading = "  valuesFrom: [{kind: ConfigMap, name: shared}]\n"
+    files = {"cluster/sync.yaml": "---\n".join(sync % (name, name) for name in ("bell", "lamp", "mat"))}
+    files |= {"bell/all.yaml": shared % "shared" + helm_release("bell"), "mat/all.yaml": helm_release("mat")}
+    commit(work, files | {"lamp/all.yaml": helm_release("lamp", reading)})
+
+    found = report({"mat/all.yaml": helm_release("mat").replace("text: mat", "text: rug")}, "--base", "main", ".")
+    assert verdicts(found) == {"cluster/sync.yaml: HelmRelease/mat": "clean"}
+    assert found["releases"][0]["setup"]["files"] == ["cluster/sync.yaml", "mat/all.yaml"]
+
+    # A release that has lost what it refers to is touched only at the base.
+    found = report(files | {"bell/all.yaml": shared % "renamed" + helm_release("bell")}, "--base", "main", ".")
+    assert verdicts(found) == {"cluster/sync.yaml: HelmRelease/lamp": "unchecked"}
+    assert not any("no longer" in each["message"] for each in found["findings"])

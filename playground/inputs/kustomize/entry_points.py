@@ -37,6 +37,17 @@ def entry_points(files: Mapping[str, str], remote: Iterable[RemoteBase] = ()) ->
     return list({frozenset(names): names for names in found}.values())
 
 
+def needed_with(files: Mapping[str, str], chosen: Collection[str], remote: Iterable[RemoteBase] = ()) -> set[str]:
+    """The names of all the files of those deployments that need one of the chosen files."""
+    layout = Layout(Files(files, remote))
+    needs, found = _Needs(layout), set()
+    for deployment in (*layout.by_flux, *layout.roots):
+        for ancestors in islice(layout.ancestries(deployment.flux), MOST_ANCESTRIES) if deployment.flux else [()]:
+            names = {layout.files.file(path).name for path in needs.of([deployment], ancestors)}
+            found |= set() if names.isdisjoint(chosen) else names
+    return found
+
+
 class _Needs:
     def __init__(self, layout: Layout) -> None:
         self.layout, self.files = layout, layout.files
