@@ -100,7 +100,8 @@ def _side_by_side(
     reports = [next(each) for each in running]
 
     def so_far() -> Report:
-        return combined(whole, list(zip(requests, reports, strict=True)))
+        """With no fix yet, since none is known to leave the other releases unharmed."""
+        return combined(whole, list(zip(requests, map(_without_fixes, reports), strict=True)))
 
     told = time.monotonic()
     for stage in STAGES:
@@ -120,4 +121,8 @@ def _side_by_side(
     ]
     for index, report in enumerate(reports):
         reports[index] = without_harmful_fixes(report, neighbours[:index] + neighbours[index + 1 :], deadline)
-    yield so_far()
+    yield combined(whole, list(zip(requests, reports, strict=True)))
+
+
+def _without_fixes(report: Report) -> Report:
+    return replace(report, findings=tuple(replace(each, fixes=(), ambiguous=False) for each in report.findings))

@@ -155,6 +155,15 @@ def test_a_fix_that_would_change_another_release_is_only_advice(engine, chart):
         assert not finding.fixes and "`helm_release.two` uses the same lines" in finding.advice
 
 
+def test_no_fix_is_shown_before_it_is_known_to_leave_the_others_unharmed(engine, chart, monkeypatch):
+    monkeypatch.setattr(check, "PROGRESS_SECONDS", -1)
+    slip = 'set = [{ name = "sise", value = "big" }]'
+    paste = release("one", slip) + release("two", slip)
+    *early, last = check.stages(request_of({"main.tf": paste}, chart=chart("first")), engine.services)
+    assert any(faults(report) for report in early) and not any(each.fixes for r in early for each in r.findings)
+    assert [len(each.fixes) for each in faults(last)] == [1, 1]
+
+
 def test_a_sensitive_value_of_one_release_is_masked_in_the_others(engine):
     secret = 'set_sensitive = [{ name = "logLevel", value = "Marmalade41" }]'
     text = release("one", secret) + release("two", TYPO + " # Marmalade41")
