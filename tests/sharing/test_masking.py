@@ -1,6 +1,7 @@
 """The detectors, on text alone, as for input that does not parse. No word is masked here for being unknown."""
 
 import base64
+import ipaddress
 import re
 
 import pytest
@@ -206,3 +207,30 @@ def test_masking_moves_no_line_or_column(text):
 )
 def test_what_only_resembles_a_credential_stays(rest):
     assert masked(f"clientSecret: $dex.github.clientSecret\n{rest}").endswith(rest)
+
+
+def with_unknown_words_masked(text):
+    return Masker(Vault(), Vocabulary()).masked(text, Scope())
+
+
+@given((st.ip_addresses(v=4) | st.ip_addresses(network="2a00::/12")).filter(lambda each: each.is_global))
+def test_a_public_address_becomes_another_address(address):
+    other = with_unknown_words_masked(f"allow: [{address}]")[len("allow: [") : -1]
+    assert ipaddress.ip_address(other) != address
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("range: 52.94.0.0/16", "range: 11.12.0.0/16"),
+        ("host: node-52-94-8-9.example", "host: node-11-12-1-2.example"),
+        ("card: 4000 1566 5566 5556", "card: 1111 1112 1113 1114"),
+        ("# call 555-867-5309", "# call 111-112-1111"),
+        *(
+            (same, same)
+            for same in ("10.0.12.7/32", "0.0.0.0/0", "127.0.0.1:80", "1.2.3", "2024-01-15 10:30", "80-443")
+        ),
+    ],
+)
+def test_numbers_that_tell_only_together_are_masked_together(text, expected):
+    assert with_unknown_words_masked(text) == expected

@@ -8,6 +8,7 @@ from playground.common.text import apply_edits
 from playground.report import Edit
 from playground.sharing.redaction.encoded import STRUCTURED, decoded_texts, encoded_like
 from playground.sharing.redaction.extents import Span, apart, template_code
+from playground.sharing.redaction.numbers import telling_numbers
 from playground.sharing.redaction.stand_ins import StandIns
 from playground.sharing.redaction.vault import BY_HAND, DEEPEST_ENCODING, Vault
 from playground.sharing.redaction.vocabulary import Vocabulary
@@ -101,7 +102,8 @@ class Masker:
         masks += _masks_at(text, apart(secrets, [(mask.start, mask.end) for mask in masks]))
         if scope.unknown_words:
             rest = _blanked(text, sorted({*encoded, *((mask.start, mask.end) for mask in masks)}))
-            masks += _masks_at(text, ((span, UNKNOWN) for span in self.vocabulary.unknown_in(rest)))
+            unknown = dict.fromkeys((*self.vocabulary.unknown_in(rest), *telling_numbers(rest)), UNKNOWN)
+            masks += _masks_at(text, apart(unknown, []))
         kept = (mask for mask in masks if mask.reason == BY_HAND or not self._is_kept(text, (mask.start, mask.end)))
         return sorted(kept, key=lambda mask: mask.start)
 

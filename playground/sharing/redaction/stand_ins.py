@@ -8,7 +8,7 @@ from itertools import product
 from playground.sharing.redaction.words import is_plainly_cased
 
 NUMBER = re.compile(r"(0x|0o|0(?=\d)|)(\d+|(?<=x)[\da-f]+)(e\d{1,2}|)", re.ASCII)
-HEX = re.compile(r"(?=.*\d)[\da-f]{4,}", re.ASCII)
+HEX = re.compile(r"(?=.*\d)[\da-f]{4,}|[\da-f]{1,4}", re.ASCII)  # a hash, or a group of an IPv6 address
 DIGITS, LETTERS, ACCENTED = "1234567", "xbcdfghjkmpqsvwz", "éèêàâîôû"
 Choices = tuple[str, ...]  # the characters that each position may have
 
