@@ -14,6 +14,7 @@ NEGATION = re.compile(
     r"no|non|not|dont|never|anti|without|off|skip|omit|hide|hidden|deny|denied|forbid|prevent"
     r"|(?:ignore|exclude|disable)[ds]?|disallow(?:ed)?"
 )
+IDLE_ENDINGS = ("name", "count", "override", "value", "second", "percentage", "level", "enabled", "var", "chart")
 NEGATING_PREFIXES = ("un", "in", "im", "dis", "non", "anti")
 ANTONYMS = (
     *(("min", "max"), ("minimum", "maximum"), ("limit", "request"), ("ingress", "egress"), ("internal", "external")),
@@ -47,6 +48,13 @@ def is_slip(written: str, known: str) -> bool:
     is_inflected = one != other and INFLECTION.sub("", one) == INFLECTION.sub("", other)
     is_numbered = re.findall(r"\d", written) != re.findall(r"\d", known)
     return not (written.isupper() or known.isupper() or is_inflected or is_numbered)
+
+
+def names_other_thing(one: str, other: str) -> bool:
+    """A word before a name says which is meant. One after it makes another thing: a `passwordKey` is no password."""
+    shorter, longer = sorted(([word.removesuffix("s") for word in words(each)] for each in (one, other)), key=len)
+    is_longer = len(shorter) < len(longer) and likeness(one, other) < SAME_WORD
+    return is_longer and longer[-1] not in (*shorter, *IDLE_ENDINGS)
 
 
 def are_opposites(one: str, other: str) -> bool:

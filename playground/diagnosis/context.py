@@ -11,6 +11,7 @@ from playground.common.yamltree import Node
 from playground.diagnosis import bisect
 from playground.diagnosis.complaints import NilPointer
 from playground.diagnosis.faults import Fault, Step, reached, refusals
+from playground.diagnosis.shapes import departs_from
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
 from playground.manifests.document import Document
@@ -19,7 +20,7 @@ from playground.render.sourcemap import provenance
 from playground.render.sourcemap.provenance import Line
 from playground.render.sourcemap.trace import Origin
 from playground.render.subcharts import Scope, scope_of
-from playground.render.templates.reads import Use, covers
+from playground.render.templates.reads import ANY, Use, covers
 from playground.report import Place
 
 MOST_LINES, MOST_OBJECTS = 16, 12
@@ -89,11 +90,26 @@ class DiagnosisContext:
         if self.fault.is_joint:
             return self.culprits
         if (failure := self.fault.failure) and not failure.raised and not self.fault.says(NilPointer):
-            named = self.named_by(failure.stack[:1])
+            named = self._in_way_of_read or self.named_by(failure.stack[:1])
             if 0 < len(named) <= 2:
                 return named
         fed = list(dict.fromkeys(path for paths in self.source_values.values() for path in paths))
         return fed if any(self.evaluation.settings_under(path) for path in fed) else [*self.culprits, *fed]
+
+    @cached_property
+    def misshapen(self) -> list[KeyPath]:
+        """The values involved that the user wrote in another shape than the chart's default has."""
+        starts = dict.fromkeys(path[:length] for path in self.paths for length in range(1, len(path) + 1))
+        return self._in_way_of_read or [path for path in starts if departs_from(self.written(path), self.default(path))]
+
+    @cached_property
+    def _in_way_of_read(self) -> list[KeyPath]:
+        """Where the failing action asks for a key of one of the chart's maps, and the user has put no map."""
+        failure = self.fault.failure
+        reads = self._read_by(failure.stack[:1]) if failure and not failure.raised else []
+        parents = (path[:length] for path in reads for length in range(1, len(path)) if path[length] != ANY)
+        maps = (path for path in dict.fromkeys(parents) if isinstance(self.default(path), dict))
+        return [path for path in maps if isinstance(self.written(path), list | str | int | float)]
 
     @cached_property
     def settings(self) -> list[Setting]:
@@ -137,9 +153,12 @@ class DiagnosisContext:
 
     def named_by(self, uses: Iterable[Use]) -> list[KeyPath]:
         """The user's values that these actions name."""
-        patterns = [self.scope.from_top(pattern) for use in uses for pattern in sorted(use.reads) if pattern]
+        patterns = self._read_by(uses)
         written = [path for path, _ in leaves(self.evaluation.release.values)]
         return list(dict.fromkeys(path[: len(each)] for each in patterns for path in written if covers(each, path)))
+
+    def _read_by(self, uses: Iterable[Use]) -> list[KeyPath]:
+        return [self.scope.from_top(pattern) for use in uses for pattern in sorted(use.reads) if pattern]
 
     @cached_property
     def triggers(self) -> list[Setting]:

@@ -35,10 +35,10 @@ SilentKind = Literal[
     "value-not-literal", "list-gap", "unevaluated-template", "wrong-format-verb",
     "dropped-hook", "changed-by-typing", "missing-quote", "default-not-cleared", "null-deletes-default", "go-formatted",
     "needless-to-yaml", "joined-block", "missing-separator", "nil-printed", "default-items-lost",
-    "default-list-replaced", "truthy-string", "swallowed-zero", "lost-in-merge", "unprinted-value", "misspelt-read",
-    "block-for-switch", "forgotten-global",
+    "default-list-replaced", "truthy-string", "swallowed-zero", "lost-in-merge", "block-for-switch",
+    "unprinted-value", "misspelt-read", "forgotten-global",
     "no-effect",
-    "repeated-block", "object-deleted", "two-image-tags", "misspelt-entry",
+    "unmatched-value", "repeated-block", "object-deleted", "two-image-tags", "misspelt-entry",
 ]  # fmt: skip
 FaultKind = Literal[ProblemKind, HelmKind, ViolationKind, SilentKind]
 C = TypeVar("C", bound=Complaint)

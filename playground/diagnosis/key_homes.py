@@ -8,7 +8,7 @@ from typing import Any
 
 from rapidfuzz.distance import LCSseq
 
-from playground.common.names import LEAST_LIKENESS, SAME_WORD, likeness, words
+from playground.common.names import LEAST_LIKENESS, SAME_WORD, likeness, names_other_thing, words
 from playground.common.values import (
     MISSING,
     KeyPath,
@@ -17,6 +17,7 @@ from playground.common.values import (
     leaves,
     value_at,
 )
+from playground.common.yamltree import typed
 from playground.diagnosis.manuals import documented_start
 from playground.diagnosis.written_keys import key_above
 from playground.evaluate import Evaluation
@@ -70,7 +71,7 @@ def _homes(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[_Hom
     for key in outline.keys:
         if scores[str(key[-1])] < least or not (target := _concrete(key, path)) or target == path:
             continue
-        is_other_word = scores[str(key[-1])] < SAME_WORD and (is_offered or _keeps_only_common_word(name, target))
+        is_other_word = scores[str(key[-1])] < SAME_WORD and (is_offered or _means_otherwise(evaluation, path, target))
         if is_other_word or _is_other_component(evaluation, path, target):
             continue
         if name in SWITCHES and not _switches_the_same(values, path, target):
@@ -95,6 +96,23 @@ def _homes(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[_Hom
             yield _Home(target, score, unrelated and namesakes[key[-1]] > MOST_NAMESAKES)
 
 
+def _means_otherwise(evaluation: Evaluation, path: KeyPath, target: KeyPath) -> bool:
+    """For a key that has a word more or less. A map or a list shows by its content whether it fits; a text does not."""
+    name, value = str(path[-1]), value_at(evaluation.release.values, path)
+    if not isinstance(value, str | int | float):
+        return _keeps_only_common_word(name, target)
+    default = value_at(default_values(evaluation.chart), target)
+    is_text_for_switch = isinstance(default, bool) and not isinstance(typed(str(value).lower() or "~"), bool)
+    # `smtp.password` is not `adminPassword`.
+    is_requalified = not is_within(target, path[:-1]) and _words_in(target[-1:]) - _words_in(path)
+    is_other = is_text_for_switch or (is_requalified and _words_in(path[-2:-1]) - _words_in(target))
+    return bool(is_other) or names_other_thing(name, str(target[-1])) or _keeps_only_common_word(name, target)
+
+
+def _words_in(path: KeyPath) -> set[str]:
+    return {word.removesuffix("s") for step in path for word in words(str(step))}
+
+
 def _keeps_only_common_word(name: str, target: KeyPath) -> bool:
     """`className` is not `name`, unless it goes into a section `class`."""
     return target[-1] in COMMON_WORDS and not set(words(name)) <= {word for step in target for word in words(str(step))}
@@ -115,8 +133,9 @@ def _is_other_component(evaluation: Evaluation, path: KeyPath, target: KeyPath) 
     are_sections = isinstance(own, dict) and own and isinstance(other, dict) and len(target) > depth + 1
     # A parent chart often has a section of its own for a subchart, under a shorter name.
     is_subchart = any(scope.prefix == target[: depth + 1] for scope in scopes(evaluation.chart))
-    least = LEAST_LIKENESS if is_subchart else SAME_WORD
-    return bool(are_sections) and all(likeness(str(step), str(target[depth])) < least for step in path[depth:])
+    least, section = LEAST_LIKENESS if is_subchart else SAME_WORD, str(target[depth])
+    alike = (step for step in map(str, path[depth:]) if likeness(step, section) >= least)
+    return bool(are_sections) and all(names_other_thing(step, section) for step in alike)
 
 
 def _likeness_in(chart: str, written: str, known: str) -> float:

@@ -46,7 +46,8 @@ def suggestions(evaluation: Evaluation, path: KeyPath) -> list[Suggestion]:
         *_as_commented_out(evaluation, path),
     ]
     ranked = sorted(found, key=lambda suggestion: -suggestion.score)
-    return list({suggestion.renames: suggestion for suggestion in ranked}.values())[:MOST_SUGGESTIONS]
+    best = {suggestion.renames: suggestion for suggestion in reversed(ranked)}
+    return [suggestion for suggestion in ranked if best[suggestion.renames] is suggestion][:MOST_SUGGESTIONS]
 
 
 def with_siblings(evaluation: Evaluation, suggestion: Suggestion) -> Iterator[Suggestion]:
@@ -198,6 +199,8 @@ def _respelt_with_dots(evaluation: Evaluation, path: KeyPath) -> Iterator[Sugges
         halves = (name[:cut].rstrip("_-"), name[cut].lower() + name[cut + 1 :])
         if generalised(split := (*path[:-1], *halves)) in outline.keys:
             yield Suggestion((Rename(path, split),), 1.45)
+    if len(path) > 1 and generalised(whole := (*path[:-2], f"{path[-2]}{name[:1].upper()}{name[1:]}")) in outline.keys:
+        yield from [Suggestion((Rename(path, whole),), 1.45)] if not is_taken(evaluation, whole, path) else []
     for setting in evaluation.release.settings:
         for end in range(len(path) + 1, len(setting.path) + 1) if is_within(setting.path, path) else ():
             joined = (*path[:-1], ".".join(map(str, setting.path[len(path) - 1 : end])))

@@ -10,12 +10,21 @@ import yaml
 
 from playground.common import yamltree
 from playground.common.helm_values import as_document
-from playground.common.values import Int64, leaves
+from playground.common.values import MISSING, Int64, leaves
 from playground.inputs.release import Setting
 from playground.render.printing import go_text
 
 ARGUMENTS = ("args", "arguments", "flags")
 PAIR = re.compile(r"([\w./-]+)[:=](?!//)(.+)")
+
+
+def departs_from(value: Any, default: Any) -> bool:
+    """Whether it is a map, a list or a single value where the default is another. An empty one shows no shape."""
+    if any(each is MISSING or each in (None, "", [], {}) for each in (value, default)):
+        return False
+    if isinstance(value, list) and isinstance(default, list):
+        return departs_from(value[0], default[0])
+    return type(value) is not type(default) and (isinstance(value, dict | list) or isinstance(default, dict | list))
 
 
 def retyped(setting: Setting) -> Iterator[Any]:

@@ -142,6 +142,8 @@ class Search:
     def _propose(self, order: int, rule: str, rest: Iterator[Diagnosis]) -> Proposal | None:
         """The rule's next diagnosis that has a candidate worth running."""
         for diagnosis in rest:
+            if diagnosis.culprit == "chart" and self.context.misshapen:
+                continue
             if diagnosis.certain:
                 self._certain.setdefault(order, (rule, diagnosis))
             if (diagnosis.severity or self.context.fault.severity) == "info":

@@ -63,7 +63,8 @@ def test_other_values_can_be_the_other_side(engine):
 
 
 def test_the_verdict_comes_before_the_fixes(engine):
-    *_, verdict, last = stages(guide("wrong-type").example, engine.services)
+    *earlier, last = stages(guide("wrong-type").example, engine.services)
+    verdict = next(each for each in earlier if each.stage == "verdict")
     assert (verdict.stage, verdict.verdict, verdict.findings[0].fixes) == ("verdict", "error", ())
     assert verdict.diff and last.findings[0].fixes
 

@@ -18,10 +18,12 @@ ON_INPUT: tuple[Postcondition, ...] = (
     values.keeps_item_names,
     values.deepens_no_stray,
     values.keeps_meanings,
+    values.bends_no_chart,
     security.keeps_secure_values,
 )
 ON_OUTPUT: tuple[Postcondition, ...] = (
     output.keeps_objects,
+    output.evades_no_guard,
     output.drops_no_setting,
     output.keeps_fields,
     output.trades_nothing,

@@ -16,10 +16,12 @@ from playground.manifests.document import Document
 from playground.manifests.objects import decoded
 from playground.render.printing import go_text, shows
 from playground.render.sourcemap import provenance
+from playground.render.subcharts import file_of
 from playground.render.templates.outline import generalised
 
 # A fix may take what such a field holds elsewhere. In such an object, the server could not tell which fields those are.
 WRONG_FIELDS, WRONG_OBJECTS = ("unknown-field", "type"), ("malformed", "removed-api", "unknown-kind")
+OBJECT = re.compile("^kind:", re.MULTILINE)
 QUOTE, QUOTING = re.compile("[\"'`]"), re.compile(r"""["'`{}\\]""")
 
 
@@ -50,6 +52,16 @@ def keeps_objects(change: Change) -> bool:
     is_emptied = bool(change.fault.says(Required) and own) and all(each.value is False for each in own)
     gone = [each for each in change.before.render.documents if not change.successors(each)]
     return is_emptied and gone == change.fault.documents and not (change.mended or change.dropped or change.is_patch)
+
+
+def evades_no_guard(change: Change) -> bool:
+    """A value that the user never wrote satisfies a chart's own check only if the template then renders its objects."""
+    failure, after = change.fault.failure, change.after
+    if not (failure and failure.raised and change.added) or change.mended:
+        return True
+    file = failure.stack[-1].token.file if failure.stack else failure.file
+    is_rendered = any(file_of(after.chart, each.source) == file for each in after.render.documents)
+    return after.render.has_output and (is_rendered or not OBJECT.search(after.chart.file(file).text))
 
 
 def drops_no_setting(change: Change) -> bool:
@@ -89,8 +101,9 @@ def keeps_fields(change: Change) -> bool:
 
 
 def trades_nothing(change: Change) -> bool:
-    """To give a setting an effect, a fix may switch its section on, but not choose a mode that drops other fields."""
-    chosen = [each for each in change.added if each.path[-1] not in SWITCHES]
+    """To give a setting an effect, a fix may switch its section on, but choose nothing else that drops fields."""
+    own = {(*path[:length], name) for path in change.fault.paths for length in range(len(path)) for name in SWITCHES}
+    chosen = [each for each in change.added if each.path not in own]
     if change.fault.kind != "no-effect" or change.mended or not chosen or change.after.render.error:
         return True
     documents = _changed(change.before.render.documents, change.after.render.documents)

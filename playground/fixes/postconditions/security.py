@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from playground.common.names import squashed
+from playground.common.names import SAME_WORD, likeness, squashed
 from playground.common.values import MISSING, KeyPath, leaves, merged, value_at
 from playground.fixes.change import Change
 from playground.render.defaults import default_values
@@ -54,15 +54,25 @@ def keeps_secure_fields(change: Change) -> bool:
     for document in set(change.before.render.documents) - set(change.after.render.documents):
         if (successors := change.successors(document)) and document.kind != "CustomResourceDefinition":
             was, become = _tally([document.data]), _tally(each.data for each in successors)
-            if any(strength > 0 for _, strength in was - become) or any(strength < 0 for _, strength in become - was):
+            is_exposed = any(strength < 0 for _, strength in become - was) and not _respells_switch(change)
+            if is_exposed or any(strength > 0 for _, strength in was - become):
                 return False
     return True
 
 
 def _is_own_choice(change: Change, path: KeyPath, text: str) -> bool:
-    """The user wrote this text under this very key, letter case apart."""
+    """The user wrote this text under this very key, letter case and nesting apart."""
     written = [*change.before.release.settings, *(lost.loser for lost in change.lost_settings)]
-    return any(each.written.lower() == text.lower() != "" and _plain(each.path) == _plain(path) for each in written)
+    name = "".join(_plain(path))
+    return any(each.written.lower() == text.lower() != "" and "".join(_plain(each.path)) == name for each in written)
+
+
+def _respells_switch(change: Change) -> bool:
+    """`enable` for `enabled` is no guess: what the section brings along is what the user asked for."""
+    moved = [pair for pair in change.mended if pair.is_moved]
+    if len(moved) != 1 or change.added or change.dropped or change.is_patch:
+        return False
+    return moved[0].new.path[-1] == "enabled" and likeness(moved[0].old_name or "", "enabled") >= SAME_WORD
 
 
 def _tally(trees: Iterable[Any]) -> Counter[tuple[str, int]]:

@@ -72,6 +72,11 @@ def keeps_meanings(change: Change) -> bool:
     return not any(old and new and are_opposites(_joined(old), _joined(new)) for old, new in moves)
 
 
+def bends_no_chart(change: Change) -> bool:
+    """A chart is not patched to take a value in another shape than its own default has."""
+    return not (change.is_patch and change.context.misshapen)
+
+
 def _item(path: KeyPath) -> KeyPath:
     """The innermost list item that holds the path; empty if there is none."""
     return path[: max((depth for depth, step in enumerate(path, 1) if isinstance(step, int)), default=0)]

@@ -93,6 +93,10 @@ def _suggestions(context: DiagnosisContext) -> Iterator[Suggestion]:
                 for suggestion in suggestions(evaluation, each)
             ]
             yield from (suggestion for suggestion in inner if is_within(suggestion.renames[0].to, path))
+            # A loop over the section takes any key, and yet the chart may name this one further down.
+            for suggestion in [] if outline.names_key(path) else suggestions(evaluation, path):
+                if all(each.path == path and each.to[:-2] == path[:-1] for each in suggestion.renames):
+                    yield suggestion
         return
     if fault.kind == "schema" and context.written(fault.paths[0]) is not MISSING:
         unknown = [path for path in unknown_keys(evaluation) if is_within(fault.paths[0], path)]

@@ -52,8 +52,10 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     openings = [] if paths[0][0] == "global" else _openings(context, conditions)
     options = [{switch: True} for switch in closed] + [{path: value} for path, value in openings]
     options = list({tuple(option.items()): option for option in options}.values())
-    together = {path: True for option in options for path, value in option.items() if value is True}
-    for option in [*options[:MOST_TRIED], *([together] if len(together) > 1 else [])]:
+    # Never all at once: one that is not needed would be switched on unnoticed.
+    own_switches = dict.fromkeys(closed, True)
+    together = [each for each in (own_switches | option for option in options) if len(each) > 1]
+    for option in [*options[:MOST_TRIED], *list({tuple(each): each for each in together}.values())[:MOST_TRIED]]:
         if all(context.written(path) is MISSING for path in option):
             yield replace(_by_default(context, option, conditions), certain=list(option) == closed and bool(conditions))
     yield from _by_own_value(context, conditions) if closed else ()
@@ -124,6 +126,7 @@ def _by_default(
             *context.places_of(switch, "switches it off"),
             *guards[:1],
         ],
+        advice=f"Set {keys(list(option))} to {literal(option[switch])} if you want that part, or remove your setting.",
     )
 
 
@@ -184,9 +187,11 @@ def _is_off(context: DiagnosisContext, path: KeyPath) -> bool:
 def _by_condition(context: DiagnosisContext, conditions: dict[Use, list[KeyPath]]) -> Iterator[Diagnosis]:
     """No value of ours opens it, but the trace shows which condition it is."""
     renderer, path = context.evaluation.renderer, context.fault.paths[0]
-    readers = [use for _, use in renderer.outline.readers_of(path)]
+    readers = [use for _, use in renderer.outline.readers_of(path) if not use.token.calls("fail")]
     if not (trace := renderer.trace) or renderer.outline.known_start(path) != path:
         return
+    if not renderer.outline.names_key(path) and any(use in trace.ran and use.token.prints for use in readers):
+        return  # its section is used, and only this key of it is not
     for reader in readers[:8]:
         # A condition that reads the value itself may hang on another as well.
         closed = reader if reader in trace.ran - trace.entered and "and" in reader.token.words else None

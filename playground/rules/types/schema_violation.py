@@ -22,7 +22,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         certain=True,
         culprit="input" if nearest or absent else "chart",
         places=context.places_of(nearest)[:2] if nearest else (),
-        advice=to_set(context, [path] if absent else []),
+        advice=to_set(context, [path]) if absent else "Compare it with this version's values.yaml.",
     )
 
 

@@ -34,6 +34,24 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         yield from _unlike_defaults(context) if context.fault.failure else ()
     if context.fault.failure or context.fault.kind in ("no-effect", "schema"):
         yield from _unlike_examples(context)
+    yield from _without_fix(context)
+
+
+def _without_fix(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    """The default shows what is wrong, even where no other shape says all that the user wrote."""
+    failure = context.fault.failure
+    switches = [each.path for each in context.settings if failure and isinstance(each.value, bool)]
+    for path in [*context.misshapen, *(each for each in switches if context.default(each) in ({}, []))][:1]:
+        default = context.default(path)
+        if not (failure and failure.raised):
+            yield Diagnosis(
+                f"{key(path)} is {_described(context.written(path))}, but the chart needs {_described(default)}.",
+                "Helm lets your value take the default's place whatever its shape; the template is written for one.",
+                certain=True,
+                places=[*context.places_of(path), *islice(default_places(context.evaluation.chart, path), 1)],
+                paths=[path],
+                advice="Write it in the shape that the chart's values.yaml shows.",
+            )
 
 
 def _unlike_defaults(context: DiagnosisContext) -> Iterator[Diagnosis]:
@@ -93,15 +111,6 @@ def _of_subjects(context: DiagnosisContext) -> Iterator[Diagnosis]:
                 "Helm lets your value take the default's place whatever its shape; the template is written for one.",
                 [Candidate(f"Rewrite {key(path)} as {wanted}", (Put(path, shape),))],
                 paths=[path],
-            )
-        if isinstance(value, bool) and isinstance(default, dict | list) and context.fault.failure:
-            yield Diagnosis(
-                f"{key(path)} is a boolean, but the chart needs {kind_of(default)}.",
-                "In this chart it is no switch.",
-                certain=True,
-                places=[*context.places_of(path), *islice(default_places(context.evaluation.chart, path), 1)],
-                paths=[path],
-                advice="Write it in the shape that the chart's values.yaml shows.",
             )
 
 
