@@ -85,7 +85,8 @@ def test_no_switch_is_turned_on_that_the_setting_does_not_need(check):
     defaults = {"tuner": {"enabled": False, "tag": "a"}, "backup": {"enabled": False}}
     pod = (
         "apiVersion: v1\nkind: Pod\nmetadata:\n  name: app{{ if .Values.backup.enabled }}-kept{{ end }}\n"
-        "spec:\n  containers:\n  - {name: app, image: app}\n  {{- if or .Values.tuner.enabled .Values.backup.enabled }}\n"
+        "spec:\n  containers:\n  - {name: app, image: app}\n"
+        "  {{- if or .Values.tuner.enabled .Values.backup.enabled }}\n"
         "  {{- if .Values.tuner.enabled }}\n"
         "  - {name: tuner, image: 'tuner:{{ .Values.tuner.tag }}', securityContext: {privileged: true}}\n"
         "  {{- end }}\n  {{- end }}\n"

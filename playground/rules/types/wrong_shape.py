@@ -189,8 +189,10 @@ def _is_suspect(context: DiagnosisContext, path: KeyPath) -> bool:
 
 def _could_suit(context: DiagnosisContext, path: KeyPath, shape: Any) -> bool:
     expected = context.fault.violations[0].expected if path in context.counterparts else ""
-    takes_file = "." in str(path[-1]) or isinstance(context.default(path), str) or not context.fault.violations
-    if isinstance(shape, str) and "\n" in shape and not takes_file:
+    default = context.default(path)
+    takes_file = "." in str(path[-1]) or isinstance(default, str) or not context.fault.violations
+    takes_word = isinstance(default, str) and len(default.split()) == 1
+    if isinstance(shape, str) and "\n" in shape and (takes_word or not takes_file):
         return False  # any map can be written out as text, which shows nothing about what was meant
     if isinstance(path[-1], int) and isinstance(shape, list):
         return False  # a list inside a list only makes up for a dash that the template lacks
