@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from playground.common.names import likeness
-from playground.common.values import KeyPath, same
+from playground.common.values import KeyPath, same, value_at
 from playground.diagnosis.manuals import examples
+from playground.manifests.kube_object import mapping
+from playground.render.defaults import default_values
 from playground.render.templates.outline import Outline, generalised
 from playground.render.templates.reads import ANY
 
@@ -16,6 +18,10 @@ MOST_EXAMPLES, DEEPEST = 3, 3
 def conforming(outline: Outline, path: KeyPath, value: Any) -> Iterator[Any]:
     """Each keeps all that the value holds."""
     models = [*list(examples(outline.chart, path))[:MOST_EXAMPLES], *_as_read(outline, path)]
+    default = value_at(default_values(outline.chart), path)
+    lists = [each for each in mapping(default).values() if isinstance(each, list)]
+    if isinstance(value, list) and len(lists) > 1:
+        return  # that only one of them has an example does not make it the one meant
     found: list[Any] = [value]
     for model in models:
         if not any(same(shape := _like(value, model, str(path[-1])), each) for each in found):

@@ -74,11 +74,13 @@ def _homes(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[_Hom
         is_other_word = scores[str(key[-1])] < SAME_WORD and (is_offered or _means_otherwise(evaluation, path, target))
         if is_other_word or _is_other_component(evaluation, path, target):
             continue
-        if name in SWITCHES and not _switches_the_same(values, path, target):
+        if name in SWITCHES and not _switches_the_same(evaluation, path, target):
             continue
         default = value_at(default_values(evaluation.chart), target)
         inner = [(*target, *rest) for rest, _ in leaves(value)] or [target]
         if any(is_taken(evaluation, each, path) for each in inner) or not same_sort(value, default):
+            continue
+        if isinstance(value, bool) and isinstance(default, str) and not _is_switch_as_text(default, path, target):
             continue
         fit = sum(_fit(evaluation, each) for each in inner) / len(inner)
         steps_apart, unrelated = _distance(path[:-1], target[:-1])
@@ -107,6 +109,11 @@ def _means_otherwise(evaluation: Evaluation, path: KeyPath, target: KeyPath) -> 
     is_requalified = not is_within(target, path[:-1]) and _words_in(target[-1:]) - _words_in(path)
     is_other = is_text_for_switch or (is_requalified and _words_in(path[-2:-1]) - _words_in(target))
     return bool(is_other) or names_other_thing(name, str(target[-1])) or _keeps_only_common_word(name, target)
+
+
+def _is_switch_as_text(default: str, path: KeyPath, target: KeyPath) -> bool:
+    """Elsewhere, a key that holds a text is only the namesake of a switch."""
+    return path[:-1] == target[:-1] or default.lower() in ("true", "false")
 
 
 def _words_in(path: KeyPath) -> set[str]:
@@ -175,12 +182,14 @@ def is_taken(evaluation: Evaluation, target: KeyPath, path: KeyPath) -> bool:
     return target[:-1] != path[:-1] or any(each.layer >= layer for each in evaluation.settings_under(target))
 
 
-def _switches_the_same(values: Tree, path: KeyPath, target: KeyPath) -> bool:
+def _switches_the_same(evaluation: Evaluation, path: KeyPath, target: KeyPath) -> bool:
     """`enabled` means nothing without its section, and any other would switch something else."""
     if len(path) > 1 and len(target) > 1 and likeness(str(path[-2]), str(target[-2])):
         return True
-    is_begun = len(target) > 1 and value_at(values, target[:-1]) is not MISSING
-    return is_begun and (target[:-1] == path[:-2] or is_within(target, path[:-1]))
+    is_begun = len(target) > 1 and value_at(evaluation.release.values, target[:-1]) is not MISSING
+    # Under a name that the chart does not have, it switches what that names.
+    has_slid_in = target[:-1] == path[:-2] and evaluation.renderer.outline.names(path[:-1])
+    return is_begun and (has_slid_in or is_within(target, path[:-1]))
 
 
 def _sections_begun(values: Tree, path: KeyPath, target: KeyPath) -> int:

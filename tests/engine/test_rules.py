@@ -25,7 +25,7 @@ WITHOUT_FIX = {
         "invalid-value",
         "values-not-a-map",
     ),
-    *("admission-policy", "namespace-limit", "foreign-object"),
+    *("admission-policy", "namespace-limit", "foreign-object", "default-digest"),
 }
 
 

@@ -114,3 +114,26 @@ def test_a_key_of_a_section_that_a_loop_takes_whole_is_looked_for_further_down(c
     )
     found = check("gate:\n  mode: open\n", {"gate": {"spec": {"mode": "shut"}}}, body)
     assert titles(found) == ["Move `gate.mode` to `gate.spec.mode`"]
+
+
+@pytest.mark.parametrize("text", ["cache:\n  disk:\n    enabled: true\n", "cache:\n  web: false\n"])
+def test_a_switch_is_not_moved_to_where_it_would_only_say_nothing(check, text):
+    body = printing("cache.enabled") + "  {{- with .Values.cache.ports.web }}\n  web: '{{ . }}'\n  {{- end }}\n"
+    (finding,) = check(text, {"cache": {"enabled": True, "ports": {"web": ""}}}, body)
+    assert (finding.rule, finding.fixes) == ("unread-key", ())
+
+
+def test_a_section_among_single_entries_is_not_turned_into_json(check):
+    body = "  {{- range $name, $value := .Values.options }}\n  {{ $name }}: {{ $value | quote }}\n  {{- end }}\n"
+    (finding,) = check("options:\n  login:\n    guests: few\n", {"options": {"colour": "red"}}, body)
+    assert (finding.culprit, finding.fixes) == ("input", ())
+
+
+@pytest.mark.parametrize("others", ["", "  digest: null\n", f"  digest: sha256:{'a1' * 32}\n"])
+def test_a_tag_beside_the_default_digest_is_a_warning_that_unpins_nothing(check, others):
+    pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: app\nspec:\n  containers:\n  - name: app\n    image: app:"
+    pod += "{{ .Values.image.tag }}{{ with .Values.image.digest }}@{{ . }}{{ end }}\n"
+    found = check(
+        f"image:\n  tag: v3\n{others}", {"image": {"tag": "v2", "digest": f"sha256:{'5e' * 32}"}}, "", pod=pod
+    )
+    assert [(each.rule, each.fixes) for each in found] == ([] if others else [("default-digest", ())])

@@ -54,7 +54,8 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         if isinstance(context.default(path), str):
             as_text = Put(path, as_json(context.written(path)))
             candidates.append(Candidate(f"Give {key(path)} as JSON text", (as_text,)))
-        for expression in list(origin.use.names)[:1] or ["."] if origin else ():
+        is_stray = _is_section_among_entries(context, path)
+        for expression in list(origin.use.names)[:1] or ["."] if origin and not is_stray else ():
             assert origin
             token = origin.use.token
             function = "toYaml" if {"indent", "nindent"} & set(token.words) else "toJson"
@@ -65,9 +66,16 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
             "Without toYaml or toJson, Go prints a list or map in a notation of its own, which is not YAML.",
             candidates,
             certain=True,
-            culprit="input" if isinstance(context.default(path), str) else "chart",
+            culprit="input" if is_stray or isinstance(context.default(path), str) else "chart",
             paths=[path],
+            advice="Give a single value here. A dotted name, such as `a.b`, is one key." if is_stray else "",
         )
+
+
+def _is_section_among_entries(context: DiagnosisContext, path: KeyPath) -> bool:
+    """A map where a loop prints entries of any name one by one. Nothing says that their reader takes JSON."""
+    is_entry = isinstance(path[-1], str) and not context.evaluation.renderer.outline.names_key(path)
+    return is_entry and isinstance(context.written(path), dict)
 
 
 def _refused_by_function(context: DiagnosisContext, failure: TemplateFailure) -> Iterator[Diagnosis]:

@@ -1,0 +1,80 @@
+"""You chose an image's tag, and the chart's default digest stays beside it.
+
+Where an image has both, the digest decides and the tag is ignored. So the chart's own version runs, whatever the tag
+says.
+"""
+
+import re
+from collections.abc import Iterator
+
+from playground.common.values import MISSING, KeyPath, leaves, value_at
+from playground.diagnosis.context import DiagnosisContext
+from playground.diagnosis.faults import Fault, value_fault
+from playground.diagnosis.phrases import key
+from playground.diagnosis.rule import Diagnosis, Example, Rule
+from playground.evaluate import Evaluation
+from playground.render.defaults import default_places, default_values
+from playground.render.subcharts import scopes
+
+PINNED = re.compile(r"""^[ -]*image: *["']?\S+:([\w.-]+)@sha256:([0-9a-f]{64})""", re.MULTILINE)
+
+
+def detect(evaluation: Evaluation) -> Iterator[Fault]:
+    tags = [each for each in evaluation.choices if each.path[-1] == "tag" and each.value]
+    documents = [each for each in evaluation.render.documents if "@sha256:" in each.text] if tags else []
+    pinned = [(document, match) for document in documents for match in PINNED.finditer(document.text)]
+    for tag in (each for each in tags if pinned and each.written.lstrip("v") not in _app_versions(evaluation)):
+        lines = tuple(
+            (document, document.line_at(match.start()))
+            for document, match in pinned
+            if match[1] == tag.written and _default_with(evaluation, tag.path, match[2])
+        )
+        if lines:
+            message = f"{key(tag.path)} does not choose the image, because the chart's default digest stays."
+            yield value_fault("default-digest", message, tag.path, lines=lines)
+
+
+def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    tag, (document, number) = context.fault.paths[0], context.fault.lines[0]
+    match = PINNED.match(document.lines[number - 1])
+    assert match
+    digest = _default_with(context.evaluation, tag, match[2])
+    yield Diagnosis(
+        context.fault.message,
+        "An image with a digest is pulled by that alone, so the chart's own version runs.",
+        certain=True,
+        places=[*context.places_of(tag), *default_places(context.evaluation.chart, digest, "this default stays")],
+        advice=f"Set {key(digest)} to your tag's digest, or to null to pull by the tag alone.",
+    )
+
+
+def _default_with(evaluation: Evaluation, tag: KeyPath, digest: str) -> KeyPath:
+    """The key beside the tag whose default holds the digest; empty if there is none, or the user has set it."""
+    for rest, value in leaves(value_at(default_values(evaluation.chart), tag[:-1])):
+        path = (*tag[:-1], *rest)
+        if isinstance(value, str) and digest in value and value_at(evaluation.release.values, path) is MISSING:
+            return path
+    return ()
+
+
+def _app_versions(evaluation: Evaluation) -> set[str]:
+    """One of these is the tag where the default is empty."""
+    chart = evaluation.chart
+    nodes = (chart.yaml(scope.folder + "Chart.yaml").find(("appVersion",)) for scope in scopes(chart))
+    return {node.text.lstrip("v") for node in nodes if node}
+
+
+RULE = Rule(
+    explain,
+    Example(
+        "image:\n  tag: v3\n",
+        chart={
+            "values.yaml": f"image:\n  tag: v2\n  digest: sha256:{'5e' * 32}\n",
+            "templates/service.yaml": "",
+            "templates/deployment.yaml": "apiVersion: v1\nkind: Pod\nmetadata:\n  name: app\nspec:\n  containers:\n"
+            "    - name: app\n      image: app:{{ .Values.image.tag }}@{{ .Values.image.digest }}\n",
+        },
+    ),
+    owns=("default-digest",),
+    detect=detect,
+)
