@@ -118,7 +118,10 @@ def _of_scalars(value: list[Any], default: Any) -> Iterator[Any]:
     if field := next((name for name, inner in model.items() if type(inner) is type(value[0])), None):
         yield [model | {field: item} for item in value]
     yield [{"name": item} for item in value]
-    yield value[0] if len(value) == 1 else ",".join(map(_text, value))
+    if len(value) == 1:
+        yield value[0]
+    elif not any(re.search(r"[\s,]", _text(item)) for item in value):  # or else nothing would tell the items apart
+        yield ",".join(map(_text, value))
 
 
 def _of_scalar(value: Any, default: Any) -> Iterator[Any]:

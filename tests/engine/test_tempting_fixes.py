@@ -137,3 +137,9 @@ def test_a_tag_beside_the_default_digest_is_a_warning_that_unpins_nothing(check,
         f"image:\n  tag: v3\n{others}", {"image": {"tag": "v2", "digest": f"sha256:{'5e' * 32}"}}, "", pod=pod
     )
     assert [(each.rule, each.fixes) for each in found] == ([] if others else [("default-digest", ())])
+
+
+@pytest.mark.parametrize(("items", "is_joined"), [("[ann, bo]", True), ("['g, ann', 'p, bo']", False)])
+def test_items_are_joined_by_commas_only_if_that_keeps_them_apart(check, items, is_joined):
+    found = check(f"allow: {items}\n", {"allow": "nobody"}, "  allow: {{ .Values.allow | trim | quote }}\n")
+    assert found[0].rule == "wrong-shape" and bool(found[0].fixes) == is_joined

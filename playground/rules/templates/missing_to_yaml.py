@@ -68,7 +68,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
             certain=True,
             culprit="input" if is_stray or isinstance(context.default(path), str) else "chart",
             paths=[path],
-            advice="Give a single value here. A dotted name, such as `a.b`, is one key." if is_stray else "",
+            advice="Give a single value here: a text after `|`, or each entry under a dotted name such as `a.b`.",
         )
 
 
