@@ -1,5 +1,6 @@
 """A value in the shape that the chart's examples show for it, or that its templates read."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,7 @@ from playground.render.templates.outline import Outline, generalised
 from playground.render.templates.reads import ANY
 
 FORMAT_KEYS = ("apiVersion", "version")  # what a file needs beside its entries, and nobody chooses
+VARIABLE = re.compile(r"\w+=[^=]*")
 MOST_EXAMPLES, DEEPEST = 3, 3
 
 
@@ -46,6 +48,9 @@ def _like(value: Any, model: Any, name: str) -> Any:
         return value
     if _has_keys_of(value, model):
         return {key: _like(inner, model.get(key), key) for key, inner in value.items()}
+    if isinstance(value, str) and "=" in value:
+        is_variable = "name" in model and VARIABLE.fullmatch(value)
+        return dict(zip(("name", "value"), value.split("="), strict=True)) if is_variable else value
     if isinstance(value, str):
         texts = [key for key, inner in model.items() if isinstance(inner, str)]
         alike = sorted((key for key in texts if likeness(name, key)), key=lambda key: -likeness(name, key))

@@ -117,7 +117,8 @@ def _of_scalars(value: list[Any], default: Any) -> Iterator[Any]:
     model = default[0] if isinstance(default, list) and default and isinstance(default[0], dict) else {}
     if field := next((name for name, inner in model.items() if type(inner) is type(value[0])), None):
         yield [model | {field: item} for item in value]
-    yield [{"name": item} for item in value]
+    if not any("=" in _text(item) for item in value):
+        yield [{"name": item} for item in value]
     if len(value) == 1:
         yield value[0]
     elif not any(re.search(r"[\s,]", _text(item)) for item in value):  # or else nothing would tell the items apart
@@ -139,7 +140,9 @@ def _of_scalar(value: Any, default: Any) -> Iterator[Any]:
     pairs = [PAIR.fullmatch(part) for part in re.split(r"[\s,]+", value.strip())] if isinstance(value, str) else []
     if pairs and all(pairs) and not (isinstance(default, dict) and "repository" in default):
         yield {pair[1]: pair[2] for pair in pairs if pair}
-    if not isinstance(value, bool):  # a switch is no item
+    if pairs[1:] and all(pairs) and "=" in value:  # as one item, the first pair would swallow the others
+        yield from _of_scalars([pair[0] for pair in pairs if pair], default)
+    elif not isinstance(value, bool):  # a switch is no item
         yield [value]
         yield from _of_scalars([value], default)
 

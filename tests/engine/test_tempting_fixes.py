@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from playground.common.text import edit_files
 from tests.support.engine import CONFIG_MAP, faults, on_sample
 
 
@@ -143,3 +144,17 @@ def test_a_tag_beside_the_default_digest_is_a_warning_that_unpins_nothing(check,
 def test_items_are_joined_by_commas_only_if_that_keeps_them_apart(check, items, is_joined):
     found = check(f"allow: {items}\n", {"allow": "nobody"}, "  allow: {{ .Values.allow | trim | quote }}\n")
     assert found[0].rule == "wrong-shape" and bool(found[0].fixes) == is_joined
+
+
+@pytest.mark.parametrize("text", ["extraEnv: TIER=gold,ZONE=north\n", "extraEnv: [TIER=gold, ZONE=north]\n"])
+def test_variables_that_are_written_as_in_a_shell_stay_apart(engine, text):
+    request = on_sample(text)
+    (file,) = edit_files(request.inputs, faults(engine.check(request))[0].fixes[0].edits)
+    expected = [{"name": "TIER", "value": "gold"}, {"name": "ZONE", "value": "north"}]
+    assert yaml.safe_load(file.text) == {"extraEnv": expected}
+
+
+def test_a_slip_of_the_charts_own_global_is_not_taken_for_another_charts(check):
+    body = "  {{- range .Values.global.logins }}\n  {{ .name }}: used\n  {{- end }}\n"
+    defaults = {"global": {"logins": []}}
+    assert check("global:\n  login: plum\n", defaults, body) and not check("global:\n  zone: b\n", defaults, body)

@@ -7,6 +7,7 @@ key may be from another chart, or from another version of this one.
 from collections.abc import Iterator
 from itertools import islice
 
+from playground.common.names import SAME_WORD, nearest_names
 from playground.common.values import MISSING, KeyPath, is_within, up_to_list
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches, own_switch, without_effect
@@ -44,8 +45,9 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     outline, path = context.evaluation.renderer.outline, context.fault.paths[0]
     known = outline.is_read(path) and outline.readers_of(path)
-    # Globals are shared between charts on purpose, so some are always for another.
-    shared = is_within(path, ("global",)) and not known
+    # Globals are shared between charts on purpose, so some are always for another. A slip of this chart's own is not.
+    beside = (str(each[-1]) for each in outline.keys if each[:-1] == path[:-1])
+    shared = is_within(path, ("global",)) and not known and not nearest_names(str(path[-1]), beside, SAME_WORD)
     offered = documented_start(outline.chart, path)
     is_whole = offered == path or context.default(offered) in (MISSING, None, {}, [])
     documented = bool(offered) and is_whole and not (known if offered == path else offered in outline.readers)
