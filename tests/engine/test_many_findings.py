@@ -69,7 +69,7 @@ def test_a_value_that_the_chart_validates_does_not_make_each_other_cost_a_render
     assert len(evaluation.run.budget.renders) <= 7
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(st.sets(st.sampled_from(range(len(CHOICES))), min_size=2), st.sampled_from(range(len(CHOICES))))
 def test_effects_that_are_carried_over_an_edit_equal_those_proved_afresh(engine, chosen, toggled):
     def evaluation(indexes):

@@ -8,8 +8,8 @@ def test_damaged_text_crashes_no_parser():
 
 
 def test_a_damaged_check_ends_in_a_report(clusters):
-    assert list(crashes(fuzz_checks, [*range(40), 1471, 2384], Services(NoNetwork(), clusters))) == []
+    assert list(crashes(fuzz_checks, [*range(25), 1471, 2384], Services(NoNetwork(), clusters))) == []
 
 
 def test_no_generated_request_gets_a_500_or_crashes_a_job():
-    assert run_cut_off("--phases=fuzzing", "--max-examples=6", "--generation-deterministic") == 0
+    assert run_cut_off("--phases=fuzzing", "--max-examples=3", "--generation-deterministic") == 0

@@ -7,7 +7,7 @@ from playground.cluster import Clusters, Supervisor
 def clusters_folder(tmp_path_factory):
     """A folder with a running supervisor."""
     folder = tmp_path_factory.mktemp("clusters")
-    with Supervisor(folder):
+    with Supervisor(folder, is_brief=True):
         yield folder
 
 

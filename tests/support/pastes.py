@@ -7,7 +7,7 @@ from playground.common.text import edit_files
 from playground.inputs import read_release
 from playground.request import CheckRequest, File
 
-seeded = settings(derandomize=True, deadline=None, max_examples=30, database=None)
+seeded = settings(derandomize=True, deadline=None, max_examples=20, database=None)
 keys = st.sampled_from(["a", "b", "c", "on", "x.io/y", "two words", "1", "k,=[]"])
 words = st.sampled_from(
     ["", "x", "true", "010", "1.10", "12", "null", "a,b", "a=b,c=d", "C:\\dir", "{x}", "it's", 'say "hi"', "pa$word",

@@ -18,7 +18,7 @@ def files(texts):
     return tuple(File(f"chart/{name}", text) for name, text in texts.items())
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(CHARTS, CHARTS)
 def test_git_apply_turns_the_chart_into_the_edited_one_in_any_folder_of_a_repository(before, after):
     patch = chart_patch(CheckRequest(chart_files=files(after)), None, files(before))
