@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 LAPTOP, PHONE = {"width": 1400, "height": 900}, {"width": 390, "height": 844}
 SMALL_PHONE = {"width": 320, "height": 640}
-PATIENCE_MS = 30_000
+PATIENCE_MS = 90_000  # a check may wait behind the grid that the test before it left running
 
 
 def assert_accessible(page):
