@@ -38,10 +38,12 @@ lint: $(VENV)/.installed-dev node_modules/.package-lock.json
 bundle: node_modules/.package-lock.json
 	@$(NPM) run --silent build
 
+# Chromium's headless shell takes half the processor time of the whole browser.
 browser: $(VENV)/.installed-dev
-	@command -v chromium >/dev/null || \
-	if $(IS_DEBIAN_ROOT) && grep -qx ID=debian /etc/os-release; then $(APT_INSTALL) chromium; \
-	else $(VENV)/bin/playwright install $$($(IS_DEBIAN_ROOT) && echo --with-deps) chromium; fi
+	@command -v chromium-headless-shell >/dev/null || \
+	{ $(IS_DEBIAN_ROOT) && grep -qx ID=debian /etc/os-release && $(APT_INSTALL) chromium-headless-shell; } || \
+	command -v chromium >/dev/null || \
+	$(VENV)/bin/playwright install $$($(IS_DEBIAN_ROOT) && echo --with-deps) chromium
 
 # The tests of OCI charts run a real registry. Without root, its package is only unpacked.
 registry: $(VENV)/.installed

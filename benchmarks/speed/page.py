@@ -1,7 +1,6 @@
 """How long the page takes to paint an answer, in Chromium."""
 
 import gzip
-import shutil
 import statistics
 from collections.abc import Callable
 
@@ -12,7 +11,7 @@ from benchmarks.speed.subjects import KubeObject
 from benchmarks.speed.timing import heading, row
 from playground.common.values import with_value
 from tests.browser.workbench import Workbench
-from tests.support.browser import LAPTOP
+from tests.support.browser import CHROMIUM, LAPTOP
 from tests.support.stack import Stack
 
 # From the last bytes of an answer, to just after the frame that first shows a change in the element.
@@ -40,7 +39,7 @@ window.watch = (id) => {
 def paints(stack: Stack, subjects: list[KubeObject], runs: int) -> None:
     heading("Answer to paint", "chart", "findings and diff", "all manifests")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
         for subject in subjects:
             page = browser.new_page(base_url=stack.url, viewport=LAPTOP, permissions=["clipboard-write"])
             page.add_init_script(STOPWATCH)

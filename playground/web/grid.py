@@ -33,11 +33,15 @@ def empty() -> Grid:
 
 def cells(grid: Grid, request: CheckRequest, services: Services) -> Iterator[Cell]:
     """One Kubernetes version at a time, so that each API server is started once and the grid holds only one."""
+    without_chart: dict[DeployerName, Report] = {}  # no other version would change these, so none is started
     for kube_version in grid.kube_versions:
         for deployer in grid.deployers:
             # Each deployer brings its own Helm.
             here = replace(request, deployer=deployer, kube_version=kube_version, helm_version=None)
-            yield _cell(deployer, kube_version, error_boundary.check(here, services))
+            report = without_chart.get(deployer) or error_boundary.check(here, services)
+            if not any(each.setup.digest for each in report.releases or [report]):
+                without_chart[deployer] = report
+            yield _cell(deployer, kube_version, report)
 
 
 def _cell(deployer: DeployerName, kube_version: str, report: Report) -> Cell:

@@ -10,7 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 LAPTOP, PHONE = {"width": 1400, "height": 900}, {"width": 390, "height": 844}
 SMALL_PHONE = {"width": 320, "height": 640}
-PATIENCE_MS = 90_000  # a check may wait behind the grid that the test before it left running
+PATIENCE_MS = 60_000
+CHROMIUM = shutil.which("chromium-headless-shell") or shutil.which("chromium")  # or else Playwright's own
 
 
 def assert_accessible(page):
@@ -29,7 +30,7 @@ def browser():
     """Not for the session: while Playwright runs, so does an event loop, and Django's ORM refuses to work in one."""
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture
