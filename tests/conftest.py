@@ -14,4 +14,4 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_finish():
-    caches.spare_the_collector()  # as every process that checks does
+    caches.spare_the_collector(is_brief=True)  # as every process that checks does

@@ -111,6 +111,6 @@ class Local:
 
 def client_of(folder: Path, started: float) -> Local:
     """A client of the supervisor that runs on the folder."""
-    caches.spare_the_collector()
+    caches.spare_the_collector(is_brief=True)
     charts = Charts(DiskStore(data_dir() / "charts"), Access.from_environment(own_machine=True), not_before=started)
     return Local(Services(charts, Clusters(folder)), folder)

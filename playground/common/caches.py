@@ -1,5 +1,6 @@
 """In-process caches. They hold what was made from pastes, so every entry expires, even in an idle process."""
 
+import atexit
 import functools
 import gc
 import hashlib
@@ -89,13 +90,15 @@ def count_check() -> None:
         gc.collect()
 
 
-def spare_the_collector() -> None:
+def spare_the_collector(is_brief: bool = False) -> None:
     """By default it walks every module and cached document again and again while a large one is parsed.
 
-    It then hardly ever reaches old objects, so whatever drops entries runs it: a parsed paste has cycles.
+    It then hardly ever reaches old objects, so whatever drops entries runs it: a parsed paste has cycles. A process
+    that ends with its command trades more memory for time, and looks at young objects alone.
     """
     gc.freeze()
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(50_000, 1000 if is_brief else 20, 100)
+    atexit.register(gc.freeze)  # or the exit would walk every cached document once more
 
 
 def clear_all() -> None:
