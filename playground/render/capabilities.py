@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from playground.charts.chart import Chart
 from playground.render.templates.parser import rewritten, tokens
 
 # Helm renders the deepest path first.
@@ -22,11 +21,11 @@ OVERRIDE = """\
 """
 
 
-def with_exact_apis(chart: Chart, count: int) -> Mapping[str, bytes]:
+def with_exact_apis(original: Mapping[str, bytes], count: int) -> Mapping[str, bytes]:
     """`count` is how many APIs Helm is given; with none, or a chart that never asks, the files are unchanged."""
-    if not count or not any(b"APIVersions" in content for content in chart.files.values()):
-        return chart.files
-    files = dict(chart.files)
+    if not count or not any(b"APIVersions" in content for content in original.values()):
+        return original
+    files = dict(original)
     for name, content in files.items():
         if "templates/" in name and b".KubeVersion" in content:
             files[name] = _printing_version(name, content)

@@ -1,6 +1,7 @@
 """One run of unmodified Helm."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,9 +13,11 @@ from playground.common.errors import BadRequest
 from playground.manifests import document
 from playground.manifests.document import Document
 from playground.manifests.objects import Objects, name_objects
-from playground.render import lookups, prefetch, process_pool, remote_schemas
+from playground.render import long_specs, lookups, prefetch, process_pool, remote_schemas
 from playground.render.capabilities import with_exact_apis
+from playground.render.long_specs import LongSpec
 from playground.tools import programs
+from playground.tools.sandbox import Finished
 
 SOURCE = "\n---\n# Source: "
 ERROR = re.compile(r"^Error: (.*?)(?=^helm\.go:\d+: |\Z)", re.MULTILINE | re.DOTALL)
@@ -91,22 +94,33 @@ def start_render(chart: Chart, target: Target, values: HelmValues) -> None:
 
 def _run(chart: Chart, target: Target, values: HelmValues) -> tuple[str, str]:
     """The output and the error."""
-    documents = values.documents + ("",) * (FEWEST_FILES - len(values.documents))
-    files = {f"values-{number}.yaml": text.encode() for number, text in enumerate(documents, 1)}
-    arguments = _arguments(target, list(files), values.flags)
-    exact = len(target.api_versions) if target.exact_apis else 0
-    archive = _archives.get((chart.digest, exact, target.findable), lambda: _archive(chart, exact, target.findable))
-    job = process_pool.take(process_pool.Command(programs.helm(target.helm_version), arguments))
-    done = job.finish({process_pool.CHART_FILE: archive, **files, **remote_schemas.beside(chart)})
+    if specs := long_specs.known(chart, target.helm_version):
+        short = _template(chart, target, values, specs)
+        if short.status == 0 and (output := long_specs.restored(short.stdout, specs)) is not None:
+            limits.OUTPUT_BYTES.enforce(len(output.encode()))
+            return output, ""
+    done = _template(chart, target, values)
     if done.status == 0:
+        long_specs.remember(chart, target.helm_version, done.stdout)
         return done.stdout, ""
     error = ERROR.search(done.stderr)
     message = error[1].strip() if error else done.stderr.strip()[-2000:]
     return done.stdout, lookups.as_written(message, chart) if target.findable else message
 
 
-def _archive(chart: Chart, exact_apis: int, findable: lookups.Findable | None) -> bytes:
-    files = lookups.with_lookups(with_exact_apis(chart, exact_apis), findable)
+def _template(chart: Chart, target: Target, values: HelmValues, left_out: Sequence[LongSpec] = ()) -> Finished:
+    documents = values.documents + ("",) * (FEWEST_FILES - len(values.documents))
+    files = {f"values-{number}.yaml": text.encode() for number, text in enumerate(documents, 1)}
+    arguments = _arguments(target, list(files), values.flags)
+    exact = len(target.api_versions) if target.exact_apis else 0
+    key = chart.digest, exact, target.findable, *(spec.digest for spec in left_out)
+    archive = _archives.get(key, lambda: _archive(chart, exact, target.findable, left_out))
+    job = process_pool.take(process_pool.Command(programs.helm(target.helm_version), arguments))
+    return job.finish({process_pool.CHART_FILE: archive, **files, **remote_schemas.beside(chart)})
+
+
+def _archive(chart: Chart, exact_apis: int, findable: lookups.Findable | None, left_out: Sequence[LongSpec]) -> bytes:
+    files = lookups.with_lookups(with_exact_apis(long_specs.shortened(chart.files, left_out), exact_apis), findable)
     beside = remote_schemas.beside(chart)
     return pack({name: content for name, content in files.items() if name not in beside}, compress=False)
 
