@@ -186,12 +186,16 @@ class Evaluation:
         return (*self.crds, *(each.obj.document for each in self.contents.definitions.values()), *templated)
 
     @cached_property
+    def values_with_defaults(self) -> Tree:
+        """As we merge them, with no render. Helm's own result is the renderer's `merged`."""
+        return merged(default_values(self.chart), self.release.values)
+
+    @cached_property
     def crds(self) -> tuple[Document, ...]:
         """Those in crds/ folders, which are installed before anything is rendered."""
         if not self.release.deployer.install_crds:
             return ()
-        values = merged(default_values(self.chart), self.release.values)
-        enabled = tuple(scope for scope in scopes(self.chart) if scope.enabled(values))
+        enabled = tuple(scope for scope in scopes(self.chart) if scope.enabled(self.values_with_defaults))
         texts = _crds.get((self.chart.digest, enabled), lambda: _read_crds(self.chart, enabled))
         return tuple(Document.of(source, text) for source, text in texts)
 

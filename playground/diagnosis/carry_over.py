@@ -30,8 +30,10 @@ def known_effects(
     explained = {"true", "false", *(longest_line(each.value) for each in new)}
     for path in kept.keys() & idle:
         name = next(step for step in reversed(path) if isinstance(step, str))
-        is_shown = any(shows(added, text) for text in {name, longest_line(kept[path].value)} - explained)
         is_unknown = after.renderer.outline.known_start(path) != path
+        # A key that the chart does not know is passed on under its own name; its value alone is a coincidence.
+        signs = {name} if is_unknown and name == path[-1] else {name, longest_line(kept[path].value)}
+        is_shown = any(shows(added, text) for text in signs - explained)
         if not is_shown and (is_unknown or stays_off(path)):
             known[path] = False
 

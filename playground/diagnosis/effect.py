@@ -4,30 +4,29 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from weakref import WeakKeyDictionary
 
 from playground.common.caches import Cache
-from playground.common.values import KeyPath, Tree, is_within, merged, value_at, without
+from playground.common.values import KeyPath, Tree, is_within, value_at, without
 from playground.diagnosis.bisect import passing
 from playground.diagnosis.carry_over import known_effects
 from playground.diagnosis.key_homes import SWITCHES
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
-from playground.manifests.objects import decoded
+from playground.manifests.objects import WORD, decoded
 from playground.render.defaults import default_values
 from playground.render.printing import go_text, longest_line, shows
 from playground.render.renderer import Renderer
 from playground.render.sourcemap.instrument import instrumented_chart
 from playground.render.sourcemap.provenance import arrived, probes_for
-from playground.render.sourcemap.trace import Piece
-from playground.render.subcharts import Scope, scopes
+from playground.render.sourcemap.trace import Trace
+from playground.render.subcharts import scopes
 from playground.render.templates.outline import Outline
-from playground.render.templates.reads import Use, covers, names_exactly
+from playground.render.templates.reads import Use, names_exactly
 from playground.render.variants import at_another_time, uses_chance
 
 OFF_SWITCHES = ("disabled", "disable")
-WORD, NAME = re.compile(r"[^\W_]+"), re.compile(r"[\w./-]+")
+NAME = re.compile(r"[\w./-]+")
 _chart_words: Cache[set[str]] = Cache(12)
 _idle: WeakKeyDictionary[Evaluation, list[Setting]] = WeakKeyDictionary()
 
@@ -61,9 +60,8 @@ def _proved_idle(evaluation: Evaluation, suspects: list[Setting]) -> list[Settin
     if any(isinstance(each.value, bool) and _is_switch(renderer.outline, each) for each in suspects):  # never probed
         renderer.start_variants(instrumented_chart)
     suspects = _unprinted(renderer, suspects)
-    if suspects and renderer.trace:
-        ran = _actions_that_ran(evaluation)
-        suspects = [setting for setting in suspects if not _seen_to_act(setting, ran)]
+    if suspects and (trace := renderer.trace):
+        suspects = [setting for setting in suspects if not _seen_to_act(setting, trace)]
 
     def removed(group: Sequence[Setting]) -> Tree:
         return without(renderer.values, [each.path for each in group])
@@ -89,7 +87,7 @@ def _proved_idle(evaluation: Evaluation, suspects: list[Setting]) -> list[Settin
 
 def closed_switches(evaluation: Evaluation, path: KeyPath) -> list[KeyPath]:
     """The `enabled` keys and subchart conditions above the path that are false, outermost first."""
-    values = merged(default_values(evaluation.chart), evaluation.release.values)
+    values = evaluation.values_with_defaults
     above = [scope for scope in scopes(evaluation.chart) if is_within(path, scope.prefix) and not scope.enabled(values)]
     switches: list[KeyPath] = [switch for scope in above[:1] for switch in scope.switches]
     named = [(*path[:length], name) for length in range(len(path)) for name in SWITCHES]
@@ -140,7 +138,7 @@ def _not_in_output(evaluation: Evaluation, settings: list[Setting]) -> Iterator[
     if not settings:
         return
     release, output = evaluation.release, evaluation.objects.readable_text
-    printed = set(WORD.findall(output))
+    printed = evaluation.objects.readable_words
     charts = _chart_words.get(evaluation.chart.digest, lambda: _own_words(evaluation.renderer.outline))
     holders = [[release.name], [release.namespace], *map(_texts, release.settings)]
     counts = Counter(word for texts in holders for word in _words_and_names(texts))
@@ -173,7 +171,8 @@ def _reached_by_probe(renderer: Renderer, settings: list[Setting]) -> Iterator[K
     )
     render = renderer.probe(renderer.changed(probes))
     if render.has_output:
-        yield from arrived(decoded(render.output), probes)
+        unchanged = set(renderer.actual.files)
+        yield from arrived(decoded("\n".join(each[1] for each in render.files if each not in unchanged)), probes)
     elif len(quoted := arrived(render.error, probes)) == 1:  # several would be a map that is quoted whole
         yield from quoted
         yield from _reached_by_probe(renderer, [each for each in settings if each.path not in quoted])
@@ -212,32 +211,16 @@ def _read_unseen(outline: Outline, path: KeyPath) -> bool:
     return any(uses_chance(use.token) and "keys" not in use.token.words for use in outline.with_callees(readers))
 
 
-def _actions_that_ran(evaluation: Evaluation) -> dict[KeyPath, list[tuple[Piece, bool]]]:
-    """By pattern: each piece that names it, and whether it was a condition whose block was entered."""
-    trace = evaluation.renderer.trace
-    assert trace
-
-    @cache
-    def patterns_of(scope: Scope, action: Use, has_printed: bool) -> set[KeyPath]:
-        uses = trace.outline.with_callees([action]) if has_printed else [action]
-        return {scope.from_top(pattern) for use in uses for pattern in use.reads if pattern}
-
-    ran: dict[KeyPath, list[tuple[Piece, bool]]] = {}
-    for scope, piece in trace.executed:
-        for pattern in patterns_of(scope, piece.use, bool(piece.text)) if piece.use.names or piece.text else ():
-            ran.setdefault(pattern, []).append((piece, piece.use in trace.entered))
-    return ran
-
-
-def _seen_to_act(setting: Setting, ran: dict[KeyPath, list[tuple[Piece, bool]]]) -> bool:
+def _seen_to_act(setting: Setting, trace: Trace) -> bool:
+    """An action that names it, or a call that leads to one, has printed it or entered the block that it switches."""
     name, text = _texts(setting)
-    for pattern, pieces in ran.items():
-        if not covers(pattern, setting.path):
-            continue
-        exact = names_exactly(pattern, setting.path)
-        for piece, entered in pieces:
-            if exact and setting.value is True and entered:
-                return True
-            if shows(piece.text, text) and (exact or name.isdecimal() or shows(piece.text, name)):
-                return True
+    for pattern in trace.outline.patterns_over(setting.path):
+        exact, readers = names_exactly(pattern, setting.path), trace.outline.readers[pattern]
+        for scope in {scope for scope, _ in readers}:
+            own = {use for each, use in readers if each is scope}
+            for piece in trace.pieces_of(scope, set(trace.outline.with_callers(own))):
+                if exact and setting.value is True and (piece.text or piece.use in own) and piece.use in trace.entered:
+                    return True
+                if shows(piece.text, text) and (exact or name.isdecimal() or shows(piece.text, name)):
+                    return True
     return False

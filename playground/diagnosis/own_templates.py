@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from playground.common.names import SAME_WORD, likeness
-from playground.common.values import MISSING, KeyPath, is_within, merged, value_at
+from playground.common.values import MISSING, KeyPath, is_within, value_at
 from playground.evaluate import Evaluation
 from playground.inputs.release import Rename
-from playground.render.defaults import default_values
 from playground.render.templates import reads
 
 
@@ -15,7 +14,7 @@ def to_missing_reads(evaluation: Evaluation) -> Iterator[Rename]:
     texts = (each.value for each in release.settings if isinstance(each.value, str) and ".Values." in each.value)
     uses = (use for text in texts for use in reads.template("", text.encode(errors="replace")).uses)
     wanted = sorted({pattern for use in uses for pattern in use.reads if reads.ANY not in pattern})
-    values = merged(default_values(evaluation.chart), release.values) if wanted else {}
+    values = evaluation.values_with_defaults if wanted else {}
     for read in (each for each in wanted if value_at(values, each) is MISSING):
         depth = next(length for length in range(1, len(read) + 1) if value_at(values, read[:length]) is MISSING)
         target, rest = read[:depth], read[depth:]

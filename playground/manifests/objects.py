@@ -7,12 +7,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from playground.common import limits
+from playground.common.caches import Cache
 from playground.common.text import place_at, place_of_line
 from playground.manifests.document import Document
 from playground.report import RENDERED_PREFIX, Place
 from playground.request import File
 
 BASE64 = re.compile(r"""(?<=: )["']?((?:[A-Za-z0-9+/]{4})*[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]{2})["']?\s*$""", re.MULTILINE)
+WORD = re.compile(r"[^\W_]+")
+_words: Cache[frozenset[str]] = Cache(16 * limits.MIB, weigh=lambda words: sum(map(len, words)) + 100 * len(words))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +38,16 @@ class Objects:
 
     @cached_property
     def readable_text(self) -> str:
+        return "\n".join(map(readable, self._showing_values))
+
+    @cached_property
+    def readable_words(self) -> set[str]:
+        return set().union(*map(_words_in, self._showing_values))
+
+    @property
+    def _showing_values(self) -> list[Document]:
         """All the output in which a value could show. CRDs are mostly prose, in which any word does."""
-        return "\n".join(readable(each) for each in self.by_name.values() if each.kind != "CustomResourceDefinition")
+        return [each for each in self.by_name.values() if each.kind != "CustomResourceDefinition"]
 
     def _file(self, document: Document) -> File:
         return File(RENDERED_PREFIX + self.name_of(document), document.text)
@@ -64,6 +76,10 @@ def decoded(text: str) -> str:
     """The text, followed by the plain form of each base64 value in it."""
     plain = (base64.b64decode(match + "==").decode(errors="replace") for match in BASE64.findall(text))
     return "\n".join([text, *plain])
+
+
+def _words_in(document: Document) -> frozenset[str]:
+    return _words.get(document.digest, lambda: frozenset(WORD.findall(readable(document))))
 
 
 def _plain_name(document: Document) -> str:

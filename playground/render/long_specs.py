@@ -75,7 +75,8 @@ def _specs_of(chart: Chart) -> list[LongSpec]:
 
 
 def _specs_in(name: str, content: bytes) -> Iterator[LongSpec]:
-    if KEY.encode() not in content or content != content.decode(errors="replace").encode():
+    may_have_one = any(len(each.partition(KEY.encode())[2]) > SHORTEST_SHARED_SPEC for each in content.split(b"{{"))
+    if not may_have_one or content != content.decode(errors="replace").encode():
         return
     uses = reads.template(name, content).uses
     last = max((use.token.start for use in uses if use.token.kind != "end" and use.token.body.strip()), default=0)

@@ -2,9 +2,10 @@
 
 import base64
 import bisect
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from playground.common.text import place_of_line
 from playground.manifests.align import likest, matching_line
@@ -73,8 +74,25 @@ class TracedFile:
             position += len(part)
         return found
 
+    @cached_property
+    def by_use(self) -> dict[Use, list[Piece]]:
+        found: dict[Use, list[Piece]] = {}
+        for piece in self.pieces:
+            found.setdefault(piece.use, []).append(piece)
+        return found
+
+    @cached_property
+    def entered(self) -> set[Use]:
+        """The guards whose block ran."""
+        inside = {use.guards: use for use in self.by_use if use.token.kind != "else"}.values()
+        return {guard for use in inside for guard in use.branches} | {u for u in self.by_use if u.token.kind == "else"}
+
     def between(self, start: int, end: int) -> list[Piece]:
         return self.pieces[max(bisect.bisect_right(self._starts, start) - 1, 0) : bisect.bisect_left(self._starts, end)]
+
+
+# Each template's last trace, with its encoded text: an edit changes few of them.
+_last_files: WeakKeyDictionary[Outline, dict[str, tuple[str, TracedFile]]] = WeakKeyDictionary()
 
 
 class Trace:
@@ -89,8 +107,11 @@ class Trace:
 
     def file(self, source: str) -> TracedFile:
         if source not in self._files:
-            marked = base64.b64decode(self._encoded.get(source, "")).decode(errors="replace")
-            self._files[source] = TracedFile(marked, self._uses)
+            encoded, last = self._encoded.get(source, ""), _last_files.setdefault(self.outline, {})
+            if not (known := last.get(source)) or known[0] != encoded:
+                marked = base64.b64decode(encoded).decode(errors="replace")
+                known = last[source] = encoded, TracedFile(marked, self._uses)
+            self._files[source] = known[1]
         return self._files[source]
 
     @property
@@ -111,13 +132,25 @@ class Trace:
     @cached_property
     def ran(self) -> set[Use]:
         """Text too. What an `include` gives to a function is not traced, and is not among these."""
-        return {piece.use for source in self._encoded for piece in self.file(source).pieces}
+        return set().union(*(self.file(source).by_use for source in self._encoded))
 
     @cached_property
     def entered(self) -> set[Use]:
         """The guards whose block ran."""
-        branches = {guard for use in self.ran if use.token.kind != "else" for guard in use.branches}
-        return branches | {use for use in self.ran if use.token.kind == "else"}
+        return set().union(*(self.file(source).entered for source in self._encoded))
+
+    def pieces_of(self, scope: Scope, uses: Set[Use]) -> Iterator[Piece]:
+        """What these printed in the templates of one chart or subchart."""
+        for by_use in (self.file(source).by_use for source in self._sources.get(scope, ())):
+            for use in by_use.keys() & uses:
+                yield from by_use[use]
+
+    @cached_property
+    def _sources(self) -> dict[Scope, list[str]]:
+        found: dict[Scope, list[str]] = {}
+        for source in self._encoded:
+            found.setdefault(scope_of(self.outline.chart, source), []).append(source)
+        return found
 
     def blocker(self, use: Use) -> Use | None:
         """The condition that was evaluated, and kept this action from running."""

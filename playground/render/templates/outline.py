@@ -67,14 +67,18 @@ class Outline:
             self._lookups[file] = [use for use in self.with_callees(own) if "lookup" in use.token.words]
         return self._lookups[file]
 
-    def guards_of(self, uses: Iterable[Use]) -> list[Use]:
-        """The conditions around these, and around the calls that lead to them."""
+    def with_callers(self, uses: Iterable[Use]) -> list[Use]:
+        """These, and every call that may lead to them."""
         reached, seen = list(uses), set()
         for use in reached:
             if use.define and use.define not in seen:
                 seen.add(use.define)
                 reached += self.callers.get(use.define, ())
-        return list(dict.fromkeys(guard for use in reached for guard in reversed(use.guards)))
+        return reached
+
+    def guards_of(self, uses: Iterable[Use]) -> list[Use]:
+        """The conditions around these, and around the calls that lead to them."""
+        return list(dict.fromkeys(guard for use in self.with_callers(uses) for guard in reversed(use.guards)))
 
     @cached_property
     def readers(self) -> dict[KeyPath, list[tuple[Scope, Use]]]:

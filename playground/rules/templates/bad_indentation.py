@@ -16,7 +16,7 @@ from playground.evaluate import Evaluation
 from playground.render.sourcemap.provenance import Line
 from playground.render.subcharts import file_of
 from playground.render.templates.blocks import indent_call
-from playground.render.templates.reads import ANY, Use, covers
+from playground.render.templates.reads import ANY, Use
 
 GAP = re.compile(r"""[^\s:] {2,}(?:- |[\w"'./-]+:\s)""")  # then an item or a key
 
@@ -59,10 +59,9 @@ def _joined(evaluation: Evaluation) -> Iterator[Fault]:
     renderer = evaluation.renderer
     suspects = {
         use
-        for pattern, readers in renderer.outline.readers.items()
-        for _, use in readers
+        for pattern in {each for setting in evaluation.choices for each in renderer.outline.patterns_over(setting.path)}
+        for _, use in renderer.outline.readers[pattern]
         if use.token.trims_left and "indent" in use.token.words and use.token.prints
-        if pattern and any(covers(pattern, each.path) for each in evaluation.choices)
     }
     joined: dict[Use, list[Line]] = {}
     files = {use.token.file if use.define is None else ANY for use in suspects}

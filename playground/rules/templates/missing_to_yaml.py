@@ -97,11 +97,12 @@ def _printed_by_go(evaluation: Evaluation) -> dict[KeyPath, str]:
     values, output = evaluation.release.values, evaluation.render.output
     parents = {each.path[:length]: None for each in evaluation.release.settings for length in range(1, len(each.path))}
     found: dict[KeyPath, str] = {}
+    has_map = "map[" in output
     for path in parents:
         value = value_at(values, path)
         if _is_ambiguous(value) or any(path[:length] in found for length in range(len(path))):
             continue
-        if isinstance(value, list) or "map[" in output:
+        if isinstance(value, list) or has_map:
             whole = value if isinstance(value, list) else value_at(evaluation.renderer.merged, path)
             if (printed := go_text(whole)) in output and isinstance(whole, dict | list):
                 found[path] = printed

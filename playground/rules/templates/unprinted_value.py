@@ -57,10 +57,12 @@ def _printed_instead(evaluation: Evaluation, path: KeyPath) -> Iterator[tuple[Pl
     renderer = evaluation.renderer
     outline = renderer.outline
     is_tested = path in outline.only_tested
-    if path not in outline.readers or not (is_tested or f".{path[-1]}\n" in evaluation.render.output):
+    guards = {use: scope for scope, use in outline.readers.get(path, ())}
+    templates = [outline.templates[file] for file in dict.fromkeys(guard.token.file for guard in guards)]
+    line_ends = f".{path[-1]}\n", f".{path[-1]}\r\n"
+    if not (is_tested or any(end in each.text for each in templates for end in line_ends)):
         return
-    guards = {use: scope for scope, use in outline.readers[path]}
-    for use in (use for file in dict.fromkeys(g.token.file for g in guards) for use in outline.templates[file].uses):
+    for use in (use for each in templates for use in each.uses):
         scope = next((guards[guard] for guard in use.guards if guard in guards), None)
         if scope and (expression := expression_for(scope, path, "")):
             as_text = list(_as_text(evaluation, use, expression))
