@@ -11,7 +11,7 @@ from playground.tools.programs import Program
 from playground.tools.sandbox import Job
 
 CHART_FILE = "chart.tgz"
-POOL_SIZE, PROCESSES_PER_COMMAND, IDLE_SECONDS = 4, 2, 600
+POOL_SIZE, PROCESSES_PER_COMMAND, IDLE_SECONDS, PAUSE_SECONDS = 4, 2, 600, 0.08
 # Helm lives for a fraction of a second: collecting less often saves up to a quarter of that on big charts.
 HELM_ENVIRONMENT = {"GOGC": "400", "GOMEMLIMIT": "700MiB"}
 
@@ -31,9 +31,10 @@ class ProcessPool:
         self._starter = ThreadPoolExecutor(1, thread_name_prefix="helm-starter")
         self._waiting: list[tuple[Command, Future[Job]]] = []
         self._recent: deque[int] = deque(maxlen=16)
+        self._last: Command | None = None
         self._lock = threading.Lock()
         self._used = threading.Event()
-        threading.Thread(target=self._retire_when_idle, name="helm-retirer", daemon=True).start()
+        threading.Thread(target=self._tend, name="helm-pool", daemon=True).start()
 
     def take(self, command: Command) -> Job:
         """Each job serves one render."""
@@ -41,11 +42,10 @@ class ProcessPool:
             mine = [entry for entry in self._waiting if entry[0] == command]
             if mine:
                 self._waiting.remove(mine[0])
-            # A command seen once, such as a new --set value, may never come again.
-            for _ in range(min(self._recent.count(hash(command)), PROCESSES_PER_COMMAND) - len(mine[1:])):
-                self._waiting.append((command, self._starter.submit(command.start)))
             self._recent.append(hash(command))
-            self._keep(POOL_SIZE)
+            self._last = command
+            if not mine[1:]:
+                self._refill(command)
         self._used.set()
         if mine and not mine[0][1].exception():
             if (job := mine[0][1].result()).alive:
@@ -53,16 +53,29 @@ class ProcessPool:
             job.discard()
         return command.start()
 
+    def _refill(self, command: Command) -> None:
+        # A command seen once, such as a new --set value, may never come again.
+        wanted = min(self._recent.count(hash(command)) - 1, PROCESSES_PER_COMMAND)
+        for _ in range(wanted - sum(each == command for each, _ in self._waiting)):
+            self._waiting.append((command, self._starter.submit(command.start)))
+        self._keep(POOL_SIZE)
+
     def _keep(self, count: int) -> None:
         while len(self._waiting) > count:
             self._starter.submit(lambda started: started.result().discard(), self._waiting.pop(0)[1])
 
-    def _retire_when_idle(self) -> None:
+    def _tend(self) -> None:
+        """While one process is left, the next starts only in a pause: it would slow a short render by a tenth."""
         while True:
-            if not self._used.wait(IDLE_SECONDS):
-                with self._lock:
-                    self._keep(0)
+            is_idle = not self._used.wait(IDLE_SECONDS)
             self._used.clear()
+            if not self._used.wait(PAUSE_SECONDS):
+                with self._lock:
+                    if is_idle:
+                        self._keep(0)
+                    elif self._last:
+                        self._refill(self._last)
+                    self._last = None
 
 
 def take(command: Command) -> Job:
