@@ -29,6 +29,16 @@ def words(name: str) -> list[str]:
     return [word.lower() for word in WORD.findall(name)]
 
 
+def stems(name: str) -> set[str]:
+    """Its words, each in the singular."""
+    return {word.removesuffix("s") for word in words(name)}
+
+
+def is_initials(short: str, long: str) -> bool:
+    """As `pdb` is for `podDisruptionBudget`."""
+    return len(short) > 2 and squashed(short) == "".join(word[0] for word in words(long))
+
+
 def squashed(name: str) -> str:
     """Without letter case or separators."""
     return SEPARATOR.sub("", name).lower()
@@ -79,21 +89,16 @@ def are_opposites(one: str, other: str) -> bool:
 def _spelling_likeness(written: str, known: str) -> float:
     if written == known:
         return 1
-    own, other = words(written), words(known)
-    one, two = "".join(own), "".join(other)
+    one, two = "".join(words(written)), "".join(words(known))
     if not one or not two:
         return 0
     slips = OSA.distance(one, two)
     if slips <= (len(two) > 2) + (len(two) > 6) + (len(two) > 14):
         return 0.98 - 0.06 * slips
-    stems, known_stems = ({word.removesuffix("s") for word in each} for each in (own, other))
-    if stems <= known_stems or known_stems <= stems:
-        return 0.82 - 0.05 * len(stems ^ known_stems)
-    if (
-        len(one) > 2
-        and len(two) > 2
-        and any(short == "".join(word[0] for word in long) for short, long in ((one, other), (two, own)))
-    ):
+    own, other = stems(written), stems(known)
+    if own <= other or other <= own:
+        return 0.82 - 0.05 * len(own ^ other)
+    if is_initials(one, known) or is_initials(two, written):
         return 0.85
     return 0.72 if min(len(one), len(two)) > 3 and (two.startswith(one) or one.startswith(two)) else 0
 

@@ -116,3 +116,11 @@ def without(tree: Tree, paths: Collection[KeyPath]) -> Tree:
     parents = {path[:length] for path in paths for length in range(len(path))}
     result = pruned(tree, ())
     return result if isinstance(result, dict) else {}
+
+
+def differing_steps(old: KeyPath, new: KeyPath) -> tuple[KeyPath, KeyPath]:
+    """The two paths without the start and the end that they share."""
+    while old and new and old[0] == new[0]:
+        old, new = old[1:], new[1:]
+    end = common_ending(old, new)
+    return old[: len(old) - end], new[: len(new) - end]

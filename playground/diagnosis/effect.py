@@ -10,7 +10,7 @@ from playground.common.caches import Cache
 from playground.common.values import KeyPath, Tree, is_within, value_at, without
 from playground.diagnosis.bisect import passing
 from playground.diagnosis.carry_over import known_effects
-from playground.diagnosis.key_homes import SWITCHES
+from playground.diagnosis.key_meanings import SWITCHES
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
 from playground.manifests.objects import WORD, decoded

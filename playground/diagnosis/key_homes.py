@@ -8,16 +8,18 @@ from typing import Any
 
 from rapidfuzz.distance import LCSseq
 
-from playground.common.names import LEAST_LIKENESS, SAME_WORD, likeness, names_other_thing, words
+from playground.common.names import LEAST_LIKENESS, SAME_WORD, likeness, names_other_thing, stems, words
 from playground.common.values import (
     MISSING,
     KeyPath,
     Tree,
+    dotted,
     is_within,
     leaves,
     value_at,
 )
 from playground.common.yamltree import typed
+from playground.diagnosis.key_meanings import SWITCHES, WHOLE_CHART
 from playground.diagnosis.manuals import documented_start
 from playground.diagnosis.written_keys import key_above
 from playground.evaluate import Evaluation
@@ -28,8 +30,6 @@ from playground.render.templates.reads import ANY, covers
 
 MOST_NAMESAKES = 2
 BEGUN_SECTION, ADJACENT_SECTION = 0.04, 0.03  # added to a score
-SWITCHES = ("enabled", "create", "install", "deploy", "enable")
-COMMON_WORDS = ("name", "type", "key", "value", "path", "port", "url", "id", "mode", "policy", "secret", "host")
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class _Home:
     target: KeyPath
     score: float
     is_arbitrary: bool  # one of many namesakes, in a section that has nothing to do with the key's
+    is_free: bool
 
     def rank(self) -> tuple[float, str, bool]:
         return round(self.score, 3), str(self.target[-1]), self.is_arbitrary
@@ -45,18 +46,26 @@ class _Home:
 def scored_homes(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[tuple[KeyPath, float]]:
     """A section that the user has begun puts its key first, but does not rule out a namesake that is as near."""
     values, homes = evaluation.release.values, list(_homes(evaluation, path, least))
+    above = key_above(values, path)
+    # A key that the user has also written where it belongs is left over, and not meant for the next best section.
+    bar = max((home.score for home in homes if not home.is_free), default=0)
+    homes = [home for home in homes if home.is_free and (home.score > bar or _is_beside(home.target, path, above))]
     for _, group in groupby(sorted(homes, key=_Home.rank), _Home.rank):
         alike = sorted(group, key=lambda home: -_sections_begun(values, path, home.target))
         bonus = BEGUN_SECTION * _sections_begun(values, path, alike[0].target)
         if alike[0].is_arbitrary and not bonus:
             continue
-        above = key_above(values, path)
         # Lines that lack their indentation are just below their section. At the top, they may be meant for all.
         adjacent = [home for home in alike if above and is_within(home.target[:-1], above)]
-        shared = [home for home in alike if len(path) == 1 and home.target[0] == "global"]
+        shared = [home for home in alike if len(path) == 1 and home.target[0] in WHOLE_CHART]
         for home in alike:
             is_ahead = bool(adjacent) and home in (*adjacent, *shared)
             yield home.target, home.score + bonus + ADJACENT_SECTION * is_ahead
+
+
+def _is_beside(target: KeyPath, path: KeyPath, above: KeyPath | None) -> bool:
+    """In the key's own section, one of its parents, or the section that ends just above it."""
+    return is_within(path, target[:-1]) or bool(above and is_within(target[:-1], above))
 
 
 def _homes(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[_Home]:
@@ -78,7 +87,7 @@ def _homes(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[_Hom
             continue
         default = value_at(default_values(evaluation.chart), target)
         inner = [(*target, *rest) for rest, _ in leaves(value)] or [target]
-        if any(is_taken(evaluation, each, path) for each in inner) or not same_sort(value, default):
+        if not same_sort(value, default):
             continue
         if isinstance(value, bool) and isinstance(default, str) and not _is_switch_as_text(default, path, target):
             continue
@@ -95,20 +104,21 @@ def _homes(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[_Hom
         score = spelling + 0.5 * fit - 0.1 * steps_apart - 0.25 * unrelated
         most_steps = 0 if isinstance(value, bool) else 1  # elsewhere, a switch with a word more is another switch
         if score >= 0.95 and (spelling >= SAME_WORD or steps_apart <= most_steps):
-            yield _Home(target, score, unrelated and namesakes[key[-1]] > MOST_NAMESAKES)
+            is_free = not any(is_taken(evaluation, each, path) for each in inner)
+            yield _Home(target, score, unrelated and namesakes[key[-1]] > MOST_NAMESAKES, is_free)
 
 
 def _means_otherwise(evaluation: Evaluation, path: KeyPath, target: KeyPath) -> bool:
     """For a key that has a word more or less. A map or a list shows by its content whether it fits; a text does not."""
     name, value = str(path[-1]), value_at(evaluation.release.values, path)
     if not isinstance(value, str | int | float):
-        return _keeps_only_common_word(name, target)
+        return False
     default = value_at(default_values(evaluation.chart), target)
     is_text_for_switch = isinstance(default, bool) and not isinstance(typed(str(value).lower() or "~"), bool)
     # `smtp.password` is not `adminPassword`.
     is_requalified = not is_within(target, path[:-1]) and _words_in(target[-1:]) - _words_in(path)
     is_other = is_text_for_switch or (is_requalified and _words_in(path[-2:-1]) - _words_in(target))
-    return bool(is_other) or names_other_thing(name, str(target[-1])) or _keeps_only_common_word(name, target)
+    return bool(is_other) or names_other_thing(name, str(target[-1]))
 
 
 def _is_switch_as_text(default: str, path: KeyPath, target: KeyPath) -> bool:
@@ -117,12 +127,7 @@ def _is_switch_as_text(default: str, path: KeyPath, target: KeyPath) -> bool:
 
 
 def _words_in(path: KeyPath) -> set[str]:
-    return {word.removesuffix("s") for step in path for word in words(str(step))}
-
-
-def _keeps_only_common_word(name: str, target: KeyPath) -> bool:
-    """`className` is not `name`, unless it goes into a section `class`."""
-    return target[-1] in COMMON_WORDS and not set(words(name)) <= {word for step in target for word in words(str(step))}
+    return stems(dotted(path))
 
 
 def _is_foreign(section: dict[str, Any], default: Any, spelling: float, steps_apart: float) -> bool:

@@ -15,7 +15,8 @@ from playground.common.values import (
     overlaps,
     value_at,
 )
-from playground.diagnosis.key_homes import SWITCHES, is_taken, may_be_entry_above, same_sort, scored_homes
+from playground.diagnosis.key_homes import is_taken, may_be_entry_above, same_sort, scored_homes
+from playground.diagnosis.key_meanings import IMAGE_SYNONYMS, SWITCHES, keeps_subject
 from playground.diagnosis.written_keys import unknown_keys
 from playground.evaluate import Evaluation
 from playground.inputs.release import Rename
@@ -23,7 +24,6 @@ from playground.render.defaults import default_values, documented_keys
 from playground.render.templates.outline import generalised
 
 MOST_SUGGESTIONS = 4
-IMAGE_SYNONYMS = (("repository", "name", "image"), ("tag", "version"))
 WRAPPERS = ("spec", "values")
 
 
@@ -45,6 +45,7 @@ def suggestions(evaluation: Evaluation, path: KeyPath) -> list[Suggestion]:
         *_in_other_number(evaluation, path),
         *_as_commented_out(evaluation, path),
     ]
+    found = [each for each in found if all(keeps_subject(evaluation, rename) for rename in each.renames)]
     ranked = sorted(found, key=lambda suggestion: -suggestion.score)
     best = {suggestion.renames: suggestion for suggestion in reversed(ranked)}
     return [suggestion for suggestion in ranked if best[suggestion.renames] is suggestion][:MOST_SUGGESTIONS]

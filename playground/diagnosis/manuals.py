@@ -89,6 +89,9 @@ def _after(old: KeyPath, sentence: str) -> list[KeyPath]:
     if old not in named:
         return []
     index = named.index(old)
+    olds, *rest = map(_in_code, re.split(MOVED, sentence, maxsplit=1))
+    if rest and len(olds) > 1 and old in olds:  # "a and b are now c and d"
+        return [rest[-1][olds.index(old)]] if len(rest[-1]) == len(olds) else []
     is_reversed = re.search(r"(?:instead of|in place of|replaces|renamed from|formerly|previously) \W*\w", sentence)
     return named[:index][-1:] if is_reversed else [each for each in named[index:] if each != old][:1]
 

@@ -50,7 +50,8 @@ def candidates(context: DiagnosisContext, found: list[Repeat]) -> Iterator[Candi
     if puts:
         value_edits: tuple[ValueEdit, ...] = (*(Put(path, value) for path, value in puts.items()), *removals)
         yield Candidate(f"Set {keys(list(puts))}, which the template reads already", value_edits)
-        yield Candidate(f"Delete the chart's {keys(list(puts))}", tuple(Put(path, None) for path in puts))
+        if all(context.written(path) is MISSING for path in puts):
+            yield Candidate(f"Delete the chart's {keys(list(puts))}", tuple(Put(path, None) for path in puts))
     else:
         yield Candidate(f"Remove {key(found[0].path)}, which the template writes already", removals)
     yield from _guards(context, found[0])

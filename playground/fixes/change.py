@@ -6,7 +6,7 @@ from functools import cached_property
 from types import NoneType
 
 from playground.common.names import SAME_WORD, likeness
-from playground.common.values import KeyPath, Missing, common_ending, same, value_at
+from playground.common.values import KeyPath, Missing, common_ending, differing_steps, same, value_at
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault
 from playground.evaluate import Evaluation
@@ -157,14 +157,6 @@ def text_of(setting: Setting) -> str:
     if isinstance(setting.value, str | int | float):
         return setting.written.lower() if setting.written.lower() in ("true", "false") else setting.written
     return repr(setting.value)
-
-
-def differing_steps(old: KeyPath, new: KeyPath) -> tuple[KeyPath, KeyPath]:
-    """The two paths without the start and the end that they share."""
-    while old and new and old[0] == new[0]:
-        old, new = old[1:], new[1:]
-    end = common_ending(old, new)
-    return old[: len(old) - end], new[: len(new) - end]
 
 
 def _matched(olds: list[Setting], news: list[Setting], key: Callable[[Setting], Hashable]) -> list[Pair]:

@@ -3,9 +3,9 @@
 from rapidfuzz.distance import Levenshtein
 
 from playground.common.names import likeness
-from playground.common.values import MISSING, KeyPath, same, up_to_list, value_at
+from playground.common.values import MISSING, KeyPath, differing_steps, same, up_to_list, value_at
 from playground.diagnosis.relocation import outer_namesake
-from playground.fixes.change import EMPTY, Change, Pair, differing_steps, text_of
+from playground.fixes.change import EMPTY, Change, Pair, text_of
 
 # Mending what is written is nearer than a patch to the chart, and that is nearer than deciding for the user.
 RETYPED, RESPELT, REWORDED, RESHAPED, EMPTY_DROPPED, LEVEL = 0.05, 0.15, 0.25, 0.3, 0.3, 0.4

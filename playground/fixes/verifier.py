@@ -2,18 +2,21 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from playground.common.values import overlaps
 from playground.diagnosis.context import DiagnosisContext
+from playground.diagnosis.counterfactual import differs_with, differs_without
 from playground.diagnosis.effect import closed_switches
 from playground.diagnosis.faults import Fault, Step, reached, refusals
-from playground.fixes.change import Change
+from playground.fixes.change import EMPTY, Change, Pair
 from playground.fixes.edits import edits_between
 from playground.fixes.postconditions import ON_OUTPUT, first_broken
+from playground.render.sourcemap.provenance import probes_for
 from playground.render.subcharts import file_of
 from playground.render.templates.outline import generalised
 from playground.render.templates.reads import Use
+from playground.render.variants import without_schemas
 from playground.report import CHART_PREFIX
 from playground.rules.registry import silent_faults
 
@@ -53,6 +56,8 @@ def verify(change: Change) -> Outcome:
 def _takes_effect(change: Change) -> bool:
     """A moved value is read in its new place, and was not put under a switch that is off."""
     moved = [pair for pair in change.mended if pair.is_moved]
+    if moved and change.after.render.error and not change.after.input_errors and not _would_be_read(change, moved):
+        return False
     idle = {symptom for fault in silent_faults(change.after) if fault.kind == "no-effect" for symptom in fault.symptoms}
     for pair in moved:
         closed = set(closed_switches(change.after, pair.new.path)) - set(closed_switches(change.before, pair.old.path))
@@ -61,6 +66,19 @@ def _takes_effect(change: Change) -> bool:
         ):
             return False
     return not moved or any(("no-effect", pair.new.path) not in idle for pair in moved)
+
+
+def _would_be_read(change: Change, moved: list[Pair]) -> bool:
+    """Where a further error hides the output: rendered without the schema or, failing that, by the chart's own keys."""
+    renderer, settings = change.after.renderer, [pair.new for pair in moved]
+    lenient = replace(renderer, chart=without_schemas(renderer.chart))
+    if lenient.actual.error:
+        starts = {each.path: renderer.outline.known_start(each.path) for each in settings}
+        return any(start == path or change.context.default(start) in EMPTY for path, start in starts.items())
+    scalars = (each for each in settings if isinstance(each.value, str | int | float))
+    return differs_without(lenient, [each.path for each in settings]) or differs_with(
+        lenient, probes_for(lenient, scalars)
+    )
 
 
 def _rest(change: Change, faults: list[Fault]) -> Fault | None:

@@ -65,8 +65,11 @@ def schema_breaches(chart: Chart, error: str, values: Tree) -> Iterator[SchemaBr
             steps = match[2].removeprefix("(root)").split(".") if match[2] else match[1].split("/")
             path = _resolved(prefix, [step.replace("~1", "/").replace("~0", "~") for step in steps if step], values)
             about = ABOUT_KEYS.search(match[3])
-            keys = re.findall(r"'([^']*)'", about[1] or f"'{about[2] or about[3]}'") if about else []
-            yield from (SchemaBreach(each, match[3]) for each in [(*path, key) for key in keys] or [path])
+            if about and about[1]:  # Helm lists them in no fixed order, so each gets a reason that names it alone
+                keys = sorted(re.findall(r"'([^']*)'", about[1]))
+                yield from (SchemaBreach((*path, key), match[3].replace(about[1], f"'{key}'")) for key in keys)
+            else:
+                yield SchemaBreach((*path, about[2] or about[3]) if about else path, match[3])
 
 
 def _resolved(path: KeyPath, steps: list[str], values: Tree) -> KeyPath:

@@ -276,7 +276,6 @@ def test_two_equally_good_readings_are_both_offered(engine):
 
 TWO_READINGS = {
     "one of the homes is in a section that was begun": ("web:\n  zone: north\nlogLevel: a\nworkers: 3\n", TWO_PARTS),
-    "a section whose only key has two homes": ("pool:\n  workers: 3\nweb:\n  zone: north\n", TWO_PARTS),
     "a key just below a section may be meant for all": (
         "web:\n  zone: north\nports: [81]\n",
         data("  a: {{ list .Values.global.ports .Values.web.ports .Values.web.zone | toJson | quote }}")

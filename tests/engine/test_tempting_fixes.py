@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from playground.common.text import edit_files
+from playground.common.values import with_value
 from tests.support.engine import CONFIG_MAP, faults, on_sample
 
 
@@ -158,3 +159,121 @@ def test_a_slip_of_the_charts_own_global_is_not_taken_for_another_charts(check):
     body = "  {{- range .Values.global.logins }}\n  {{ .name }}: used\n  {{- end }}\n"
     defaults = {"global": {"logins": []}}
     assert check("global:\n  login: plum\n", defaults, body) and not check("global:\n  zone: b\n", defaults, body)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("serviceMonitor:\n  port: 81\n", []),
+        ("reloaderImage:\n  repository: other\n  tag: v9\n", []),
+        ("proxy:\n  image:\n    tag: v9\n", []),
+        ("pilot:\n  token: plum7\n  zone: b\n", []),
+        ("server:\n  token: plum7\n  zone: b\n", []),
+        ("server:\n  image:\n    tag: v9\n", ["Move `server.image` to `image`"]),
+        ("podImage:\n  tag: v9\n", ["Rename `podImage` to `image`"]),
+        ("imgae:\n  tag: v9\n", ["Rename `imgae` to `image`"]),
+    ],
+)
+def test_a_part_that_the_chart_lacks_is_not_taken_for_one_that_it_has(check, text, expected):
+    defaults = {
+        "service": {"port": 80},
+        "image": {"repository": "app", "tag": "v1"},
+        "hub": {"token": "a", "zone": "a"},
+    }
+    found = check(text, defaults, printing("service.port", "image.repository", "image.tag", "hub.token", "hub.zone"))
+    assert found and titles(found) == expected
+
+
+@pytest.mark.parametrize(
+    ("args", "is_offered"),
+    [('concat (list "serve") .Values.args', True), ('.Values.args | default (list "serve")', False)],
+)
+def test_extra_items_do_not_replace_the_charts_own(check, args, is_offered):
+    pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: app\nspec:\n  containers:\n  - name: app\n    image: app\n"
+    found = check("extraArgs: [--verbose]\n", {"args": []}, "", pod=f"{pod}    args: {{{{ {args} | toJson }}}}\n")
+    assert found and bool(titles(found)) == is_offered
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("backend:\n  zone: b\nport: 81\n", ["Move `port` to `backend.port`", "Move `port` to `controller.port`"]),
+        ("controller:\n  port: 82\nbackend:\n  zone: b\nport: 81\n", ["Move `port` to `backend.port`"]),
+        ("port: 81\ncontroller:\n  port: 82\nbackend:\n  zone: b\n", []),
+    ],
+)
+def test_a_key_at_the_top_may_be_meant_for_the_main_part(check, text, expected):
+    defaults = {"controller": {"port": 80}, "backend": {"port": 80, "zone": "a"}}
+    (finding,) = check(text, defaults, printing("controller.port", "backend.port", "backend.zone"))
+    assert sorted(titles([finding])) == expected and finding.ambiguous == (len(expected) > 1)
+
+
+@pytest.mark.parametrize(
+    ("setting", "switch", "is_offered"),
+    [
+        ("ingress.tls", "ingress.selfSigned", False),
+        ("stats.enabled", "stats.rules.create", False),
+        ("stats.enabled", "useAgent", True),
+    ],
+)
+def test_a_further_choice_is_named_and_left_to_the_user(check, setting, switch, is_offered):
+    own, other = (tuple(each.split(".")) for each in (setting, switch))
+    body = f"  {{{{- if and .Values.{setting} .Values.{switch} }}}}\n  a: b\n  {{{{- end }}}}\n"
+    defaults = with_value(with_value({}, own, False), other, False)
+    (finding,) = check(yaml.safe_dump(with_value({}, own, True)), defaults, body)
+    assert f"while `{switch}` is `false`" in finding.message and bool(finding.fixes) == is_offered
+
+
+def test_a_repeated_entry_overwrites_none_of_the_users_other_values(engine):
+    pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: {{ .Values.name }}\nspec:\n  containers:\n  - name: app\n"
+    pod += "    image: app\n    env:\n    - name: HOST\n      value: {{ .Values.name }}\n"
+    pod += "    {{- toYaml .Values.env | nindent 4 }}\n"
+    files = {"values.yaml": "name: app\nenv: []\n", "templates/deployment.yaml": pod, "templates/service.yaml": ""}
+    request = on_sample("name: shop\nenv:\n- name: HOST\n  value: shop-db\n", files, deployer="helm4")
+    (finding,) = faults(engine.check(request))
+    assert finding.rule == "duplicate-entry" and not finding.fixes
+
+
+def test_keys_that_a_manual_renames_together_are_paired_in_order(engine):
+    files = {
+        "README.md": "Keys under `leader` or `follower` are now under `first` or `second`.\n",
+        "values.yaml": "first: {size: 1}\nsecond: {size: 1}\n",
+        "templates/deployment.yaml": CONFIG_MAP + printing("first.size", "second.size"),
+        "templates/service.yaml": "",
+    }
+    assert titles(faults(engine.check(on_sample("follower:\n  size: 3\n", files)))) == ["Rename `follower` to `second`"]
+
+
+@pytest.mark.parametrize(("inner", "is_offered"), [("level: debug", True), ("general: {level: debug}", False)])
+@pytest.mark.parametrize("guard", ["", '{{ if .Values.pilot }}{{ fail "Gone." }}{{ end }}'])
+def test_behind_a_further_schema_error_a_moved_value_must_still_be_read(engine, inner, is_offered, guard):
+    files = {
+        "values.schema.json": '{"additionalProperties": false, "properties": {"log": {"type": "object"}}}',
+        "values.yaml": "log: {level: info}\n",
+        "templates/deployment.yaml": guard + CONFIG_MAP + "  a: {{ with .Values.log }}{{ .level }}{{ end }}\n",
+        "templates/service.yaml": "",
+    }
+    found = faults(engine.check(on_sample(f"logs:\n  {inner}\npilot: true\n", files)))
+    assert titles(found) == ["Rename `logs` to `log`"] * is_offered
+    assert "The chart's schema refuses pilot: additional properties 'pilot' not allowed." in [
+        each.message for each in found
+    ]
+
+
+def test_a_map_whose_other_keys_are_read_is_not_said_to_be_unread(check):
+    (finding,) = check(
+        "muted:\n  Noise: true\n", {"muted": {}}, "  a: {{ .Values.muted.Alarm | default false | quote }}\n"
+    )
+    assert finding.message == "The chart does not read `muted.Noise`."
+
+
+def test_a_helper_that_looks_up_any_key_excuses_no_setting(check):
+    body = "  {{- $key := .Values.ask }}\n  a: {{ index .Values $key | quote }}\n"
+    body += "  {{- if and .Values.tls .Values.selfSigned }}\n  b: c\n  {{- end }}\n"
+    (finding,) = check("tls: true\n", {"ask": "ask", "tls": False, "selfSigned": False}, body)
+    assert (finding.rule, finding.severity) == ("switched-off", "warning")
+
+
+def test_a_near_miss_is_found_where_both_branches_are_as_long(check):
+    body = '  {{- if eq .Values.mode "cluster" }}\n  peers: all\n  {{- else }}\n  alone: "yes"\n  {{- end }}\n'
+    assert titles(check("mode: Cluster\n", {"mode": "single"}, body + printing("mode"))) == ['Write `"cluster"`']

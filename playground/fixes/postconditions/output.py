@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from playground.common.names import SAME_WORD, likeness, nearest_names, words
+from playground.common.names import SAME_WORD, likeness, nearest_names, stems
 from playground.common.values import KeyPath, is_within, value_at
 from playground.diagnosis.complaints import Required
 from playground.diagnosis.faults import refusals
-from playground.diagnosis.key_homes import SWITCHES
+from playground.diagnosis.key_meanings import SWITCHES, is_addition
 from playground.fixes.change import EMPTY, Change
 from playground.inputs.release import Setting
 from playground.manifests.document import Document
@@ -111,6 +111,20 @@ def trades_nothing(change: Change) -> bool:
         {leaf.place for leaf in _leaves([document])} <= {leaf.place for leaf in _leaves(change.successors(document))}
         for document in documents
     )
+
+
+def only_adds_extras(change: Change) -> bool:
+    """What was written as an addition, as `extraArgs` is, does not take the place of what the chart has there."""
+    extras = [pair.new for pair in change.mended if is_addition(pair.old.path) and not is_addition(pair.new.path)]
+    if not extras or change.fault.kind != "no-effect" or change.after.render.error:
+        return True
+    before, after = change.before.render.documents, change.after.render.documents
+    landings = {leaf.place for leaf in _new_leaves(change) if any(leaf.holds(_text(each)) for each in extras)}
+    old, new = (
+        {(leaf.place, line) for leaf in _leaves(documents) if leaf.place in landings for line in leaf.text.splitlines()}
+        for documents in (_changed(before, after), _changed(after, before))
+    )
+    return old <= new
 
 
 def deploys_no_added_quotes(change: Change) -> bool:
@@ -234,10 +248,7 @@ def _displaced(change: Change, document: Document, settings: list[Setting]) -> I
 
 
 def _is_named(field: KeyPath, name: str) -> bool:
-    own = {word.removesuffix("s") for word in words(name)}
-    return any(
-        likeness(name, str(step)) or own & {word.removesuffix("s") for word in words(str(step))} for step in field
-    )
+    return any(likeness(name, str(step)) or stems(name) & stems(str(step)) for step in field)
 
 
 def _fields(change: Change, leaf: Leaf, depth: int) -> tuple[str, ...]:

@@ -1,9 +1,13 @@
 """The user's values still say what they said."""
 
+import re
+
 from playground.common.names import are_opposites
-from playground.common.values import KeyPath, is_within, same, value_at
+from playground.common.values import KeyPath, differing_steps, is_within, same, value_at
 from playground.diagnosis.written_keys import slid_out_of
-from playground.fixes.change import Change, differing_steps, text_of
+from playground.fixes.change import EMPTY, Change, text_of
+
+NOTHING = re.compile(r"(?i)null|nil|none|~|\{ *\}|\[ *\]")
 
 
 def says_what_was_meant(change: Change) -> bool:
@@ -29,6 +33,14 @@ def says_what_was_meant(change: Change) -> bool:
         if meant.value is not None and not (same(value_at(values, meant.path), meant.value) or has_both):
             return False
     return True
+
+
+def overwrites_no_setting(change: Change) -> bool:
+    """Not with another of the user's values, nor with nothing, unless it says nothing, as a quoted `null` does."""
+    taken = {pair.new.path for pair in change.mended if pair.is_moved}
+    olds = [each for each in change.dropped if each.path in taken and not _item(each.path)]
+    olds += [pair.old for pair in change.mended if not pair.is_moved and pair.new.value in EMPTY]
+    return all(each.value in EMPTY or NOTHING.fullmatch(each.written) for each in olds)
 
 
 def keeps_list_items(change: Change) -> bool:

@@ -171,11 +171,13 @@ class Outline:
         return self.known_start(path) == path and path[: len(prefix) + 1] in self.keys
 
     def is_read(self, path: KeyPath) -> bool:
-        """By an action that names it or a parent, and not merely by one that walks the values along a computed path."""
-        patterns = self.patterns_over(path)
+        return self.names(path) and bool(self.named_patterns_over(path))
+
+    def named_patterns_over(self, path: KeyPath) -> list[KeyPath]:
+        """Without those of an action that walks all the values along a computed path, which cover every key."""
         prefixes = {scope.prefix for scope in scopes(self.chart)}
-        named = [each for each in patterns if tuple(takewhile(lambda step: step != ANY, each)) not in prefixes]
-        return self.names(path) and bool(named)
+        patterns = self.patterns_over(path)
+        return [each for each in patterns if tuple(takewhile(lambda step: step != ANY, each)) not in prefixes]
 
     def place(self, use: Use, label: str = "") -> Place:
         return place_at(self.chart.file(use.token.file), use.token.start, use.token.end, "template", label)

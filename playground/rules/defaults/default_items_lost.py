@@ -7,11 +7,12 @@ only new flags or variables and the chart has a second list, such as `extraArgs`
 import re
 from collections.abc import Iterator
 
-from playground.common.names import words
+from playground.common.names import stems
 from playground.common.values import MISSING, KeyPath, value_at
 from playground.diagnosis.complaints import NotFound
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
+from playground.diagnosis.key_meanings import ADDING
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.relocation import relocation
 from playground.diagnosis.replaced_lists import ReplacedList, item_name, replaced_lists
@@ -22,7 +23,7 @@ from playground.render.defaults import default_values
 from playground.render.printing import shows
 from playground.report import Severity
 
-ADDING, OWN = {"extra", "additional"}, {"default", "base"}
+OWN = {"default", "base"}
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
@@ -77,9 +78,9 @@ def _message(own: ReplacedList, names: list[str]) -> str:
 
 def _list_for_adding(evaluation: Evaluation, path: KeyPath) -> KeyPath | None:
     """An empty list beside it, as `extraArgs` is to `args` and `args` to `defaultArgs`, that the user left alone."""
-    own = {word.removesuffix("s") for word in words(str(path[-1]))}
+    own = stems(str(path[-1]))
     for name, default in value_at(default_values(evaluation.chart), path[:-1]).items():
-        other = {word.removesuffix("s") for word in words(name)}
+        other = stems(name)
         is_for_adding = other != own and other - ADDING == own - OWN and not own & ADDING
         if is_for_adding and default == [] and value_at(evaluation.release.values, (*path[:-1], name)) is MISSING:
             return (*path[:-1], name)

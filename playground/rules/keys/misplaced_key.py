@@ -11,6 +11,7 @@ from playground.common.values import MISSING, KeyPath, common_ending, is_within,
 from playground.diagnosis.complaints import AdditionalProperty, KeyMoved, NilPointer
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches
+from playground.diagnosis.key_meanings import WHOLE_CHART
 from playground.diagnosis.key_suggestions import Suggestion, likeliest, suggestions, with_siblings
 from playground.diagnosis.manuals import named_successors
 from playground.diagnosis.own_templates import to_missing_reads
@@ -140,10 +141,8 @@ def _indented_too_little(context: DiagnosisContext) -> Iterator[Suggestion]:
     starts = dict.fromkeys(path[:length] for path in paths for length in range(1, len(path) + 1))
     for path in (path for path in starts if isinstance(path[-1], str) and not outline.names_key(path)):
         targets = list(one_level_down(context, path))
-        # A key at the top may as well be meant for every section.
-        shared = ("global", *path)
-        if targets and len(path) == 1 and shared in outline.keys and context.written(shared) is MISSING:
-            targets.append(shared)
+        shared = [(section, *path) for section in WHOLE_CHART] if targets and len(path) == 1 else []
+        targets += [each for each in shared if each in outline.keys and context.written(each) is MISSING]
         yield from (Suggestion((Rename(path, target),), ADJACENT_SCORE) for target in targets)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from playground.common.text import place_at
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.key_homes import SWITCHES
+from playground.diagnosis.key_meanings import SWITCHES
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Diagnosis, Example, Rule, config_map
 from playground.render.subcharts import scopes

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from playground.common.names import likeness
-from playground.common.values import MISSING, KeyPath, common_ending, is_within, overlaps, value_at, without
+from playground.common.names import likeness, stems
+from playground.common.values import MISSING, KeyPath, common_ending, dotted, is_within, overlaps, value_at, without
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_with
-from playground.diagnosis.effect import closed_switches, own_switch, without_effect
-from playground.diagnosis.key_homes import SWITCHES
+from playground.diagnosis.effect import OFF_SWITCHES, closed_switches, own_switch, without_effect
+from playground.diagnosis.key_meanings import SWITCHES
 from playground.diagnosis.manuals import documented_start
 from playground.diagnosis.phrases import idle, key, keys, literal
 from playground.diagnosis.relocation import relocation
@@ -56,8 +56,13 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     own_switches = dict.fromkeys(closed, True)
     together = [each for each in (own_switches | option for option in options) if len(each) > 1]
     for option in [*options[:MOST_TRIED], *list({tuple(each): each for each in together}.values())[:MOST_TRIED]]:
-        if all(context.written(path) is MISSING for path in option):
-            yield replace(_by_default(context, option, conditions), certain=list(option) == closed and bool(conditions))
+        if any(context.written(path) is not MISSING for path in option):
+            continue
+        diagnosis = _by_default(context, option, conditions)
+        if all(not isinstance(value, bool) or _is_implied(paths[0], path) for path, value in option.items()):
+            yield replace(diagnosis, certain=list(option) == closed and bool(conditions))
+        elif _has_effect_in(context, evaluation.renderer.with_values(evaluation.renderer.changed(option))):
+            yield replace(diagnosis, candidates=[], certain=True)
     yield from _by_own_value(context, conditions) if closed else ()
     if outside := next((use for use in conditions if _asks_cluster(context, use)), None):
         yield Diagnosis(
@@ -108,6 +113,17 @@ def _openings(context: DiagnosisContext, conditions: dict[Use, list[KeyPath]]) -
     yield from rivals[:2]  # a default that the template prefers
 
 
+def _is_implied(setting: KeyPath, switch: KeyPath) -> bool:
+    """It only turns a part on. A choice such as `selfSigned`, or a further feature of the section, is the user's."""
+    is_feature = setting[-1] in SWITCHES and len(switch) > len(setting) and is_within(switch, setting[:-1])
+    return not is_feature and bool(stems(str(switch[-1])) & {*SWITCHES, *OFF_SWITCHES, "use", *stems(dotted(setting))})
+
+
+def _has_effect_in(context: DiagnosisContext, other: Renderer) -> bool:
+    scalars = (each for each in context.settings if isinstance(each.value, str | int | float))
+    return not other.actual.error and differs_with(other, probes_for(other, scalars))
+
+
 def _by_default(
     context: DiagnosisContext, option: dict[KeyPath, Any], conditions: dict[Use, list[KeyPath]]
 ) -> Diagnosis:
@@ -136,9 +152,7 @@ def _by_own_value(context: DiagnosisContext, conditions: dict[Use, list[KeyPath]
     rivals = {path: use for use, paths in conditions.items() for path in paths if context.written(path) is not MISSING}
     for rival, use in sorted(rivals.items(), key=lambda pair: not _is_off(context, pair[0]))[:MOST_TRIED]:
         alone = renderer.with_values(without(renderer.values, [rival]))
-        scalars = (each for each in context.settings if isinstance(each.value, str | int | float))
-        changes = probes_for(renderer, scalars)
-        if not alone.actual.error and differs_with(alone, changes):
+        if _has_effect_in(context, alone):
             places = [*context.places_of(context.fault.paths[0])[:2], *context.places_of(rival, "switches it off")[:2]]
             is_meant = _is_meant(context, rival)
             renames = [] if is_meant else _to_section_in_use(context, rival, alone)

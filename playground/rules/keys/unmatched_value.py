@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from playground.common.names import is_slip, nearest_names
-from playground.common.values import KeyPath
+from playground.common.values import KeyPath, leaves
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches
 from playground.diagnosis.faults import Fault, value_fault
@@ -33,7 +33,7 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
         if word := _missed_word(evaluation, setting.path, setting.value):
             # A template that also prints the value, or that ignores its case, differs in no more than that.
             other = renderer.probe(renderer.changed({setting.path: word}))
-            if not other.error and _lines_in(other) != _lines_in(renderer.actual):
+            if not other.error and _skeleton(other) != _skeleton(renderer.actual):
                 yield value_fault("unmatched-value", _message(setting.path, setting.value, [word]), setting.path)
 
 
@@ -43,8 +43,8 @@ def _missed_word(evaluation: Evaluation, path: KeyPath, value: Any) -> str:
     return "" if value in words else next((word for word in words if is_slip(value.lower(), word.lower())), "")
 
 
-def _lines_in(render: Render) -> int:
-    return render.output.count("\n")
+def _skeleton(render: Render) -> list[tuple[int, list[KeyPath]]]:
+    return [(len(each.lines), [field for field, _ in leaves(each.data)]) for each in render.documents]
 
 
 def _texts_in(uses: Iterable[Use]) -> list[str]:
@@ -70,7 +70,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     compared = [use for use in readers if COMPARISONS & set(use.token.words) and use in ran]
     if compared and not isinstance(context.written(path), dict | list | bool):
         yield from _of_comparison(context, compared, only=all(COMPARISONS & set(use.token.words) for use in readers))
-    over = (use for pattern in outline.patterns_over(path) for _, use in outline.readers[pattern])
+    over = (use for pattern in outline.named_patterns_over(path) for _, use in outline.readers[pattern])
     picking = [] if closed_switches(context.evaluation, path) else [use for use in over if use in ran and _picks(use)]
     for use in picking[:1]:
         yield Diagnosis(

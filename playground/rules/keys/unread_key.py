@@ -50,7 +50,8 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     shared = is_within(path, ("global",)) and not known and not nearest_names(str(path[-1]), beside, SAME_WORD)
     offered = documented_start(outline.chart, path)
     is_whole = offered == path or context.default(offered) in (MISSING, None, {}, [])
-    documented = bool(offered) and is_whole and not (known if offered == path else offered in outline.readers)
+    is_read = known if offered == path else any(is_within(pattern, offered) for pattern in outline.readers)
+    documented = bool(offered) and is_whole and not is_read
     if documented:
         message = f"The chart's values.yaml has {key(offered)}, but no template reads it."
         is_forgotten = not is_deprecated(outline.chart, offered) and not any(in_place_of(outline, offered))

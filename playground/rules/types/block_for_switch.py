@@ -11,7 +11,7 @@ from playground.common.values import MISSING, KeyPath, value_at
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_with
 from playground.diagnosis.faults import Fault, value_fault
-from playground.diagnosis.key_homes import SWITCHES
+from playground.diagnosis.key_meanings import SWITCHES
 from playground.diagnosis.phrases import key, kind_of, literal
 from playground.diagnosis.relocation import relocation
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule

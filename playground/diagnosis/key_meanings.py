@@ -1,0 +1,66 @@
+"""Whether a key in another place still names what the user named. Only names are compared."""
+
+from playground.common.names import SAME_WORD, is_initials, likeness, stems
+from playground.common.values import KeyPath, differing_steps, is_within
+from playground.evaluate import Evaluation
+from playground.inputs.release import Rename
+from playground.render.subcharts import scopes
+
+SWITCHES = ("enabled", "create", "install", "deploy", "enable")
+MAIN_PARTS = ("app", "application", "main", "server", "controller", "master", "primary")
+WHOLE_CHART = ("global", *MAIN_PARTS)  # the sections for which a key at the top may be meant
+WORKLOADS = ("deployment", "statefulset", "daemonset", "workload", "pod", "container")
+ADDING = frozenset({"extra", "additional"})
+QUALIFIERS = ("custom", "common", "default", "global", "spec", "value", "config", "setting", "option", "parameter")
+ENDINGS = ("name", "count", "number", "num", "var", "variable", "list", "second", "override")
+IMAGE_SYNONYMS = (("repository", "name", "image"), ("tag", "version"))
+# Charts put these in or leave them out, and mean the same.
+FILLERS = frozenset([*MAIN_PARTS, *WORKLOADS, *ADDING, *QUALIFIERS, *ENDINGS, *SWITCHES])
+SYNONYMS = (("slave", "secondary", "replica"), *IMAGE_SYNONYMS)
+SHORTEST_ABBREVIATION = 3
+
+
+def keeps_subject(evaluation: Evaluation, rename: Rename) -> bool:
+    """A name that the chart does not know may stand for a part that it does not have, so no word of it is given up.
+
+    `serviceMonitor` is not `service`, and `proxy.image` is not `image`. `server.image` is, but not `cache.image`.
+    """
+    chart, known = evaluation.chart, evaluation.renderer.outline.known_start(rename.path[:-1])
+    old, new = differing_steps(rename.path, rename.to)
+    unknown = tuple(step for step in old if step in rename.path[len(known) :])
+    charts = (each.folder.rstrip("/").rpartition("/")[2] for each in scopes(chart) if is_within(rename.to, each.prefix))
+    lost = _unmatched(unknown, (*rename.to, chart.name, *filter(None, charts)))
+    gained = _unmatched(new, rename.path) - FILLERS
+    is_replaced = any(stems(str(step)) <= lost for step in unknown if isinstance(step, str))
+    return lost <= FILLERS and not (is_replaced and gained)
+
+
+def is_addition(path: KeyPath) -> bool:
+    return any(ADDING & stems(str(step)) for step in path)
+
+
+def _unmatched(steps: KeyPath, others: KeyPath) -> set[str]:
+    """The words of these steps that the others lack, in any spelling."""
+    names, their_names = ([step for step in path if isinstance(step, str)] for path in (steps, others))
+    theirs, joined = stems(" ".join(their_names)), "".join(their_names).lower()
+    return {
+        word
+        for name in names
+        if not any(likeness(name, each) >= SAME_WORD or _is_slip_or_short(name, each) for each in their_names)
+        for word in stems(name)
+        if not (len(word) > SHORTEST_ABBREVIATION and word in joined)
+        and not any(_is_same(word, each) for each in theirs)
+    }
+
+
+def _is_slip_or_short(name: str, other: str) -> bool:
+    is_respelt = len(stems(name)) == len(stems(other)) and likeness(name, other) > 0.8
+    return is_respelt or is_initials(name, other) or is_initials(other, name)
+
+
+def _is_same(word: str, other: str) -> bool:
+    shorter, longer = sorted((word, other), key=len)
+    is_abbreviated = len(shorter) >= SHORTEST_ABBREVIATION and longer.startswith(shorter)
+    return (
+        is_abbreviated or likeness(word, other) >= SAME_WORD or any(word in each and other in each for each in SYNONYMS)
+    )
