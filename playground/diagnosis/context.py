@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 from playground.common.text import place_of_line
@@ -85,16 +86,33 @@ class DiagnosisContext:
     @cached_property
     def paths(self) -> list[KeyPath]:
         """The values involved, the user's and the chart's."""
+        if self._evident_paths is not None:
+            return self._evident_paths
+        return self.culprits if self.fault.is_joint else [*self.culprits, *self._fed]
+
+    def involves(self, paths: list[KeyPath]) -> bool:
+        """Whether one of these overlaps one of its own. That takes one render, where a search for those takes many."""
+        known = self._fed if self._evident_paths is None else self._evident_paths
+        own = [path for path in paths if self._evident_paths is None and self.written(path) is not MISSING]
+        return any(overlaps(*pair) for pair in product(paths, known)) or bool(own and self._without(own) == "gone")
+
+    @cached_property
+    def _evident_paths(self) -> list[KeyPath] | None:
+        """None if only taking values away can tell."""
         if self.fault.paths or self.fault.problem:
             return list(self.fault.paths)
         if self.fault.is_joint:
-            return self.culprits
-        if (failure := self.fault.failure) and not failure.raised and not self.fault.says(NilPointer):
-            named = self._in_way_of_read or self.named_by(failure.stack[:1])
+            return None
+        if (failure := self.fault.failure) and not failure.raised:
+            is_nil = self.fault.says(NilPointer)
+            named = self._deleted_sections if is_nil else self._in_way_of_read or self.named_by(failure.stack[:1])
             if 0 < len(named) <= 2:
                 return named
-        fed = list(dict.fromkeys(path for paths in self.source_values.values() for path in paths))
-        return fed if any(self.evaluation.settings_under(path) for path in fed) else [*self.culprits, *fed]
+        return self._fed if any(map(self.evaluation.settings_under, self._fed)) else None
+
+    @property
+    def _fed(self) -> list[KeyPath]:
+        return list(dict.fromkeys(path for paths in self.source_values.values() for path in paths))
 
     @cached_property
     def misshapen(self) -> list[KeyPath]:
@@ -104,12 +122,19 @@ class DiagnosisContext:
 
     @cached_property
     def _in_way_of_read(self) -> list[KeyPath]:
-        """Where the failing action asks for a key of one of the chart's maps, and the user has put no map."""
+        return [path for path in self._sections_read if isinstance(self.written(path), list | str | int | float)]
+
+    @property
+    def _deleted_sections(self) -> list[KeyPath]:
+        return [path for path in self._sections_read if self.written(path) is None]
+
+    @cached_property
+    def _sections_read(self) -> list[KeyPath]:
+        """The chart's maps of which the failing action asks for a key."""
         failure = self.fault.failure
-        reads = self._read_by(failure.stack[:1]) if failure and not failure.raised else []
+        reads = self.read_by(failure.stack[:1]) if failure and not failure.raised else []
         parents = (path[:length] for path in reads for length in range(1, len(path)) if path[length] != ANY)
-        maps = (path for path in dict.fromkeys(parents) if isinstance(self.default(path), dict))
-        return [path for path in maps if isinstance(self.written(path), list | str | int | float)]
+        return [path for path in dict.fromkeys(parents) if isinstance(self.default(path), dict)]
 
     @cached_property
     def settings(self) -> list[Setting]:
@@ -153,11 +178,12 @@ class DiagnosisContext:
 
     def named_by(self, uses: Iterable[Use]) -> list[KeyPath]:
         """The user's values that these actions name."""
-        patterns = self._read_by(uses)
+        patterns = self.read_by(uses)
         written = [path for path, _ in leaves(self.evaluation.release.values)]
         return list(dict.fromkeys(path[: len(each)] for each in patterns for path in written if covers(each, path)))
 
-    def _read_by(self, uses: Iterable[Use]) -> list[KeyPath]:
+    def read_by(self, uses: Iterable[Use]) -> list[KeyPath]:
+        """The patterns that these actions name, from the top chart's values."""
         return [self.scope.from_top(pattern) for use in uses for pattern in sorted(use.reads) if pattern]
 
     @cached_property
@@ -169,20 +195,18 @@ class DiagnosisContext:
     @cached_property
     def culprits(self) -> list[KeyPath]:
         """The user's values without which the fault is gone."""
-        values = self.evaluation.release.values
-
-        def after_removing(paths: list[KeyPath]) -> bisect.Result:
-            trial = self.evaluation.with_values(without(values, paths))
-            if any(self.fault.symptoms[0] in fault.symptoms for fault in refusals(trial)):
-                return "same"
-            step = reached(trial)
-            return "gone" if step > self.fault.step or step == self.fault.step >= Step.YAML else "other"
-
         if self.fault.severity == "info" and not self.fault.is_joint:
             return []
-        found = bisect.culprits(values, after_removing)
+        found = bisect.culprits(self.evaluation.release.values, self._without)
         # A switch that merely turns the object on is the least of the causes.
         return sorted(found, key=lambda path: isinstance(self.written(path), bool))
+
+    def _without(self, paths: list[KeyPath]) -> bisect.Result:
+        trial = self.evaluation.with_values(without(self.evaluation.release.values, paths))
+        if any(self.fault.symptoms[0] in fault.symptoms for fault in refusals(trial)):
+            return "same"
+        step = reached(trial)
+        return "gone" if step > self.fault.step or step == self.fault.step >= Step.YAML else "other"
 
     def places_of(self, path: KeyPath, label: str = "") -> list[Place]:
         """Where the user wrote the value or, if they did not, the chart's default."""

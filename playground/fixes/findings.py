@@ -120,8 +120,14 @@ class Findings:
         self.found.append(self._plain(fault))  # stands if a limit ends the search
         is_ours = fault.severity != "info" and bool(blamed_stand_ins(context))
         # A template's error does not say which value it is about, so a proved fix shows that it was not the stand-in.
-        if not is_ours or fault.failure:
-            search.run()
+        try:
+            if not is_ours or fault.failure:
+                search.run()
+        except LimitExceeded:
+            # A nearer fix may be among those not tried, so only the cause stands.
+            if search.fallback and not is_ours:
+                self.found[-1] = self._finding(context, *search.fallback, [])
+            raise
         fixes = search.fixes
         if is_ours and not fixes:
             self.found[-1] = _on_stand_in(self.found[-1], fault)

@@ -48,6 +48,11 @@ class Attempt:
             return ()
         return differences(before.renderer, after.renderer, {})
 
+    @property
+    def left_over(self) -> tuple[bool, int]:
+        """After one that leaves only warnings, the release deploys."""
+        return any(each.severity == "error" for each in self.uncovered), len(self.uncovered)
+
     @cached_property
     def size(self) -> int:
         """How many characters it adds or takes away."""
@@ -83,7 +88,6 @@ class Search:
                 after.renderer_with_schemas.start_actual()
 
     def run(self) -> None:
-        """Whatever it has proved stays if a limit ends it early."""
         queue = self._proposals
         if any(diagnosis.unchecked for _, diagnosis in self._certain.values()):
             return
@@ -207,14 +211,14 @@ def _may_chain(first: Attempt, second: Attempt) -> bool:
 
 
 def _ranked(reading: list[Attempt]) -> list[Attempt]:
-    fewest = min(len(each.uncovered) for each in reading)
-    return sorted((each for each in reading if len(each.uncovered) == fewest), key=_cost)
+    fewest = min(each.left_over for each in reading)
+    return sorted((each for each in reading if each.left_over == fewest), key=_cost)
 
 
-def _cost(attempt: Attempt) -> tuple[int, bool, int, int]:
+def _cost(attempt: Attempt) -> tuple[tuple[bool, int], bool, int, int]:
     """Not everyone can change the chart, so an edit of the input comes before a patch."""
     changed = sum(each.added + each.removed for each in attempt.effects)
-    return len(attempt.uncovered), attempt.change.is_patch, round(attempt.distance / (2 * EQUAL)), changed
+    return attempt.left_over, attempt.change.is_patch, round(attempt.distance / (2 * EQUAL)), changed
 
 
 def _is_rival(attempt: Attempt, best: Attempt) -> bool:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 
-from playground.common.values import overlaps
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_with, differs_without
 from playground.diagnosis.effect import closed_switches
@@ -123,7 +122,7 @@ def _was_hidden(change: Change, fault: Fault) -> bool:
         return False
     edited = [*change.dropped, *change.added, *(each for pair in change.mended for each in (pair.old, pair.new))]
     involved = [setting.path for setting in edited] or change.context.paths
-    return not any(overlaps(path, other) for path in DiagnosisContext(change.after, fault).paths for other in involved)
+    return not DiagnosisContext(change.after, fault).involves(involved)
 
 
 def _position(use: Use) -> tuple[str, str]:

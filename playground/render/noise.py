@@ -22,7 +22,7 @@ from playground.manifests.document import Document
 from playground.manifests.objects import Objects, decoded
 from playground.render.printing import go_text, shows
 from playground.render.renderer import Renderer
-from playground.render.subcharts import scopes
+from playground.render.subcharts import scopes, versions_in
 from playground.render.templates.parser import rewritten, tokens
 from playground.render.variants import without_schemas
 from playground.report import Edit, Noise
@@ -88,11 +88,11 @@ class NoiseFinder:
 
     @cached_property
     def _versions(self) -> dict[tuple[str, str], str]:
-        return _versions_in(self.after.chart)
+        return versions_in(self.after.chart)
 
     @cached_property
     def _versions_differ(self) -> bool:
-        return _versions_in(self.before.chart) != self._versions
+        return versions_in(self.before.chart) != self._versions
 
     @cached_property
     def _earlier_values(self) -> dict[KeyPath, str]:
@@ -112,16 +112,6 @@ def _only_describes(field: KeyPath) -> bool:
     """An image or a name changes what runs, whatever wrote it, and a claim template's labels cannot be changed."""
     is_label = field[-3:-1] in (("metadata", "labels"), ("metadata", "annotations"))
     return is_label and "volumeClaimTemplates" not in field
-
-
-def _versions_in(chart: Chart) -> dict[tuple[str, str], str]:
-    """By the folder of the chart or subchart, and the key."""
-    return {
-        (scope.folder, key): node.text
-        for scope in scopes(chart)
-        for key in ("version", "appVersion")
-        if (node := chart.yaml(scope.folder + "Chart.yaml").find((key,)))
-    }
 
 
 def _marked_chart(chart: Chart, versions: dict[tuple[str, str], str]) -> Chart:

@@ -61,6 +61,16 @@ def is_library(chart: Chart, scope: Scope) -> bool:
     return bool(value_at(chart.yaml(scope.folder + "Chart.yaml").value, ("type",)) == "library")
 
 
+def versions_in(chart: Chart) -> dict[tuple[str, str], str]:
+    """By the folder of the chart or subchart, and the key."""
+    return {
+        (scope.folder, key): node.text
+        for scope in scopes(chart)
+        for key in ("version", "appVersion")
+        if (node := chart.yaml(scope.folder + "Chart.yaml").find((key,)))
+    }
+
+
 def _all_scopes(chart: Chart) -> list[Scope]:
     folders: dict[str, list[str]] = {}
     for match in filter(None, map(SUBCHART.fullmatch, sorted(chart.files))):

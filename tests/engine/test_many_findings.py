@@ -8,10 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playground import pipeline
+from playground.common import limits
 from playground.common.cancellation import Abandoned, while_wanted
 from playground.diagnosis.effect import without_effect
 from playground.error_boundary import stages
 from playground.evaluate import Run
+from playground.fixes import search
+from playground.rules.guides import guide
 from tests.support.engine import CONFIG_MAP, faults, on_sample
 
 COLOURS = ["amber", "bronze", "crimson", "emerald", "indigo", "magenta", "scarlet", "violet"]
@@ -104,3 +107,14 @@ def test_a_name_that_the_chart_puts_together_does_not_pass_for_the_users(engine)
         on_sample("notes: {example.com/zone: zone-b}\nidle: {example.com/tier: tier-2}\n", chart)
     )
     assert [each.path for each in without_effect(evaluation)] == [("idle", "example.com/tier")]
+
+
+def test_a_search_that_meets_its_limit_still_names_a_certain_cause(engine, monkeypatch):
+    def out_of_renders(change):
+        raise limits.RENDERS_PER_CHECK.exceeded()
+
+    monkeypatch.setattr(search, "verify", out_of_renders)
+
+    cause, note = engine.check(guide("nil-pointer").example).findings
+
+    assert (cause.rule, cause.fixes) == ("nil-pointer", ()) and "stopped early" in note.message

@@ -277,3 +277,12 @@ def test_a_helper_that_looks_up_any_key_excuses_no_setting(check):
 def test_a_near_miss_is_found_where_both_branches_are_as_long(check):
     body = '  {{- if eq .Values.mode "cluster" }}\n  peers: all\n  {{- else }}\n  alone: "yes"\n  {{- end }}\n'
     assert titles(check("mode: Cluster\n", {"mode": "single"}, body + printing("mode"))) == ['Write `"cluster"`']
+
+
+def test_a_fix_that_leaves_warnings_comes_before_a_patch_that_leaves_an_error(check):
+    other = (
+        CONFIG_MAP.replace("settings", "other") + "  a: b\n  {{- if .Values.backend.enabled }}\n  b: c\n  {{- end }}\n"
+    )
+    body = "  {{- if .Values.backend.enabled }}\n  a: b\n  {{- end }}\n"
+    found = check("backend: null\nplum: 1\npear: 2\n", {"backend": {"enabled": False}}, body, other=other)
+    assert [fix.target for fix in found[0].fixes] == ["input"]

@@ -69,10 +69,8 @@ def _fed_around(context: DiagnosisContext) -> list[KeyPath]:
     if not context.fault.violations:
         parents = [path[:-1] for path in context.paths if len(path) > 1] or context.paths
         near = [path for path in context.evaluation.renderer.leaves if any(is_within(path, each) for each in parents)]
-        named = [
-            context.scope.from_top(p) for use in context.uses for guard in use.guards[-2:] for p in sorted(guard.reads)
-        ]
-        return [path for path in [*named, *near[:WIDEST_NEIGHBOURHOOD]] if path and context.default(path)]
+        named = context.read_by(guard for use in context.uses for guard in use.guards[-2:])
+        return [path for path in [*named, *near[:WIDEST_NEIGHBOURHOOD]] if context.default(path)]
     violation = context.fault.violations[0]
     inside = [path for paths in context.source_values.values() for path in paths]
     if not violation.document:

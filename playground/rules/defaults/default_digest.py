@@ -14,7 +14,7 @@ from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 from playground.evaluate import Evaluation
 from playground.render.defaults import default_places, default_values
-from playground.render.subcharts import scopes
+from playground.render.subcharts import versions_in
 
 PINNED = re.compile(r"""^[ -]*image: *["']?\S+:([\w.-]+)@sha256:([0-9a-f]{64})""", re.MULTILINE)
 
@@ -59,9 +59,7 @@ def _default_with(evaluation: Evaluation, tag: KeyPath, digest: str) -> KeyPath:
 
 def _app_versions(evaluation: Evaluation) -> set[str]:
     """One of these is the tag where the default is empty."""
-    chart = evaluation.chart
-    nodes = (chart.yaml(scope.folder + "Chart.yaml").find(("appVersion",)) for scope in scopes(chart))
-    return {node.text.lstrip("v") for node in nodes if node}
+    return {text.lstrip("v") for (_, name), text in versions_in(evaluation.chart).items() if name == "appVersion"}
 
 
 RULE = Rule(

@@ -41,8 +41,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         )
         candidates = [Candidate(f"Remove the empty {key(setting.path)}", edits=(edit,)) for edit in edits]
         yield Diagnosis(context.fault.message, "Only leaving the key out keeps the earlier values.", candidates, True)
-    failed = context.fault.failure.stack[:1] if context.fault.failure else ()
-    read = [context.scope.from_top(pattern) for use in failed for pattern in use.reads if pattern]
+    read = context.read_by(context.uses[:1]) if context.fault.failure else []
     for setting in _nulls(context.evaluation):
         if not any(overlaps(setting.path, path) for path in [*read, *context.paths]):
             continue

@@ -156,7 +156,7 @@ def _covers(suggestion: Suggestion, context: DiagnosisContext) -> bool:
 
 def _wanted(context: DiagnosisContext) -> list[KeyPath]:
     guards = [guard for use in context.uses for guard in use.guards[-1:]]
-    named = [context.scope.from_top(pattern) for use in [*context.uses, *guards] for pattern in use.reads if pattern]
+    named = context.read_by([*context.uses, *guards])
     return [*named, *context.fault.paths, *(violation.field for violation in context.fault.violations)]
 
 

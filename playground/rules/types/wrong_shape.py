@@ -132,7 +132,7 @@ def _inside(context: DiagnosisContext) -> list[KeyPath]:
 
 def _read_as_map(context: DiagnosisContext) -> Iterator[KeyPath]:
     """The user's lists of which the action reads a field."""
-    for pattern in (context.scope.from_top(each) for use in context.uses[:1] for each in sorted(use.reads)):
+    for pattern in context.read_by(context.uses[:1]):
         for path in written_lists(context.evaluation):
             if is_within(pattern[:-1], path) and pattern[len(path)] != ANY and context.default(path) is MISSING:
                 yield path
