@@ -54,7 +54,8 @@ def _like(value: Any, model: Any, name: str) -> Any:
     if isinstance(value, str):
         texts = [key for key, inner in model.items() if isinstance(inner, str)]
         alike = sorted((key for key in texts if likeness(name, key)), key=lambda key: -likeness(name, key))
-        named = alike[:1] or [key for key in texts if key == "name"] or texts
+        could_be = [*texts, *(key for key, inner in model.items() if texts and inner is None)]
+        named = alike[:1] or [key for key in texts if key == "name"] or could_be
         return {named[0]: value} if len(named) == 1 else value
     if isinstance(value, dict) and _has_free_names(model) and all(isinstance(each, dict) for each in value.values()):
         return {key: _like(inner, _any_entry(model), key) for key, inner in value.items()}

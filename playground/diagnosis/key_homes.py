@@ -30,6 +30,7 @@ from playground.render.templates.reads import ANY, covers
 
 MOST_NAMESAKES = 2
 BEGUN_SECTION, ADJACENT_SECTION = 0.04, 0.03  # added to a score
+FAR_FETCHED = 0.19  # below the best score
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ def scored_homes(evaluation: Evaluation, path: KeyPath, least: float) -> Iterato
     values, homes = evaluation.release.values, list(_homes(evaluation, path, least))
     above = key_above(values, path)
     # A key that the user has also written where it belongs is left over, and not meant for the next best section.
-    bar = max((home.score for home in homes if not home.is_free), default=0)
+    # Nor may a far-fetched home win because the nearest one refuses the value.
+    bar = max((home.score - (FAR_FETCHED if home.is_free else 0) for home in homes), default=0)
     homes = [home for home in homes if home.is_free and (home.score > bar or _is_beside(home.target, path, above))]
     for _, group in groupby(sorted(homes, key=_Home.rank), _Home.rank):
         alike = sorted(group, key=lambda home: -_sections_begun(values, path, home.target))

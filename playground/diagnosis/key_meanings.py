@@ -1,9 +1,11 @@
-"""Whether a key in another place still names what the user named. Only names are compared."""
+"""Whether a key in another place still names what the user named."""
 
-from playground.common.names import SAME_WORD, is_initials, likeness, stems
-from playground.common.values import KeyPath, differing_steps, is_within
+from playground.common.names import SAME_WORD, is_initials, likeness, stems, words
+from playground.common.values import KeyPath, differing_steps, is_within, value_at
+from playground.diagnosis.written_keys import key_above
 from playground.evaluate import Evaluation
 from playground.inputs.release import Rename
+from playground.render.defaults import default_values
 from playground.render.subcharts import scopes
 
 SWITCHES = ("enabled", "create", "install", "deploy", "enable")
@@ -17,7 +19,7 @@ IMAGE_SYNONYMS = (("repository", "name", "image"), ("tag", "version"))
 # Charts put these in or leave them out, and mean the same.
 FILLERS = frozenset([*MAIN_PARTS, *WORKLOADS, *ADDING, *QUALIFIERS, *ENDINGS, *SWITCHES])
 SYNONYMS = (("slave", "secondary", "replica"), *IMAGE_SYNONYMS)
-SHORTEST_ABBREVIATION = 3
+SHORTEST_ABBREVIATION, MOST_PARTS = 3, 4
 
 
 def keeps_subject(evaluation: Evaluation, rename: Rename) -> bool:
@@ -30,18 +32,42 @@ def keeps_subject(evaluation: Evaluation, rename: Rename) -> bool:
     unknown = tuple(step for step in old if step in rename.path[len(known) :])
     charts = (each.folder.rstrip("/").rpartition("/")[2] for each in scopes(chart) if is_within(rename.to, each.prefix))
     lost = _unmatched(unknown, (*rename.to, chart.name, *filter(None, charts)))
-    gained = _unmatched(new, rename.path) - FILLERS
-    is_replaced = any(stems(str(step)) <= lost for step in unknown if isinstance(step, str))
-    return lost <= FILLERS and not (is_replaced and gained)
+    brought = _unmatched(new, rename.path)
+    gained = brought - FILLERS
+    is_replaced = bool(gained) and any(stems(step) <= lost for step in _names(unknown))
+    # A word after a name makes another thing: a `jobSelector` is no job.
+    is_extended = any(stems(step) - brought and stems(words(step)[-1]) <= gained for step in _names(new) if words(step))
+    is_other = is_replaced or is_extended or _tells_apart(evaluation, lost, rename.to)
+    return lost <= FILLERS and not is_other and not _picks_a_part(evaluation, rename)
 
 
 def is_addition(path: KeyPath) -> bool:
     return any(ADDING & stems(str(step)) for step in path)
 
 
+def _tells_apart(evaluation: Evaluation, lost: set[str], target: KeyPath) -> bool:
+    """Beside `podAnnotations`, the word `pod` is no filler, and `annotations` are something else's."""
+    section = value_at(default_values(evaluation.chart), target[:-1])
+    wanted = [{word, *stems(str(target[-1]))} for word in lost]
+    return isinstance(section, dict) and any(stems(name) in wanted for name in section)
+
+
+def _picks_a_part(evaluation: Evaluation, rename: Rename) -> bool:
+    """For a key at the top that many parts have, where the user has not just ended this one or left it empty."""
+    name, part, values = rename.path[0], rename.to[0], evaluation.release.values
+    if name not in rename.to[1:] or part in (name, *WHOLE_CHART) or key_above(values, (name,)) == (part,):
+        return False
+    parts = {key[0] for key in evaluation.renderer.outline.keys if key[-1] == name}
+    return len(parts) > MOST_PARTS and value_at(values, (part,)) is not None
+
+
+def _names(path: KeyPath) -> list[str]:
+    return [step for step in path if isinstance(step, str)]
+
+
 def _unmatched(steps: KeyPath, others: KeyPath) -> set[str]:
     """The words of these steps that the others lack, in any spelling."""
-    names, their_names = ([step for step in path if isinstance(step, str)] for path in (steps, others))
+    names, their_names = _names(steps), _names(others)
     theirs, joined = stems(" ".join(their_names)), "".join(their_names).lower()
     return {
         word

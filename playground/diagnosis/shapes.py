@@ -15,6 +15,7 @@ from playground.inputs.release import Setting
 from playground.render.printing import go_text
 
 ARGUMENTS = ("args", "arguments", "flags")
+MAIN_FIELDS = ("enabled", "create", "name", "value", "default")
 PAIR = re.compile(r"([\w./-]+)[:=](?!//)(.+)")
 
 
@@ -154,8 +155,8 @@ def _into_default(value: Any, default: dict[str, Any]) -> Iterator[Any]:
             yield {"repository": repository, "tag": tag}
         return
     alike = [path for path, inner in leaves(default) if len(path) == 1 and type(inner) is type(value)]
-    switches = [path for path in alike if path[0] in ("enabled", "create")]
-    if len(fields := switches or alike) == 1:
+    # The only field of its type may be a side matter, as `pullPolicy` is to an image.
+    if len(fields := [path for path in alike if len(default) == 1 or path[0] in MAIN_FIELDS]) == 1:
         yield {fields[0][0]: value}
 
 

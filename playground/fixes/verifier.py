@@ -8,6 +8,7 @@ from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_with, differs_without
 from playground.diagnosis.effect import closed_switches
 from playground.diagnosis.faults import Fault, Step, reached, refusals
+from playground.diagnosis.manuals import documented_start
 from playground.fixes.change import EMPTY, Change, Pair
 from playground.fixes.edits import edits_between
 from playground.fixes.postconditions import ON_OUTPUT, first_broken
@@ -72,8 +73,8 @@ def _would_be_read(change: Change, moved: list[Pair]) -> bool:
     renderer, settings = change.after.renderer, [pair.new for pair in moved]
     lenient = replace(renderer, chart=without_schemas(renderer.chart))
     if lenient.actual.error:
-        starts = {each.path: renderer.outline.known_start(each.path) for each in settings}
-        return any(start == path or change.context.default(start) in EMPTY for path, start in starts.items())
+        is_open = (change.context.default(documented_start(renderer.chart, each.path)) in EMPTY for each in settings)
+        return any(is_open) or any(renderer.outline.known_start(each.path) == each.path for each in settings)
     scalars = (each for each in settings if isinstance(each.value, str | int | float))
     return differs_without(lenient, [each.path for each in settings]) or differs_with(
         lenient, probes_for(lenient, scalars)

@@ -286,3 +286,26 @@ def test_a_fix_that_leaves_warnings_comes_before_a_patch_that_leaves_an_error(ch
     body = "  {{- if .Values.backend.enabled }}\n  a: b\n  {{- end }}\n"
     found = check("backend: null\nplum: 1\npear: 2\n", {"backend": {"enabled": False}}, body, other=other)
     assert [fix.target for fix in found[0].fixes] == ["input"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["pod:\n  annotations: {a: b}\npodAnnotations: {a: c}\n", "jobs:\n  enable: true\n", "monitor:\n  wait: 9\n"],
+)
+def test_a_near_name_for_another_thing_or_one_of_many_is_no_home(check, text):
+    defaults = {"annotations": {}, "podAnnotations": {}, "jobSelector": {"enable": False}}
+    defaults |= {part: {"monitor": {"wait": 1} if part == "e" else {"port": 1}} for part in "abcde"}
+    body = "  a: {{ list .Values.annotations .Values.podAnnotations | toJson | quote }}\n"
+    found = check(text, defaults, body + printing("jobSelector.enable", "e.monitor.wait"))
+    assert found and titles(found) == []
+
+
+def test_a_value_that_its_own_key_refuses_is_not_moved_to_a_further_one(check):
+    body = '  {{- if eq .Values.image.tag "v0" }}{{ fail "Too old." }}{{ end }}\n' + printing("image.tag", "a.b.c.tag")
+    found = check("tag: v0\n", {"image": {"tag": "v2"}, "a": {"b": {"c": {"tag": "v1"}}}}, body)
+    assert found and titles(found) == []
+
+
+def test_a_text_is_not_put_into_a_side_field_of_a_map(check):
+    found = check("image: web\n", {"image": {"name": None, "pullPolicy": "Always"}}, printing("image.pullPolicy"))
+    assert found[0].rule == "wrong-shape" and titles(found) == []

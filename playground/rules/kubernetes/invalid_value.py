@@ -14,8 +14,9 @@ from playground.diagnosis.rule import Diagnosis, Example, Rule
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     paths = [setting.path for setting in context.settings]
     is_given = context.fault.kind == "invalid" and any(setting.value is not True for setting in context.settings)
+    verb = "refuses" if context.fault.severity == "error" else "objects to"
     yield Diagnosis(
-        f"Kubernetes refuses your {keys(paths)}: {context.fault.message}" if is_given else context.fault.message,
+        f"Kubernetes {verb} your {keys(paths)}: {context.fault.message}" if is_given else context.fault.message,
         f"It comes from your {keys(paths)}." if paths else "None of your values causes it: the chart renders it so.",
         certain=True,
         culprit="input" if paths else "chart",
