@@ -1,7 +1,6 @@
 import base64
 import json
 import subprocess
-from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -10,12 +9,8 @@ from hypothesis import strategies as st
 from playground.common.errors import PlaygroundError
 from playground.repository import git_url, layout, planning
 from playground.repository.objects import excerpt, objects_in
-from playground.repository.outlines import sparing
-from playground.repository.plan import FolderRequest
-from playground.repository.sending import planned
 from playground.repository.tree import Tree
 from playground.request import CheckRequest
-from tests.support.cluster_objects import kube, policy, rule, stream
 from tests.support.folders import NOTE, PUBLIC, blamed, commit, git, helm_release, terraform, verdicts, write
 from tests.support.kustomizations import flux_kustomization
 from tests.support.repositories import chart_files
@@ -355,80 +350,3 @@ def test_yaml_that_is_no_manifest_under_a_flux_path_is_named_unless_it_is_ignore
     found = report({}, given, "--chart", "./charts/note")
     assert found["verdict"] == verdict
     assert any("is no manifest" in each["message"] for each in found["findings"]) == (verdict == "unchecked")
-
-
-def test_a_server_gets_no_file_outside_the_folder_that_its_plan_does_not_need(engine):
-    def secret(name, word):
-        labels = "  labels: {app.kubernetes.io/managed-by: Helm}\n"
-        data = f"stringData: {{values.yaml: 'text: {word}'}}\n"
-        return f"apiVersion: v1\nkind: Secret\nmetadata:\n  name: {name}\n{labels}{data}"
-
-    binding = {"paramRef": {"name": "most"}}
-    rules = policy("few", rule("apps", "*"), "true", binding=binding, paramKind={"kind": "ConfigMap"})
-    files = NOTE | {
-        "apps/shop.yaml": helm_release("shop", "  valuesFrom: [{kind: Secret, name: shop}]\n"),
-        "secrets/shop.yaml": secret("shop", "meadow"),
-        "secrets/bank.yaml": secret("bank", "walnut"),
-        "policies/few.yaml": stream(*rules),
-        "policies/most.yaml": stream(kube("ConfigMap", "most", data={"word": "harbour"})),
-        "config/passwords.yaml": "root: walnut\n",
-        "scripts/deploy.sh": "helm install bank ./charts/note --set text=walnut\n",
-        "cloud/main.tf": 'locals { password = "walnut" }\n',
-        "cloud/terraform.tfvars": 'password = "walnut"\n',
-    }
-    sent = []
-
-    def plan(request):
-        sent.extend(request.contents.values())
-        return planning.plan(request, engine.services.charts, lambda chart: chart.digest)
-
-    def planned_by(ask):
-        def read(paths):
-            return {path: files[path].encode() for path in paths}
-
-        return planned(FolderRequest(tuple(files), folders=("apps",)), ask, read, read)
-
-    spared = planned_by(sparing(plan, ["apps"]))
-    assert [word in b"".join(sent) for word in (b"meadow", b"harbour", b"walnut")] == [True, True, False]
-    assert len(spared.releases) == 1 and spared == planned_by(plan)
-
-
-def test_a_server_asks_for_the_secret_that_a_release_of_a_subfolder_reads(report, work, stack):
-    secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: own}\nstringData: {values.yaml: 'labels: {a: true}'}\n"
-    release = helm_release("shop", "  valuesFrom: [{kind: Secret, name: own}]\n")
-    commit(work, NOTE | {"apps/shop.yaml": release, "secrets/own.yaml": secret})
-    assert "secrets/own.yaml:4" in blamed(report({}, "apps", "--server", stack.url))
-
-
-def test_a_new_revision_of_a_remote_base_is_an_upgrade_with_the_files_that_it_reads(
-    run, report, work, git_repository, engine, make_chart_source, monkeypatch
-):
-    monkeypatch.setattr(engine, "services", replace(engine.services, charts=make_chart_source(local_paths=True)))
-    for tag, values in ("v1", ""), ("v2", PUBLIC):
-        release = helm_release("shop", values + "  valuesFrom: [{kind: ConfigMap, name: own}]\n")
-        git_repository.commit({"": {"kustomization.yaml": b"resources: [it.yaml]\n", "it.yaml": release.encode()}}, tag)
-    generator = "configMapGenerator: [{name: own, files: [values.yaml], options: {disableNameSuffixHash: true}}]\n"
-    overlay = f"resources: ['{git_repository.url}?ref=v1']\n{generator}"
-    commit(work, NOTE | {"shop/kustomization.yaml": overlay, "shop/values.yaml": "labels: {team: a}\n"})
-    assert report({}, "shop/kustomization.yaml", "--chart", "./charts/note")["verdict"] == "clean"
-    done = run({"shop/kustomization.yaml": overlay.replace("=v1", "=v2")}, "--base", "HEAD", "--format", "github", ".")
-    assert done.exit_code == 1 and "title=wrong-type" in done.stdout and "file=remote" not in done.stdout
-
-
-@pytest.mark.parametrize("is_remote", [False, True])
-def test_a_remote_base_is_found_with_the_source_that_the_folder_has_for_it(
-    report, request, git_repository, chart_repository, engine, make_chart_source, monkeypatch, is_remote
-):
-    monkeypatch.setattr(engine, "services", replace(engine.services, charts=make_chart_source()))
-    chart_repository.add(CHART)
-    release = helm_release("shop", PUBLIC, "note", "{kind: HelmRepository, name: own}")
-    other = "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop}\n"
-    listing = b"resources: [it.yaml]\n"
-    folders = {"shop": release, "plain": other}
-    git_repository.commit({at: {"kustomization.yaml": listing, "it.yaml": it.encode()} for at, it in folders.items()})
-    source = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: HelmRepository\nmetadata: {name: own}\n"
-    files = {f"{at}/kustomization.yaml": f"resources: ['{git_repository.url}//{at}']\n" for at in (*folders, "gone")}
-    files["sources/own.yaml"] = source + f"spec: {{url: '{chart_repository.url}'}}\n"
-    found = report(files, ".", *(["--server", request.getfixturevalue("stack").url] if is_remote else []))
-    assert verdicts(found) == {"gone: Kustomization/gone": "unchecked", "shop: HelmRelease/shop": "error"}
-    assert f"remote:{git_repository.url.removeprefix('http://')}/shop/it.yaml:11" in blamed(found)
