@@ -6,6 +6,8 @@ import time
 
 import click
 
+from playground.common import caches
+
 COMMANDS = ("check", "share", "serve", "web", "worker", "doctor", "install", "backup", "restore", "manage")
 STARTED = time.time()
 
@@ -23,6 +25,9 @@ class Commands(click.Group):
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(package_name="chart-playground")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Render a Helm chart with your values, find the line that breaks it, and get a proven fix."""
     logging.basicConfig(format="%(message)s")
+    if context.invoked_subcommand != "web":
+        caches.spare_the_collector(is_brief=True)  # before the imports, which it would slow by half

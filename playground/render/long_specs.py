@@ -18,7 +18,7 @@ from playground.render.templates import reads
 from playground.report import Edit
 
 KEY = "\nspec:"
-BLOCK = re.compile(rf"{KEY}(?:\s*\n +\S(?:.*\S)?)++")
+BLOCK = re.compile(rf"{KEY}(?>\s*\n +\S(?:.*\S)?)++")
 MANIFEST = re.compile(r"(?:charts/[^/]+/)*(templates/(?:[\w.-]+/)*(?!_)[\w.-]+\.ya?ml)")
 MARKER = f"{KEY} spec-{secrets.token_hex(8)}-"  # which no value can know
 NEXT_ENTRY = re.compile(r"\s*\n[^\s#]")

@@ -3,6 +3,7 @@
 It runs one job at a time on its main thread, and lives long, because its caches and waiting Helms make it fast.
 """
 
+import gc
 import os
 import resource
 import sys
@@ -23,6 +24,8 @@ BACKGROUND_NICENESS = 15
 def main(lane: str, clusters: str) -> None:
     ceiling = resource.getrlimit(resource.RLIMIT_DATA)[1]
     resource.setrlimit(resource.RLIMIT_DATA, (limits.WORKER_MEMORY_BYTES.value, ceiling))
+    caches.spare_the_collector()
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # they would import every page and API route, which no worker needs
     use_settings()
     django.setup()
     from playground.site.celery import app
@@ -34,7 +37,7 @@ def main(lane: str, clusters: str) -> None:
         threading.Thread(target=expiry.sweep_forever, name="expiry", daemon=True).start()
     engine.use_clusters(Path(clusters))
     app.loader.import_default_modules()
-    caches.spare_the_collector()
+    gc.freeze()
     presence.wait_for_redis()
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Django's logging stays as it is
     signals.worker_ready.connect(lambda **_: presence.announce(lane), weak=False)

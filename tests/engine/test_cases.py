@@ -7,7 +7,7 @@ import yaml
 
 from playground.common.values import MISSING, value_at
 from playground.request import CheckRequest, File
-from tests.support.engine import faults
+from tests.support.engine import assert_same_fixes_with_rules_reversed, faults
 
 CASES = {path.parent: yaml.safe_load(path.read_text()) for path in Path(__file__).parent.glob("cases/*/case.yaml")}
 # By Kubernetes version, so that each API server starts once.
@@ -57,6 +57,7 @@ def test_a_case_gets_its_verdict_its_lines_and_fixes_that_keep_the_wish(engine, 
     assert report.verdict == case["verdict"]
     assert len(found) == (case["verdict"] != "clean")
     assert [spot for spot in case.get("blame", []) if not is_blamed(spot, found)] == []
+    assert_same_fixes_with_rules_reversed(engine, request)
     for finding in found:
         assert bool(finding.fixes) == case.get("fixable", True)
         for fix in finding.fixes:

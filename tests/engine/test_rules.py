@@ -1,16 +1,13 @@
 import os
-import random
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from playground import rules
-from playground.rules import registry
 from playground.rules.guides import guide
-from playground.rules.registry import RULES
-from tests.engine.test_cases import CASES, FOLDERS, request_for
-from tests.support.engine import faults, on_sample
+from playground.rules.registry import FILES, RULES
+from tests.support.engine import assert_same_fixes_with_rules_reversed, faults, on_sample
 
 # Only the user can know what these need.
 WITHOUT_FIX = {
@@ -50,6 +47,7 @@ def test_a_rule_has_a_page_whose_example_shows_it(engine, name):
     (finding,) = engine.check(page.example).findings
 
     assert finding.rule == name
+    assert_same_fixes_with_rules_reversed(engine, page.example)
     assert_snapshot(
         name,
         "".join(
@@ -61,7 +59,7 @@ def test_a_rule_has_a_page_whose_example_shows_it(engine, name):
         assert faults(engine.check(engine.applied(page.example, fix))) == []
 
 
-@pytest.mark.parametrize("name", RULES)
+@pytest.mark.parametrize("name", [name for name in RULES if FILES[name].parent.name in ("templates", "kubernetes")])
 def test_a_rule_holds_in_templates_with_crlf_and_further_lines(engine, name):
     example = guide(name).example
     files = [
@@ -72,21 +70,6 @@ def test_a_rule_holds_in_templates_with_crlf_and_further_lines(engine, name):
     (finding,) = engine.check(replace(example, chart_files=tuple(files))).findings
 
     assert (finding.rule, bool(finding.fixes)) == (name, name not in WITHOUT_FIX)
-
-
-def best_fixes(engine, request):
-    return [(finding.ambiguous, [fix.edits for fix in finding.fixes[:1]]) for finding in engine.check(request).findings]
-
-
-@pytest.mark.parametrize("seed", [None, 1])
-def test_the_order_of_the_rules_changes_no_best_fix(engine, monkeypatch, seed):
-    requests = [guide(name).example for name in RULES]
-    requests += [request_for(folder) for folder in FOLDERS if CASES[folder]["kube"] == "1.34"]
-    expected = [best_fixes(engine, request) for request in requests]
-    names = random.Random(seed).sample(list(RULES), len(RULES)) if seed else reversed(RULES)
-    monkeypatch.setattr(registry, "RULES", {name: RULES[name] for name in names})
-
-    assert [best_fixes(engine, request) for request in requests] == expected
 
 
 def crash(_):

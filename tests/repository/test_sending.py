@@ -1,7 +1,5 @@
 """What a server is sent of a folder."""
 
-
-
 from playground.repository import planning
 from playground.repository.outlines import sparing
 from playground.repository.plan import FolderRequest

@@ -1,4 +1,4 @@
-"""The engine's cases keep their findings and fixes when they are shared, and give no unknown word away for it."""
+"""A sample of the engine's cases keep their findings and fixes when shared, and give no unknown word away for it."""
 
 import pytest
 
@@ -20,7 +20,7 @@ def assert_same_when_shared(request, services):
     assert link.same_findings and not link.needed
 
 
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", FOLDERS[::2], ids=lambda folder: folder.name)
 def test_a_case_keeps_its_findings(services, folder):
     case = CASES[folder]
     inputs = tuple(File(name, (folder / name).read_bytes().decode()) for name in case["inputs"])

@@ -9,6 +9,7 @@ from playground.check import check
 from playground.common.text import edit_files
 from playground.evaluate import Run, Services
 from playground.request import CheckRequest, File
+from playground.rules import registry
 from playground.rules.guides import guide
 
 CONFIG_MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\ndata:\n"
@@ -27,6 +28,18 @@ def faults(report):
 
 def spots(finding):
     return [f"{place.file}:{place.line}" for place in finding.locations]
+
+
+def assert_same_fixes_with_rules_reversed(engine, request):
+    """Costs little right after a check of the request, whose renders are then cached."""
+
+    def best_fixes():
+        return [(each.ambiguous, [fix.edits for fix in each.fixes[:1]]) for each in engine.check(request).findings]
+
+    expected = best_fixes()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(registry, "RULES", dict(reversed(registry.RULES.items())))
+        assert best_fixes() == expected
 
 
 class Engine:
