@@ -107,8 +107,10 @@ class Doors:
             {"repoURL": self.repository, "chart": name, "helm": {"values": self._values()}} for _ in range(count)
         )
         head = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Application"}
+        # Large CRDs do not fit into client-side apply's annotation.
+        spec = {"syncPolicy": {"syncOptions": ["ServerSideApply=true"]}}
         files = {
-            f"app{at}.yaml": dumped(head | {"metadata": {"name": f"app{at}"}, "spec": {"source": source}})
+            f"app{at}.yaml": dumped(head | {"metadata": {"name": f"app{at}"}, "spec": spec | {"source": source}})
             for at, source in enumerate(sources)
         }
         write(self.folder / "apps", files)
