@@ -98,6 +98,7 @@ class Evaluation:
     request: CheckRequest
     release: Release
     edited_from: "Evaluation | None" = None  # for a candidate fix: what was proved there may still hold
+    varied_from: "Evaluation | None" = None  # for a trial of other values: only what they reach is rendered again
 
     def __post_init__(self) -> None:
         self.run.secrets.update(self.release.secrets)
@@ -207,7 +208,9 @@ class Evaluation:
         if suffix := release.version_suffix:
             chart = with_version_suffix(chart, suffix.text.format(self.base_chart.short_revision))
         overlays = tuple(each.up_to(None) for each in release.post_renderers)
-        return Renderer(chart, self._target(), given, release.values, self.run.budget, overlays)
+        before = self.varied_from or self.edited_from
+        earlier = before.renderer if before and not before.input_errors else None
+        return Renderer(chart, self._target(), given, release.values, self.run.budget, overlays, earlier)
 
     @cached_property
     def renderer(self) -> Renderer:

@@ -26,7 +26,7 @@ ANTONYMS = (
 
 
 def words(name: str) -> list[str]:
-    return [word.lower() for word in WORD.findall(name)]
+    return list(map(str.lower, WORD.findall(name)))
 
 
 def stems(name: str) -> set[str]:
@@ -41,7 +41,7 @@ def is_initials(short: str, long: str) -> bool:
 
 def squashed(name: str) -> str:
     """Without letter case or separators."""
-    return SEPARATOR.sub("", name).lower()
+    return (name if name.isascii() and name.isalnum() else SEPARATOR.sub("", name)).lower()
 
 
 def likeness(written: str, known: str) -> float:
@@ -89,16 +89,17 @@ def are_opposites(one: str, other: str) -> bool:
 def _spelling_likeness(written: str, known: str) -> float:
     if written == known:
         return 1
-    one, two = "".join(words(written)), "".join(words(known))
+    first, second = words(written), words(known)
+    one, two = "".join(first), "".join(second)
     if not one or not two:
         return 0
     slips = OSA.distance(one, two)
     if slips <= (len(two) > 2) + (len(two) > 6) + (len(two) > 14):
         return 0.98 - 0.06 * slips
-    own, other = stems(written), stems(known)
+    own, other = ({word.removesuffix("s") for word in each} for each in (first, second))
     if own <= other or other <= own:
         return 0.82 - 0.05 * len(own ^ other)
-    if is_initials(one, known) or is_initials(two, written):
+    if (len(one) == len(second) and is_initials(one, known)) or (len(two) == len(first) and is_initials(two, written)):
         return 0.85
     return 0.72 if min(len(one), len(two)) > 3 and (two.startswith(one) or one.startswith(two)) else 0
 

@@ -10,7 +10,6 @@ from playground.diagnosis.bisect import minimal_subset
 from playground.diagnosis.phrases import keys
 from playground.evaluate import Evaluation
 from playground.render.renderer import Renderer
-from playground.render.variants import at_another_time
 
 _needed: Cache[list[KeyPath]] = Cache(256)
 
@@ -30,7 +29,7 @@ def start_baseline(evaluation: Evaluation) -> None:
     elif evaluation.request.compare_values is None:
         defaults = _published(evaluation).renderer_with_schemas.with_values({})
         defaults.start_actual()
-        defaults.start_variants(at_another_time)  # for the diff's random lines
+        defaults.start_volatile()  # for the diff's random lines
 
 
 def baseline(evaluation: Evaluation) -> Baseline:

@@ -1,59 +1,128 @@
-"""What is still known of each setting's effect after a candidate's edit, so that it need not be probed again."""
+"""What is still known of each setting's effect after a candidate's edit, so that it need not be probed again.
 
-from collections.abc import Callable, Collection
+Two things must agree: the edit's diff does not concern the setting, and no action or condition ties the two together.
+"""
 
-from playground.common.values import KeyPath, same, value_at
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
+
+from playground.common.values import KeyPath, is_within, same, value_at
 from playground.evaluate import Evaluation
+from playground.inputs.release import Setting
 from playground.manifests.objects import decoded
 from playground.render.comparison import differences
 from playground.render.defaults import default_values
-from playground.render.printing import go_text, longest_line, shows
+from playground.render.printing import longest_line, shows
+from playground.render.subcharts import scopes
+from playground.render.templates.reads import Use
 from playground.report import DiffLine
 
 
 def known_effects(
     before: Evaluation, after: Evaluation, idle: Collection[KeyPath], stays_off: Callable[[KeyPath], bool]
 ) -> dict[KeyPath, bool]:
-    """Whether a setting has an effect, where the edit's own diff settles that. `idle` are those that had none."""
+    """Whether a setting has an effect, where the edit settles that. `idle` are those that had none."""
     if before.render.error or before.renderer.chart.digest != after.renderer.chart.digest:
         return {}
-    earlier = {setting.path: setting for setting in before.release.settings}
-    settings = after.release.settings
-    kept = {each.path: each for each in settings if each.path in earlier and same(each.value, earlier[each.path].value)}
-    new = [each for each in settings if each.path not in kept]
-    diff = differences(before.renderer, after.renderer, {})
-    lines = [line for each in diff for hunk in each.hunks for line in hunk.lines if not line.noise]
-    added = "\n".join(_plain(line) for line in lines if line.kind == "added")
-    known = {}
-
-    # An idle setting that came to life would show in the new lines, or its switch would have been turned on.
-    explained = {"true", "false", *(longest_line(each.value) for each in new)}
-    for path in kept.keys() & idle:
-        name = next(step for step in reversed(path) if isinstance(step, str))
-        is_unknown = after.renderer.outline.known_start(path) != path
-        # A key that the chart does not know is passed on under its own name; its value alone is a coincidence.
-        signs = {name} if is_unknown and name == path[-1] else {name, longest_line(kept[path].value)}
-        is_shown = any(shows(added, text) for text in signs - explained)
-        if not is_shown and (is_unknown or stays_off(path)):
-            known[path] = False
-
-    if earlier.keys() - kept.keys() <= set(idle):
-        # Without its one new setting, the output is as it was.
-        known |= {each.path: True for each in new if diff and len(new) == 1}
-        swaps = [(go_text(value_at(default_values(after.chart), each.path)), go_text(each.value)) for each in new]
-        if all(_held_default(line, swaps, added) for line in lines if line.kind == "removed"):
-            known |= {each.path: True for each in before.choices if each.path in kept and each.path not in idle}
-    return known | {
-        each.path: True for each in new if shows(added, str(each.path[-1])) and shows(added, longest_line(each.value))
-    }
+    edit = _Edit(before, after, idle)
+    known = {path: False for path in idle if path in edit.kept and edit.leaves_idle(edit.kept[path], stays_off)}
+    working = (each for each in before.choices if each.path in edit.kept and each.path not in idle)
+    known |= {each.path: True for each in working if edit.leaves_working(each)}
+    known |= {each.path: False for each in edit.new if edit.flips_in_vain(each)}
+    return known | {each.path: True for each in edit.new if edit.shows_effect(each)}
 
 
-def _held_default(line: DiffLine, swaps: list[tuple[str, str]], added: str) -> bool:
-    """Whether the line changed only in that a new setting took its default's place, so that no other lost by it."""
-    plain = _plain(line).rpartition("\n")[2]
-    return line.text.endswith((": {}", ": []")) or any(
-        shows(plain, default) and shows(added, plain.replace(default, value)) for default, value in swaps
-    )
+class _Edit:
+    def __init__(self, before: Evaluation, after: Evaluation, idle: Collection[KeyPath]) -> None:
+        self._before, self._after, self._outline = before, after, after.renderer.outline
+        earlier, settings = {each.path: each.value for each in before.release.settings}, after.release.settings
+        self.kept = {
+            each.path: each for each in settings if each.path in earlier and same(each.value, earlier[each.path])
+        }
+        self.new = [each for each in settings if each.path not in self.kept]
+        self._lost = [path for path in earlier if path not in self.kept and path not in idle]
+        self._is_single = len(self.new) == 1 and not self._lost
+        self._paths = [*self._lost, *(each.path for each in self.new)]
+        self._diff = differences(before.renderer, after.renderer, {})
+        lines = [line for each in self._diff for hunk in each.hunks for line in hunk.lines if not line.noise]
+        self._added, self._removed = (
+            "\n".join(_plain(line) for line in lines if line.kind == kind) for kind in ("added", "removed")
+        )
+        self._explained = {"true", "false", *(longest_line(each.value) for each in self.new)}
+
+    def shows_effect(self, new: Setting) -> bool:
+        """Without its one new setting, the output is as it was."""
+        is_shown = shows(self._added, str(new.path[-1])) and shows(self._added, longest_line(new.value))
+        return is_shown or (self._is_single and bool(self._diff))
+
+    def flips_in_vain(self, new: Setting) -> bool:
+        """A switch has one other value, and that was its default."""
+        default = value_at(default_values(self._after.chart), new.path)
+        is_flipped = isinstance(new.value, bool) and default is (not new.value)
+        return is_flipped and self._is_single and not self._diff
+
+    def leaves_idle(self, setting: Setting, stays_off: Callable[[KeyPath], bool]) -> bool:
+        """One that came to life would show in the new lines, or what held it back would have changed."""
+        path = setting.path
+        if not self._outline.names(path):  # so it could only be passed on, under its own name
+            unknown = path[len(self._outline.known_start(path)) :]
+            is_named = all(shows(self._added, step) for step in unknown if isinstance(step, str))
+            return not (is_named and self._shows(self._added, setting))
+        is_shown = self._shows(self._added, setting) and not self._shows(self._removed, setting)
+        is_tied = self._shares_action(path) or self._shares_condition(path)
+        return not (is_shown and is_tied if stays_off(path) else is_shown or is_tied)
+
+    def leaves_working(self, setting: Setting) -> bool:
+        """One that lost its effect would take lines with it, or would have given way to another in the same action."""
+        if self._shows(self._removed, setting):
+            return self._shows(self._added, setting)
+        is_named = self._outline.names_key(setting.path)
+        is_tied = (is_named and self._shares_action(setting.path)) or (
+            self._removed and self._shares_condition(setting.path)
+        )
+        return not is_tied
+
+    def _shows(self, lines: str, setting: Setting) -> bool:
+        """By its value or, where that could be another setting's, by its key beside it."""
+        text, name = longest_line(setting.value), setting.path[-1]
+        if text not in self._explained:
+            return shows(lines, text)
+        return isinstance(name, str) and any(shows(line, name) and shows(line, text) for line in lines.split("\n"))
+
+    def _shares_action(self, path: KeyPath) -> bool:
+        """An action takes both it and an edited value, one of them perhaps through a named template."""
+        readers, callers, _ = self._outline.reach_of(path)
+        return not (readers.isdisjoint(self._reached) and callers.isdisjoint(self._touched))
+
+    def _shares_condition(self, path: KeyPath) -> bool:
+        """An edited value may decide whether it is read."""
+        is_swept = any(is_within(path, section) or path[0] == "global" for section in self._sections)
+        return is_swept or not self._outline.reach_of(path).guards.isdisjoint(self._reached)
+
+    @cached_property
+    def _sections(self) -> list[KeyPath]:
+        """The subcharts that it switches and the sections of the defaults that it replaces, which no action shows."""
+        chart = self._after.chart
+        switched = [scope.prefix for scope in scopes(chart) if set(scope.switches) & set(self._paths)]
+        defaults = ((path, value_at(default_values(chart), path)) for path in self._paths)
+        return [*switched, *(path for path, value in defaults if value and isinstance(value, dict))]
+
+    @cached_property
+    def _touched(self) -> set[Use]:
+        return {use for path in self._paths for use in self._readers(path)}
+
+    @cached_property
+    def _reached(self) -> set[Use]:
+        return set(self._outline.with_callers(self._touched))
+
+    def _readers(self, path: KeyPath) -> Iterator[Use]:
+        """Of the value, of a list that holds it, and of a section that it fills or empties."""
+        for pattern in self._outline.named_patterns_over(path):
+            old, new = (
+                value_at(each.values_with_defaults, path[: len(pattern)]) for each in (self._before, self._after)
+            )
+            if not (isinstance(old, dict) and isinstance(new, dict) and old and new):
+                yield from (use for _, use in self._outline.readers[pattern])
 
 
 def _plain(line: DiffLine) -> str:

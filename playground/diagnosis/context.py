@@ -202,7 +202,8 @@ class DiagnosisContext:
         return sorted(found, key=lambda path: isinstance(self.written(path), bool))
 
     def _without(self, paths: list[KeyPath]) -> bisect.Result:
-        trial = self.evaluation.with_values(without(self.evaluation.release.values, paths))
+        evaluation = self.evaluation
+        trial = replace(evaluation.with_values(without(evaluation.release.values, paths)), varied_from=evaluation)
         if any(self.fault.symptoms[0] in fault.symptoms for fault in refusals(trial)):
             return "same"
         step = reached(trial)

@@ -17,17 +17,17 @@ from playground.manifests.objects import WORD, decoded
 from playground.render.defaults import default_values
 from playground.render.printing import go_text, longest_line, shows
 from playground.render.renderer import Renderer
-from playground.render.sourcemap.instrument import instrumented_chart
 from playground.render.sourcemap.provenance import arrived, probes_for
 from playground.render.sourcemap.trace import Trace
 from playground.render.subcharts import scopes
 from playground.render.templates.outline import Outline
 from playground.render.templates.reads import Use, names_exactly
-from playground.render.variants import at_another_time, uses_chance
+from playground.render.variants import uses_chance
 
 OFF_SWITCHES = ("disabled", "disable")
 NAME = re.compile(r"[\w./-]+")
 _chart_words: Cache[set[str]] = Cache(12)
+_unseen: Cache[bool] = Cache(8192)
 _idle: WeakKeyDictionary[Evaluation, list[Setting]] = WeakKeyDictionary()
 
 
@@ -36,9 +36,9 @@ def without_effect(evaluation: Evaluation) -> list[Setting]:
     if evaluation not in _idle:
         unknown = (each for each in evaluation.release.settings if _has_idle_key(evaluation, each))
         judged, known = [*evaluation.choices, *unknown], _known_effects(evaluation)
-        suspects = [each for each in judged if each.path not in known and _could_be_a_fault(evaluation, each)]
-        idle = {each.path for each in _proved_idle(evaluation, suspects)}
-        _idle[evaluation] = [each for each in judged if each.path in idle or known.get(each.path) is False]
+        suspects = [each for each in judged if not known.get(each.path) and _could_be_a_fault(evaluation, each)]
+        idle = set(_proved_idle(evaluation, [each for each in suspects if each.path not in known]))
+        _idle[evaluation] = [each for each in suspects if each in idle or each.path in known]
     return _idle[evaluation]
 
 
@@ -55,13 +55,18 @@ def _known_effects(after: Evaluation) -> dict[KeyPath, bool]:
 
 def _proved_idle(evaluation: Evaluation, suspects: list[Setting]) -> list[Setting]:
     renderer = evaluation.renderer
-    suspects = list(_not_in_output(evaluation, suspects))
-    suspects = [setting for setting in suspects if not _read_unseen(renderer.outline, setting.path)]
-    if any(isinstance(each.value, bool) and _is_switch(renderer.outline, each) for each in suspects):  # never probed
-        renderer.start_variants(instrumented_chart)
-    suspects = _unprinted(renderer, suspects)
-    if suspects and (trace := renderer.trace):
-        suspects = [setting for setting in suspects if not _seen_to_act(setting, trace)]
+    suspects = [each for each in _not_in_output(evaluation, suspects) if not _opens_template(renderer, each)]
+    # Apart, since one setting with an effect would have the whole group bisected.
+    expected = {each.path for each in suspects if _is_unknown_or_off(evaluation, each.path)}
+    switches = [each for each in suspects if _is_switch(renderer.outline, each)]  # never probed
+    if any(each.path not in expected for each in switches):
+        renderer.start_trace([each.path for each in switches])
+    unprinted = _unprinted(renderer, suspects)
+    suspects = [
+        *_not_seen_to_act(renderer, switches, expected),
+        *_not_seen_to_act(renderer, [each for each in unprinted if each not in switches], expected),
+    ]
+    likely, unlikely = ([each for each in suspects if (each.path in expected) is wanted] for wanted in (True, False))
 
     def removed(group: Sequence[Setting]) -> Tree:
         return without(renderer.values, [each.path for each in group])
@@ -76,11 +81,8 @@ def _proved_idle(evaluation: Evaluation, suspects: list[Setting]) -> list[Settin
             lambda group: renderer.start_probe(alter(group)),
         )
 
-    # Apart, since one setting with an effect would have the whole group bisected.
-    likely = [each for each in suspects if _is_unknown_or_off(evaluation, each.path)]
-    unlikely = [each for each in suspects if each not in likely]
     if likely:
-        renderer.start_variants(at_another_time)
+        renderer.start_volatile()
         renderer.start_probe(changed(likely))  # needed whole unless the suspects turn out otherwise
     return unnoticed([*unnoticed(likely, removed), *unnoticed(unlikely, removed)], changed)
 
@@ -112,11 +114,11 @@ def _has_idle_key(evaluation: Evaluation, setting: Setting) -> bool:
 
 
 def _is_unknown_or_off(evaluation: Evaluation, path: KeyPath) -> bool:
-    return evaluation.renderer.outline.known_start(path) != path or bool(closed_switches(evaluation, path))
+    return not evaluation.renderer.outline.names(path) or bool(closed_switches(evaluation, path))
 
 
 def _could_be_a_fault(evaluation: Evaluation, setting: Setting) -> bool:
-    if setting.anchored:
+    if setting.anchored or _read_unseen(evaluation.renderer.outline, setting.path):
         return False
     # Switching off, or leaving empty, a key that the chart knows asks for nothing.
     if setting.value is False or setting.value in (None, "", [], {}):
@@ -157,7 +159,7 @@ def _not_in_output(evaluation: Evaluation, settings: list[Setting]) -> Iterator[
 def _unprinted(renderer: Renderer, settings: list[Setting]) -> list[Setting]:
     """One render with a probe in each shows all those that are printed, by whatever route."""
     # A boolean that no action names may be passed on as it is, and then so is a text in its place.
-    probed = [each for each in settings if not isinstance(each.value, bool) or not _is_switch(renderer.outline, each)]
+    probed = [each for each in settings if not _is_switch(renderer.outline, each)]
     printed = set(_reached_by_probe(renderer, probed))
     return [setting for setting in settings if setting.path not in printed]
 
@@ -184,7 +186,8 @@ def _reached_by_probe(renderer: Renderer, settings: list[Setting]) -> Iterator[K
 
 
 def _is_switch(outline: Outline, setting: Setting) -> bool:
-    return setting.path in outline.readers or setting.path[-1] in (*SWITCHES, *OFF_SWITCHES)
+    is_named = setting.path in outline.readers or setting.path[-1] in (*SWITCHES, *OFF_SWITCHES)
+    return isinstance(setting.value, bool) and is_named
 
 
 def _texts(setting: Setting) -> list[str]:
@@ -205,10 +208,31 @@ def _read_unseen(outline: Outline, path: KeyPath) -> bool:
     """By the notes, to install a subchart, or on the way into random output: no comparison would show it."""
     if any(path in scope.switches for scope in scopes(outline.chart)):
         return True
-    readers = [use for _, use in outline.readers_of(path)]
+    key = outline.chart.digest, *outline.patterns_over(path)
+    return _unseen.get(key, lambda: _are_unseen(outline, [use for _, use in outline.readers_of(path)]))
+
+
+def _are_unseen(outline: Outline, readers: list[Use]) -> bool:
     if any(use.token.file == "templates/NOTES.txt" and use.token.prints for use in readers):
         return all(use.token.file.endswith("NOTES.txt") for use in readers)
     return any(uses_chance(use.token) and "keys" not in use.token.words for use in outline.with_callees(readers))
+
+
+def _opens_template(renderer: Renderer, setting: Setting) -> bool:
+    """A switch that is on, in a condition around all of a template that has printed something."""
+    readers = renderer.outline.readers.get(setting.path, []) if setting.value is True else []
+    return any(
+        use in renderer.outline.templates[use.token.file].outer_conditions
+        and scope.source + use.token.file.removeprefix(scope.folder) in renderer.actual.sources
+        for scope, use in readers
+    )
+
+
+def _not_seen_to_act(renderer: Renderer, settings: list[Setting], expected: set[KeyPath]) -> list[Setting]:
+    """A trace is not worth its render for those that are `expected` to be idle."""
+    paths = [each.path for each in settings]
+    trace = None if expected.issuperset(paths) else renderer.trace_of(paths)
+    return [each for each in settings if not (trace and _seen_to_act(each, trace))]
 
 
 def _seen_to_act(setting: Setting, trace: Trace) -> bool:

@@ -1,6 +1,5 @@
 """The chart's keys that have a name like an unknown one, scored by their spelling, their place and their type."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, product
@@ -76,7 +75,7 @@ def _homes(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[_Hom
         return
     value = value_at(values, path)
     is_offered = documented_start(evaluation.chart, path) == path  # so it is spelt right, and means what it says
-    namesakes = Counter(key[-1] for key in outline.keys)
+    namesakes = outline.namesakes
     is_offered = is_offered or (isinstance(value, bool) and name in namesakes)  # so is another section's switch
     scores = {str(known): _likeness_in(evaluation.chart.name, name, str(known)) for known in namesakes}
     for key in outline.keys:

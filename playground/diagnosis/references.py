@@ -106,8 +106,7 @@ def _near_misses(pattern: KeyPath, meant: KeyPath) -> Iterator[tuple[KeyPath, Ke
 
 def _sections(outline: Outline, file: str, depth: int) -> Counter[KeyPath]:
     """How many values of each section the file reads."""
-    own = (pattern for pattern, readers in outline.readers.items() if any(u.token.file == file for _, u in readers))
-    return Counter(pattern[:depth] for pattern in own)
+    return Counter(pattern[:depth] for pattern in outline.patterns_by_file[file])
 
 
 def _readers_under(outline: Outline, start: KeyPath) -> list[tuple[Scope, Use]]:

@@ -18,7 +18,6 @@ from playground.fixes.hidden import as_hidden, with_errors_mended
 from playground.fixes.search import Attempt, Search
 from playground.fixes.unserved_kinds import with_unserved_kinds_joined
 from playground.render.helm import HelmValues, render
-from playground.render.variants import at_another_time, printing_values
 from playground.report import Finding, Fix, Place
 from playground.rules.registry import OWNERS, all_faults, silent_faults
 
@@ -76,7 +75,8 @@ class Findings:
             self.evaluation.run.budget.start_diagnosis()
             if pending and pending[0].severity == "error" and self.evaluation.render.has_output:
                 # The cause needs the merged values, and a fix's effect the random lines.
-                self.evaluation.renderer.start_variants(printing_values, at_another_time)
+                self.evaluation.renderer.start_merged()
+                self.evaluation.renderer.start_volatile()
             while pending and pending[0].severity == "error":
                 if self._add(pending.pop(0)):
                     yield so_far

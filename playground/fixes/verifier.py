@@ -103,7 +103,7 @@ def _was_hidden(change: Change, fault: Fault) -> bool:
     before, own, step = change.before, change.fault, reached(change.before)
     if fault.step == Step.INPUT:
         return step == Step.INPUT and not _is_on_edited_line(change, fault)
-    if step == Step.INPUT or _is_inside_respelt_section(change, fault):
+    if step == Step.INPUT or _is_inside_respelt_section(change, fault) or _is_slip_come_to_light(change, fault):
         return True
     if fault.kind == "no-effect" and change.added and not change.mended:
         return False  # a setting that the user never wrote may well be what switches theirs off
@@ -140,6 +140,12 @@ def _is_inside_respelt_section(change: Change, fault: Fault) -> bool:
     idle = {symptom for each in silent_faults(change.after) for symptom in each.symptoms} if len(moved) > 3 else moved
     is_few = set(fault.symptoms) <= moved and 3 * len(moved & idle) < len(moved)
     return set(fault.symptoms) < inner or is_few
+
+
+def _is_slip_come_to_light(change: Change, fault: Fault) -> bool:
+    """A key in a section that is off is not held against the chart's documentation until that section is on."""
+    kept = {pair.new.path[:length] for pair in change.kept for length in range(len(pair.new.path) + 1)}
+    return fault.kind == "misspelt-entry" and bool(change.mended) and kept.issuperset(fault.paths)
 
 
 def _is_on_edited_line(change: Change, fault: Fault) -> bool:

@@ -25,6 +25,7 @@ ERROR = re.compile(r"^Error: (.*?)(?=^helm\.go:\d+: |\Z)", re.MULTILINE | re.DOT
 FEWEST_FILES = 3
 
 _archives: Cache[bytes] = Cache(96 * limits.MIB, weigh=len)
+_sent_files: Cache[dict[str, bytes]] = Cache(12)
 _renders: Cache[tuple[str, str]] = Cache(48 * limits.MIB, weigh=lambda printed: sum(map(len, printed)))
 
 
@@ -75,31 +76,41 @@ class Render:
         return documents
 
     @cached_property
+    def sources(self) -> set[str]:
+        return {source for source, _ in self.files}
+
+    @cached_property
+    def by_template(self) -> list[Document]:
+        """In an order that two renders share, however each was put together."""
+        return sorted(self.documents, key=lambda each: each.source)
+
+    @cached_property
     def objects(self) -> Objects:
         return name_objects(self.documents)
 
 
-def render(chart: Chart, target: Target, values: HelmValues) -> Render:
-    key = fingerprint(chart.digest, target, values)
+def render(chart: Chart, target: Target, values: HelmValues, spared: frozenset[str] = frozenset()) -> Render:
+    """Without the `spared` templates."""
+    key = fingerprint(chart.digest, target, values, sorted(spared))
     prefetch.wait_for(key)
-    return Render(*_renders.get(key, lambda: _run(chart, target, values)))
+    return Render(*_renders.get(key, lambda: _run(chart, target, values, spared)))
 
 
-def start_render(chart: Chart, target: Target, values: HelmValues) -> None:
+def start_render(chart: Chart, target: Target, values: HelmValues, spared: frozenset[str] = frozenset()) -> None:
     """For a render that will be asked for, while the caller is busy with another."""
-    key = fingerprint(chart.digest, target, values)
+    key = fingerprint(chart.digest, target, values, sorted(spared))
     if key not in _renders:
-        prefetch.start(key, lambda: _renders.get(key, lambda: _run(chart, target, values)))
+        prefetch.start(key, lambda: _renders.get(key, lambda: _run(chart, target, values, spared)))
 
 
-def _run(chart: Chart, target: Target, values: HelmValues) -> tuple[str, str]:
+def _run(chart: Chart, target: Target, values: HelmValues, spared: frozenset[str]) -> tuple[str, str]:
     """The output and the error."""
-    if specs := long_specs.known(chart, target.helm_version):
-        short = _template(chart, target, values, specs)
+    if specs := [each for each in long_specs.known(chart, target.helm_version) if each.file not in spared]:
+        short = _template(chart, target, values, spared, specs)
         if short.status == 0 and (output := long_specs.restored(short.stdout, specs)) is not None:
             limits.OUTPUT_BYTES.enforce(len(output.encode()))
             return output, ""
-    done = _template(chart, target, values)
+    done = _template(chart, target, values, spared)
     if done.status == 0:
         long_specs.remember(chart, target.helm_version, done.stdout)
         return done.stdout, ""
@@ -108,21 +119,30 @@ def _run(chart: Chart, target: Target, values: HelmValues) -> tuple[str, str]:
     return done.stdout, lookups.as_written(message, chart) if target.findable else message
 
 
-def _template(chart: Chart, target: Target, values: HelmValues, left_out: Sequence[LongSpec] = ()) -> Finished:
+def _template(
+    chart: Chart, target: Target, values: HelmValues, spared: frozenset[str], left_out: Sequence[LongSpec] = ()
+) -> Finished:
     documents = values.documents + ("",) * (FEWEST_FILES - len(values.documents))
     files = {f"values-{number}.yaml": text.encode() for number, text in enumerate(documents, 1)}
     arguments = _arguments(target, list(files), values.flags)
     exact = len(target.api_versions) if target.exact_apis else 0
     key = chart.digest, exact, target.findable, *(spec.digest for spec in left_out)
-    archive = _archives.get(key, lambda: _archive(chart, exact, target.findable, left_out))
+
+    def archive() -> bytes:
+        sent = _sent_files.get(key, lambda: _as_sent(chart, exact, target.findable, left_out))
+        return pack({name: content for name, content in sent.items() if name not in spared}, compress=False)
+
+    files[process_pool.CHART_FILE] = _archives.get((key, spared), archive)
     job = process_pool.take(process_pool.Command(programs.helm(target.helm_version), arguments))
-    return job.finish({process_pool.CHART_FILE: archive, **files, **remote_schemas.beside(chart)})
+    return job.finish({**files, **remote_schemas.beside(chart)})
 
 
-def _archive(chart: Chart, exact_apis: int, findable: lookups.Findable | None, left_out: Sequence[LongSpec]) -> bytes:
+def _as_sent(
+    chart: Chart, exact_apis: int, findable: lookups.Findable | None, left_out: Sequence[LongSpec]
+) -> dict[str, bytes]:
     files = lookups.with_lookups(with_exact_apis(long_specs.shortened(chart.files, left_out), exact_apis), findable)
     beside = remote_schemas.beside(chart)
-    return pack({name: content for name, content in files.items() if name not in beside}, compress=False)
+    return {name: content for name, content in files.items() if name not in beside}
 
 
 def _arguments(target: Target, files: list[str], flags: tuple[tuple[str, str], ...]) -> tuple[str, ...]:

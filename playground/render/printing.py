@@ -6,6 +6,8 @@ from typing import Any
 
 from playground.common.values import Int64
 
+NOWHERE = "\0"
+
 
 def go_text(value: Any) -> str:
     if isinstance(value, bool):
@@ -48,3 +50,10 @@ def _float_text(number: float) -> str:
 def longest_line(value: object) -> str:
     """The text by which a value is known in the output, however that indents it."""
     return max(go_text(value).split("\n"), key=len).strip()
+
+
+def telltale(value: object) -> str:
+    """What is in any line that shows the value, even in JSON; empty if there is no such text."""
+    if isinstance(value, str) and value.strip():
+        return "" if "\n" in value.strip() else max(re.split(r"[^\w.-]", value, flags=re.ASCII), key=len)
+    return go_text(value)[:1] if isinstance(value, int | float) else NOWHERE

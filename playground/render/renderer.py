@@ -3,8 +3,8 @@
 import base64
 import json
 import time
-from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,14 +14,17 @@ from playground.common.helm_values import as_document, integer_flags
 from playground.common.values import MISSING, KeyPath, Tree, leaves, merged, up_to_list, value_at, with_value
 from playground.manifests.align import changes
 from playground.manifests.document import Document
-from playground.render import variants
+from playground.render import slices, variants
 from playground.render.defaults import default_values
 from playground.render.helm import HelmValues, Render, Target, render, start_render
 from playground.render.post_render import post_rendered
+from playground.render.printing import telltale
 from playground.render.sourcemap.instrument import instrumented_chart
 from playground.render.sourcemap.trace import Trace
 from playground.render.templates.outline import Outline, outline
 from playground.tools.kustomize import Overlay
+
+NONE: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -56,26 +59,38 @@ class Renderer:
     values: Tree  # our reading of `given`
     budget: Budget
     overlays: tuple[Overlay, ...] = ()  # kustomize runs on Helm's output
+    earlier: "Renderer | None" = None  # of other values, whose output stands where the difference cannot reach
 
     @cached_property
     def actual(self) -> Render:
-        return post_rendered(self._run(self.chart, self.given), self.overlays)
+        return post_rendered(self._printed, self.overlays)
 
     def probe(self, values: Tree) -> Render:
-        return post_rendered(self._run(variants.without_schemas(self.chart), helm_values(values)), self.overlays)
+        chart = variants.without_schemas(self.chart)
+        return post_rendered(self._rerun(chart, helm_values(values), self._spared(values)), self.overlays)
 
     def start_actual(self) -> None:
-        start_render(self.chart, self.target, self.given)
+        start_render(self.chart, self.target, self.given, self._base._spared(self.values) if self._base else NONE)
 
     def start_probe(self, values: Tree) -> None:
-        start_render(variants.without_schemas(self.chart), self.target, helm_values(values))
+        start_render(variants.without_schemas(self.chart), self.target, helm_values(values), self._spared(values))
 
-    def start_variants(self, *makers: Callable[[Chart], Chart | None]) -> None:
-        for chart in filter(None, (make(self.chart) for make in makers)):
-            start_render(chart, self.target, self.given)
+    def start_merged(self) -> None:
+        start_render(variants.printing_values(self.chart), self.target, self.given)
+
+    def start_volatile(self) -> None:
+        if chart := variants.at_another_time(self.chart):
+            start_render(chart, self.target, self.given, self._never_random)
+
+    def start_trace(self, paths: Collection[KeyPath]) -> None:
+        start_render(instrumented_chart(self.chart), self.target, self.given, self._untraced(paths))
 
     def with_values(self, values: Tree) -> "Renderer":
         return Renderer(self.chart, self.target, helm_values(values), values, self.budget, self.overlays)
+
+    def varied(self, values: Tree) -> "Renderer":
+        """As `with_values`, but it renders only what the difference can reach."""
+        return replace(self.with_values(values), earlier=self)
 
     def changed(self, changes: Mapping[KeyPath, Any]) -> Tree:
         """The user's values with these set. A default list is copied first, since Helm would replace it whole."""
@@ -95,6 +110,12 @@ class Renderer:
     def trace(self) -> Trace | None:
         traced = self._run(instrumented_chart(self.chart), self.given) if self.actual.has_output else None
         return Trace(self.outline, traced) if traced and not traced.error else None
+
+    def trace_of(self, paths: Collection[KeyPath]) -> Trace | None:
+        """Of at least those templates that these values can reach."""
+        spared = self._untraced(paths)
+        traced = self._run(instrumented_chart(self.chart), self.given, spared) if spared else None
+        return Trace(self.outline, traced) if traced and not traced.error else self.trace
 
     @cached_property
     def merged(self) -> Tree:
@@ -117,15 +138,21 @@ class Renderer:
         return found
 
     @cached_property
+    def leaf_words(self) -> list[tuple[KeyPath, Any, str, str]]:
+        """Each leaf with its key, and a part of its value that any line which shows it holds."""
+        return [(path, value, str(path[-1]), telltale(value)) for path, value in self.leaves.items()]
+
+    @cached_property
     def volatile(self) -> dict[Document, frozenset[int]]:
         """The indexes of the lines that differ from run to run."""
         other_chart = variants.at_another_time(self.chart)
-        others = post_rendered(self._run(other_chart, self.given), self.overlays).documents if other_chart else []
+        again = self._rerun(other_chart, self.given, self._never_random) if other_chart else Render("")
+        others = post_rendered(again, self.overlays).by_template
         if len(others) != len(self.actual.documents):
             return {}
         return {
             own: frozenset(index for old, _ in changes(own.lines, other.lines) for index in old)
-            for own, other in zip(self.actual.documents, others, strict=True)
+            for own, other in zip(self.actual.by_template, others, strict=True)
             if own.text != other.text
         }
 
@@ -135,7 +162,7 @@ class Renderer:
             return False
         differing = [
             (own, old)
-            for own, its in zip(self.actual.documents, other.documents, strict=True)
+            for own, its in zip(self.actual.by_template, other.by_template, strict=True)
             if own.text != its.text
             for old, _ in changes(own.lines, its.lines)
         ]
@@ -144,6 +171,37 @@ class Renderer:
             self.volatile.get(own, frozenset()).issuperset(old) for own, old in differing
         )
 
-    def _run(self, chart: Chart, values: HelmValues) -> Render:
+    @cached_property
+    def _printed(self) -> Render:
+        """By Helm, before any overlay."""
+        if base := self._base:
+            return base._rerun(self.chart, self.given, base._spared(self.values))
+        return self._run(self.chart, self.given)
+
+    @property
+    def _base(self) -> "Renderer | None":
+        earlier = self.earlier
+        is_alike = earlier and (earlier.chart.digest, earlier.target) == (self.chart.digest, self.target)
+        return earlier if is_alike else None
+
+    def _spared(self, values: Tree) -> frozenset[str]:
+        """The templates that print the same with these values."""
+        paths = slices.changed_paths(self.values, values, default_values(self.chart))
+        return NONE if self._printed.error else slices.out_of_reach(self.chart, paths, (self.values, values))
+
+    @cached_property
+    def _never_random(self) -> frozenset[str]:
+        return slices.out_of_reach(self.chart, (), (self.values,), by_chance=True)
+
+    def _untraced(self, paths: Collection[KeyPath]) -> frozenset[str]:
+        return slices.out_of_reach(self.chart, paths, (self.values,))
+
+    def _rerun(self, chart: Chart, values: HelmValues, spared: frozenset[str]) -> Render:
+        """An error is always that of the whole chart."""
+        if spared and not self._printed.error and not (part := self._run(chart, values, spared)).error:
+            return slices.completed(part, self._printed, self.chart, spared)
+        return self._run(chart, values)
+
+    def _run(self, chart: Chart, values: HelmValues, spared: frozenset[str] = NONE) -> Render:
         self.budget.spend((chart.digest, self.target, values))
-        return render(chart, self.target, values)
+        return render(chart, self.target, values, spared)

@@ -44,7 +44,8 @@ def chart_of(templates):
 
 
 def run(chart, name, version="3.19"):
-    return helm._run(chart, Target(version, "demo", "default", "1.34.0", ()), HelmValues((f"name: {name}\n",)))
+    target = Target(version, "demo", "default", "1.34.0", ())
+    return helm._run(chart, target, HelmValues((f"name: {name}\n",)), frozenset())
 
 
 @pytest.mark.parametrize("version", ["3.19", "4"])
@@ -55,7 +56,7 @@ def test_the_output_and_the_error_are_those_of_the_whole_chart(monkeypatch, temp
         patch.setattr(long_specs, "known", lambda *_: [])
         run(chart, "a", version)
         whole = run(chart, "b", version)
-    monkeypatch.setattr(helm, "_template", lambda *arguments: runs.append(arguments[3:]) or template(*arguments))
+    monkeypatch.setattr(helm, "_template", lambda *arguments: runs.append(arguments[4:]) or template(*arguments))
 
     assert run(chart, "b", version) == whole
     assert bool(runs[-1]) == is_spared

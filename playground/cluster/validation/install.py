@@ -82,14 +82,15 @@ def _installed_first(
 def _reviewed(
     catalog: Catalog, objects: list[tuple[KubeObject, Definition | None]], submission: Submission, contents: Contents
 ) -> list[list[Violation]]:
-    way = catalog.api.version, replace(submission, release="", crds=())
+    way = catalog.api.version, replace(submission, release="", namespace="", crds=())
 
     def why(obj: KubeObject) -> str:
         return contents.undefined.get(obj.group_kind, "") if contents.undefined else ""
 
     def key_of(obj: KubeObject, definition: Definition | None) -> Hashable:
         defined_by = definition and (definition.obj.document.digest, definition.obj.at)
-        return way, obj.document.digest, obj.at, defined_by, obj.document in submission.crds, why(obj)
+        namespace = "" if obj.kind == "CustomResourceDefinition" else submission.namespace
+        return way, namespace, obj.document.digest, obj.at, defined_by, obj.document in submission.crds, why(obj)
 
     def get(pair: tuple[KubeObject, Definition | None]) -> list[Violation]:
         obj, definition = pair

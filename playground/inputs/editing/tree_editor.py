@@ -5,6 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
+from playground.common import limits
+from playground.common.caches import Cache
 from playground.common.values import MISSING, KeyPath, with_value
 from playground.common.yamltree import Node, key_name
 from playground.inputs.editing import brackets
@@ -24,6 +26,8 @@ from playground.inputs.editing.spelling import YAML, Notation, yaml_block, yaml_
 PROPERTIES = re.compile(r"(?:[&!]\S*[ \t]*)*")
 COMMENT_LINE = re.compile(r"^ *(#.*|//.*)", re.MULTILINE)
 FILE_DIRECTIVE = re.compile(r"#(?:!| *(?:yaml-language-server|yamllint|vim|SPDX|Copyright)\b)")
+
+_roots: Cache[Node] = Cache(16 * limits.MIB, weigh=lambda root: 400 * root.size + root.end)
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,11 @@ class TreeText:
     notation: Notation = YAML
     floor: int = 0  # parents up to this depth stay when they are left empty
 
+    @property
+    def _root(self) -> Node:
+        """Every candidate for a file starts from the same text."""
+        return _roots.get((self.notation, self.text), lambda: self.notation.parse(self.text))
+
     def put(self, path: KeyPath, value: Any) -> "TreeText":
         spot = self._spot(path)
         if spot.path == path and spot.node.style in ("'", '"') and type(value) is str and self.notation is YAML:
@@ -61,7 +70,7 @@ class TreeText:
         return self._insert(path, Fragment(value, text, " " + text))
 
     def remove(self, path: KeyPath) -> "TreeText":
-        if self.notation.parse(self.text).find(path) is None:
+        if self._root.find(path) is None:
             return self
         spot = self._spot(path)
         if spot.path != path or not spot.parent:
@@ -134,7 +143,7 @@ class TreeText:
         return self._swap((self._after_indicator(old), line_end(self.text, self._end(old.node)), block))
 
     def _merge(self, to: KeyPath, origin: "TreeText", spot: Spot) -> "TreeText":
-        there = self.notation.parse(self.text).find(to)
+        there = self._root.find(to)
         if not (there and there.entries and spot.node.entries and not spot.node.target):
             return self._insert(to, origin._lift(spot))
         result = self
@@ -143,7 +152,7 @@ class TreeText:
         return result
 
     def _spot(self, path: KeyPath) -> Spot:
-        root = self.notation.parse(self.text)
+        root = self._root
         spot = Spot((), None, root, root)
         for step in path:
             node = spot.node

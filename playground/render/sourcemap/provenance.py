@@ -98,7 +98,7 @@ def _suspects(renderer: Renderer, document: Document, line: int) -> list[_Suspec
     # A key that was copied whole, such as `nginx.org/size`, holds neither the value `nginx` nor the value `/`.
     is_copied = key and not key.isalnum() and any(path[-1] == key for path in renderer.leaves)
     beside_key = printed.replace(key, "", 1) if key and is_copied else printed
-    for path, value in renderer.leaves.items():
+    for path, value in _in_question(renderer, printed, direct):
         if not (is_within(path, scope.prefix) or path[0] == "global"):
             continue
         by_value = _value_shows(printed if value == key else beside_key, value)
@@ -110,11 +110,21 @@ def _suspects(renderer: Renderer, document: Document, line: int) -> list[_Suspec
     return found
 
 
+def _in_question(renderer: Renderer, printed: str, named: set[KeyPath]) -> list[tuple[KeyPath, Any]]:
+    """A quick sieve: a large chart has thousands of values, and a line holds a word of very few."""
+    names = {pattern[-1] for pattern in named}
+    return [
+        (path, value)
+        for path, value, key, word in renderer.leaf_words
+        if word in printed or key in printed or key in names or ANY in names
+    ]
+
+
 def _value_shows(printed: str, value: Any) -> bool:
     if isinstance(value, str):
         if "\n" in value.strip():
             return len(printed.strip()) > 3 and (printed.strip() in value or value.strip().split("\n")[0] in printed)
-        return shows(printed, value.strip()) or shows(printed, json.dumps(value)[1:-1])
+        return shows(printed, value.strip()) or ("\\" in printed and shows(printed, json.dumps(value)[1:-1]))
     return isinstance(value, int | float) and (shows(printed, go_text(value)) or shows(printed, json.dumps(value)))
 
 

@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from playground.charts.chart import Chart
 from playground.common.caches import Cache
@@ -24,6 +24,14 @@ COUNTING = frozenset({"until", "untilStep", "seq"})
 _outlines: Cache["Outline"] = Cache(12)
 
 
+class Reach(NamedTuple):
+    """The actions through which a value gets into the output."""
+
+    readers: frozenset[Use]
+    callers: frozenset[Use]  # the readers too
+    guards: frozenset[Use]
+
+
 class Outline:
     def __init__(self, chart: Chart) -> None:
         self.chart = chart
@@ -34,6 +42,7 @@ class Outline:
             if name.startswith(folders)
         }
         self._lookups: dict[str, list[Use]] = {}
+        self._reaches: dict[tuple[KeyPath, ...], Reach] = {}
         self.defines: dict[str, list[Use]] = defaultdict(list)
         self.callers: dict[str, list[Use]] = defaultdict(list)
         for use in (use for template in self.templates.values() for use in template.uses):
@@ -91,6 +100,24 @@ class Outline:
                     found[scope.from_top(pattern)].append((scope, use))
         return found
 
+    @cached_property
+    def patterns_by_file(self) -> dict[str, set[KeyPath]]:
+        found: dict[str, set[KeyPath]] = defaultdict(set)
+        for pattern, readers in self.readers.items():
+            for _, use in readers:
+                found[use.token.file].add(pattern)
+        return found
+
+    @cached_property
+    def named_children(self) -> Counter[KeyPath]:
+        """How many keys of each section some action names."""
+        return Counter(pattern[:-1] for pattern in self.readers)
+
+    @cached_property
+    def namesakes(self) -> Counter[str | int]:
+        """How many of the chart's keys have each name."""
+        return Counter(key[-1] for key in self.keys)
+
     def patterns_over(self, path: KeyPath) -> list[KeyPath]:
         """Those named by some action that are the path or one of its parents."""
         named = (each for matches in self._matches(path) for each in matches if each and each in self._positions)
@@ -102,9 +129,14 @@ class Outline:
 
     def readers_of(self, path: KeyPath) -> list[tuple[Scope, Use]]:
         """The actions that name the value itself or, failing that, its nearest parent."""
-        patterns = self.patterns_over(path)
-        longest = max(map(len, patterns), default=0)
-        return [reader for pattern in patterns if len(pattern) == longest for reader in self.readers[pattern]]
+        return [reader for pattern in _longest(self.patterns_over(path)) for reader in self.readers[pattern]]
+
+    def reach_of(self, path: KeyPath) -> Reach:
+        if (patterns := _longest(self.named_patterns_over(path))) not in self._reaches:
+            readers = [use for pattern in patterns for _, use in self.readers[pattern]]
+            parts = readers, self.with_callers(readers), self.guards_of(readers)
+            self._reaches[patterns] = Reach(*map(frozenset, parts))
+        return self._reaches[patterns]
 
     @cached_property
     def only_tested(self) -> frozenset[KeyPath]:
@@ -152,7 +184,7 @@ class Outline:
 
     def known_start(self, path: KeyPath) -> KeyPath:
         """The longest start of the path that the chart knows."""
-        return path[: sum(1 for _ in takewhile(bool, self._matches(path))) - 1]
+        return path if path in self.keys else path[: sum(1 for _ in takewhile(bool, self._matches(path))) - 1]
 
     def names_key(self, path: KeyPath) -> bool:
         """Knows the path's last key by its name, and not merely as any key of a map."""
@@ -185,6 +217,11 @@ class Outline:
 
 def outline(chart: Chart) -> Outline:
     return _outlines.get(chart.digest, lambda: Outline(chart))
+
+
+def _longest(patterns: list[KeyPath]) -> tuple[KeyPath, ...]:
+    length = max(map(len, patterns), default=0)
+    return tuple(pattern for pattern in patterns if len(pattern) == length)
 
 
 def generalised(path: KeyPath) -> KeyPath:

@@ -4,6 +4,7 @@ This is only a guide to where to look. What a value really does is always learnt
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import zip_longest
 
 from playground.common import limits
@@ -43,6 +44,15 @@ class Use:
 class Template:
     text: str
     uses: list[Use]
+
+    @cached_property
+    def outer_conditions(self) -> set[Use]:
+        """Those outside which it prints nothing."""
+        printing = (
+            use for use in self.uses if use.token.prints or (use.token.kind == "text" and use.token.body.strip())
+        )
+        branches = [set(use.branches) for use in printing if use.define is None]
+        return set.intersection(*branches) if branches else set()
 
 
 @dataclass

@@ -166,9 +166,9 @@ def _supplies(suggestion: Suggestion, wanted: KeyPath) -> bool:
 
 def _named_in_message(context: DiagnosisContext, paths: tuple[KeyPath, ...]) -> Iterator[Suggestion]:
     """Charts refuse a key that has moved with a message that names both places."""
-    known = context.evaluation.renderer.outline.known_start
+    outline = context.evaluation.renderer.outline
     paths = tuple(dict.fromkeys([*paths, *map(context.scope.from_top, paths)]))
-    news = [path for path in paths if context.written(path) is MISSING and known(path) == path]
+    news = [path for path in paths if context.written(path) is MISSING and outline.names(path)]
     for old in (path for path in paths if any(is_within(culprit, path) for culprit in context.paths)):
         is_section = isinstance(context.written(old), dict)
         yield from (Suggestion((Rename(old, new),), 2) for new in news if not (is_section and overlaps(old, new)))

@@ -61,7 +61,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         diagnosis = _by_default(context, option, conditions)
         if all(not isinstance(value, bool) or _is_implied(paths[0], path) for path, value in option.items()):
             yield replace(diagnosis, certain=list(option) == closed and bool(conditions))
-        elif _has_effect_in(context, evaluation.renderer.with_values(evaluation.renderer.changed(option))):
+        elif _has_effect_in(context, evaluation.renderer.varied(evaluation.renderer.changed(option))):
             yield replace(diagnosis, candidates=[], certain=True)
     yield from _by_own_value(context, conditions) if closed else ()
     if outside := next((use for use in conditions if _asks_cluster(context, use)), None):
@@ -106,7 +106,9 @@ def _openings(context: DiagnosisContext, conditions: dict[Use, list[KeyPath]]) -
         for path in paths if not use.token.prints else ():
             value = value_at(context.evaluation.renderer.merged, path)
             if isinstance(value, bool):
-                yield path, not value
+                # Switching its own section off gives no setting an effect.
+                is_own = value and path[-1] in SWITCHES and is_within(context.fault.paths[0], path[:-1])
+                yield from [] if is_own else [(path, not value)]
             elif isinstance(value, str) and "eq" in use.token.words:
                 texts = [word[1:-1] for word in use.token.words if word[0] == '"']
                 yield from ((path, text) for text in texts[:2] if text != value)
@@ -151,7 +153,7 @@ def _by_own_value(context: DiagnosisContext, conditions: dict[Use, list[KeyPath]
     renderer = context.evaluation.renderer
     rivals = {path: use for use, paths in conditions.items() for path in paths if context.written(path) is not MISSING}
     for rival, use in sorted(rivals.items(), key=lambda pair: not _is_off(context, pair[0]))[:MOST_TRIED]:
-        alone = renderer.with_values(without(renderer.values, [rival]))
+        alone = renderer.varied(without(renderer.values, [rival]))
         if _has_effect_in(context, alone):
             places = [*context.places_of(context.fault.paths[0])[:2], *context.places_of(rival, "switches it off")[:2]]
             is_meant = _is_meant(context, rival)
@@ -202,7 +204,7 @@ def _by_condition(context: DiagnosisContext, conditions: dict[Use, list[KeyPath]
     """No value of ours opens it, but the trace shows which condition it is."""
     renderer, path = context.evaluation.renderer, context.fault.paths[0]
     readers = [use for _, use in renderer.outline.readers_of(path) if not use.token.calls("fail")]
-    if not (trace := renderer.trace) or renderer.outline.known_start(path) != path:
+    if renderer.outline.known_start(path) != path or not (trace := renderer.trace_of([path])):
         return
     if not renderer.outline.names_key(path) and any(use in trace.ran and use.token.prints for use in readers):
         return  # its section is used, and only this key of it is not

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from playground.common.names import SAME_WORD, nearest_names
-from playground.common.values import MISSING, KeyPath, is_within, up_to_list
+from playground.common.values import MISSING, KeyPath, is_within, up_to_list, value_at
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches, own_switch, without_effect
 from playground.diagnosis.faults import Fault, Step
+from playground.diagnosis.key_meanings import SWITCHES
 from playground.diagnosis.manuals import documented_start, is_deprecated
 from playground.diagnosis.phrases import idle, key, keys
 from playground.diagnosis.references import in_place_of
@@ -19,7 +20,7 @@ from playground.diagnosis.rule import Diagnosis, Example, Rule
 from playground.diagnosis.wiring import wirings
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
-from playground.render.defaults import default_places
+from playground.render.defaults import default_places, default_values
 from playground.report import Severity
 
 MOST_NAMED_KEYS = 8
@@ -35,8 +36,7 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
     for setting in useless:
         cause, path = _cause(evaluation, setting, active_parents)
         groups.setdefault(cause, []).append((path, setting))
-    # An unknown key comes first: it may be the misspelt switch of the others.
-    for (_, severity, _), members in sorted(groups.items(), key=lambda group: group[0][0]):
+    for (_, severity, _), members in sorted(groups.items(), key=lambda group: _turn(evaluation, *group[0][::2])):
         paths = tuple(dict.fromkeys(path for path, _ in members))
         symptoms = tuple(("no-effect", setting.path) for _, setting in members)
         yield Fault("no-effect", severity, f"{idle(paths)}.", symptoms, Step.OBJECTS, paths=paths)
@@ -77,6 +77,12 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     )
 
 
+def _turn(evaluation: Evaluation, is_known: bool, path: KeyPath) -> tuple[bool, bool]:
+    """An unknown key comes first, and before those in a section that is off comes what may be its misspelt switch."""
+    is_switch = bool(nearest_names(str(path[-1]), SWITCHES, SAME_WORD))
+    return is_known, not (is_known or is_switch) and bool(closed_switches(evaluation, path))
+
+
 def _cause(
     evaluation: Evaluation, setting: Setting, active: set[KeyPath]
 ) -> tuple[tuple[bool, Severity, KeyPath], KeyPath]:
@@ -86,7 +92,8 @@ def _cause(
     start = outline.known_start(path)
     passed_on = start != path and any(len(pattern) >= len(start) > 0 for pattern in outline.patterns_over(path))
     # A section that is handed to a named template is not passed on: its keys are read by name.
-    passed_on = passed_on and sum(each[:-1] == start for each in outline.readers) <= MOST_NAMED_KEYS
+    passed_on = passed_on and outline.named_children[start] <= MOST_NAMED_KEYS
+    passed_on = passed_on and not _is_slip_of_default(evaluation, path[: len(start) + 1])
     listed = up_to_list(path)
     if own := own_switch(evaluation, path):
         return (True, "info", own), listed if len(listed) >= len(own) else path
@@ -95,6 +102,13 @@ def _cause(
         return (False, "warning", unit), unit
     unit = start if passed_on else listed if listed not in active else path
     return (True, "warning", closed[0] if closed else unit), unit
+
+
+def _is_slip_of_default(evaluation: Evaluation, path: KeyPath) -> bool:
+    """Of a key that the defaults have beside it, and that the user has not written as well."""
+    section, name = value_at(default_values(evaluation.chart), path[:-1]), str(path[-1])
+    near = nearest_names(name, section, SAME_WORD) if isinstance(section, dict) else []
+    return any(not evaluation.settings_under((*path[:-1], each)) for each in near)
 
 
 RULE = Rule(explain, Example("persistence:\n  size: 20Gi\n"), owns=("no-effect",), detect=detect)

@@ -81,7 +81,7 @@ def _lost_fields(evaluation: Evaluation, setting: Setting) -> list[Field]:
     # An `else` may write another field in its place. That is meant if the 0 clears a default or has a neighbour.
     neighbours = [each for each in evaluation.settings_under(setting.path[:-1]) if not isinstance(each.value, bool)]
     fields, added = [], (0, 1) if default in (MISSING, None, "") and neighbours == [setting] else (1,)
-    for own, other in zip(renderer.actual.documents, probe.documents, strict=True):
+    for own, other in zip(renderer.actual.by_template, probe.by_template, strict=True):
         for old, new in changes(own.lines, other.lines) if own.text != other.text else ():
             for field in filter(None, (other.field_at(index + 1) for index in new)):
                 now, wanted = value_at(own.data, field), go_text(value_at(other.data, field))

@@ -1,0 +1,203 @@
+"""Which templates a change of values can reach. The others print what they did before, so Helm can be spared them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from playground.charts.chart import Chart
+from playground.common.caches import Cache, fingerprint
+from playground.common.values import MISSING, KeyPath, Tree, leaves, overlaps, value_at
+from playground.render.defaults import default_values
+from playground.render.helm import SOURCE, Render
+from playground.render.subcharts import file_of, scopes
+from playground.render.templates.access import EVERYTHING, Access, access_of, access_of_texts
+from playground.render.templates.outline import Outline
+from playground.render.templates.outline import outline as outline_of
+from playground.render.templates.reads import Use
+from playground.render.variants import CHANCE
+
+FEWEST_SPARED_BYTES = 64_000  # of templates; Helm's start costs more than those
+GLOBAL: KeyPath = ("global",)
+
+_indexes: Cache["_Index"] = Cache(12)
+
+
+@dataclass(frozen=True)
+class _Write:
+    """What a template may change in the values."""
+
+    path: KeyPath
+    only_inner_maps: bool
+
+
+def changed_paths(old: Any, new: Any, default: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
+    """Where two trees of a user's values differ, if only in a type."""
+    if isinstance(default, dict):
+        old, new = ({} if each is MISSING else each for each in (old, new))
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new if old is not new else ():
+            inner = old.get(key, MISSING), new.get(key, MISSING)
+            yield from changed_paths(*inner, value_at(default, (key,)), (*path, key))
+    elif [(at, type(leaf), leaf) for at, leaf in leaves([old])] != [
+        (at, type(leaf), leaf) for at, leaf in leaves([new])
+    ]:
+        yield path
+
+
+def out_of_reach(
+    chart: Chart, paths: Iterable[KeyPath], trees: tuple[Tree, ...], by_chance: bool = False
+) -> frozenset[str]:
+    """The templates that neither depend on these values, or on chance, nor matter to one that does.
+
+    `trees` are the user's values before and after. None are left out where that would save little.
+    """
+    paths = list(paths)
+    templates = (name for name in chart.files if "templates/" in name)
+    switches = (switch for scope in scopes(chart) for switch in scope.switches)
+    if _size(chart, templates) < FEWEST_SPARED_BYTES or any(overlaps(s, p) for s in switches for p in paths):
+        return frozenset()
+    in_values = access_of_texts(text for tree in trees for text in _templates_in(tree))
+    parts = (sorted(each) if isinstance(each, set) else each for each in vars(in_values).values())
+    index = _indexes.get(fingerprint(chart.digest, *parts), lambda: _Index(outline_of(chart), in_values))
+    all_trees = (default_values(chart), *trees)
+    links = [link for write, link in index.links.items() if _has_target(write, all_trees)]
+
+    kept = set().union(*map(index.readers_of, paths), index.random if by_chance else ())
+    _extend(kept, links)
+    kept |= index.pinned
+    _extend(kept, [*((readers, writers) for writers, readers in links), *index.included])
+    spared = frozenset(index.files - kept)
+    return spared if _size(chart, spared) >= FEWEST_SPARED_BYTES else frozenset()
+
+
+def completed(part: Render, whole: Render, chart: Chart, spared: frozenset[str]) -> Render:
+    """With what the spared templates printed in a whole render. Each template's documents keep their order."""
+    positions = {key: position for position, (key, _) in enumerate(_numbered(whole))}
+    is_spared = {source: file_of(chart, source) in spared for source, _ in whole.files}
+    files = [*_numbered(part), *(each for each in _numbered(whole) if is_spared[each[0][0]])]
+    files.sort(key=lambda each: positions.get(each[0], len(positions)))
+    return Render("".join(f"{SOURCE}{source}\n{text}" for (source, _), text in files).removeprefix("\n"))
+
+
+class _Index:
+    """By the values that they can reach, the templates that Helm runs."""
+
+    def __init__(self, outline: Outline, in_values: Access) -> None:
+        chart = outline.chart
+        self._own = {name: access_of(_outside_defines(each.uses)) for name, each in outline.templates.items()}
+        self._named = {name: access_of(uses) for name, uses in outline.defines.items()}
+        self._in_values = [in_values, access_of_texts(_templates_in(default_values(chart)))]
+        others = (content for name, content in chart.files.items() if name not in self._own and b"{{" in content)
+        self._in_files = access_of_texts(content.decode(errors="replace") for content in others)
+
+        self.files = {name for name in self._own if not name.rpartition("/")[2].startswith("_")}
+        self.pinned = {name for name in self.files if name.endswith("NOTES.txt") or _defines(outline, name)}
+        if any(b"import-values" in content for name, content in chart.files.items() if _is_metadata(name)):
+            self.pinned = self.files  # a value may then turn up under any name
+        self.random: set[str] = set()
+        self._writers: dict[_Write, set[str]] = defaultdict(set)
+        self.included: list[tuple[set[str], set[str]]] = []
+        self._at: dict[KeyPath, set[str]] = defaultdict(set)
+        self._under: dict[KeyPath, set[str]] = defaultdict(set, {EVERYTHING: set(self.files)})
+        self._prefixes = {scope.prefix for scope in scopes(chart)}
+        for scope in scopes(chart):
+            for name in (name for name in self.files if name.startswith(scope.folder + "templates/")):
+                self._add(name, scope.prefix)
+        self.links = {write: (writers, self.readers_of(write.path)) for write, writers in self._writers.items()}
+
+    def readers_of(self, path: KeyPath) -> set[str]:
+        paths = self._aliases(path)
+        above = (self._at.get(each[:length], ()) for each in paths for length in range(len(each)))
+        return set().union(*above, *(self._under.get(each, ()) for each in paths))
+
+    def _add(self, file: str, prefix: KeyPath) -> None:
+        reached = self._reached(file)
+        chains = set().union(*(access.chains for access in reached))
+        for path in {
+            each
+            for chain in ([EVERYTHING] if EVERYTHING in chains else chains)
+            for each in self._aliases((*prefix, *chain))
+        }:
+            self._at[path].add(file)
+            for length in range(len(path) + 1):
+                self._under[path[:length]].add(file)
+        if CHANCE.search(" ".join(set().union(*(access.functions for access in reached))).encode()):
+            self.random.add(file)
+        if changing := [each for each in reached if each.writes or each.merges]:
+            # A named template can change whatever its callers give it, but gives them back only text.
+            holding = changing if len(changing) == 1 and changing[0] is reached[0] else reached
+            only_inner = not any(each.writes for each in changing)
+            held = {(*prefix, *chain) for each in holding for chain in each.chains}
+            paths = {EVERYTHING} if any(each.has_context for each in holding) else held
+            for path in paths:
+                self._writers[_Write(path, only_inner)].add(file)
+
+    def _reached(self, file: str) -> list[Access]:
+        """Its own, then those of all that it may call or give to `tpl`."""
+        reached = [self._own[file]]
+        seen, has_tpl, has_files = {id(reached[0])}, False, False
+        for access in reached:
+            has_tpl, has_files = has_tpl or "tpl" in access.functions, has_files or access.has_files
+            further = [each for name in access.calls for each in self._callees(file, name)]
+            further += [*self._in_values, *([self._in_files] if has_files else [])] if has_tpl else []
+            reached += {id(each): each for each in further if id(each) not in seen}.values()
+            seen.update(map(id, further))
+        return reached
+
+    def _callees(self, caller: str, name: str) -> list[Access]:
+        if name in self._named:
+            return [self._named[name]]
+        ending = "templates/" + name.rpartition("templates/")[2]
+        files = {each for each in self._own if each.endswith(ending) or not name}
+        self.included.append(({caller}, files))
+        return [*(self._own[each] for each in files), *(self._named.values() if not name else ())]
+
+    def _aliases(self, path: KeyPath) -> set[KeyPath]:
+        """Every subchart has a copy of the globals."""
+        starts = [length for length in range(len(path) + 1) if path[:length] in self._prefixes]
+        shared = {path[length:] or GLOBAL for length in starts if path[length : length + 1] in (GLOBAL, ())}
+        return {path, *shared}
+
+
+def _extend(files: set[str], implications: list[tuple[set[str], set[str]]]) -> None:
+    """Adds the second set of each pair whose first has one of the files, until none is left to add."""
+    while more := set().union(*(then for given, then in implications if not files.isdisjoint(given))) - files:
+        files |= more
+
+
+def _has_target(write: _Write, trees: Iterable[Tree]) -> bool:
+    """A text or a number cannot be changed in its place."""
+    nodes = [node for tree in trees if isinstance(node := value_at(tree, write.path), dict | list)]
+    inner = (each for node in nodes for each in (node.values() if isinstance(node, dict) else node))
+    is_shared = write.path == EVERYTHING or "global" in write.path
+    return is_shared or (any(isinstance(each, dict | list) for each in inner) if write.only_inner_maps else bool(nodes))
+
+
+def _templates_in(tree: Tree) -> Iterator[str]:
+    """A key can be one too, where a whole map goes through `tpl`."""
+    for path, value in leaves(tree):
+        yield from (text for text in (*path, value) if isinstance(text, str) and "{{" in text)
+
+
+def _outside_defines(uses: list[Use]) -> Iterator[Use]:
+    return (use for use in uses if use.define is None)
+
+
+def _defines(outline: Outline, file: str) -> bool:
+    return any(use.token.kind in ("define", "block") for use in outline.templates[file].uses)
+
+
+def _is_metadata(name: str) -> bool:
+    return name.rpartition("/")[2] in ("Chart.yaml", "requirements.yaml")
+
+
+def _size(chart: Chart, files: Iterable[str]) -> int:
+    return sum(len(chart.files[name]) for name in files)
+
+
+def _numbered(render: Render) -> Iterator[tuple[tuple[str, int], str]]:
+    counts: Counter[str] = Counter()
+    for source, text in render.files:
+        counts[source] += 1
+        yield (source, counts[source]), text
