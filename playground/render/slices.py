@@ -19,6 +19,7 @@ from playground.render.variants import CHANCE
 
 FEWEST_SPARED_BYTES = 64_000  # of templates; Helm's start costs more than those
 GLOBAL: KeyPath = ("global",)
+UNKNOWN = Access({EVERYTHING}, functions={"now"})  # a template that is built at run time may read any value, or chance
 
 _indexes: Cache["_Index"] = Cache(12)
 
@@ -143,7 +144,8 @@ class _Index:
             further += [*self._in_values, *([self._in_files] if has_files else [])] if has_tpl else []
             reached += {id(each): each for each in further if id(each) not in seen}.values()
             seen.update(map(id, further))
-        return reached
+        is_open = any(each.makes_actions for each in reached) or any(each.prints_braces for each in reached[1:])
+        return [*reached, UNKNOWN] if has_tpl and is_open else reached
 
     def _callees(self, caller: str, name: str) -> list[Access]:
         if name in self._named:

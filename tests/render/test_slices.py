@@ -12,9 +12,9 @@ from playground.render.helm import Target
 from playground.render.renderer import Budget, Renderer, helm_values
 
 DEFAULTS = {
-    "lamp": {"colour": "red", "size": 1, "shade": {"tone": "dark"}},
+    "lamp": {"colour": "red", "glow": "red", "size": 1, "shade": {"tone": "dark"}},
     "door": {"colour": "oak", "lock": {"kind": "bolt"}},
-    "text": "{{ .Values.lamp.colour }}",
+    "text": "{{ .Values.lamp.glow }}",
     "global": {"zone": "north", "labels": {"team": "a"}},
     "sub": {"enabled": True},
 }
@@ -29,6 +29,8 @@ FILES = {
 {{- define "through" }}{{ include "colour" . }}{{ end }}
 {{- define "inner" }}{{ .colour }}{{ end }}
 {{- define "wrapped" }}{{ include "colour" .top }}{{ end }}
+{{- define "run" }}{{ tpl .text .top }}{{ end }}
+{{- define "escaped" }}{{ "{{" }} include "colour" . }}{{ end }}
 {{- define "paint" }}{{ $_ := set .on "colour" .with }}{{ end }}
 {{- define "copy" }}{{ $_ := set .Values.door "colour" .Values.lamp.colour }}{{ end }}
 """,
@@ -63,7 +65,6 @@ READERS = [
     '{{ include (print "col" "our") . }}',
     '{{ include (print $.Template.BasePath "/_part.txt") . }}',
     '{{ include "app/templates/_part.txt" . }}',
-    "{{ tpl .Values.text . }}",
     '{{ tpl "{{ .Values.lamp.colour }}" . }}',
     '{{ tpl (printf "{{ .Values.%s.colour }}" "lamp") . }}',
     '{{ tpl (printf "{{ .Values.la%s.colour }}" "mp") . }}',
@@ -71,6 +72,9 @@ READERS = [
     '{{ tpl (print "{" "{ include `colour` . }" "}") . }}',
     '{{ tpl (replace "door" "lamp" "{{ .Values.door.colour }}") . }}',
     '{{ tpl ("e3sgLlZhbHVlcy5sYW1wLmNvbG91ciB9fQ==" | b64dec) . }}',
+    '{{ $text := print "{{ .Values.la" "mp.colour }}" }}{{ tpl $text . }}',
+    '{{ include "run" (dict "top" $ "text" ("{{ .Values.door.colour }}" | replace "door" "lamp")) }}',
+    '{{ tpl (include "escaped" .) . }}',
     '{{ tpl (.Files.Get "files/colour.txt") . }}',
 ]
 # Each puts the lamp's colour into the door, for the templates that run after it.
@@ -88,6 +92,7 @@ WRITERS = [
 OTHERS = [
     "{{ toJson .Values.door }}",
     "{{ .Values.lamp.size }}",
+    "{{ tpl .Values.text . }}",
     "{{ toJson .Values.lamp.shade }}",
     "{{ .Values.global.zone }}",
     "{{ with .Subcharts.sub }}{{ .Values.port }}{{ end }}",
@@ -132,6 +137,12 @@ def assert_as_whole(renderer, values):
 @pytest.mark.parametrize("action", READERS)
 def test_a_template_that_reads_the_value_in_any_way_is_run(action):
     assert "blue" in dict(assert_as_whole(renderer_of([action]), BLUE))["app/templates/0.yaml"]
+
+
+def test_a_value_that_is_a_template_reaches_what_it_reads():
+    printed = dict(assert_as_whole(renderer_of(["{{ tpl .Values.text . }}"]), {"lamp": {"glow": "blue"}}))
+
+    assert "blue" in printed["app/templates/0.yaml"]
 
 
 @pytest.mark.parametrize("action", WRITERS)

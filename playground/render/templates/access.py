@@ -15,6 +15,9 @@ METHODS = ("AsMap", "Encode", "PathValue", "Table", "YAML")  # of Helm's type fo
 CALLS = ("include", "template", "tpl")
 MERGES = ("merge", "mergeOverwrite", "mustMerge", "mustMergeOverwrite")
 WRITES = ("set", "unset", *MERGES)
+REWRITES = re.compile(r"replace|(?:mustR|r)egexReplace\w+|b(?:32|64)dec|decryptAES")
+# In a text that `tpl` may get: half an action, or one with a gap for `printf` to fill.
+UNFINISHED = re.compile(r"\{\{(?![^%]*?\}\})|\{$")
 SHARED = re.compile(r"\.Subcharts\b|\.(?:Release|Template|Capabilities)\b(?!\.)")  # as a whole, so it can be changed
 EVERYTHING: Pattern = ()
 
@@ -28,6 +31,8 @@ class Access:
     functions: set[str] = field(default_factory=set)
     has_context: bool = False  # it does more with its context than to take a field or to pass it on
     has_files: bool = False
+    makes_actions: bool = False  # it may build a template that is written nowhere
+    prints_braces: bool = False  # as `{{ "{{" }}` does, so its output may be such a template
     writes: bool = False  # to a map
     merges: bool = False  # into a new map, which takes the inner maps of its first source along and changes those
 
@@ -74,10 +79,16 @@ def _add(access: Access, token: Token, contexts: tuple[str, ...]) -> None:
             access.functions.add(word)
         elif word[0] in '"`' and "{{" in word:
             _add_text(access, word[1:-1].replace('\\"', '"'))
+    is_unfinished = any(word[0] in '"`' and UNFINISHED.search(word[1:-1]) for word in token.words)
+    if token.kind == "print" and len(token.words) == 1:
+        access.prints_braces |= is_unfinished
+    else:
+        access.makes_actions |= is_unfinished
     access.has_context |= any(SHARED.search(word) for word in token.words if word[0] in ".$")
     access.has_files |= ".Files" in token.body
     is_plain = {*contexts, *CALLS, *WRITES, "block"}.isdisjoint(token.words)
-    for command in () if is_plain else token.commands:
+    for command in () if is_plain and not any(map(REWRITES.fullmatch, token.words)) else token.commands:
+        access.makes_actions |= _rewrites_text(command)
         access.calls.update(_called(command))
         own = command.texts[:-1] if command.function in CALLS else command.texts
         access.has_context |= any(each in contexts for each in own)
@@ -87,6 +98,14 @@ def _add(access: Access, token: Token, contexts: tuple[str, ...]) -> None:
     if access.has_context:
         access.chains.add(EVERYTHING)
         access.has_files = True
+
+
+def _rewrites_text(command: Command) -> bool:
+    """It decodes, or puts in more than punctuation."""
+    if not REWRITES.fullmatch(command.function):
+        return False
+    replacement = command.texts[2:3] if command.function == "replace" else command.texts[3:4]
+    return not (replacement and re.fullmatch(r'"[-_,/ ]*"', replacement[0]))
 
 
 def _called(command: Command) -> Iterator[str]:
