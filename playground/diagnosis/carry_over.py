@@ -28,7 +28,7 @@ def known_effects(
     known = {path: False for path in idle if path in edit.kept and edit.leaves_idle(edit.kept[path], stays_off)}
     working = (each for each in before.choices if each.path in edit.kept and each.path not in idle)
     known |= {each.path: True for each in working if edit.leaves_working(each)}
-    known |= {each.path: False for each in edit.new if edit.flips_in_vain(each)}
+    known |= {each.path: False for each in edit.new if edit.flips_in_vain(each) and stays_off(each.path)}
     return known | {each.path: True for each in edit.new if edit.shows_effect(each)}
 
 

@@ -16,6 +16,7 @@ from playground.evaluate import Run
 from playground.fixes import search
 from playground.rules.guides import guide
 from tests.support.engine import CONFIG_MAP, faults, on_sample
+from tests.support.small_charts import titles
 
 COLOURS = ["amber", "bronze", "crimson", "emerald", "indigo", "magenta", "scarlet", "violet"]
 PALETTE = {
@@ -83,6 +84,18 @@ def test_effects_that_are_carried_over_an_edit_equal_those_proved_afresh(engine,
 
     afresh = evaluation(chosen ^ {toggled})
     assert without_effect(replace(afresh, edited_from=evaluation(chosen))) == without_effect(afresh)
+
+
+def test_a_respelt_switch_that_another_makes_needless_brings_no_further_setting(faults_with):
+    defaults = {"boards": {"enabled": True, "forced": False}, "alerts": {"enabled": False, "forced": False}}
+    body = "".join(
+        f"  {{{{- if and (or .Values.boards.enabled .Values.boards.forced) {condition} }}}}\n  {name}: x\n  {{{{- end }}}}\n"
+        for name, condition in {"main": "true", "alerts": "(or .Values.alerts.enabled .Values.alerts.forced)"}.items()
+    )
+
+    assert titles(faults_with("boards:\n  forcedd: true\n", defaults, body)) == [
+        "Rename `boards.forcedd` to `boards.forced`"
+    ]
 
 
 def test_each_finding_is_reported_once_it_is_proved(engine, monkeypatch):
