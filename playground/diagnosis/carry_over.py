@@ -64,10 +64,11 @@ class _Edit:
     def leaves_idle(self, setting: Setting, stays_off: Callable[[KeyPath], bool]) -> bool:
         """One that came to life would show in the new lines, or what held it back would have changed."""
         path = setting.path
-        if not self._outline.names(path):  # so it could only be passed on, under its own name
+        if not self._outline.names(path):  # so it could only be passed on, with the section that holds it
             unknown = path[len(self._outline.known_start(path)) :]
             is_named = all(shows(self._added, step) for step in unknown if isinstance(step, str))
-            return not (is_named and self._shows(self._added, setting))
+            is_opened = bool(self._added) and self._shares_condition(path)  # then perhaps encoded, or through `tpl`
+            return not (is_opened or (is_named and self._shows(self._added, setting)))
         is_shown = self._shows(self._added, setting) and not self._shows(self._removed, setting)
         is_tied = self._shares_action(path) or self._shares_condition(path)
         return not (is_shown and is_tied if stays_off(path) else is_shown or is_tied)
