@@ -1,13 +1,15 @@
 """Whether the output would be any different if one thing were: each question costs one render."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from playground.common.text import edit_files
 from playground.common.values import KeyPath, without
 from playground.diagnosis.rule import Candidate
+from playground.inputs.release import Setting
 from playground.render.renderer import Renderer
+from playground.render.sourcemap.provenance import probes_for
 from playground.report import CHART_PREFIX
 
 
@@ -15,6 +17,12 @@ def differs_with(renderer: Renderer, changes: Mapping[KeyPath, Any], *, must_ren
     """With these values set. A render that fails is different too, unless it `must_render`."""
     other = renderer.probe(renderer.changed(changes))
     return not (must_render and other.error) and not renderer.same_output(other)
+
+
+def differs_probed(renderer: Renderer, settings: Iterable[Setting]) -> bool:
+    """With a probe in the place of each text and number."""
+    scalars = (each for each in settings if isinstance(each.value, str | int | float))
+    return differs_with(renderer, probes_for(renderer, scalars))
 
 
 def differs_without(renderer: Renderer, paths: Collection[KeyPath]) -> bool:

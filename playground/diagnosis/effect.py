@@ -93,8 +93,8 @@ def closed_switches(evaluation: Evaluation, path: KeyPath) -> list[KeyPath]:
     above = [scope for scope in scopes(evaluation.chart) if is_within(path, scope.prefix) and not scope.enabled(values)]
     switches: list[KeyPath] = [switch for scope in above[:1] for switch in scope.switches]
     named = [(*path[:length], name) for length in range(len(path)) for name in SWITCHES]
-    switches += [switch for switch in named if evaluation.renderer.outline.known_start(switch) == switch]
-    return [switch for switch in dict.fromkeys(switches) if switch != path and value_at(values, switch) is False]
+    closed = [each for each in dict.fromkeys([*switches, *named]) if each != path and value_at(values, each) is False]
+    return [each for each in closed if each in switches or evaluation.renderer.outline.known_start(each) == each]
 
 
 def own_switch(evaluation: Evaluation, path: KeyPath) -> KeyPath | None:

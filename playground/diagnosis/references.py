@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from playground.common.caches import Cache
 from playground.common.names import SAME_WORD, is_slip, likeness
 from playground.common.values import MISSING, KeyPath, common_ending, is_within, value_at
 from playground.diagnosis import patches
@@ -16,6 +17,8 @@ from playground.render.defaults import default_values
 from playground.render.subcharts import Scope
 from playground.render.templates.outline import Outline
 from playground.render.templates.reads import ANY, Use
+
+_slips: Cache[list[str]] = Cache(8192)  # each candidate fix asks again for every setting
 
 
 @dataclass(frozen=True)
@@ -53,9 +56,9 @@ def in_place_of(outline: Outline, meant: KeyPath) -> Iterator[WrongReference]:
 
 def misspellings(outline: Outline, meant: KeyPath) -> Iterator[WrongReference]:
     """Keys beside this one that templates read, the chart mentions nowhere else, and are one typing slip from it."""
-    name = str(meant[-1])
-    for slip in outline.undocumented.get(meant[:-1], ()):
-        if is_slip(slip, name) and slip.lower() != name.lower() and documented_start(outline.chart, meant) == meant:
+    name, beside = str(meant[-1]), outline.undocumented.get(meant[:-1], ())
+    for slip in _slips.get((outline.chart.digest, meant), lambda: [each for each in beside if is_slip(each, name)]):
+        if slip.lower() != name.lower() and documented_start(outline.chart, meant) == meant:
             read = (*meant[:-1], slip)
             if not any(
                 slip in outline.chart.file(file).text for file in outline.chart.files if "templates/" not in file

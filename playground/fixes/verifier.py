@@ -5,14 +5,13 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.counterfactual import differs_with, differs_without
+from playground.diagnosis.counterfactual import differs_probed, differs_without
 from playground.diagnosis.effect import closed_switches
 from playground.diagnosis.faults import Fault, Step, reached, refusals
 from playground.diagnosis.manuals import documented_start
 from playground.fixes.change import EMPTY, Change, Pair
 from playground.fixes.edits import edits_between
 from playground.fixes.postconditions import ON_OUTPUT, first_broken
-from playground.render.sourcemap.provenance import probes_for
 from playground.render.subcharts import file_of
 from playground.render.templates.outline import generalised
 from playground.render.templates.reads import Use
@@ -75,10 +74,7 @@ def _would_be_read(change: Change, moved: list[Pair]) -> bool:
     if lenient.actual.error:
         is_open = (change.context.default(documented_start(renderer.chart, each.path)) in EMPTY for each in settings)
         return any(is_open) or any(renderer.outline.known_start(each.path) == each.path for each in settings)
-    scalars = (each for each in settings if isinstance(each.value, str | int | float))
-    return differs_without(lenient, [each.path for each in settings]) or differs_with(
-        lenient, probes_for(lenient, scalars)
-    )
+    return differs_without(lenient, [each.path for each in settings]) or differs_probed(lenient, settings)
 
 
 def _rest(change: Change, faults: list[Fault]) -> Fault | None:

@@ -88,10 +88,14 @@ def test_effects_that_are_carried_over_an_edit_equal_those_proved_afresh(engine,
 
 def test_a_respelt_switch_that_another_makes_needless_brings_no_further_setting(faults_with):
     defaults = {"boards": {"enabled": True, "forced": False}, "alerts": {"enabled": False, "forced": False}}
-    body = "".join(
-        f"  {{{{- if and (or .Values.boards.enabled .Values.boards.forced) {condition} }}}}\n  {name}: x\n  {{{{- end }}}}\n"
-        for name, condition in {"main": "true", "alerts": "(or .Values.alerts.enabled .Values.alerts.forced)"}.items()
-    )
+    body = """\
+  {{- if or .Values.boards.enabled .Values.boards.forced }}
+  main: board
+  {{- end }}
+  {{- if and (or .Values.boards.enabled .Values.boards.forced) (or .Values.alerts.enabled .Values.alerts.forced) }}
+  alerts: board
+  {{- end }}
+"""
 
     assert titles(faults_with("boards:\n  forcedd: true\n", defaults, body)) == [
         "Rename `boards.forcedd` to `boards.forced`"

@@ -13,7 +13,7 @@ from playground.common.names import likeness, stems
 from playground.common.values import MISSING, KeyPath, common_ending, dotted, is_within, overlaps, value_at, without
 from playground.diagnosis import patches
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.counterfactual import differs_with
+from playground.diagnosis.counterfactual import differs_probed
 from playground.diagnosis.effect import OFF_SWITCHES, closed_switches, own_switch, without_effect
 from playground.diagnosis.key_meanings import SWITCHES
 from playground.diagnosis.manuals import documented_start
@@ -23,7 +23,6 @@ from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.successors import successors
 from playground.inputs.release import Put, Rename
 from playground.render.renderer import Renderer
-from playground.render.sourcemap.provenance import probes_for
 from playground.render.templates.reads import ANY, Use
 
 OUTSIDE = re.compile(r"\blookup\b|\.Capabilities\.|\.Release\.Is(?:Upgrade|Install)")
@@ -122,8 +121,7 @@ def _is_implied(setting: KeyPath, switch: KeyPath) -> bool:
 
 
 def _has_effect_in(context: DiagnosisContext, other: Renderer) -> bool:
-    scalars = (each for each in context.settings if isinstance(each.value, str | int | float))
-    return not other.actual.error and differs_with(other, probes_for(other, scalars))
+    return not other.actual.error and differs_probed(other, context.settings)
 
 
 def _by_default(

@@ -79,8 +79,8 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
 
 def _turn(evaluation: Evaluation, is_known: bool, path: KeyPath) -> tuple[bool, bool]:
     """An unknown key comes first, and before those in a section that is off comes what may be its misspelt switch."""
-    is_switch = bool(nearest_names(str(path[-1]), SWITCHES, SAME_WORD))
-    return is_known, not (is_known or is_switch) and bool(closed_switches(evaluation, path))
+    is_off = not is_known and bool(closed_switches(evaluation, path))
+    return is_known, is_off and not nearest_names(str(path[-1]), SWITCHES, SAME_WORD)
 
 
 def _cause(
