@@ -5,6 +5,7 @@ import os
 import threading
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 
 from playground.tools.programs import Program
@@ -70,7 +71,7 @@ class ProcessPool:
             is_idle = not self._used.wait(IDLE_SECONDS)
             self._used.clear()
             if not self._used.wait(PAUSE_SECONDS):
-                with self._lock:
+                with self._lock, suppress(RuntimeError):  # the starter takes no work once Python is exiting
                     if is_idle:
                         self._keep(0)
                     elif self._last:
