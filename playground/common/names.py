@@ -31,7 +31,7 @@ def words(name: str) -> list[str]:
 
 def stems(name: str) -> set[str]:
     """Its words, each in the singular."""
-    return {word.removesuffix("s") for word in words(name)}
+    return set(_singular(words(name)))
 
 
 def is_initials(short: str, long: str) -> bool:
@@ -62,7 +62,7 @@ def is_slip(written: str, known: str) -> bool:
 
 def names_other_thing(one: str, other: str) -> bool:
     """A word before a name says which is meant. One after it makes another thing: a `passwordKey` is no password."""
-    shorter, longer = sorted(([word.removesuffix("s") for word in words(each)] for each in (one, other)), key=len)
+    shorter, longer = sorted((_singular(words(one)), _singular(words(other))), key=len)
     is_longer = len(shorter) < len(longer) and likeness(one, other) < SAME_WORD
     return is_longer and longer[-1] not in (*shorter, *IDLE_ENDINGS)
 
@@ -86,6 +86,10 @@ def are_opposites(one: str, other: str) -> bool:
     return False
 
 
+def _singular(name_words: list[str]) -> list[str]:
+    return [word.removesuffix("s") for word in name_words]
+
+
 def _spelling_likeness(written: str, known: str) -> float:
     if written == known:
         return 1
@@ -96,7 +100,7 @@ def _spelling_likeness(written: str, known: str) -> float:
     slips = OSA.distance(one, two)
     if slips <= (len(two) > 2) + (len(two) > 6) + (len(two) > 14):
         return 0.98 - 0.06 * slips
-    own, other = ({word.removesuffix("s") for word in each} for each in (first, second))
+    own, other = set(_singular(first)), set(_singular(second))
     if own <= other or other <= own:
         return 0.82 - 0.05 * len(own ^ other)
     if (len(one) == len(second) and is_initials(one, known)) or (len(two) == len(first) and is_initials(two, written)):

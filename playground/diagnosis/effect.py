@@ -61,11 +61,9 @@ def _proved_idle(evaluation: Evaluation, suspects: list[Setting]) -> list[Settin
     switches = [each for each in suspects if _is_switch(renderer.outline, each)]  # never probed
     if any(each.path not in expected for each in switches):
         renderer.start_trace([each.path for each in switches])
-    unprinted = _unprinted(renderer, suspects)
-    suspects = [
-        *_not_seen_to_act(renderer, switches, expected),
-        *_not_seen_to_act(renderer, [each for each in unprinted if each not in switches], expected),
-    ]
+    # A boolean that no action names may be passed on as it is, and then so is a text in its place.
+    unprinted = _unprinted(renderer, [each for each in suspects if not _is_switch(renderer.outline, each)])
+    suspects = [*_not_seen_to_act(renderer, switches, expected), *_not_seen_to_act(renderer, unprinted, expected)]
     likely, unlikely = ([each for each in suspects if (each.path in expected) is wanted] for wanted in (True, False))
 
     def removed(group: Sequence[Setting]) -> Tree:
@@ -158,9 +156,7 @@ def _not_in_output(evaluation: Evaluation, settings: list[Setting]) -> Iterator[
 
 def _unprinted(renderer: Renderer, settings: list[Setting]) -> list[Setting]:
     """One render with a probe in each shows all those that are printed, by whatever route."""
-    # A boolean that no action names may be passed on as it is, and then so is a text in its place.
-    probed = [each for each in settings if not _is_switch(renderer.outline, each)]
-    printed = set(_reached_by_probe(renderer, probed))
+    printed = set(_reached_by_probe(renderer, settings))
     return [setting for setting in settings if setting.path not in printed]
 
 

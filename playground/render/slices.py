@@ -40,9 +40,7 @@ def changed_paths(old: Any, new: Any, default: Any, path: KeyPath = ()) -> Itera
         for key in old | new if old is not new else ():
             inner = old.get(key, MISSING), new.get(key, MISSING)
             yield from changed_paths(*inner, value_at(default, (key,)), (*path, key))
-    elif [(at, type(leaf), leaf) for at, leaf in leaves([old])] != [
-        (at, type(leaf), leaf) for at, leaf in leaves([new])
-    ]:
+    elif _typed_leaves(old) != _typed_leaves(new):
         yield path
 
 
@@ -75,7 +73,7 @@ def out_of_reach(
 def completed(part: Render, whole: Render, chart: Chart, spared: frozenset[str]) -> Render:
     """With what the spared templates printed in a whole render. Each template's documents keep their order."""
     positions = {key: position for position, (key, _) in enumerate(_numbered(whole))}
-    is_spared = {source: file_of(chart, source) in spared for source, _ in whole.files}
+    is_spared = {source: file_of(chart, source) in spared for source in whole.sources}
     files = [*_numbered(part), *(each for each in _numbered(whole) if is_spared[each[0][0]])]
     files.sort(key=lambda each: positions.get(each[0], len(positions)))
     return Render("".join(f"{SOURCE}{source}\n{text}" for (source, _), text in files).removeprefix("\n"))
@@ -160,6 +158,11 @@ class _Index:
         starts = [length for length in range(len(path) + 1) if path[:length] in self._prefixes]
         shared = {path[length:] or GLOBAL for length in starts if path[length : length + 1] in (GLOBAL, ())}
         return {path, *shared}
+
+
+def _typed_leaves(value: Any) -> list[tuple[KeyPath, type, Any]]:
+    """Stricter than `same`: Helm prints an integer from `--set` unlike the equal number from a file."""
+    return [(path, type(leaf), leaf) for path, leaf in leaves([value])]
 
 
 def _extend(files: set[str], implications: list[tuple[set[str], set[str]]]) -> None:
