@@ -133,8 +133,8 @@ def _template(
         return pack({name: content for name, content in sent.items() if name not in spared}, compress=False)
 
     files[process_pool.CHART_FILE] = _archives.get((key, spared), archive)
-    job = process_pool.take(process_pool.Command(programs.helm(target.helm_version), arguments))
-    return job.finish({**files, **remote_schemas.beside(chart)})
+    command = process_pool.Command(programs.helm(target.helm_version), arguments)
+    return process_pool.run(command, {**files, **remote_schemas.beside(chart)})
 
 
 def _as_sent(
