@@ -80,10 +80,9 @@ def value_reach(request: CheckRequest, services: Services, file: str, line: int)
 
 
 def _templates(renderer: Renderer, document: Document, line: int) -> list[Place]:
-    trace = renderer.trace
-    origins = trace.origins(document, line) if trace else []
+    origins = renderer.origins(document, line)
     main = [origin for origin in origins if origin.use.token.kind != "text"] or origins
-    return trace.places(main[-1]) if trace and main else []
+    return main[-1].places() if main else []
 
 
 def _is_same_file(place: Place, one: Renderer, other: Renderer) -> bool:

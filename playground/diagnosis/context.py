@@ -70,8 +70,7 @@ class DiagnosisContext:
         return [(document, line) for line in document.lines_of(key, node)[:MOST_LINES] if line <= len(document.lines)]
 
     def origins_of(self, lines: Iterable[Line]) -> list[Origin]:
-        trace = self.evaluation.renderer.trace
-        return [origin for line in lines for origin in trace.origins(*line)] if trace else []
+        return [origin for line in lines for origin in self.evaluation.renderer.origins(*line)]
 
     @cached_property
     def actions(self) -> list[Origin]:
@@ -247,9 +246,7 @@ class DiagnosisContext:
     @cached_property
     def chains(self) -> list[list[Place]]:
         """For each of the fault's lines: the template line that wrote it, then the includes that led there."""
-        if not (self.lines and (trace := self.evaluation.renderer.trace)):
-            return []
-        return [trace.places(origins[-1], "writes it") for line in self.lines if (origins := self._main(line))]
+        return [origins[-1].places("writes it") for line in self.lines if (origins := self._main(line))]
 
     def rendered_places(self) -> Iterator[Place]:
         objects = self.evaluation.objects

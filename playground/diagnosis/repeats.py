@@ -128,12 +128,12 @@ def _feeding_values(context: DiagnosisContext, repeat: Repeat) -> Iterator[tuple
 
 def _guards(context: DiagnosisContext, repeat: Repeat) -> Iterator[Candidate]:
     """Lets the user's key replace the template's own line."""
-    trace, name = context.evaluation.renderer.trace, repeat.field[-1]
+    name = repeat.field[-1]
     lines = context.lines_of(repeat.document, *repeat.other)
     origins = context.origins_of(lines[:1])
-    if not (trace and origins and len(lines) == 1 and repeat.path[-1] == name and origins[0].use.define is None):
+    if not (origins and len(lines) == 1 and repeat.path[-1] == name and origins[0].use.define is None):
         return
-    place = trace.places(origins[0])[0]
+    place = origins[0].places()[0]
     file = origins[0].use.token.file
     source = context.evaluation.chart.file(file).text
     steps = repeat.path[len(context.scope.prefix) * (repeat.path[0] != "global") : -1]

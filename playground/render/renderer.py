@@ -19,12 +19,15 @@ from playground.render.defaults import default_values
 from playground.render.helm import HelmValues, Render, Target, render, start_render
 from playground.render.post_render import post_rendered
 from playground.render.printing import telltale
+from playground.render.slices import Slicer
 from playground.render.sourcemap.instrument import instrumented_chart
-from playground.render.sourcemap.trace import Trace
+from playground.render.sourcemap.trace import Origin, Trace
+from playground.render.subcharts import file_of
 from playground.render.templates.outline import Outline, outline
 from playground.tools.kustomize import Overlay
 
 NONE: frozenset[str] = frozenset()
+MOST_SINGLE_TRACES = 3  # more cost as much as one of the whole chart
 
 
 @dataclass
@@ -60,6 +63,7 @@ class Renderer:
     budget: Budget
     overlays: tuple[Overlay, ...] = ()  # kustomize runs on Helm's output
     earlier: "Renderer | None" = None  # of other values, whose output stands where the difference cannot reach
+    _single_traces: dict[str, Trace | None] = field(default_factory=dict, init=False)
 
     @cached_property
     def actual(self) -> Render:
@@ -113,9 +117,15 @@ class Renderer:
 
     def trace_of(self, paths: Collection[KeyPath]) -> Trace | None:
         """Of at least those templates that these values can reach."""
-        spared = self._untraced(paths)
-        traced = self._run(instrumented_chart(self.chart), self.given, spared) if spared else None
-        return Trace(self.outline, traced) if traced and not traced.error else self.trace
+        return self._trace_without(self._untraced(paths))
+
+    def origins(self, document: Document, line: int) -> list[Origin]:
+        """What wrote a line of the true render. At first only its own template is traced."""
+        traces, file = self._single_traces, file_of(self.chart, document.source)
+        if file not in traces and len(traces) < MOST_SINGLE_TRACES and "trace" not in vars(self):
+            traces[file] = self._trace_without(Slicer(self.chart, self.values).not_needed_by([file]))
+        trace = traces.get(file) or self.trace
+        return trace.origins(document, line) if trace else []
 
     @cached_property
     def merged(self) -> Tree:
@@ -187,14 +197,18 @@ class Renderer:
     def _spared(self, values: Tree) -> frozenset[str]:
         """The templates that print the same with these values."""
         paths = slices.changed_paths(self.values, values, default_values(self.chart))
-        return NONE if self._printed.error else slices.out_of_reach(self.chart, paths, (self.values, values))
+        return NONE if self._printed.error else Slicer(self.chart, self.values, values).out_of_reach(paths)
 
     @cached_property
     def _never_random(self) -> frozenset[str]:
-        return slices.out_of_reach(self.chart, (), (self.values,), by_chance=True)
+        return Slicer(self.chart, self.values).never_random()
 
     def _untraced(self, paths: Collection[KeyPath]) -> frozenset[str]:
-        return slices.out_of_reach(self.chart, paths, (self.values,))
+        return Slicer(self.chart, self.values).out_of_reach(paths)
+
+    def _trace_without(self, spared: frozenset[str]) -> Trace | None:
+        traced = self._run(instrumented_chart(self.chart), self.given, spared) if spared else None
+        return Trace(self.outline, traced) if traced and not traced.error else self.trace
 
     def _rerun(self, chart: Chart, values: HelmValues, spared: frozenset[str]) -> Render:
         """An error is always that of the whole chart."""

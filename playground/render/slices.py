@@ -1,8 +1,9 @@
 """Which templates a change of values can reach. The others print what they did before, so Helm can be spared them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from playground.charts.chart import Chart
@@ -44,30 +45,55 @@ def changed_paths(old: Any, new: Any, default: Any, path: KeyPath = ()) -> Itera
         yield path
 
 
-def out_of_reach(
-    chart: Chart, paths: Iterable[KeyPath], trees: tuple[Tree, ...], by_chance: bool = False
-) -> frozenset[str]:
-    """The templates that neither depend on these values, or on chance, nor matter to one that does.
+class Slicer:
+    """One chart's templates under the user's values. `trees` are these before and after a change."""
 
-    `trees` are the user's values before and after. None are left out where that would save little.
-    """
-    paths = list(paths)
-    templates = (name for name in chart.files if "templates/" in name)
-    switches = (switch for scope in scopes(chart) for switch in scope.switches)
-    if _size(chart, templates) < FEWEST_SPARED_BYTES or any(overlaps(s, p) for s in switches for p in paths):
-        return frozenset()
-    in_values = access_of_texts(text for tree in trees for text in _templates_in(tree))
-    parts = (sorted(each) if isinstance(each, set) else each for each in vars(in_values).values())
-    index = _indexes.get(fingerprint(chart.digest, *parts), lambda: _Index(outline_of(chart), in_values))
-    all_trees = (default_values(chart), *trees)
-    links = [link for write, link in index.links.items() if _has_target(write, all_trees)]
+    def __init__(self, chart: Chart, *trees: Tree) -> None:
+        self._chart, self._trees = chart, trees
+        self._is_large = _size(chart, (name for name in chart.files if "templates/" in name)) >= FEWEST_SPARED_BYTES
 
-    kept = set().union(*map(index.readers_of, paths), index.random if by_chance else ())
-    _extend(kept, links)
-    kept |= index.pinned
-    _extend(kept, [*((readers, writers) for writers, readers in links), *index.included])
-    spared = frozenset(index.files - kept)
-    return spared if _size(chart, spared) >= FEWEST_SPARED_BYTES else frozenset()
+    def out_of_reach(self, paths: Iterable[KeyPath]) -> frozenset[str]:
+        """The templates whose output cannot depend on these values."""
+        paths, switches = list(paths), (switch for scope in scopes(self._chart) for switch in scope.switches)
+        if not self._is_large or any(overlaps(switch, path) for switch in switches for path in paths):
+            return frozenset()
+        return self.not_needed_by(self._with_dependents(set().union(*map(self._index.readers_of, paths))))
+
+    def never_random(self) -> frozenset[str]:
+        """The templates whose output cannot depend on chance."""
+        return self.not_needed_by(self._with_dependents(set(self._index.random))) if self._is_large else frozenset()
+
+    def not_needed_by(self, wanted: Iterable[str]) -> frozenset[str]:
+        """The templates that these can run without, or none where that would save little."""
+        if not self._is_large:
+            return frozenset()
+        index = self._index
+        kept = index.pinned.union(wanted)
+        needs = [(readers, writers, write) for write, (writers, readers) in index.links.items()]
+        self._extend(kept, [*needs, *((callers, files, None) for callers, files in index.included)])
+        spared = frozenset(index.files - kept)
+        return spared if _size(self._chart, spared) >= FEWEST_SPARED_BYTES else frozenset()
+
+    def _with_dependents(self, files: set[str]) -> set[str]:
+        """Those too that read a value which one of these writes."""
+        self._extend(files, [(writers, readers, write) for write, (writers, readers) in self._index.links.items()])
+        return files
+
+    def _extend(self, files: set[str], links: Sequence[tuple[set[str], set[str], _Write | None]]) -> None:
+        """Adds the second set of each link whose first has one of the files, until none is left to add."""
+        trees, count = (default_values(self._chart), *self._trees), -1
+        while count < len(files):
+            count = len(files)
+            for given, then, write in links:
+                if not (then <= files or files.isdisjoint(given)) and (not write or _has_target(write, trees)):
+                    files |= then
+
+    @cached_property
+    def _index(self) -> "_Index":
+        chart = self._chart
+        in_values = access_of_texts(text for tree in self._trees for text in _templates_in(tree))
+        parts = (sorted(each) if isinstance(each, set) else each for each in vars(in_values).values())
+        return _indexes.get(fingerprint(chart.digest, *parts), lambda: _Index(outline_of(chart), in_values))
 
 
 def completed(part: Render, whole: Render, chart: Chart, spared: frozenset[str]) -> Render:
@@ -163,12 +189,6 @@ class _Index:
 def _typed_leaves(value: Any) -> list[tuple[KeyPath, type, Any]]:
     """Stricter than `same`: Helm prints an integer from `--set` unlike the equal number from a file."""
     return [(path, type(leaf), leaf) for path, leaf in leaves([value])]
-
-
-def _extend(files: set[str], implications: list[tuple[set[str], set[str]]]) -> None:
-    """Adds the second set of each pair whose first has one of the files, until none is left to add."""
-    while more := set().union(*(then for given, then in implications if not files.isdisjoint(given))) - files:
-        files |= more
 
 
 def _has_target(write: _Write, trees: Iterable[Tree]) -> bool:

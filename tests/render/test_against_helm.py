@@ -67,7 +67,7 @@ def test_a_line_is_traced_to_its_own_template_line():
     renderer = renderer_of(files)
     (document,) = renderer.actual.documents
     traced = [renderer.trace.origins(document, line) for line in range(1, len(document.lines) + 1)]
-    assert [renderer.trace.places(origins[-1])[0].line for origins in traced if origins] == [1, 3, 5, 7, 7, 9]
+    assert [origins[-1].places()[0].line for origins in traced if origins] == [1, 3, 5, 7, 7, 9]
 
 
 def test_a_checksum_of_another_template_is_the_same_in_the_trace():

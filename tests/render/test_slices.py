@@ -175,6 +175,19 @@ def test_random_lines_are_found_wherever_they_come_from():
     assert sorted(each.source for each in renderer.volatile) == ["app/templates/0.yaml", "app/templates/2.yaml"]
 
 
+@pytest.mark.parametrize("writer", WRITERS)
+def test_a_line_has_the_same_origin_when_only_its_template_is_traced(writer):
+    def origins(tracer, document):
+        found = (each for line in range(1, len(document.lines) + 1) for each in tracer.origins(document, line))
+        return [(each.piece.text, each.start, each.places()) for each in found]
+
+    renderer = renderer_of([OTHERS[0], writer, '{{ include "through" . }}'], BLUE)
+    alone = [origins(renderer, document) for document in renderer.actual.documents]
+
+    assert all(alone)
+    assert alone == [origins(renderer.trace, document) for document in renderer.actual.documents]
+
+
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(
     st.lists(st.sampled_from(READERS + WRITERS) | st.sampled_from(OTHERS), min_size=2, max_size=5),

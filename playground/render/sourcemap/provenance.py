@@ -73,7 +73,7 @@ def counterpart(render: Render, document: Document, line: int) -> str:
 def _suspects(renderer: Renderer, document: Document, line: int) -> list[_Suspect]:
     text, scope = document.lines[line - 1], scope_of(renderer.chart, document.source)
     printed, direct, patterns = text, set(), set()
-    if renderer.trace and (origins := renderer.trace.origins(document, line)):
+    if origins := renderer.origins(document, line):
         actions = [origin for origin in origins if origin.use.token.kind != "text"]
         printed = " ".join(text[origin.start : origin.end] for origin in actions)
         direct = {scope.from_top(pattern) for origin in actions for pattern in origin.use.reads if pattern}

@@ -40,10 +40,21 @@ class Origin:
     line: int  # within the piece, from 0
     start: int  # columns of the rendered line, from 0
     end: int
+    outline: Outline
 
     @property
     def use(self) -> Use:
         return self.piece.use
+
+    def places(self, label: str = "") -> list[Place]:
+        """The template line, then the includes that led to it."""
+        token = self.use.token
+        place = self.outline.place(self.use, label)
+        if token.kind == "text":
+            file = self.outline.chart.file(token.file)
+            first = file.text.count("\n", 0, token.end - len(token.body.lstrip())) + 1
+            place = place_of_line(file, first + self.line, "template", label)
+        return [place, *(self.outline.place(caller, "included here") for caller in self.piece.callers)]
 
 
 class TracedFile:
@@ -164,21 +175,11 @@ class Trace:
         start, text = self._traced_line(document, line)
         return list(self._shares(self.file(document.source), start, text))
 
-    def places(self, origin: Origin, label: str = "") -> list[Place]:
-        """The template line, then the includes that led to it."""
-        token = origin.use.token
-        place = self.outline.place(origin.use, label)
-        if token.kind == "text":
-            file = self.outline.chart.file(token.file)
-            first = file.text.count("\n", 0, token.end - len(token.body.lstrip())) + 1
-            place = place_of_line(file, first + origin.line, "template", label)
-        return [place, *(self.outline.place(caller, "included here") for caller in origin.piece.callers)]
-
     def _shares(self, file: TracedFile, start: int, text: str) -> Iterator[Origin]:
         for piece in file.between(start, start + len(text)):
             first, last = max(piece.start - start, 0), min(piece.start + len(piece.text) - start, len(text))
             if last > first and text[first:last].strip():
-                yield Origin(piece, piece.text.count("\n", 0, max(start - piece.start, 0)), first, last)
+                yield Origin(piece, piece.text.count("\n", 0, max(start - piece.start, 0)), first, last, self.outline)
 
     def _traced_line(self, document: Document, line: int) -> tuple[int, str]:
         if document not in self._traced:

@@ -65,7 +65,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     if outline.known_start(path) != path or context.fault.severity == "info":
         return
     readers = [use for _, use in outline.readers_of(path)]
-    trace = context.evaluation.renderer.trace
+    trace = context.evaluation.renderer.trace_of([path])
     ran = trace.ran if trace else set()
     compared = [use for use in readers if COMPARISONS & set(use.token.words) and use in ran]
     if compared and not isinstance(context.written(path), dict | list | bool):

@@ -51,13 +51,12 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
 
 
 def _printing_version(context: DiagnosisContext) -> list[Place]:
-    outline, trace = context.evaluation.renderer.outline, context.evaluation.renderer.trace
-    installed = context.evaluation.installed
-    for origin in context.actions if trace and installed else ():
-        assert trace and installed
+    outline, installed = context.evaluation.renderer.outline, context.evaluation.installed
+    for origin in context.actions if installed else ():
+        assert installed
         is_new = origin.piece.printed not in installed.render.output
         if is_new and any(VERSION.search(use.token.body) for use in outline.with_callees([origin.use])):
-            return trace.places(origin, "prints the version")
+            return origin.places("prints the version")
     return []
 
 

@@ -45,11 +45,10 @@ def _beside_own_key(evaluation: Evaluation) -> Iterator[Fault]:
 
 
 def _printed_after(evaluation: Evaluation, action: Use, opening: str) -> Iterator[Line]:
-    trace = evaluation.renderer.trace
     for document in evaluation.render.documents:
-        for match in re.finditer(re.escape(opening), document.text) if trace else ():
+        for match in re.finditer(re.escape(opening), document.text):
             number = document.line_at(match.end()) + 1
-            while trace and any(origin.use is action for origin in trace.origins(document, number)):
+            while any(origin.use is action for origin in evaluation.renderer.origins(document, number)):
                 yield document, number
                 number += 1
 
@@ -70,7 +69,7 @@ def _joined(evaluation: Evaluation) -> Iterator[Fault]:
             continue  # spares a trace
         for match in GAP.finditer(document.text) if document.kind != "CustomResourceDefinition" else ():
             line = document, document.line_at(match.start())
-            for origin in renderer.trace.origins(*line) if renderer.trace else ():
+            for origin in renderer.origins(*line):
                 before = document.lines[line[1] - 1][: origin.start].strip()
                 if origin.use in suspects and not origin.line and before and not before.endswith((":", "-")):
                     joined.setdefault(origin.use, []).append(line)

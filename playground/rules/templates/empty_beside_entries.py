@@ -15,19 +15,17 @@ EMPTY = ("{}", "[]", "null")
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
-    trace = context.evaluation.renderer.trace
-    for document, number in context.lines[:4] if trace else ():
+    for document, number in context.lines[:4]:
         text, name = document.lines[number - 1].rstrip(), context.evaluation.objects.name_of(document)
         for empty in (each for each in EMPTY if text.endswith(each)):
             for origin in context.origins_of([(document, number)])[-1:]:
-                assert trace
                 yield Diagnosis(
                     f"The template writes `{empty}` beside other entries of {name}.",
                     "This is a bug in the chart: a block is either empty or has entries, never both.",
                     list(_candidates(context, origin, text, empty)),
                     culprit="chart",
                     places=[
-                        *trace.places(origin, f"writes {empty}")[:1],
+                        *origin.places(f"writes {empty}")[:1],
                         *(each.place for each in context.settings[:2]),
                     ],
                 )

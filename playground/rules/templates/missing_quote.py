@@ -112,15 +112,13 @@ def _diagnosis(context: DiagnosisContext, line: Line, origins: list[Origin], val
     ]
     candidates = [*_workarounds(settings, printed), *_patches(context, origins, printed)]
     subject = key(settings[0].path) if settings else "a text"
-    trace = context.evaluation.renderer.trace
-    assert trace
     return Diagnosis(
         f"The template prints {subject} without `quote`, so YAML does not read it as the text that it is.",
         "Quotes in your values are gone when a template prints the value; it has to add its own.",
         candidates,
         certain=context.fault.kind == "missing-quote",
         culprit="chart",
-        places=[*(setting.place for setting in settings[:2]), *trace.places(origins[-1], "no quote")[:1]],
+        places=[*(setting.place for setting in settings[:2]), *origins[-1].places("no quote")[:1]],
         paths=[setting.path for setting in settings],
     )
 

@@ -30,9 +30,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
             continue
         candidates, places = [], []
         for origin in context.origins_of([(document, starts[0])])[:1]:
-            trace = context.evaluation.renderer.trace
-            assert trace
-            places = trace.places(origin, "needs --- before it")
+            places = origin.places("needs --- before it")
             place = places[0] if origin.use.token.kind == "text" else places[-1]
             file = place.file.partition("/")[2]
             source = context.evaluation.chart.file(file).text

@@ -111,7 +111,7 @@ def _printed_by_go(evaluation: Evaluation) -> dict[KeyPath, str]:
 
 def _is_joined(evaluation: Evaluation, line: provenance.Line, printed: str) -> bool:
     """The template itself writes the brackets."""
-    origins = trace.origins(*line) if (trace := evaluation.renderer.trace) else []
+    origins = evaluation.renderer.origins(*line)
     return bool(origins) and not any(printed in origin.piece.text for origin in origins)
 
 

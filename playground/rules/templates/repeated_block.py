@@ -29,8 +29,8 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     if not (origins := _openings(context)):
         return
-    violation, trace = context.fault.violations[0], context.evaluation.renderer.trace
-    assert violation.document and trace
+    violation = context.fault.violations[0]
+    assert violation.document
     name, place = violation.field[-1], context.evaluation.objects.name_of(violation.document)
     fed = [
         path for paths in context.source_values.values() for path in paths if context.evaluation.settings_under(path)
@@ -41,7 +41,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         [*_joined(context, origins, f"{name}:"), *_gathered(context)],
         certain=True,
         culprit="chart",
-        places=[*(trace.places(origin, "opens it")[0] for origin in origins), *context.places_of(fed[0])[:1]],
+        places=[*(origin.places("opens it")[0] for origin in origins), *context.places_of(fed[0])[:1]],
         paths=fed,
         advice=f"The template has to write `{name}` once, with the entries of both.",
     )

@@ -85,7 +85,7 @@ def _as_text(evaluation: Evaluation, setting: Setting) -> Iterator[Line]:
         if shows(decoded(text) if document.kind == "Secret" else text, printed) and _is_text(document, number)
     ]
     for line, paths in provenance.source_values(renderer, lines[:50]).items():
-        origins = renderer.trace.origins(*line) if renderer.trace else []
+        origins = renderer.origins(*line)
         if setting.path in paths and not any(KEEPS_TYPES & set(origin.use.token.words) for origin in origins):
             yield line
 

@@ -47,12 +47,10 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
 
 def _numbered(evaluation: Evaluation, action: Use) -> Iterator[Line]:
     """The lines whose key is a number that this action printed."""
-    trace = evaluation.renderer.trace
-    assert trace
     for document in evaluation.render.documents:
         for match in NUMBER_AS_KEY.finditer(document.text):
             line = document, document.line_at(match.start())
-            yield from [line] if any(origin.use is action for origin in trace.origins(*line)) else ()
+            yield from [line] if any(origin.use is action for origin in evaluation.renderer.origins(*line)) else ()
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
