@@ -120,7 +120,8 @@ def _defaults(renderer: Renderer, whose: str, yours: str) -> Baseline:
         return without(renderer.values, set(paths) - set(kept))
 
     def renders(kept: list[KeyPath]) -> bool:
-        return renderer.with_values(only(kept)).actual.has_output
+        (trial := renderer.with_values(only(kept))).start_volatile()  # for the diff, should these be enough
+        return trial.actual.has_output
 
     # Those that the chart's complaint names are tried first, and an edit seldom changes which are needed.
     paths.sort(key=lambda path: str(path[-1]) not in plain.actual.error)

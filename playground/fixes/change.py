@@ -63,6 +63,11 @@ class Change:
     def is_patch(self) -> bool:
         return any(new.name.startswith(CHART_PREFIX) for _, new in self.files)
 
+    def start_render(self) -> None:
+        """On another core."""
+        if not self.after.input_errors and self.after.has_chart:
+            self.after.renderer_with_schemas.start_actual()
+
     @cached_property
     def lost_settings(self) -> list[Overridden]:
         """Those at fault that the user wrote, and that do not count."""

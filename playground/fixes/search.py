@@ -84,8 +84,7 @@ class Search:
     def start_first_render(self) -> None:
         """On another core, while an earlier search runs."""
         for proposal in self._proposals[:1]:
-            if not (after := proposal.attempts[0].change.after).input_errors:
-                after.renderer_with_schemas.start_actual()
+            proposal.attempts[0].change.start_render()
 
     def run(self) -> None:
         queue = self._proposals
@@ -165,6 +164,8 @@ class Search:
 
     def _prove(self, attempts: list[Attempt]) -> bool:
         proved: list[Attempt] = []
+        for attempt in attempts[1:MOST_INPUT_FIXES]:  # mostly tried even if the first holds
+            attempt.change.start_render()
         for attempt in attempts:
             alike = [each for each in proved if each.change.is_patch == attempt.change.is_patch]
             is_as_near = any(attempt.distance < each.distance + EQUAL for each in alike)
