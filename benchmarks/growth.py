@@ -43,11 +43,12 @@ def templates(count: int) -> dict[str, str]:
     return {f"templates/{n}.yaml": HEAD.replace("other", f"map-{n}") + "{{ .Values.text }}\n" for n in range(count)}
 
 
-def misspelt(count: int) -> object:
-    names = [f"{first}{second}Limit" for first in COLOURS for second in SHAPES][:count]
+def misspelt(count: int, total: int) -> object:
+    names = [f"{first}{second}Limit" for first in COLOURS for second in SHAPES][:total]
     entries = "".join(f"  {name}: {{{{ .Values.{name} | quote }}}}\n" for name in names)
     files = {"templates/map.yaml": HEAD.replace("  text: ", entries)}
-    return with_files(files, "".join(f"{name}t: {number}\n" for number, name in enumerate(names, 1)))
+    written = [*(f"{name}t" for name in names[:count]), *names[count:]]
+    return with_files(files, "".join(f"{name}: {number}\n" for number, name in enumerate(written, 1)))
 
 
 CASES: dict[str, tuple[int, Callable[[int], object]]] = {
@@ -55,7 +56,8 @@ CASES: dict[str, tuple[int, Callable[[int], object]]] = {
     "lines of values, one refused": (500, lambda count: pasted(keys(count) + REFUSED)),
     "Terraform `set` blocks": (100, lambda count: pasted(set_blocks(count))),
     "`--set` flags": (100, lambda n: pasted("helm install a a/b" + "".join(f" --set map.k{i}=v{i}" for i in range(n)))),
-    "misspelt keys, each with its fix": (5, misspelt),
+    "misspelt keys among 50, each with its fix": (5, lambda count: misspelt(count, 50)),
+    "keys, all of them misspelt": (5, lambda count: misspelt(count, count)),
     "templates": (100, lambda count: with_files(templates(count), "text: changed\n")),
     "rendered objects": (100, lambda count: with_files({"templates/many.yaml": MANY}, f"count: {count}\n")),
 }

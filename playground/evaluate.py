@@ -192,11 +192,16 @@ class Evaluation:
         return merged(default_values(self.chart), self.release.values)
 
     @cached_property
+    def disabled_scopes(self) -> list[Scope]:
+        """The subcharts that are switched off."""
+        return [scope for scope in scopes(self.chart) if not scope.enabled(self.values_with_defaults)]
+
+    @cached_property
     def crds(self) -> tuple[Document, ...]:
         """Those in crds/ folders, which are installed before anything is rendered."""
         if not self.release.deployer.install_crds:
             return ()
-        enabled = tuple(scope for scope in scopes(self.chart) if scope.enabled(self.values_with_defaults))
+        enabled = tuple(scope for scope in scopes(self.chart) if scope not in self.disabled_scopes)
         texts = _crds.get((self.chart.digest, enabled), lambda: _read_crds(self.chart, enabled))
         return tuple(Document.of(source, text) for source, text in texts)
 

@@ -88,11 +88,13 @@ def _proved_idle(evaluation: Evaluation, suspects: list[Setting]) -> list[Settin
 def closed_switches(evaluation: Evaluation, path: KeyPath) -> list[KeyPath]:
     """The `enabled` keys and subchart conditions above the path that are false, outermost first."""
     values = evaluation.values_with_defaults
-    above = [scope for scope in scopes(evaluation.chart) if is_within(path, scope.prefix) and not scope.enabled(values)]
-    switches: list[KeyPath] = [switch for scope in above[:1] for switch in scope.switches]
-    named = [(*path[:length], name) for length in range(len(path)) for name in SWITCHES]
-    closed = [each for each in dict.fromkeys([*switches, *named]) if each != path and value_at(values, each) is False]
-    return [each for each in closed if each in switches or evaluation.renderer.outline.known_start(each) == each]
+    conditions = next((scope.switches for scope in evaluation.disabled_scopes if is_within(path, scope.prefix)), ())
+    closed: list[KeyPath] = [each for each in conditions if value_at(values, each) is False]
+    for length in range(len(path)):
+        if isinstance(section := value_at(values, path[:length]), dict):
+            named = [(*path[:length], name) for name in SWITCHES if section.get(name) is False]
+            closed += filter(evaluation.renderer.outline.knows, named)
+    return [each for each in dict.fromkeys(closed) if each != path]
 
 
 def own_switch(evaluation: Evaluation, path: KeyPath) -> KeyPath | None:
@@ -100,8 +102,8 @@ def own_switch(evaluation: Evaluation, path: KeyPath) -> KeyPath | None:
     values = evaluation.release.values
     off = [switch for switch in closed_switches(evaluation, path) if value_at(values, switch) is False]
     named = [(*path[:length], name) for length in range(1, len(path)) for name in OFF_SWITCHES]
-    known = [switch for switch in named if switch != path and evaluation.renderer.outline.known_start(switch) == switch]
-    return next(iter([*off, *(switch for switch in known if value_at(values, switch) is True)]), None)
+    disabling = [switch for switch in named if switch != path and value_at(values, switch) is True]
+    return next(iter([*off, *filter(evaluation.renderer.outline.knows, disabling)]), None)
 
 
 def _has_idle_key(evaluation: Evaluation, setting: Setting) -> bool:
@@ -120,7 +122,7 @@ def _could_be_a_fault(evaluation: Evaluation, setting: Setting) -> bool:
         return False
     # Switching off, or leaving empty, a key that the chart knows asks for nothing.
     if setting.value is False or setting.value in (None, "", [], {}):
-        return setting.value is False and evaluation.renderer.outline.known_start(setting.path) != setting.path
+        return setting.value is False and not evaluation.renderer.outline.knows(setting.path)
     # So does a switch that can only leave something out.
     readers = evaluation.renderer.outline.readers.get(setting.path, [])
     return not (setting.value is True and readers and all(_only_omits(use) for _, use in readers))

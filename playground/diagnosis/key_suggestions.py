@@ -97,7 +97,7 @@ def _under_key_above(evaluation: Evaluation, path: KeyPath) -> Iterator[Suggesti
     if not isinstance(siblings, dict):
         return
     earlier = [(*path[:-1], name) for name in list(siblings)[: list(siblings).index(path[-1])]]
-    above = next((each for each in reversed(earlier) if outline.known_start(each) == each), None)
+    above = next((each for each in reversed(earlier) if outline.knows(each)), None)
     if above and above in outline.readers and isinstance(value_at(default_values(evaluation.chart), above), dict):
         is_empty = any(not each.written and each.value is None for each in evaluation.settings_under(above))
         is_label = bool(re.search("[./]|^[A-Z_][A-Z_0-9]*$", str(path[-1]))) and isinstance(

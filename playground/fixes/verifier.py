@@ -73,7 +73,7 @@ def _would_be_read(change: Change, moved: list[Pair]) -> bool:
     lenient = replace(renderer, chart=without_schemas(renderer.chart))
     if lenient.actual.error:
         is_open = (change.context.default(documented_start(renderer.chart, each.path)) in EMPTY for each in settings)
-        return any(is_open) or any(renderer.outline.known_start(each.path) == each.path for each in settings)
+        return any(is_open) or any(renderer.outline.knows(each.path) for each in settings)
     return differs_without(lenient, [each.path for each in settings]) or differs_probed(lenient, settings)
 
 

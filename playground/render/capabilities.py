@@ -1,9 +1,11 @@
 """Makes `.Capabilities.APIVersions` what a real install sees. `--api-versions` can only add to a built-in list."""
 
+import re
 from collections.abc import Mapping
 
 from playground.render.templates.parser import rewritten, tokens
 
+BARE_VERSION = re.compile(rb"\.KubeVersion\s*-?\}\}")
 # Helm renders the deepest path first.
 FIRST_TEMPLATE = "templates/" + "z/" * 32 + "capabilities.yaml"
 OVERRIDE = """\
@@ -27,7 +29,7 @@ def with_exact_apis(original: Mapping[str, bytes], count: int) -> Mapping[str, b
         return original
     files = dict(original)
     for name, content in files.items():
-        if "templates/" in name and b".KubeVersion" in content:
+        if "templates/" in name and BARE_VERSION.search(content):
             files[name] = _printing_version(name, content)
     return files | {FIRST_TEMPLATE: OVERRIDE.replace("COUNT", str(count)).encode()}
 

@@ -186,6 +186,9 @@ class Outline:
         """The longest start of the path that the chart knows."""
         return path if path in self.keys else path[: sum(1 for _ in takewhile(bool, self._matches(path))) - 1]
 
+    def knows(self, path: KeyPath) -> bool:
+        return self.known_start(path) == path
+
     def names_key(self, path: KeyPath) -> bool:
         """Knows the path's last key by its name, and not merely as any key of a map."""
         return any((*start, path[-1]) in self.keys for start in list(self._matches(path[:-1]))[-1])
@@ -199,17 +202,20 @@ class Outline:
 
     def names(self, path: KeyPath) -> bool:
         """Knows it, and not merely by taking some key of `.Values` whose name it works out."""
-        prefix = max((scope.prefix for scope in scopes(self.chart) if is_within(path[:-1], scope.prefix)), key=len)
-        return self.known_start(path) == path and path[: len(prefix) + 1] in self.keys
+        prefix = max((each for each in self._prefixes if is_within(path[:-1], each)), key=len)
+        return path[: len(prefix) + 1] in self.keys and self.knows(path)
+
+    @cached_property
+    def _prefixes(self) -> set[KeyPath]:
+        return {scope.prefix for scope in scopes(self.chart)}
 
     def is_read(self, path: KeyPath) -> bool:
         return self.names(path) and bool(self.named_patterns_over(path))
 
     def named_patterns_over(self, path: KeyPath) -> list[KeyPath]:
         """Without those of an action that walks all the values along a computed path, which cover every key."""
-        prefixes = {scope.prefix for scope in scopes(self.chart)}
         patterns = self.patterns_over(path)
-        return [each for each in patterns if tuple(takewhile(lambda step: step != ANY, each)) not in prefixes]
+        return [each for each in patterns if tuple(takewhile(lambda step: step != ANY, each)) not in self._prefixes]
 
     def place(self, use: Use, label: str = "") -> Place:
         return place_at(self.chart.file(use.token.file), use.token.start, use.token.end, "template", label)

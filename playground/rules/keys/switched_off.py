@@ -202,7 +202,7 @@ def _by_condition(context: DiagnosisContext, conditions: dict[Use, list[KeyPath]
     """No value of ours opens it, but the trace shows which condition it is."""
     renderer, path = context.evaluation.renderer, context.fault.paths[0]
     readers = [use for _, use in renderer.outline.readers_of(path) if not use.token.calls("fail")]
-    if renderer.outline.known_start(path) != path or not (trace := renderer.trace_of([path])):
+    if not renderer.outline.knows(path) or not (trace := renderer.trace_of([path])):
         return
     if not renderer.outline.names_key(path) and any(use in trace.ran and use.token.prints for use in readers):
         return  # its section is used, and only this key of it is not

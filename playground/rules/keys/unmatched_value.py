@@ -62,7 +62,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         uses = [use for _, use in outline.readers[path] if word in _texts_in([use])]
         yield _slip(context, uses, [word], [word])
         return
-    if outline.known_start(path) != path or context.fault.severity == "info":
+    if not outline.knows(path) or context.fault.severity == "info":
         return
     readers = [use for _, use in outline.readers_of(path)]
     trace = context.evaluation.renderer.trace_of([path])
