@@ -64,7 +64,7 @@ def value_reach(request: CheckRequest, services: Services, file: str, line: int)
     if not settings:
         return ValueReach((), ())
     # Another value shows where it is printed; no value at all, what it switches on and off.
-    probes = provenance.probes_for(renderer, [each for each in settings if isinstance(each.value, str | int | float)])
+    probes = provenance.probes_for(renderer, settings)
     probed = _pairs(renderer, renderer.probe(renderer.changed(probes)))
     unset = _pairs(renderer, renderer.probe(without(renderer.values, [each.path for each in settings])))
     # A switch that repeats the default shows what it does only when it is flipped.

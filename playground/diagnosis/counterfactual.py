@@ -21,8 +21,7 @@ def differs_with(renderer: Renderer, changes: Mapping[KeyPath, Any], *, must_ren
 
 def differs_probed(renderer: Renderer, settings: Iterable[Setting]) -> bool:
     """With a probe in the place of each text and number."""
-    scalars = (each for each in settings if isinstance(each.value, str | int | float))
-    return differs_with(renderer, probes_for(renderer, scalars))
+    return differs_with(renderer, probes_for(renderer, settings))
 
 
 def differs_without(renderer: Renderer, paths: Collection[KeyPath]) -> bool:

@@ -31,7 +31,7 @@ def _joined(faults: list[Fault], reason: str) -> Fault:
     violations = tuple(violation for fault in faults for violation in fault.violations)
     return replace(
         faults[0],
-        message=f"{len(violations)} objects were not checked: {subject}{reason}.",
+        message=f"{len(violations)} objects were not checked: {subject}{reason.rstrip('.')}.",
         symptoms=tuple(symptom for fault in faults for symptom in fault.symptoms),
         tool_message="\n".join(fault.tool_message for fault in faults),
         violations=violations,

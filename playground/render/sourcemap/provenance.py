@@ -47,7 +47,7 @@ def source_values(renderer: Renderer, lines: Iterable[Line]) -> dict[Line, list[
 
 
 def probes_for(renderer: Renderer, values: Iterable[_Valued]) -> dict[KeyPath, Any]:
-    """For each, a value of the same type that occurs nowhere else, or the other boolean."""
+    """For each text and number, one that occurs nowhere else. For a boolean, the other."""
     probes: dict[KeyPath, Any] = {}
     for number, (path, value) in enumerate({each.path: each.value for each in values}.items()):
         if isinstance(value, bool):
@@ -57,7 +57,7 @@ def probes_for(renderer: Renderer, values: Iterable[_Valued]) -> dict[KeyPath, A
         elif isinstance(value, str):
             word = f"zq{number}qz"
             probes[path] = re.sub(r"(?m)(?<=\S)$", word, value) if "\n" in value.strip() else word
-        else:
+        elif isinstance(value, int | float):
             probes[path] = type(value)(FIRST_PROBE_NUMBER + PROBE_STEP * number)
     return probes
 
