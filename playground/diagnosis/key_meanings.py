@@ -1,5 +1,7 @@
 """Whether a key in another place still names what the user named."""
 
+from collections.abc import Iterable
+
 from playground.common.names import SAME_WORD, is_initials, likeness, stems, words
 from playground.common.values import KeyPath, differing_steps, is_within, value_at
 from playground.diagnosis.written_keys import key_above
@@ -38,7 +40,7 @@ def keeps_subject(evaluation: Evaluation, rename: Rename) -> bool:
     # A word after a name makes another thing: a `jobSelector` is no job.
     is_extended = any(stems(step) - brought and stems(words(step)[-1]) <= gained for step in _names(new) if words(step))
     is_other = is_replaced or is_extended or _tells_apart(evaluation, lost, rename.to)
-    return lost <= FILLERS and not is_other and not _picks_a_part(evaluation, rename)
+    return lost <= FILLERS and not (is_other or _picks_a_part(evaluation, rename) or _widens(evaluation, rename))
 
 
 def is_addition(path: KeyPath) -> bool:
@@ -59,6 +61,21 @@ def _picks_a_part(evaluation: Evaluation, rename: Rename) -> bool:
         return False
     parts = {key[0] for key in evaluation.renderer.outline.keys if key[-1] == name}
     return len(parts) > MOST_PARTS and value_at(values, (part,)) is not None
+
+
+def _widens(evaluation: Evaluation, rename: Rename) -> bool:
+    """For a key in a part with an image of its own: whether its new place would govern that part and others too."""
+    outline, part = evaluation.renderer.outline, rename.path[:1]
+    if part[0] in WHOLE_CHART or is_within(rename.to, part):
+        return False
+    inside = [key for key in outline.keys if is_within(key[:-1], part)]
+
+    def templates(patterns: Iterable[KeyPath]) -> set[str]:
+        uses = outline.with_callers(use for each in patterns for _, use in outline.readers.get(each, ()))
+        return {use.token.file for use in uses if use.define is None}
+
+    own, governed = templates(inside), templates([rename.to])
+    return any(key[-1] == "image" for key in inside) and bool(governed & own and governed - own)
 
 
 def _names(path: KeyPath) -> list[str]:

@@ -146,3 +146,28 @@ def test_a_value_that_its_own_key_refuses_is_not_moved_to_a_further_one(faults_w
     body = '  {{- if eq .Values.image.tag "v0" }}{{ fail "Too old." }}{{ end }}\n' + printing("image.tag", "a.b.c.tag")
     found = faults_with("tag: v0\n", {"image": {"tag": "v2"}, "a": {"b": {"c": {"tag": "v1"}}}}, body)
     assert found and titles(found) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("store:\n  zone: b\n", []),
+        ("store:\n  Zone: b\n  size: 2\n", []),
+        ("store:\n  tier: gold\n", ["Move `store.tier` to `tier`"]),
+        ("store:\n  port: 81\n", ["Move `store.port` to `port`"]),
+        ("probe:\n  zone: b\n", ["Move `probe.zone` to `zone`"]),
+    ],
+)
+def test_what_is_written_for_one_part_is_not_moved_to_where_it_governs_others_too(faults_with, text, expected):
+    defaults = {"zone": "", "tier": "", "port": 80, "store": {"image": "store", "size": 1}, "probe": {"wait": 1}}
+    store = CONFIG_MAP.replace("settings", "store") + printing(
+        "store.image", "store.size", "probe.wait", "zone", "tier"
+    )
+    found = faults_with(text, defaults, printing("zone", "port"), store=store)
+    assert found and titles(found) == expected
+
+
+def test_a_key_goes_where_the_charts_refusal_says_that_it_has_moved(faults_with):
+    guard = '  {{- if .Values.token }}{{ fail "token has been renamed to gate.secret" }}{{ end }}\n'
+    found = faults_with("token: plum7\n", {"gate": {"secret": ""}}, printing("gate.secret") + guard)
+    assert titles(found) == ["Move `token` to `gate.secret`"]
