@@ -100,8 +100,8 @@ def common_ending(one: KeyPath, other: KeyPath) -> int:
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1] or {*map(type, pair)} == {int}, pairs))
 
 
-def without(tree: Tree, paths: Collection[KeyPath]) -> Tree:
-    """As if these had never been written: lists close up, and a parent that is left empty goes too."""
+def without(tree: Tree, paths: Collection[KeyPath], staying: Collection[KeyPath] = ()) -> Tree:
+    """As if these had never been written: lists close up, and a parent that is left empty goes unless `staying`."""
 
     def pruned(node: Any, path: KeyPath) -> Any:
         if path in paths:
@@ -110,7 +110,9 @@ def without(tree: Tree, paths: Collection[KeyPath]) -> Tree:
             return node
         steps = node.items() if isinstance(node, dict) else enumerate(node)
         kept = {step: left for step, child in steps if (left := pruned(child, (*path, step))) is not MISSING}
-        return (kept if isinstance(node, dict) else list(kept.values())) or MISSING
+        if not kept and path not in staying:
+            return MISSING
+        return kept if isinstance(node, dict) else list(kept.values())
 
     paths = set(paths)
     parents = {path[:length] for path in paths for length in range(len(path))}

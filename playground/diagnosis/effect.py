@@ -67,7 +67,8 @@ def _proved_idle(evaluation: Evaluation, suspects: list[Setting]) -> list[Settin
     likely, unlikely = ([each for each in suspects if (each.path in expected) is wanted] for wanted in (True, False))
 
     def removed(group: Sequence[Setting]) -> Tree:
-        return without(renderer.values, [each.path for each in group])
+        paths = [each.path for each in group]
+        return without(renderer.values, paths, staying=set(_loop_entries(renderer.outline, paths)))
 
     def changed(group: Sequence[Setting]) -> Tree:
         return renderer.changed(probes_for(renderer, group))
@@ -83,6 +84,15 @@ def _proved_idle(evaluation: Evaluation, suspects: list[Setting]) -> list[Settin
         renderer.start_volatile()
         renderer.start_probe(changed(likely))  # needed whole unless the suspects turn out otherwise
     return unnoticed([*unnoticed(likely, removed), *unnoticed(unlikely, removed)], changed)
+
+
+def _loop_entries(outline: Outline, paths: list[KeyPath]) -> Iterator[KeyPath]:
+    """Those that hold an unknown key among these. A loop prints something for each, whatever keys it has."""
+    for path in paths:
+        entry = outline.known_start(path)
+        if () != entry != path and not outline.names_key(entry) and entry[:-1] in outline.readers:
+            is_taken_whole = any(len(pattern) == len(entry) for pattern in outline.patterns_over(path))
+            yield from () if is_taken_whole else [entry]
 
 
 def closed_switches(evaluation: Evaluation, path: KeyPath) -> list[KeyPath]:
@@ -142,7 +152,8 @@ def _not_in_output(evaluation: Evaluation, settings: list[Setting]) -> Iterator[
     release, output = evaluation.release, evaluation.objects.readable_text
     printed = evaluation.objects.readable_words
     charts = _chart_words.get(evaluation.chart.digest, lambda: _own_words(evaluation.renderer.outline))
-    holders = [[release.name], [release.namespace], *map(_texts, release.settings)]
+    sections = [str(step) for setting in release.settings for step in setting.path[:-1]]  # a loop may print their keys
+    holders = [[release.name], [release.namespace], sections, *map(_texts, release.settings)]
     counts = Counter(word for texts in holders for word in _words_and_names(texts))
 
     def is_own(word: str) -> bool:

@@ -44,6 +44,8 @@ def indentation_patches(context: DiagnosisContext) -> Iterator[WhitespacePatch]:
         return WhitespacePatch(use, line, reason, candidate, outline.place(use, reason))
 
     for use, suspect in list(_suspects(context, context.lines[:4]).items())[:MOST_ACTIONS]:
+        if not context.fault.broken and _is_under_own_key(use, suspect.line):
+            continue
         widths = _likely_widths(suspect.line)
         repairs, key_lines = list(_repairs(context, use.token, suspect, widths)), list(_with_key_line(context, use))
         for repair in [*repairs[:2], *key_lines, *repairs[2:]]:
@@ -112,6 +114,14 @@ def _suspects(context: DiagnosisContext, lines: list[Line]) -> dict[Use, _Suspec
                 if calls[depth] or "\n" in piece.printed or context.fault.broken:
                     found.setdefault(use, _Suspect(start, piece.text, outer_width))
     return found
+
+
+def _is_under_own_key(use: Use, start: Line) -> bool:
+    """Then the block is where it belongs, and the fault is in what it holds."""
+    document, number = start
+    above = [earlier for earlier in range(1, number) if document.lines[earlier - 1].strip()]
+    own = {f"{pattern[-1]}:" for pattern in use.reads if pattern}
+    return any(document.lines[at - 1].strip() in own and _margin((document, at)) < _margin(start) for at in above[-1:])
 
 
 def _repairs(

@@ -96,13 +96,12 @@ def _analyse(file: str, text: str) -> Template:
 def _bind(use: Use, block: _Block) -> None:
     words = use.token.words[1:] if use.token.kind == "else" else use.token.words
     keyword = words[0] if words else ""
-    meaning = tuple(sorted(use.reads))[:MOST_MEANINGS]
-    if keyword == "range":
-        meaning = tuple((*pattern, ANY) for pattern in meaning)
+    whole = tuple(sorted(use.reads))[:MOST_MEANINGS]
+    meaning = tuple((*pattern, ANY) for pattern in whole) if keyword == "range" else whole
     if keyword in ("with", "range", "define"):
         block.dot = meaning
-    for variable in _assigned(words):
-        block.variables[variable] = meaning
+    # The first of a loop's two variables is a key, which tells nothing of what its entry holds.
+    block.variables |= zip(reversed(_assigned(words)), (meaning, whole), strict=False)
 
 
 def _assigned(words: list[str]) -> list[str]:
