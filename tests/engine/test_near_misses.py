@@ -49,3 +49,17 @@ def test_a_helper_that_looks_up_any_key_excuses_no_setting(faults_with):
 def test_a_near_miss_is_found_where_both_branches_are_as_long(faults_with):
     body = '  {{- if eq .Values.mode "cluster" }}\n  peers: all\n  {{- else }}\n  alone: "yes"\n  {{- end }}\n'
     assert titles(faults_with("mode: Cluster\n", {"mode": "single"}, body + printing("mode"))) == ['Write `"cluster"`']
+
+
+@pytest.mark.parametrize(
+    ("peer", "expected"),
+    [
+        ("namespaceselector: {}", [["Rename `peers[0].namespaceselector` to `peers[0].namespaceSelector`"]]),
+        ("extras: {}", []),
+    ],
+)
+def test_an_empty_map_under_a_misspelt_field_is_a_loss(faults_with, peer, expected):
+    policy = "apiVersion: networking.k8s.io/v1\nkind: NetworkPolicy\nmetadata:\n  name: app\nspec:\n  podSelector: {}\n"
+    policy += "  ingress:\n  - from:\n    {{- toYaml .Values.peers | nindent 4 }}\n"
+    text = f"peers:\n- {peer}\n  podSelector: {{matchLabels: {{app: web}}}}\n"
+    assert [titles([each]) for each in faults_with(text, {"peers": []}, "", policy=policy)] == expected

@@ -9,6 +9,7 @@ from typing import Any
 
 from playground.cluster.schema import Schema, Visit, json_type
 from playground.cluster.violation import Violation
+from playground.common.names import SAME_WORD, nearest_names
 from playground.common.values import KeyPath
 
 QUANTITY = re.compile(r"[+-]?[0-9]*\.?[0-9]*(?:[KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?")
@@ -29,7 +30,9 @@ def unknown_fields(schema: Schema, data: Any) -> list[Visit]:
 
 
 def unknown_field(visit: Visit, message: str, *, refused: bool) -> Violation:
-    lost = visit.value not in (None, "", [], {})
+    # Under the right name an empty map can say much, as `namespaceSelector: {}` does.
+    is_misspelt = visit.value == {} and nearest_names(str(visit.path[-1]), visit.parent.properties, SAME_WORD)
+    lost = is_misspelt or visit.value not in (None, "", [], {})
     return Violation(
         "unknown-field",
         message,
