@@ -1,5 +1,8 @@
 """A slip in a switch hides the slips in its section, and makes the section's correct keys look idle."""
 
+import pytest
+
+from tests.support.engine import CONFIG_MAP
 from tests.support.small_charts import printing, titles
 
 ROUTES = {"routes": {"main": {"enabled": False, "hostnames": []}}}
@@ -55,3 +58,25 @@ def test_values_that_the_chart_transforms_come_to_life_with_their_switch(faults_
     found = faults_with("cache:\n  enabld: true\n  config: {disk: large}\n", {"cache": {"enabled": False}}, body)
 
     assert len(found) == 1 and titles(found) == ["Rename `cache.enabld` to `cache.enabled`"]
+
+
+@pytest.mark.parametrize("condition", [".Values.cache.enabled", 'eq .Values.mode "cached"'])
+def test_another_part_is_not_patched_to_read_the_key_of_one_that_is_off(faults_with, condition):
+    defaults = {"mode": "plain", "cache": {"zone": "a"}}
+    defaults["cache"] |= {"enabled": False} if "enabled" in condition else {}
+    cache = (
+        f"{{{{- if {condition} }}}}\n{CONFIG_MAP.replace('settings', 'cache')}{printing('cache.zone')}{{{{- end }}}}\n"
+    )
+
+    (finding,) = faults_with("cache:\n  zone: b\n", defaults, printing("zone"), cache=cache)
+
+    assert finding.rule == "switched-off" and all(fix.target == "input" for fix in finding.fixes)
+
+
+def test_a_slip_whose_right_key_cannot_be_proved_is_not_given_to_a_key_with_a_word_more(faults_with):
+    defaults = {"operator": {"create": False}, "ingressOperator": {"create": False}}
+    body = printing("ingressOperator.create") + '  {{- if .Values.operator.create }}{{ fail "no" }}{{ end }}\n'
+
+    (finding,) = faults_with("operators:\n  create: true\n", defaults, body)
+
+    assert not finding.fixes and "it reads `operator`" in finding.message

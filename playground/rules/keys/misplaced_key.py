@@ -7,6 +7,7 @@ name or alias. Keys also move between a chart's versions.
 from collections.abc import Iterator
 from itertools import groupby
 
+from playground.common.names import SAME_WORD, likeness
 from playground.common.values import MISSING, KeyPath, common_ending, is_within, overlaps, up_to_list
 from playground.diagnosis.complaints import AdditionalProperty, KeyMoved, NilPointer
 from playground.diagnosis.context import DiagnosisContext
@@ -39,7 +40,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     ranked = sorted(best.values(), key=lambda suggestion: -suggestion.score)[:MOST_SUGGESTIONS]
     # Where the right key brings a fault of its own to light, a far-fetched one must not win by being provable.
     is_sure = bool(ranked) and context.fault.kind == "no-effect" and _is_respelling(ranked[0])
-    ranked = [suggestion for suggestion in ranked if not is_sure or suggestion.score > ranked[0].score - RIVALS_MARGIN]
+    ranked = [suggestion for suggestion in ranked if not is_sure or _is_rival(suggestion, ranked[0])]
     ranked = [each for best in likeliest(ranked) for each in with_siblings(context.evaluation, best)] + ranked
     # Places that are as likely as each other are all offered, since only the user can choose.
     for (_, paths), alike in groupby(
@@ -67,6 +68,13 @@ def _is_respelling(suggestion: Suggestion) -> bool:
         each.path[:-1] == each.to[:-1] or ".".join(map(str, each.path)) == ".".join(map(str, each.to))
         for each in suggestion.renames
     )
+
+
+def _is_rival(suggestion: Suggestion, respelling: Suggestion) -> bool:
+    """One that scores less must keep the written name, or be a slip from it too."""
+    name, targets = str(respelling.renames[0].path[-1]), (step for each in suggestion.renames for step in each.to)
+    margin = RIVALS_MARGIN if any(likeness(name, str(step)) >= SAME_WORD for step in targets) else 0
+    return suggestion.score >= respelling.score - margin
 
 
 def _message(paths: list[KeyPath], options: list[list[KeyPath]]) -> str:

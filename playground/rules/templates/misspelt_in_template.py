@@ -15,6 +15,7 @@ from playground.diagnosis import patches
 from playground.diagnosis.complaints import UndefinedTemplate
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_patched
+from playground.diagnosis.effect import closed_switches
 from playground.diagnosis.faults import Fault, value_fault
 from playground.diagnosis.manuals import documented_start
 from playground.diagnosis.phrases import key
@@ -100,7 +101,12 @@ def _of_value(context: DiagnosisContext) -> Iterator[Diagnosis]:
     outline, path = context.evaluation.renderer.outline, context.fault.paths[0]
     offered = documented_start(outline.chart, path)
     is_section = isinstance(default := context.default(offered), dict) and default and offered != path
-    for wrong in islice(in_place_of(outline, offered), MOST_TRIED) if offered and not is_section else ():
+    # Where a template does read the key, a condition is the likelier cause, and any other template means its own key.
+    reading = {use.token.file for _, use in outline.readers.get(offered, ())}
+    if not offered or is_section or (reading and closed_switches(context.evaluation, path)):
+        return
+    wrongs = (each for each in in_place_of(outline, offered) if not reading or each.uses[0].token.file in reading)
+    for wrong in islice(wrongs, MOST_TRIED):
         yield _diagnosis(context, wrong, context.places_of(path)[:2])
 
 
