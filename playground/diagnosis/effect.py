@@ -153,7 +153,8 @@ def _not_in_output(evaluation: Evaluation, settings: list[Setting]) -> Iterator[
     printed = evaluation.objects.readable_words
     charts = _chart_words.get(evaluation.chart.digest, lambda: _own_words(evaluation.renderer.outline))
     sections = [str(step) for setting in release.settings for step in setting.path[:-1]]  # a loop may print their keys
-    holders = [[release.name], [release.namespace], sections, *map(_texts, release.settings)]
+    written = ([str(each.path[-1]), go_text(each.value)] for each in release.settings)
+    holders = [[release.name], [release.namespace], sections, *written]
     counts = Counter(word for texts in holders for word in _words_and_names(texts))
 
     def is_own(word: str) -> bool:

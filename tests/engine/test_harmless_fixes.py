@@ -281,7 +281,11 @@ TWO_READINGS = {
         data("  a: {{ list .Values.global.ports .Values.web.ports .Values.web.zone | toJson | quote }}")
         | defaults("global: {ports: []}", "web: {ports: [], zone: a}"),
     ),
-    "a number among annotations that has a namesake beside them": ("podAnnotations:\n  a: b\n  replicaCount: 3\n", {}),
+    "a number among annotations that has a namesake beside them": (
+        "notes:\n  a: b\n  workers: 3\n",
+        data('  a: "{{ .Values.workers }}"', "  {{- toYaml .Values.notes | nindent 2 }}")
+        | defaults("notes: {}", "workers: 1"),
+    ),
 }
 
 
@@ -383,3 +387,40 @@ spec:
     (finding,) = faults(engine.check(on_sample(f"inlets:\n  web:\n    enabled: false\n{further}", chart)))
 
     assert [fix.title for fix in finding.fixes] == ["Leave Service/inlets out too, with `service.wanted`"][:titles]
+
+
+BARE_POD = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: app\n%sspec:\n  containers:\n  - {name: app, image: app}\n%s"
+
+
+@pytest.mark.parametrize(
+    ("text", "chart_values", "in_metadata", "in_spec"),
+    [
+        (
+            "rules:\n  labels: {example.com/tier: gold}\n",
+            {"rules": {"labels": {}, "extraLabels": {}}},
+            "  labels:\n    a: b\n{{- with .Values.rules.labels }}{{ toYaml . | nindent 2 }}{{ end }}\n"
+            "  annotations: {{ toJson .Values.rules.extraLabels }}\n",
+            "",
+        ),
+        ("env:\n- {name: DRY_RUN, value: full}\n", {"env": []}, "", "{{ toYaml .Values.env | indent 2 }}\n"),
+        (
+            "account:\n  labels:\n    automountServiceAccountToken: true\n",
+            {"account": {"labels": {}, "automountServiceAccountToken": False}},
+            "  labels: {{ toJson .Values.account.labels }}\n",
+            "  automountServiceAccountToken: {{ .Values.account.automountServiceAccountToken }}\n",
+        ),
+    ],
+    ids=["labels beside their field", "a variable among containers", "a setting among labels"],
+)
+def test_a_right_value_in_the_wrong_place_is_not_made_to_fit_there(
+    faults_with, text, chart_values, in_metadata, in_spec
+):
+    found = faults_with(text, chart_values, "", pod=BARE_POD % (in_metadata, in_spec))
+
+    assert found and not any(fix.target == "input" for finding in found for fix in finding.fixes)
+
+
+def test_a_false_that_leaves_out_an_annotation_is_no_fault(faults_with):
+    marker = "  annotations:\n  {{- if .Values.scrape }}\n    scrape: '{{ .Values.scrape }}'\n  {{- end }}\n"
+
+    assert faults_with("scrape: false\n", {"scrape": True}, "", pod=BARE_POD % (marker, "")) == []

@@ -16,7 +16,7 @@ from playground.evaluate import Run
 from playground.fixes import search
 from playground.rules.guides import guide
 from tests.support.engine import CONFIG_MAP, faults, on_sample
-from tests.support.small_charts import titles
+from tests.support.small_charts import printing, titles
 
 COLOURS = ["amber", "bronze", "crimson", "emerald", "indigo", "magenta", "scarlet", "violet"]
 PALETTE = {
@@ -139,6 +139,13 @@ def test_what_a_loop_prints_for_an_entry_does_not_pass_for_the_effect_of_a_key_i
     body = "  {{- range $name, $site := .Values.sites }}\n  a-{{ $name }}: '{{ $site.host }}:{{ $site.port }}'\n"
     found = faults_with(f"sites: {sites}\n", {}, body + "  {{- end }}\n")
     assert titles(found) == [f"Rename `{entry}.hots` to `{entry}.host`"]
+
+
+def test_a_word_in_any_line_of_another_value_does_not_pass_for_a_keys_effect(faults_with):
+    found = faults_with(
+        "script: |\n  start the long job\n  then prune it\nprune: 7\n", {"script": ""}, printing("script")
+    )
+    assert [each.values for each in found] == [("prune",)]
 
 
 def test_no_other_indentation_is_tried_for_a_block_that_is_under_its_own_key(engine, monkeypatch):

@@ -20,6 +20,7 @@ ON_INPUT: tuple[Postcondition, ...] = (
     values.deepens_no_stray,
     values.keeps_meanings,
     values.bends_no_chart,
+    values.bends_no_block,
     security.keeps_secure_values,
 )
 ON_OUTPUT: tuple[Postcondition, ...] = (

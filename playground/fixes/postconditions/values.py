@@ -2,10 +2,12 @@
 
 import re
 
-from playground.common.names import are_opposites
-from playground.common.values import KeyPath, differing_steps, is_within, same, value_at
+from playground.common.names import are_opposites, stems
+from playground.common.values import MISSING, KeyPath, differing_steps, is_within, same, value_at
+from playground.diagnosis.key_meanings import ADDING
 from playground.diagnosis.written_keys import slid_out_of
 from playground.fixes.change import EMPTY, Change, text_of
+from playground.manifests.kube_object import mapping
 
 NOTHING = re.compile(r"(?i)null|nil|none|~|\{ *\}|\[ *\]")
 
@@ -87,6 +89,19 @@ def keeps_meanings(change: Change) -> bool:
 def bends_no_chart(change: Change) -> bool:
     """A chart is not patched to take a value in another shape than its own default has."""
     return not (change.is_patch and change.context.misshapen)
+
+
+def bends_no_block(change: Change) -> bool:
+    """Labels that a template prints beside `labels`, or variables beside `env`, are not made to fit where they land."""
+    for violation in change.fault.violations[:1]:
+        landing = mapping(value_at(violation.document.data, violation.field[:-1])) if violation.document else {}
+        for block in {pair.old.path[:-1] for pair in change.mended if landing and pair.old.path[1:]}:
+            name = stems(next(step for step in reversed(block) if isinstance(step, str))) - ADDING
+            written = mapping(change.context.written(block))
+            is_passed_on = written and all(same(landing.get(key, MISSING), value) for key, value in written.items())
+            if is_passed_on and not any(name <= stems(str(step)) for step in violation.field):
+                return name not in map(stems, change.context.fields_at(violation.field[:-1]))
+    return True
 
 
 def _item(path: KeyPath) -> KeyPath:

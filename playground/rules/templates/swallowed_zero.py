@@ -29,9 +29,10 @@ Field = tuple[Document, KeyPath]
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
     for setting in evaluation.choices:
         is_zero = isinstance(setting.value, int | float) and not setting.value
-        if is_zero and (_lost_fields(evaluation, setting) or _overruled(evaluation, setting)):
+        if is_zero and ((fields := _lost_fields(evaluation, setting)) or _overruled(evaluation, setting)):
             message = f"{key(setting.path)} is {go_text(setting.value)}, which the template takes for not set."
-            yield value_fault("swallowed-zero", message, setting.path)
+            may_be_meant = setting.value is False and bool(fields) and all(map(_is_absent_marker, fields))
+            yield value_fault("swallowed-zero", message, setting.path, severity="info" if may_be_meant else "warning")
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
@@ -48,6 +49,12 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         culprit="chart",
         places=[setting.place, *(evaluation.renderer.outline.place(use, "swallows it") for use, _ in swallowers[:3])],
     )
+
+
+def _is_absent_marker(lost: Field) -> bool:
+    """To most who read a label or an annotation, none at all means false."""
+    document, field = lost
+    return field[-2:-1] in (("labels",), ("annotations",)) and value_at(document.data, field) is MISSING
 
 
 def _swallowers(evaluation: Evaluation, setting: Setting) -> list[tuple[Use, str]]:

@@ -7,11 +7,12 @@ same way, and there quotes change nothing: the value needs `--set-string`, or `t
 from collections.abc import Iterator
 from typing import Any
 
-from playground.common.values import dotted, value_at
+from playground.common.values import KeyPath, dotted, value_at
 from playground.diagnosis import patches
 from playground.diagnosis.complaints import WrongArgument
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.phrases import key, keys, kind_of, literal
+from playground.diagnosis.relocation import CAMEL_CASE, outer_namesake
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.shapes import retyped
 from playground.inputs.release import Put, Setting
@@ -26,7 +27,8 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     expected = TYPES.get(fault.violations[0].expected, ()) if fault.kind == "type" else object
     if fault.kind == "type" and not fault.violations[0].expected:
         expected = object
-    others = {each: value for each in context.settings for value in retyped(each) if isinstance(value, expected)}
+    own = (each for each in context.settings if not _has_slid_in(context, each.path))
+    others = {each: value for each in own for value in retyped(each) if isinstance(value, expected)}
     # One value may feed several objects, and several values the same wrong field of each.
     groups = [list(others)] if fault.violations else [[setting] for setting in others][:MOST_TRIED]
     for settings in filter(None, groups) if _is_about_type(context) else ():
@@ -45,6 +47,11 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         yield Diagnosis(message, _why(first), candidates, certain=fault.kind == "type", paths=paths)
     if fault.kind == "type":
         yield _unexplained(context)
+
+
+def _has_slid_in(context: DiagnosisContext, path: KeyPath) -> bool:
+    """An entry in camel case that is also the chart's key beside the map is not meant as an entry."""
+    return bool(CAMEL_CASE.fullmatch(str(path[-1])) and outer_namesake(context, path))
 
 
 def _is_about_type(context: DiagnosisContext) -> bool:
