@@ -99,8 +99,9 @@ def bends_no_block(change: Change) -> bool:
             name = stems(next(step for step in reversed(block) if isinstance(step, str))) - ADDING
             written = mapping(change.context.written(block))
             is_passed_on = written and all(same(landing.get(key, MISSING), value) for key, value in written.items())
-            if is_passed_on and not any(name <= stems(str(step)) for step in violation.field):
-                return name not in map(stems, change.context.fields_at(violation.field[:-1]))
+            is_elsewhere = is_passed_on and not any(name <= stems(str(step)) for step in violation.field)
+            if is_elsewhere and name in map(stems, change.context.fields_at(violation.field[:-1])):
+                return False
     return True
 
 
