@@ -120,11 +120,11 @@ def _defaults(renderer: Renderer, whose: str, yours: str) -> Baseline:
         return without(renderer.values, set(paths) - set(kept))
 
     def renders(kept: list[KeyPath]) -> bool:
-        (trial := renderer.with_values(only(kept))).start_volatile()  # for the diff, should these be enough
-        return trial.actual.has_output
+        return renderer.with_values(only(kept)).actual.has_output
 
     # Those that the chart's complaint names are tried first, and an edit seldom changes which are needed.
     paths.sort(key=lambda path: str(path[-1]) not in plain.actual.error)
+    renderer.with_values(only(paths[:1])).start_volatile()  # for the diff, since the first is mostly enough
     needed = _needed.get((renderer.chart.digest, renderer.target), lambda: minimal_subset(paths, renders))
     if not (set(needed) <= set(paths) and renders(needed)):
         needed = minimal_subset(paths, renders)

@@ -69,13 +69,15 @@ def _widens(evaluation: Evaluation, rename: Rename) -> bool:
     if part[0] in WHOLE_CHART or is_within(rename.to, part):
         return False
     inside = [key for key in outline.keys if is_within(key[:-1], part)]
+    if not any(key[-1] == "image" for key in inside):
+        return False
 
     def templates(patterns: Iterable[KeyPath]) -> set[str]:
         uses = outline.with_callers(use for each in patterns for _, use in outline.readers.get(each, ()))
         return {use.token.file for use in uses if use.define is None}
 
     own, governed = templates(inside), templates([rename.to])
-    return any(key[-1] == "image" for key in inside) and bool(governed & own and governed - own)
+    return bool(governed & own and governed - own)
 
 
 def _names(path: KeyPath) -> list[str]:

@@ -125,7 +125,7 @@ class _Index:
         self.included: list[tuple[set[str], set[str]]] = []
         self._at: dict[KeyPath, set[str]] = defaultdict(set)
         self._under: dict[KeyPath, set[str]] = defaultdict(set, {EVERYTHING: set(self.files)})
-        self._prefixes = {scope.prefix for scope in scopes(chart)}
+        self._prefixes = outline.prefixes
         for scope in scopes(chart):
             for name in (name for name in self.files if name.startswith(scope.folder + "templates/")):
                 self._add(name, scope.prefix)

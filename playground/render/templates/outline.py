@@ -202,11 +202,12 @@ class Outline:
 
     def names(self, path: KeyPath) -> bool:
         """Knows it, and not merely by taking some key of `.Values` whose name it works out."""
-        prefix = max((each for each in self._prefixes if is_within(path[:-1], each)), key=len)
+        prefix = max((each for each in self.prefixes if is_within(path[:-1], each)), key=len)
         return path[: len(prefix) + 1] in self.keys and self.knows(path)
 
     @cached_property
-    def _prefixes(self) -> set[KeyPath]:
+    def prefixes(self) -> set[KeyPath]:
+        """Where the values of the chart and of each subchart sit."""
         return {scope.prefix for scope in scopes(self.chart)}
 
     def is_read(self, path: KeyPath) -> bool:
@@ -215,7 +216,7 @@ class Outline:
     def named_patterns_over(self, path: KeyPath) -> list[KeyPath]:
         """Without those of an action that walks all the values along a computed path, which cover every key."""
         patterns = self.patterns_over(path)
-        return [each for each in patterns if tuple(takewhile(lambda step: step != ANY, each)) not in self._prefixes]
+        return [each for each in patterns if tuple(takewhile(lambda step: step != ANY, each)) not in self.prefixes]
 
     def place(self, use: Use, label: str = "") -> Place:
         return place_at(self.chart.file(use.token.file), use.token.start, use.token.end, "template", label)

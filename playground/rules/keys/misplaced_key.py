@@ -121,9 +121,9 @@ def _suggestions(context: DiagnosisContext) -> Iterator[Suggestion]:
         yield from _named_in_message(context, moved.paths)
         yield from (each for path in context.paths[:2] for each in _named_in_manuals(context, path))
     # A section that the chart cannot use here may be just right for its namesake elsewhere.
-    known = evaluation.renderer.outline.known_start
-    strange = [setting.path for setting in context.settings if known(setting.path) != setting.path]
-    for path in list(dict.fromkeys(map(known, strange)))[:3]:
+    outline = evaluation.renderer.outline
+    strange = [setting.path for setting in context.settings if not outline.knows(setting.path)]
+    for path in list(dict.fromkeys(map(outline.known_start, strange)))[:3]:
         # The chart offers it for keys of any name. If the template then stops, it may want names of its own.
         is_open = context.default(path) == {} and not (fault.failure and not fault.says(NilPointer))
         if isinstance(context.written(path), dict) and path and not is_open:

@@ -52,8 +52,9 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
 
 def _printing_version(context: DiagnosisContext) -> list[Place]:
     outline, installed = context.evaluation.renderer.outline, context.evaluation.installed
-    for origin in context.actions if installed else ():
-        assert installed
+    if not installed:
+        return []
+    for origin in context.actions:
         is_new = origin.piece.printed not in installed.render.output
         if is_new and any(VERSION.search(use.token.body) for use in outline.with_callees([origin.use])):
             return origin.places("prints the version")
