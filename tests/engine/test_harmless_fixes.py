@@ -7,7 +7,7 @@ import pytest
 from playground.common.names import are_opposites
 from playground.request import File
 from tests.support.engine import faults, on_sample
-from tests.support.overlays import EXTRA, data, defaults, pod
+from tests.support.overlays import EXTRA, TWO_PARTS, data, defaults, pod
 
 SIDECAR = pod(
     "  initContainers:",
@@ -16,9 +16,6 @@ SIDECAR = pod(
     "  - {name: b, image: b, resources: {{ toJson .Values.sidecar.resources }} }",
     "  {{- end }}",
 ) | defaults("resources: {}", "sidecar: {enabled: false, resources: {limits: {memory: 64Mi}}}")
-TWO_PARTS = data('  a: "{{ .Values.api.workers }} {{ .Values.web.workers }} {{ .Values.web.zone }}"') | defaults(
-    "api: {workers: 1}", "web: {workers: 1, zone: a}"
-)
 TOLERATIONS = pod(
     "  nodeSelector:",
     "    pool: general",
@@ -262,38 +259,6 @@ def test_correct_values_are_not_bent_to_suit_a_broken_template(engine):
     assert [(fix.target, fix.title) for fix in finding.fixes] == [
         ("chart", "Patch the chart: add the line `tolerations:`")
     ]
-
-
-def test_two_equally_good_readings_are_both_offered(engine):
-    (finding,) = faults(engine.check(on_sample("workers: 3\n", TWO_PARTS)))
-
-    assert finding.ambiguous
-    assert [fix.title for fix in finding.fixes] == [
-        "Move `workers` to `api.workers`",
-        "Move `workers` to `web.workers`",
-    ]
-
-
-TWO_READINGS = {
-    "one of the homes is in a section that was begun": ("web:\n  zone: north\nlogLevel: a\nworkers: 3\n", TWO_PARTS),
-    "a key just below a section may be meant for all": (
-        "web:\n  zone: north\nports: [81]\n",
-        data("  a: {{ list .Values.global.ports .Values.web.ports .Values.web.zone | toJson | quote }}")
-        | defaults("global: {ports: []}", "web: {ports: [], zone: a}"),
-    ),
-    "a number among annotations that has a namesake beside them": (
-        "notes:\n  a: b\n  workers: 3\n",
-        data('  a: "{{ .Values.workers }}"', "  {{- toYaml .Values.notes | nindent 2 }}")
-        | defaults("notes: {}", "workers: 1"),
-    ),
-}
-
-
-@pytest.mark.parametrize("name", TWO_READINGS)
-def test_a_hint_does_not_choose_between_readings_that_are_as_near(engine, name):
-    (finding,) = faults(engine.check(on_sample(*TWO_READINGS[name])))
-
-    assert finding.ambiguous and len(finding.fixes) == 2
 
 
 @pytest.mark.parametrize("name", STAND_INS)

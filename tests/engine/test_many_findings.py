@@ -16,7 +16,8 @@ from playground.evaluate import Run
 from playground.fixes import search
 from playground.rules.guides import guide
 from tests.support.engine import CONFIG_MAP, faults, on_sample
-from tests.support.small_charts import printing, titles
+from tests.support.overlays import defaults, pod
+from tests.support.small_charts import titles
 
 COLOURS = ["amber", "bronze", "crimson", "emerald", "indigo", "magenta", "scarlet", "violet"]
 PALETTE = {
@@ -126,36 +127,13 @@ def test_a_name_that_the_chart_puts_together_does_not_pass_for_the_users(engine)
     assert [each.path for each in without_effect(evaluation)] == [("idle", "example.com/tier")]
 
 
-@pytest.mark.parametrize(
-    ("sites", "entry"),
-    [
-        ("{orchard: {hots: orchard, port: 81}}", "sites.orchard"),
-        ("{orchard: {hots: plum}}", "sites.orchard"),
-        ("[{hots: plum}]", "sites[0]"),
-        ("[{host: pear}, {hots: plum}]", "sites[1]"),
-    ],
-)
-def test_what_a_loop_prints_for_an_entry_does_not_pass_for_the_effect_of_a_key_in_it(faults_with, sites, entry):
-    body = "  {{- range $name, $site := .Values.sites }}\n  a-{{ $name }}: '{{ $site.host }}:{{ $site.port }}'\n"
-    found = faults_with(f"sites: {sites}\n", {}, body + "  {{- end }}\n")
-    assert titles(found) == [f"Rename `{entry}.hots` to `{entry}.host`"]
-
-
-def test_a_word_in_any_line_of_another_value_does_not_pass_for_a_keys_effect(faults_with):
-    found = faults_with(
-        "script: |\n  start the long job\n  then prune it\nprune: 7\n", {"script": ""}, printing("script")
-    )
-    assert [each.values for each in found] == [("prune",)]
-
-
 def test_no_other_indentation_is_tried_for_a_block_that_is_under_its_own_key(engine, monkeypatch):
     verified, verify = [], search.verify
     monkeypatch.setattr(search, "verify", lambda change: verified.append(change) or verify(change))
-    pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: app\nspec:\n  containers: [{name: app, image: app}]\n"
-    template = pod + "  securityContext:\n    {{- toYaml .Values.securityContext | nindent 4 }}\n"
-    chart = PALETTE | {"templates/palette.yaml": template, "values.yaml": "securityContext: {}\n"}
+    chart = pod("  securityContext:", "    {{- toYaml .Values.podSecurity.securityContext | nindent 4 }}")
+    chart |= defaults("podSecurity: {securityContext: {}}")
 
-    (finding,) = faults(engine.check(on_sample("securityContext:\n  colour: red\n", chart)))
+    (finding,) = faults(engine.check(on_sample("podSecurity:\n  securityContext:\n    colour: red\n", chart)))
 
     assert finding.rule == "unknown-field" and not any(change.is_patch for change in verified)
 

@@ -63,3 +63,25 @@ def test_an_empty_map_under_a_misspelt_field_is_a_loss(faults_with, peer, expect
     policy += "  ingress:\n  - from:\n    {{- toYaml .Values.peers | nindent 4 }}\n"
     text = f"peers:\n- {peer}\n  podSelector: {{matchLabels: {{app: web}}}}\n"
     assert [titles([each]) for each in faults_with(text, {"peers": []}, "", policy=policy)] == expected
+
+
+@pytest.mark.parametrize(
+    ("sites", "entry"),
+    [
+        ("{orchard: {hots: orchard, port: 81}}", "sites.orchard"),
+        ("{orchard: {hots: plum}}", "sites.orchard"),
+        ("[{hots: plum}]", "sites[0]"),
+        ("[{host: pear}, {hots: plum}]", "sites[1]"),
+    ],
+)
+def test_what_a_loop_prints_for_an_entry_does_not_pass_for_the_effect_of_a_key_in_it(faults_with, sites, entry):
+    body = "  {{- range $name, $site := .Values.sites }}\n  a-{{ $name }}: '{{ $site.host }}:{{ $site.port }}'\n"
+    found = faults_with(f"sites: {sites}\n", {}, body + "  {{- end }}\n")
+    assert titles(found) == [f"Rename `{entry}.hots` to `{entry}.host`"]
+
+
+def test_a_word_in_any_line_of_another_value_does_not_pass_for_a_keys_effect(faults_with):
+    found = faults_with(
+        "script: |\n  start the long job\n  then prune it\nprune: 7\n", {"script": ""}, printing("script")
+    )
+    assert [each.values for each in found] == [("prune",)]

@@ -44,3 +44,6 @@ OLD_INGRESS = (
     "apiVersion: extensions/v1beta1\nkind: Ingress\nmetadata:\n  name: app\nspec:\n  rules:\n  - http:\n      paths:\n"
     "      - path: /\n        backend:\n          serviceName: app\n          servicePort: web\n"
 )
+TWO_PARTS = data('  a: "{{ .Values.api.workers }} {{ .Values.web.workers }} {{ .Values.web.zone }}"') | defaults(
+    "api: {workers: 1}", "web: {workers: 1, zone: a}"
+)
