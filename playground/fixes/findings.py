@@ -23,7 +23,7 @@ from playground.rules.registry import OWNERS, all_faults, silent_faults
 
 SEVERITIES = ("error", "warning", "info")
 MOST_PLACES, MOST_VALUE_PLACES, MOST_HIDDEN = 24, 4, 4
-LOOK_AHEAD = 4
+LOOK_AHEAD, KEY_SLIPS = 4, ("no-effect", "misspelt-entry")
 
 
 @dataclass(frozen=True)
@@ -94,9 +94,9 @@ class Findings:
                 self._add_hidden()
 
     def _look_ahead(self, pending: list[Fault]) -> None:
-        """Settings without effect come in numbers, and seldom share a cause."""
+        """Slips in keys come in numbers, and seldom share a cause."""
         for fault in pending[:LOOK_AHEAD]:
-            if (fault.kind, fault.severity) == ("no-effect", "warning") and fault not in self._searches:
+            if fault.kind in KEY_SLIPS and fault.severity == "warning" and fault not in self._searches:
                 self._searches[fault] = Search(DiagnosisContext(self.evaluation, fault))
                 if pending[1:] and not self._is_claimed(fault):
                     self._searches[fault].start_first_render()

@@ -13,6 +13,8 @@ from playground.report import Place
 
 COMMENT_LINES = re.compile(r".*(?:\n[ \t]*(?:#.*)?)*")
 KEY = re.compile(r"""^[ \t#-]*["']?([A-Za-z][\w./-]*)["']?:(?=\s)""", re.MULTILINE)
+LINE_BREAK = re.compile("\n")
+IDLE_LINE = re.compile(r"^[ \t]*(?:#[^\n\r\x85\u2028\u2029]*)?\r?\n", re.MULTILINE)
 
 _trees: Cache[Tree] = Cache(32)
 _keys: Cache[frozenset[str]] = Cache(2_000)
@@ -51,6 +53,18 @@ def documented_keys(chart: Chart, path: KeyPath) -> frozenset[str]:
         return frozenset(() if path else default_values(chart))
 
     return _keys.get((chart.digest, path), read)
+
+
+def without_comments(chart: Chart) -> dict[str, bytes]:
+    """Each values.yaml without its blank lines and lines of comment, which are most of what Helm has to read."""
+    roots = {file: chart.yaml(file) for scope in scopes(chart) if (file := scope.folder + "values.yaml") in chart.files}
+    return {file: _stripped(chart.file(file).text, root).encode() for file, root in roots.items() if root.entries}
+
+
+def _stripped(text: str, root: Node) -> str:
+    scalars = [node for _, *pair in root.walk() for node in pair if node.kind == "scalar"]
+    inside = {line.end() for each in scalars for line in LINE_BREAK.finditer(text, each.start, each.end - 1)}
+    return IDLE_LINE.sub(lambda line: line[0] if line.start() in inside or line.end() > root.end else "", text)
 
 
 def _combine(chart: Chart) -> Tree:

@@ -15,6 +15,7 @@ from playground.manifests.document import Document
 from playground.manifests.objects import Objects, name_objects
 from playground.render import long_specs, lookups, prefetch, process_pool, remote_schemas
 from playground.render.capabilities import with_exact_apis
+from playground.render.defaults import without_comments
 from playground.render.long_specs import LongSpec
 from playground.tools import programs
 from playground.tools.sandbox import Finished
@@ -90,7 +91,7 @@ class Render:
 
 
 def render(chart: Chart, target: Target, values: HelmValues, spared: frozenset[str] = frozenset()) -> Render:
-    """Without the `spared` templates."""
+    """Without the `spared` files."""
     key = fingerprint(chart.digest, target, values, sorted(spared))
     prefetch.wait_for(key)
     return Render(*_renders.get(key, lambda: _run(chart, target, values, spared)))
@@ -126,10 +127,10 @@ def _template(
     files = {f"values-{number}.yaml": text.encode() for number, text in enumerate(documents, 1)}
     arguments = _arguments(target, list(files), values.flags)
     exact = len(target.api_versions) if target.exact_apis else 0
-    key = chart.digest, exact, target.findable, *(spec.digest for spec in left_out)
+    key = chart.digest, exact, target.findable, bool(spared), *(spec.digest for spec in left_out)
 
     def archive() -> bytes:
-        sent = _sent_files.get(key, lambda: _as_sent(chart, exact, target.findable, left_out))
+        sent = _sent_files.get(key, lambda: _as_sent(chart, exact, target.findable, left_out, bool(spared)))
         return pack({name: content for name, content in sent.items() if name not in spared}, compress=False)
 
     files[process_pool.CHART_FILE] = _archives.get((key, spared), archive)
@@ -138,11 +139,12 @@ def _template(
 
 
 def _as_sent(
-    chart: Chart, exact_apis: int, findable: lookups.Findable | None, left_out: Sequence[LongSpec]
+    chart: Chart, exact_apis: int, findable: lookups.Findable | None, left_out: Sequence[LongSpec], is_partial: bool
 ) -> dict[str, bytes]:
     files = lookups.with_lookups(with_exact_apis(long_specs.shortened(chart.files, left_out), exact_apis), findable)
     beside = remote_schemas.beside(chart)
-    return {name: content for name, content in files.items() if name not in beside}
+    sent = {name: content for name, content in files.items() if name not in beside}
+    return sent | without_comments(chart) if is_partial else sent
 
 
 def _arguments(target: Target, files: list[str], flags: tuple[tuple[str, str], ...]) -> tuple[str, ...]:

@@ -64,6 +64,7 @@ class Renderer:
     overlays: tuple[Overlay, ...] = ()  # kustomize runs on Helm's output
     earlier: "Renderer | None" = None  # of other values, whose output stands where the difference cannot reach
     _single_traces: dict[str, Trace | None] = field(default_factory=dict, init=False)
+    _slices: dict[HelmValues, frozenset[str]] = field(default_factory=dict, init=False)
 
     @cached_property
     def actual(self) -> Render:
@@ -141,7 +142,7 @@ class Renderer:
         """Of the merged values. A global counts once, not again in every subchart."""
         found: dict[KeyPath, Any] = {}
         for path, value in leaves(self.merged):
-            own = path[path.index("global") :] if "global" in path else path
+            own = self.outline.as_global(path) or path
             written = value_at(self.values, own)
             if own == path or own not in found:
                 found[own] = value if written is MISSING or isinstance(written, dict) else written
@@ -196,8 +197,10 @@ class Renderer:
 
     def _spared(self, values: Tree) -> frozenset[str]:
         """The templates that print the same with these values."""
-        paths = slices.changed_paths(self.values, values, default_values(self.chart))
-        return NONE if self._printed.error else Slicer(self.chart, self.values, values).out_of_reach(paths)
+        if (key := helm_values(values)) not in self._slices and not self._printed.error:
+            paths = slices.changed_paths(self.values, values, default_values(self.chart))
+            self._slices[key] = Slicer(self.chart, self.values, values).out_of_reach(paths)
+        return self._slices.get(key, NONE)
 
     @cached_property
     def _never_random(self) -> frozenset[str]:

@@ -11,7 +11,7 @@ from playground.common.caches import Cache, fingerprint
 from playground.common.values import MISSING, KeyPath, Tree, leaves, overlaps, value_at
 from playground.render.defaults import default_values
 from playground.render.helm import SOURCE, Render
-from playground.render.subcharts import file_of, scopes
+from playground.render.subcharts import Scope, file_of, scopes
 from playground.render.templates.access import EVERYTHING, Access, access_of, access_of_texts
 from playground.render.templates.outline import Outline
 from playground.render.templates.outline import outline as outline_of
@@ -20,8 +20,10 @@ from playground.render.variants import CHANCE
 
 FEWEST_SPARED_BYTES = 64_000  # of templates; Helm's start costs more than those
 GLOBAL: KeyPath = ("global",)
-UNKNOWN = Access({EVERYTHING}, functions={"now"})  # a template that is built at run time may read any value, or chance
+# A template that is built at run time may read any value, any file of its chart, or chance.
+UNKNOWN = Access({EVERYTHING}, functions={"now"}, objects={"Files"})
 
+_Link = tuple[set[str], set[str]]
 _indexes: Cache["_Index"] = Cache(12)
 
 
@@ -64,29 +66,35 @@ class Slicer:
         return self.not_needed_by(self._with_dependents(set(self._index.random))) if self._is_large else frozenset()
 
     def not_needed_by(self, wanted: Iterable[str]) -> frozenset[str]:
-        """The templates that these can run without, or none where that would save little."""
+        """The templates and crds/ files that these can run without, or none where that would save little."""
         if not self._is_large:
             return frozenset()
         index = self._index
         kept = index.pinned.union(wanted)
-        needs = [(readers, writers, write) for write, (writers, readers) in index.links.items()]
-        self._extend(kept, [*needs, *((callers, files, None) for callers, files in index.included)])
+        self._extend(kept, [*((readers, writers) for writers, readers in self._writes), *index.included])
         spared = frozenset(index.files - kept)
-        return spared if _size(self._chart, spared) >= FEWEST_SPARED_BYTES else frozenset()
+        unread = (crds for folder, crds in index.crds.items() if kept.isdisjoint(index.file_readers[folder]))
+        return spared.union(*unread) if _size(self._chart, spared) >= FEWEST_SPARED_BYTES else frozenset()
 
     def _with_dependents(self, files: set[str]) -> set[str]:
         """Those too that read a value which one of these writes."""
-        self._extend(files, [(writers, readers, write) for write, (writers, readers) in self._index.links.items()])
+        self._extend(files, self._writes)
         return files
 
-    def _extend(self, files: set[str], links: Sequence[tuple[set[str], set[str], _Write | None]]) -> None:
+    def _extend(self, files: set[str], links: Sequence[_Link]) -> None:
         """Adds the second set of each link whose first has one of the files, until none is left to add."""
-        trees, count = (default_values(self._chart), *self._trees), -1
+        count = -1
         while count < len(files):
             count = len(files)
-            for given, then, write in links:
-                if not (then <= files or files.isdisjoint(given)) and (not write or _has_target(write, trees)):
+            for given, then in links:
+                if not files.isdisjoint(given):
                     files |= then
+
+    @cached_property
+    def _writes(self) -> list[_Link]:
+        """The writers and the readers of each value that can be changed in its place."""
+        trees = (default_values(self._chart), *self._trees)
+        return [link for write, link in self._index.links.items() if _has_target(write, trees)]
 
     @cached_property
     def _index(self) -> "_Index":
@@ -122,13 +130,16 @@ class _Index:
             self.pinned = self.files  # a value may then turn up under any name
         self.random: set[str] = set()
         self._writers: dict[_Write, set[str]] = defaultdict(set)
-        self.included: list[tuple[set[str], set[str]]] = []
+        self.included: list[_Link] = []
         self._at: dict[KeyPath, set[str]] = defaultdict(set)
         self._under: dict[KeyPath, set[str]] = defaultdict(set, {EVERYTHING: set(self.files)})
         self._prefixes = outline.prefixes
+        folders = {scope.folder for scope in scopes(chart)}
+        self.crds = {each: {name for name in chart.files if name.startswith(each + "crds/")} for each in folders}
+        self.file_readers: dict[str, set[str]] = {each: set() for each in folders}
         for scope in scopes(chart):
             for name in (name for name in self.files if name.startswith(scope.folder + "templates/")):
-                self._add(name, scope.prefix)
+                self._add(name, scope)
         self.links = {write: (writers, self.readers_of(write.path)) for write, writers in self._writers.items()}
 
     def readers_of(self, path: KeyPath) -> set[str]:
@@ -136,8 +147,12 @@ class _Index:
         above = (self._at.get(each[:length], ()) for each in paths for length in range(len(each)))
         return set().union(*above, *(self._under.get(each, ()) for each in paths))
 
-    def _add(self, file: str, prefix: KeyPath) -> None:
-        reached = self._reached(file)
+    def _add(self, file: str, scope: Scope) -> None:
+        reached, prefix = self._reached(file), scope.prefix
+        if any(each.has_files for each in reached):
+            is_wide = set().union(*(each.objects for each in reached)) == {"Files", "Subcharts"}
+            for folder in self.file_readers if is_wide else [scope.folder]:
+                self.file_readers[folder].add(file)
         chains = set().union(*(access.chains for access in reached))
         for path in {
             each

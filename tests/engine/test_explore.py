@@ -5,6 +5,7 @@ import pytest
 from playground import explore, tracing
 from playground.request import File
 from tests.support.engine import CONFIG_MAP, on_sample
+from tests.support.overlays import CACHE, data
 
 
 def line_of(engine, request, name, text):
@@ -98,3 +99,10 @@ def test_a_switched_or_removed_line_leads_back_to_its_value(engine, name, line, 
     origin = tracing.line_origin(on_sample(AMONG_OTHERS, SWITCHED), engine.services, name, line, side)
     assert ([each.path for each in origin.switches], [each.path for each in origin.values]) == (switches, printed)
     assert origin.templates and all(each.winner.location.file == "values.yaml" for each in origin.switches)
+
+
+def test_a_key_that_is_only_named_global_keeps_its_place_among_the_merged_values(engine):
+    chart = CACHE | data("  config: {{ toJson .Values.server | quote }}")
+    request = on_sample("global:\n  zone: a\nserver:\n  global:\n    zone: b\n", chart)
+    values = {each.path: each.value for each in explore.merged_values(request, engine.services) if "zone" in each.path}
+    assert values == {("global", "zone"): "a", ("server", "global", "zone"): "b"}

@@ -36,6 +36,8 @@ FILES = {
 """,
     "charts/sub/Chart.yaml": "apiVersion: v2\nname: sub\nversion: 1.0.0\n",
     "charts/sub/values.yaml": "port: 80\n",
+    "charts/sub/crds/port.yaml": "kind: Theirs\n",
+    "crds/lamp.yaml": "kind: Ours\n",
     "charts/sub/templates/port.yaml": "kind: Port\nport: {{ .Values.port }}\n",
     "charts/sub/templates/zone.yaml": "kind: Zone\nzone: {{ toJson .Values.global }}\n",
 }
@@ -159,14 +161,33 @@ def test_templates_out_of_reach_are_left_out():
     assert renderer._spared(BLUE) == {
         *("templates/1.yaml", "templates/2.yaml"),
         *("charts/sub/templates/port.yaml", "charts/sub/templates/zone.yaml"),
+        *("crds/lamp.yaml", "charts/sub/crds/port.yaml"),
     }
+
+
+@pytest.mark.parametrize(
+    ("action", "kind"),
+    [
+        ('{{ .Files.Get "crds/lamp.yaml" | trim }}', "Ours"),
+        ('{{ (index . "Files").Get "crds/lamp.yaml" | trim }}', "Ours"),
+        ('{{ tpl (print "{{ .Fi" "les.Get `crds/lamp.yaml` }}") . | trim }}', "Ours"),
+        ('{{ .Subcharts.sub.Files.Get "crds/port.yaml" | trim }}', "Theirs"),
+        ('{{ (index . "Subcharts" "sub" "Files").Get "crds/port.yaml" | trim }}', "Theirs"),
+    ],
+)
+def test_a_template_that_reads_a_crd_gets_it(action, kind):
+    printed = dict(assert_as_whole(renderer_of([READERS[0] + action, OTHERS[1]]), BLUE))
+
+    assert f"bluekind: {kind}" in printed["app/templates/0.yaml"]
 
 
 def test_an_imported_value_reaches_its_readers():
     metadata = FILES["Chart.yaml"].replace("condition:", "import-values: [{child: box, parent: taken}], condition:")
     files = {"Chart.yaml": metadata, "charts/sub/values.yaml": "box: {size: 1}\n"}
 
-    assert not renderer_of(["{{ .Values.taken.size }}"], **files)._spared({"sub": {"box": {"size": 2}}})
+    spared = renderer_of(["{{ .Values.taken.size }}"], **files)._spared({"sub": {"box": {"size": 2}}})
+
+    assert not any("templates/" in name for name in spared)
 
 
 def test_random_lines_are_found_wherever_they_come_from():

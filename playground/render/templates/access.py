@@ -19,6 +19,7 @@ REWRITES = re.compile(r"replace|(?:mustR|r)egexReplace\w+|b(?:32|64)dec|decryptA
 # In a text that `tpl` may get: half an action, or one with a gap for `printf` to fill.
 UNFINISHED = re.compile(r"\{\{(?![^%]*?\}\})|\{$")
 SHARED = re.compile(r"\.Subcharts\b|\.(?:Release|Template|Capabilities)\b(?!\.)")  # as a whole, so it can be changed
+OBJECT = re.compile(r"""[."`](Files|Subcharts)\b""")
 EVERYTHING: Pattern = ()
 
 
@@ -30,11 +31,15 @@ class Access:
     calls: set[str] = field(default_factory=set)  # a name, a file within its chart, or "" if it is worked out
     functions: set[str] = field(default_factory=set)
     has_context: bool = False  # it does more with its context than to take a field or to pass it on
-    has_files: bool = False
+    objects: set[str] = field(default_factory=set)  # `Files` and `Subcharts`, if it names them
     makes_actions: bool = False  # it may build a template that is written nowhere
     prints_braces: bool = False  # as `{{ "{{" }}` does, so its output may be such a template
     writes: bool = False  # to a map
     merges: bool = False  # into a new map, which takes the inner maps of its first source along and changes those
+
+    @property
+    def has_files(self) -> bool:
+        return self.has_context or "Files" in self.objects
 
 
 def access_of(uses: Iterable[Use]) -> Access:
@@ -85,7 +90,7 @@ def _add(access: Access, token: Token, contexts: tuple[str, ...]) -> None:
     else:
         access.makes_actions |= is_unfinished
     access.has_context |= any(SHARED.search(word) for word in token.words if word[0] in ".$")
-    access.has_files |= ".Files" in token.body
+    access.objects.update(OBJECT.findall(token.body))
     is_plain = {*contexts, *CALLS, *WRITES, "block"}.isdisjoint(token.words)
     for command in () if is_plain and not any(map(REWRITES.fullmatch, token.words)) else token.commands:
         access.makes_actions |= _rewrites_text(command)
@@ -97,7 +102,6 @@ def _add(access: Access, token: Token, contexts: tuple[str, ...]) -> None:
         access.writes |= command.function in WRITES and not is_fresh
     if access.has_context:
         access.chains.add(EVERYTHING)
-        access.has_files = True
 
 
 def _rewrites_text(command: Command) -> bool:

@@ -161,6 +161,11 @@ class Outline:
                 section = section[step]
         return {section: list(names) for section, names in found.items()}
 
+    def as_global(self, path: KeyPath) -> KeyPath | None:
+        """For a subchart's global, the top chart's. Deeper in a chart's values, `global` is a name like any other."""
+        depth = path.index("global") if "global" in path else 0
+        return path[depth:] if depth and path[:depth] in self.prefixes else None
+
     def counts_rounds(self, path: KeyPath) -> bool:
         """Whether a template may loop as many times as this value says."""
         return any(reads.covers(pattern, path) for pattern in self._round_counts)

@@ -75,8 +75,9 @@ def clearing_defaults(
 
 
 def _under_parents_global(context: DiagnosisContext) -> Iterator[Diagnosis]:
-    tops = {each.path: each.path[each.path.index("global") :] for each in context.settings if "global" in each.path[1:]}
-    tops = {path: top for path, top in tops.items() if value_at(context.evaluation.renderer.merged, top) is not MISSING}
+    renderer = context.evaluation.renderer
+    tops = {each.path: top for each in context.settings if (top := renderer.outline.as_global(each.path))}
+    tops = {path: top for path, top in tops.items() if value_at(renderer.merged, top) is not MISSING}
     if not tops:
         return
     free = all(context.written(top) is MISSING for top in tops.values())
