@@ -9,16 +9,17 @@ NODE_FOLDER := $(VENV)/bin/python -c 'from playground.tools.programs import NODE
 NPM := command -v npm >/dev/null || PATH="$$($(NODE_FOLDER)):$$PATH"; npm
 APT_INSTALL := apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends
 SERVER_TESTS := tests/browser tests/deployment tests/safety tests/web
+TESTED_KUBE_VERSIONS := 1.21 1.25 1.29
 IS_DEBIAN_ROOT := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null
 
-.PHONY: run test lint bundle browser registry lock
+.PHONY: run test prepared lint bundle browser registry lock
 .NOTPARALLEL:
 
 run: $(VENV)/.installed bundle
 	exec $(VENV)/bin/chart-playground serve --port $(PORT)
 
 # With no ARGS, the suite runs in two halves side by side, which take about as long as each other.
-test: lint bundle browser registry
+test: prepared
 ifdef ARGS
 	$(VENV)/bin/pytest $(ARGS)
 else
@@ -27,6 +28,12 @@ else
 	$(VENV)/bin/pytest -q $(addprefix --ignore=,$(SERVER_TESTS)); second=$$?; \
 	wait $$first; first=$$?; cat $(VENV)/server-tests.log; [ $$first = 0 ] && [ $$second = 0 ]
 endif
+
+# An old API server takes a minute to unpack, which no test should wait for. That runs beside the other steps.
+prepared: $(VENV)/.installed
+	@PLAYGROUND_KUBE_VERSIONS="$(TESTED_KUBE_VERSIONS)" $(VENV)/bin/chart-playground install >/dev/null & programs=$$!; \
+	trap 'kill $$programs' INT TERM; \
+	$(MAKE) --no-print-directory lint bundle browser registry; others=$$?; wait $$programs && [ $$others = 0 ]
 
 lint: $(VENV)/.installed-dev node_modules/.package-lock.json
 	$(VENV)/bin/ruff check .

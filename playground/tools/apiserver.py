@@ -26,7 +26,8 @@ LESS_COLLECTING = ("--setenv", "GOGC", "300", "--setenv", "GOMEMLIMIT", "700MiB"
 ETCD_URL, PEER_URL = f"http://127.0.0.1:{keeper.ETCD_PORT}", "http://127.0.0.1:2380"
 ETCD_FLAGS = (
     *("--data-dir=/data/etcd", "--logger=zap", "--log-level=error"),
-    *("--heartbeat-interval=10", "--election-timeout=50"),  # a lone member still waits for its election
+    # A lone member still waits for its election, which ends while the API server loads. Each beat costs processor time.
+    *("--heartbeat-interval=40", "--election-timeout=200"),
     *(f"--listen-client-urls={ETCD_URL}", f"--advertise-client-urls={ETCD_URL}"),
     *(f"--listen-peer-urls={PEER_URL}", f"--initial-advertise-peer-urls={PEER_URL}"),
     f"--initial-cluster=default={PEER_URL}",

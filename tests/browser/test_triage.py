@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -191,7 +193,7 @@ def test_a_reload_makes_no_second_token_and_does_not_show_the_first_again(signed
 
 
 def test_a_reply_speaks_of_the_reporters_values_and_of_what_really_ran(signed_in, bot, chart):
-    facts = "I deploy it with Flux.\n\nKubernetes version: 1.19"
+    facts = "I deploy it with Flux.\n\nKubernetes version: 1.50"
     [added] = bot.imported([bug_report(REFUSED_LABEL, facts)], chart=chart)
     page = signed_in()
     page.goto(f"/triage/groups/{bot.group_of({'id': added['link']})['id']}")
@@ -199,4 +201,4 @@ def test_a_reply_speaks_of_the_reporters_values_and_of_what_really_ran(signed_in
     reply = page.get_by_label("The reply, in Markdown").input_value()
     assert 'In your values:\n\n```diff\n podLabels:\n-  public: true\n+  public: "true"\n```' in reply
     assert "report.md" not in reply and "@@" not in reply and " line " not in reply
-    assert "(run as Flux runs it) and a Kubernetes 1.20.3 API server, the nearest that I have to 1.19" in reply
+    assert re.search(r"Flux runs it\) and a Kubernetes 1\.3\d\.\d API server, the nearest that I have to 1.50", reply)
