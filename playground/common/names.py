@@ -51,13 +51,14 @@ def likeness(written: str, known: str) -> float:
 
 
 def is_slip(written: str, known: str) -> bool:
-    """Not for a variable's name, another form of a word or a numbered name: there, both may well be right."""
+    """Not for a variable's name, another form of a word, a numbered name or one like `__name__`: both may be right."""
     one, other = squashed(written), squashed(known)
     if not one or OSA.distance(one, other) > (len(other) >= SHORTEST_WITH_SLIP):
         return False
     is_inflected = one != other and INFLECTION.sub("", one) == INFLECTION.sub("", other)
     is_numbered = re.findall(r"\d", written) != re.findall(r"\d", known)
-    return not (written.isupper() or known.isupper() or is_inflected or is_numbered)
+    is_reserved = written[0].isalnum() != known[:1].isalnum()
+    return not (written.isupper() or known.isupper() or is_inflected or is_numbered or is_reserved)
 
 
 def names_other_thing(one: str, other: str) -> bool:

@@ -38,7 +38,8 @@ SilentKind = Literal[
     "default-list-replaced", "truthy-string", "swallowed-zero", "lost-in-merge", "block-for-switch",
     "unprinted-value", "misspelt-read", "forgotten-global",
     "no-effect",
-    "unmatched-value", "repeated-block", "object-deleted", "two-image-tags", "default-digest", "misspelt-entry",
+    "unmatched-value", "repeated-block", "object-deleted", "two-image-tags", "two-registries", "default-digest",
+    "misspelt-entry",
 ]  # fmt: skip
 FaultKind = Literal[ProblemKind, HelmKind, ViolationKind, SilentKind]
 C = TypeVar("C", bound=Complaint)

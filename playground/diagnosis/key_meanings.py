@@ -12,8 +12,8 @@ from playground.render.subcharts import scopes
 
 SWITCHES = ("enabled", "create", "install", "deploy", "enable")
 MAIN_PARTS = ("app", "application", "main", "server", "controller", "master", "primary")
-WHOLE_CHART = ("global", *MAIN_PARTS)  # the sections for which a key at the top may be meant
 WORKLOADS = ("deployment", "statefulset", "daemonset", "workload", "pod", "container")
+WHOLE_CHART = ("global", *MAIN_PARTS, *WORKLOADS)  # the sections for which a key at the top may be meant
 ADDING = frozenset({"extra", "additional"})
 QUALIFIERS = ("custom", "common", "default", "global", "spec", "value", "config", "setting", "option", "parameter")
 ENDINGS = ("name", "count", "number", "num", "var", "variable", "list", "second", "override")

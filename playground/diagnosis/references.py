@@ -48,10 +48,10 @@ def in_place_of(outline: Outline, meant: KeyPath) -> Iterator[WrongReference]:
         if ending and len(read) == len(meant) > ending and read not in seen:
             own, other = meant[:-ending], read[:-ending]
             readers = _readers_under(outline, read)
-            for file in dict.fromkeys(use.token.file for _, use in readers):
-                sections = _sections(outline, file, len(own))
+            for template in dict.fromkeys(use.template for _, use in readers):
+                sections = _sections(outline, template, len(own))
                 if sections[own] > sections[other]:
-                    yield from _retargeted(read, meant, [each for each in readers if each[1].token.file == file])
+                    yield from _retargeted(read, meant, [each for each in readers if each[1].template == template])
 
 
 def misspellings(outline: Outline, meant: KeyPath) -> Iterator[WrongReference]:
@@ -107,9 +107,9 @@ def _near_misses(pattern: KeyPath, meant: KeyPath) -> Iterator[tuple[KeyPath, Ke
         yield pattern[: len(meant) - 1], meant
 
 
-def _sections(outline: Outline, file: str, depth: int) -> Counter[KeyPath]:
-    """How many values of each section the file reads."""
-    return Counter(pattern[:depth] for pattern in outline.patterns_by_file[file])
+def _sections(outline: Outline, template: str, depth: int) -> Counter[KeyPath]:
+    """How many values of each section the template reads."""
+    return Counter(pattern[:depth] for pattern in outline.patterns_by_template[template])
 
 
 def _readers_under(outline: Outline, start: KeyPath) -> list[tuple[Scope, Use]]:

@@ -87,7 +87,8 @@ def for_unknown_field(context: DiagnosisContext, violation: Violation, path: Key
     # Beside a key that was left empty, the likelier cause is the template's indentation.
     if siblings and None not in mapping(value_at(violation.document.data, field[:-1])).values():
         yield from ((*path[:-2], each, name) for each in nearest_names(str(path[-2]), siblings))
-    yield from ((*path[:-1], each) for each in spellings if likeness(name, each) <= 0.8)
+    further = ((*path[:-1], each) for each in spellings if likeness(name, each) <= 0.8)
+    yield from (each for each in further if context.written(each) is MISSING)
 
 
 def for_other_level(context: DiagnosisContext, violation: Violation) -> Iterator[Rename]:

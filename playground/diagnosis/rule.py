@@ -19,6 +19,7 @@ class Candidate:
     title: str
     value_edits: tuple[ValueEdit, ...] = ()
     edits: tuple[Edit, ...] = ()
+    is_likeliest: bool = False  # if it fails, the diagnosis's other candidates do not become right by being left over
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ def _of_map(value: dict[str, Any]) -> Iterator[Any]:
     yield from (shape for shape in (as_pairs, named) if len(shape) == len(value))
     if all(name.isdecimal() for name in value):
         yield list(value.values())
-    if len(as_pairs) == len(value):
+    if len(as_pairs) == len(value) and "name" not in value:  # or else it is one item that lacks its dash
         yield [f"{pair['name']}={pair['value']}" for pair in as_pairs]
     yield yaml.safe_dump(yamltree.parse(as_document(value)).value, sort_keys=False, allow_unicode=True)
 

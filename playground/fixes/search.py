@@ -34,6 +34,7 @@ class Attempt:
     title: str
     change: Change
     length: int = 1
+    is_likeliest: bool = False
     uncovered: tuple[Fault, ...] = ()
 
     @cached_property
@@ -160,7 +161,7 @@ class Search:
             for title, after in applied(start, candidate):
                 change = Change(self.context, replace(after, edited_from=self.context.evaluation))
                 if change.files and not first_broken(ON_INPUT, change):
-                    yield Attempt(rule, diagnosis, title, change)
+                    yield Attempt(rule, diagnosis, title, change, is_likeliest=candidate.is_likeliest)
 
     def _prove(self, attempts: list[Attempt]) -> bool:
         proved: list[Attempt] = []
@@ -177,10 +178,12 @@ class Search:
                 attempt = replace(attempt, change=Change(self.context, fitted))
             outcome = verify(attempt.change)
             if outcome.holds:
-                self._readings += [] if proved else [proved]
                 proved.append(replace(attempt, uncovered=outcome.uncovered))
             elif outcome.leads_to and attempt.length < LONGEST_CHAIN:
                 self._unfinished.append((attempt, outcome.leads_to))
+        if any(each.is_likeliest for each in attempts) and not any(each.is_likeliest for each in proved):
+            return False
+        self._readings += [proved] if proved else []
         return bool(proved)
 
     def _follow(self, first: Attempt, fault: Fault) -> None:

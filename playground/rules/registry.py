@@ -44,7 +44,7 @@ NAMES = (
     *("pod-security", "admission-policy", "namespace-limit", "foreign-object"),
     # What speaks for a fault when no cause is known
     *("broken-yaml", "template-error", "schema-violation", "helm-refusal", "invalid-value", "template-syntax"),
-    *("two-image-tags", "default-digest", "release-too-large", "bad-request"),
+    *("two-image-tags", "two-registries", "default-digest", "release-too-large", "bad-request"),
 )
 FILES = {path.stem.replace("_", "-"): path for path in Path(__file__).parent.glob("*/[a-z]*.py")}
 MODULES = {name: import_module(f"playground.rules.{FILES[name].parent.name}.{FILES[name].stem}") for name in NAMES}

@@ -24,6 +24,11 @@ TWO_READINGS = {
         data("  a: {{ list .Values.global.ports .Values.web.ports .Values.web.zone | toJson | quote }}")
         | defaults("global: {ports: []}", "web: {ports: [], zone: a}"),
     ),
+    "a key just below a section may be meant for the pods": (
+        "web:\n  zone: north\nports: [81]\n",
+        data("  a: {{ list .Values.pod.ports .Values.web.ports .Values.web.zone | toJson | quote }}")
+        | defaults("pod: {ports: []}", "web: {ports: [], zone: a}"),
+    ),
     "a number in a map of texts that has a namesake beside them": (
         "notes:\n  a: b\n  workers: 3\n",
         data('  a: "{{ .Values.workers }}"', "  {{- toYaml .Values.notes | nindent 2 }}")

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from playground.common.names import SAME_WORD, likeness, nearest_names, stems
-from playground.common.values import KeyPath, is_within, value_at
+from playground.common.values import KeyPath, dotted, is_within, value_at
 from playground.diagnosis.complaints import Required
 from playground.diagnosis.faults import refusals
+from playground.diagnosis.images import split_registry
 from playground.diagnosis.key_meanings import SWITCHES, is_addition
 from playground.fixes.change import EMPTY, Change
 from playground.inputs.release import Setting
@@ -101,7 +102,7 @@ def keeps_fields(change: Change) -> bool:
 
 
 def trades_nothing(change: Change) -> bool:
-    """To give a setting an effect, a fix may switch its section on, but choose nothing else that drops fields."""
+    """To give a setting an effect, a fix may open its section, but choose nothing that drops a field or a name."""
     own = {(*path[:length], name) for path in change.fault.paths for length in range(len(path)) for name in SWITCHES}
     chosen = [each for each in change.added if each.path not in own]
     if change.fault.kind != "no-effect" or change.mended or not chosen or change.after.render.error:
@@ -109,8 +110,23 @@ def trades_nothing(change: Change) -> bool:
     documents = _changed(change.before.render.documents, change.after.render.documents)
     return all(
         {leaf.place for leaf in _leaves([document])} <= {leaf.place for leaf in _leaves(change.successors(document))}
+        and (document.hooks or document.name in (each.name for each in change.successors(document)))
         for document in documents
     )
+
+
+def reaches_pods(change: Change) -> bool:
+    """What was written for the pods, as `podLabels` is, does not end in the metadata of other objects alone."""
+    is_lost = any("pod" in stems(dotted(pair.old.path)) - stems(dotted(pair.new.path)) for pair in change.mended)
+    landings = _new_leaves(change) if is_lost and not change.before.render.error else []
+    return not landings or any(leaf.field[0] != "metadata" or leaf.document.kind == "Pod" for leaf in landings)
+
+
+def doubles_no_registry(change: Change) -> bool:
+    """Where a further error hides the output: no whole image becomes a `repository` that has a `registry` beside it."""
+    moved = [pair.new for pair in change.mended if pair.is_moved and pair.new.path[-1] == "repository"]
+    beside = [(*each.path[:-1], "registry") for each in moved if split_registry(each.value)]
+    return not (change.after.render.error and any(map(change.before.renderer.outline.names_key, beside)))
 
 
 def only_adds_extras(change: Change) -> bool:

@@ -101,11 +101,11 @@ class Outline:
         return found
 
     @cached_property
-    def patterns_by_file(self) -> dict[str, set[KeyPath]]:
+    def patterns_by_template(self) -> dict[str, set[KeyPath]]:
         found: dict[str, set[KeyPath]] = defaultdict(set)
         for pattern, readers in self.readers.items():
             for _, use in readers:
-                found[use.token.file].add(pattern)
+                found[use.template].add(pattern)
         return found
 
     @cached_property

@@ -34,6 +34,11 @@ class Use:
         return {pattern for meaning in self.names.values() for pattern in meaning}
 
     @property
+    def template(self) -> str:
+        """The named template that it is in, or else its file."""
+        return self.token.file if self.define is None else self.define
+
+    @property
     def branches(self) -> list["Use"]:
         """The guards whose block it is in: not an `if` whose `else` it is in."""
         followed = zip_longest(self.guards, self.guards[1:])

@@ -5,6 +5,7 @@ name or alias. Keys also move between a chart's versions.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from playground.common.names import SAME_WORD, likeness
@@ -12,13 +13,13 @@ from playground.common.values import MISSING, KeyPath, common_ending, is_within,
 from playground.diagnosis.complaints import AdditionalProperty, KeyMoved, NilPointer
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches
-from playground.diagnosis.key_meanings import WHOLE_CHART
+from playground.diagnosis.key_meanings import MAIN_PARTS, WHOLE_CHART
 from playground.diagnosis.key_suggestions import Suggestion, likeliest, suggestions, with_siblings
 from playground.diagnosis.manuals import named_successors
 from playground.diagnosis.own_templates import to_missing_reads
 from playground.diagnosis.phrases import keys
 from playground.diagnosis.relocation import one_level_down, relocation
-from playground.diagnosis.rule import Diagnosis, Example, Rule
+from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.successors import successors
 from playground.diagnosis.written_keys import unknown_keys
 from playground.inputs.release import Rename
@@ -54,12 +55,18 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         yield Diagnosis(
             _message(paths, options),
             "Helm accepts any key without a word, whether or not a template reads it.",
-            [relocation(*map(Rename, paths, targets)) for targets in options],
+            [_candidate(paths, targets) for targets in options],
             certain=is_sure and len(options) == 1,
             places=[*written, *filter(None, reads)],
             paths=paths,
             advice="If that is the key that you meant, write it yourself: no fix could be shown to do no harm.",
         )
+
+
+def _candidate(paths: list[KeyPath], targets: list[KeyPath]) -> Candidate:
+    """A key at the top is first of all meant for the chart's main part."""
+    is_for_main_part = len(paths[0]) == 1 < len(targets[0]) and targets[0][0] in MAIN_PARTS
+    return replace(relocation(*map(Rename, paths, targets)), is_likeliest=is_for_main_part)
 
 
 def _is_respelling(suggestion: Suggestion) -> bool:

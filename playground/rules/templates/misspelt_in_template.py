@@ -102,10 +102,10 @@ def _of_value(context: DiagnosisContext) -> Iterator[Diagnosis]:
     offered = documented_start(outline.chart, path)
     is_section = isinstance(default := context.default(offered), dict) and default and offered != path
     # Where a template does read the key, a condition is the likelier cause, and any other template means its own key.
-    reading = {use.token.file for _, use in outline.readers.get(offered, ())}
+    reading = {use.template for _, use in outline.readers.get(offered, ())}
     if not offered or is_section or (reading and closed_switches(context.evaluation, path)):
         return
-    wrongs = (each for each in in_place_of(outline, offered) if not reading or each.uses[0].token.file in reading)
+    wrongs = (each for each in in_place_of(outline, offered) if not reading or each.uses[0].template in reading)
     for wrong in islice(wrongs, MOST_TRIED):
         yield _diagnosis(context, wrong, context.places_of(path)[:2])
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from playground.common.values import MISSING
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
+from playground.diagnosis.images import images_like
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.evaluate import Evaluation
@@ -21,13 +22,10 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
     output = evaluation.render.output
     for setting in evaluation.choices:
         text = setting.value
-        if isinstance(text, str) and TAGGED.fullmatch(text) and f"{text}:" in output:
-            image = re.compile(rf"""^[ -]*image: *["']?(\S*{re.escape(text)}:\w[\w.-]*)["']?\r?$""", re.MULTILINE)
-            found = [(each, match) for each in evaluation.render.documents for match in image.finditer(each.text)]
-            if found:
-                lines = tuple((document, document.line_at(match.start())) for document, match in found)
-                message = f"{key(setting.path)} has a tag, and the template adds another: `{found[0][1][1]}`."
-                yield value_fault("two-image-tags", message, setting.path, lines=lines)
+        is_extended = isinstance(text, str) and TAGGED.fullmatch(text) and f"{text}:" in output
+        if is_extended and (found := images_like(evaluation.render, rf"\S*{re.escape(text)}:\w[\w.-]*")):
+            message = f"{key(setting.path)} has a tag, and the template adds another: `{next(iter(found.values()))}`."
+            yield value_fault("two-image-tags", message, setting.path, lines=tuple(found))
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:

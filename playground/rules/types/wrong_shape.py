@@ -116,10 +116,11 @@ def _of_subjects(context: DiagnosisContext) -> Iterator[Diagnosis]:
 
 def _in_likeliest_order(context: DiagnosisContext, path: KeyPath, usual: list[Any]) -> list[Any]:
     """What the chart shows comes before a guess at a field's name, but not before a reading of the user's own text."""
-    shown = list(conforming(context.evaluation.renderer.outline, path, context.written(path)))
-    own = {text for _, text in leaves({"": context.written(path)}) if isinstance(text, str)}
+    written = context.written(path)
+    shown = list(conforming(context.evaluation.renderer.outline, path, written))
+    own = {text for _, text in leaves({"": written}) if isinstance(text, str)}
     parsed = [each for each in usual if not own & {text for _, text in leaves({"": each}) if isinstance(text, str)}]
-    ordered = [*parsed, *shown, *usual] if shown and own else [*shown, *usual]
+    ordered = [*parsed, *shown, *usual] if shown and own and not isinstance(written, dict) else [*shown, *usual]
     return [each for index, each in enumerate(ordered) if each not in ordered[:index]]
 
 

@@ -1,0 +1,124 @@
+"""Values that were written for another chart, or another version: a fix that renders may still do harm."""
+
+import pytest
+
+from tests.support.engine import CONFIG_MAP, faults, on_sample
+from tests.support.overlays import data, defaults
+from tests.support.small_charts import printing, titles
+
+POD = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: app\nspec:\n  containers:\n  - name: app\n    image: %s\n"
+IMAGE = {"image": {"registry": "docker.io", "repository": "team/app"}, "mirror": ""}
+PULLING = POD % "{{ .Values.mirror | default .Values.image.registry }}/{{ .Values.image.repository }}:v2"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("image:\n  repository: ghcr.io/team/app\n", [["Give the registry in `image.registry`"]]),
+        ("image:\n  repository: docker.io/team/other\n", [["Give the registry in `image.registry`"]]),
+        ("image:\n  registry: quay.io\n  repository: ghcr.io/team/app\n", [[]]),
+        ("mirror: quay.io\nimage:\n  repository: ghcr.io/team/app\n", [[]]),
+        ("image:\n  registry: mirror.example.com\n  repository: ghcr.io/team/app\n", []),
+        ("image:\n  repository: team/app.v2\n", []),
+    ],
+)
+def test_a_second_registry_is_found_unless_the_first_is_a_mirror(faults_with, text, expected):
+    found = faults_with(text, IMAGE, "", pod=PULLING)
+
+    assert [titles([each]) for each in found] == expected
+    assert all(each.rule == "two-registries" for each in found)
+
+
+@pytest.mark.parametrize("further", ["", "broken: true\n"])
+def test_no_rename_gives_an_image_a_second_registry(engine, further):
+    chart = defaults("app: {image: {registry: docker.io, repository: team/app}}") | {
+        "templates/pod.yaml": POD % "{{ .Values.app.image.registry }}/{{ .Values.app.image.repository }}:v2",
+        "templates/guard.yaml": '{{ if .Values.broken }}{{ fail "broken" }}{{ end }}',
+        "values.schema.json": '{"properties": {"app": {"properties": {"image": {"additionalProperties": false, '
+        '"properties": {"registry": {}, "repository": {}}}}}}}',
+    }
+    request = on_sample(f"app:\n  image:\n    name: ghcr.io/team/app\n{further}", chart)
+
+    finding = faults(engine.check(request))[0]
+
+    images = [engine.evaluate(engine.applied(request, fix)).release.values["app"]["image"] for fix in finding.fixes]
+    assert images == ([] if further else [{"repository": "team/app", "registry": "ghcr.io"}])
+
+
+def test_a_reserved_name_is_no_slip_of_a_plain_one(engine):
+    chart = data("  a: {{ toJson .Values.alert | quote }}") | defaults("alert: {}", "  # panelId: 1")
+
+    assert engine.check(on_sample("alert:\n  notes:\n    __panelId__: a\n", chart)).verdict == "clean"
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("ConfigMap", 0), ("Pod", 1)])
+def test_what_is_for_the_pods_goes_on_no_other_object_alone(faults_with, kind, expected):
+    marked = "  name: app\n  annotations: {{ toJson .Values.web.annotations }}\n"
+    template = (POD % "app" if kind == "Pod" else CONFIG_MAP.replace("settings", "app")).replace(
+        "  name: app\n", marked, 1
+    )
+
+    found = faults_with("web:\n  podAnnotations:\n    a.example/b: c\n", {"web": {"annotations": {}}}, "", it=template)
+
+    assert len(found) == 1 and len(titles(found)) == expected
+
+
+@pytest.mark.parametrize(("ending", "expected"), [("-primary", []), ("", ['Set `mode` to `"pair"`'])])
+def test_no_choice_is_made_for_the_user_that_renames_an_object(faults_with, ending, expected):
+    name = f'store{{{{ if eq .Values.mode "pair" }}}}{ending}{{{{ end }}}}'
+    body = '  a: b\n  {{- if eq .Values.mode "pair" }}\n  peer: {{ .Values.peer }}\n  {{- end }}\n'
+
+    found = faults_with(
+        "peer: north\n", {"mode": "one", "peer": ""}, "", it=CONFIG_MAP.replace("settings", name) + body
+    )
+
+    assert len(found) == 1 and titles(found) == expected
+
+
+def test_no_helper_is_patched_to_read_the_key_of_the_helper_beside_it(faults_with):
+    helpers = """
+{{- define "second" }}{{ .Values.second.name }}{{ .Values.second.size }}{{ end }}
+{{- define "account" }}{{ .Values.account.name }}{{ end }}"""
+    body = '  account: {{ include "account" . }}\n'
+    body += '  {{- if gt (len .Values.peers) 1 }}\n  second: {{ include "second" . }}\n  {{- end }}\n'
+    values = {"second": {"name": "b", "size": 1}, "account": {"name": ""}, "peers": []}
+
+    found = faults_with("second:\n  name: replica\n", values, body, _helpers=helpers)
+
+    assert len(found) == 1 and titles(found) == []
+
+
+@pytest.mark.parametrize(("mode", "expected"), [("one", 2), ("pair", 0)])
+def test_a_key_at_the_top_is_not_left_to_a_side_part_where_the_main_one_is_off(faults_with, mode, expected):
+    values = {"mode": mode, "master": {"memory": "1"}, "watcher": {"memory": "1", "zone": "a"}}
+    body = printing("watcher.memory", "watcher.zone")
+    body += f'  {{{{- if ne .Values.mode "pair" }}}}\n{printing("master.memory")}  {{{{- end }}}}\n'
+
+    found = faults_with("watcher:\n  zone: north\nmemory: 64Mi\n", values, body)
+
+    assert len(found) == 1 and len(titles(found)) == expected
+
+
+def test_an_item_that_lacks_its_dash_is_not_joined_into_a_text(engine):
+    secrets = "  imagePullSecrets:\n  {{- range concat .Values.logins list }}\n"
+    secrets += '  - name: {{ if kindIs "map" . }}{{ .name }}{{ else }}{{ . }}{{ end }}\n  {{- end }}\n'
+    chart = {"templates/pod.yaml": POD % "app" + secrets} | defaults("logins: []", "# - name: example")
+    request = on_sample("logins:\n  name: harbour\n", chart)
+
+    (finding,) = faults(engine.check(request))
+
+    assert engine.evaluate(engine.applied(request, finding.fixes[0])).release.values == {
+        "logins": [{"name": "harbour"}]
+    }
+
+
+def test_an_unknown_field_is_not_merged_into_a_loosely_similar_one(engine):
+    chart = {
+        "templates/pod.yaml": POD % "app" + "  initContainers:\n{{ toYaml .Values.first | indent 2 }}\n"
+    } | defaults("first: []")
+    text = "first:\n- name: a\n  image: a\n  env:\n    HOST: db\n"
+    text += "  envValueFrom:\n    USER:\n      secretKeyRef: {name: a, key: b}\n"
+
+    found = faults(engine.check(on_sample(text, chart)))
+
+    assert len(found) == 2 and not any("envValueFrom" in title for title in titles(found))
