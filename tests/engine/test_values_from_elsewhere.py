@@ -122,3 +122,22 @@ def test_an_unknown_field_is_not_merged_into_a_loosely_similar_one(engine):
     found = faults(engine.check(on_sample(text, chart)))
 
     assert len(found) == 2 and not any("envValueFrom" in title for title in titles(found))
+
+
+def test_no_template_is_patched_to_print_a_key_that_it_prints_elsewhere(faults_with):
+    body = "  web: {{ .Values.probe.web.path | default .Values.probe.path }}\n  {{- if gt (len .Values.peers) 1 }}\n"
+    body += "  own: {{ .Values.probe.own.path | default .Values.probe.path }}\n  {{- end }}\n"
+    values = {"probe": {"web": {"path": ""}, "own": {"path": ""}}, "peers": []}
+
+    found = faults_with("probe:\n  own:\n    path: ready\n", values, body)
+
+    assert [(each.rule, each.fixes) for each in found] == [("switched-off", ())]
+
+
+def test_a_key_that_the_manual_moves_under_a_section_keeps_its_name(engine):
+    chart = data("  owner: {{ .Values.setup.permissions.owner }}") | defaults("setup: {permissions: {owner: root}}")
+    chart["README.md"] = "`permissions` has been moved to `setup`.\n"
+
+    found = faults(engine.check(on_sample("permissions:\n  owner: harbour\n", chart)))
+
+    assert titles(found) == ["Move `permissions` to `setup.permissions`"]

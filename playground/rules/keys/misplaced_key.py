@@ -196,6 +196,8 @@ def _named_in_manuals(context: DiagnosisContext, path: KeyPath) -> Iterator[Sugg
     for old in (whole[:length] for whole in inner for length in range(len(up_to_list(whole)), 0, -1)):
         if is_within(old, path) or old not in outline.keys:
             news = (new for new in named_successors(evaluation.chart, old) if outline.names_key(new))
+            # The manual may name only the section that it has moved into.
+            news = (inside if (inside := (*new, old[-1])) in outline.keys else new for new in news)
             yield from (Suggestion((Rename(old, new),), DOCUMENTED_SCORE) for new in news if not is_within(old, new))
 
 
