@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import click
 import yaml
@@ -37,14 +37,18 @@ _namespaces = count()
 @click.option(
     "--long", "long_chart", default="", help="The chart, by folder name, to give a long values file with typos."
 )
+@click.option("--values", type=click.File(), multiple=True, help="A long file for it, in place of a generated one.")
 @click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS)
-def main(folder: Path, runs: int, cases: Path | None, long_chart: str, parts: tuple[str, ...]) -> None:
+def main(
+    folder: Path, runs: int, cases: Path | None, long_chart: str, values: tuple[TextIO, ...], parts: tuple[str, ...]
+) -> None:
     """Times each chart in FOLDER, and prints Markdown tables. Every request is a fresh edit."""
     folder = folder.absolute()
     with in_process() as local:
         benches = {path.parent.name: Bench(local.services, path.parent) for path in sorted(folder.glob("*/Chart.yaml"))}
         subjects = {name: object_of(bench) for name, bench in benches.items()}
-        long = long_values(benches[long_chart], LONG_FILE_LINES) if long_chart else {}
+        longs = [yaml.safe_load(file) for file in values]
+        longs += [long_values(benches[long_chart], LONG_FILE_LINES)] if long_chart and not longs else []
     smallest = min(subjects.values(), key=lambda each: sum(file.stat().st_size for file in each.chart.rglob("*")))
     with tempfile.TemporaryDirectory() as scratch:
         with terminal(Path(scratch)) as hand, running_stack(Path(tempfile.mkdtemp(dir=scratch))) as stack:
@@ -59,7 +63,7 @@ def main(folder: Path, runs: int, cases: Path | None, long_chart: str, parts: tu
                 )
                 for case in sorted(cases.rglob("case.yaml")) if cases else ():
                     race.case(case, subjects)
-            if "typos" in parts and long_chart:
+            for long in longs if "typos" in parts else ():
                 title = f"Typos in {dumped(long).count(chr(10))} lines on {long_chart}"
                 heading(title, "typos", "one render", "an edit", "nothing cached", "in renders")
                 for typos in TYPOS:

@@ -60,10 +60,11 @@ def _proved_idle(evaluation: Evaluation, suspects: list[Setting]) -> list[Settin
     expected = {each.path for each in suspects if _is_unknown_or_off(evaluation, each.path)}
     switches = [each for each in suspects if _is_switch(renderer.outline, each)]  # never probed
     if any(each.path not in expected for each in switches):
-        renderer.start_trace([each.path for each in switches])
+        renderer.start_sample_trace([each.path for each in switches])
     # A boolean that no action names may be passed on as it is, and then so is a text in its place.
     unprinted = _unprinted(renderer, [each for each in suspects if not _is_switch(renderer.outline, each)])
-    suspects = [*_not_seen_to_act(renderer, switches, expected), *_not_seen_to_act(renderer, unprinted, expected)]
+    suspects = _not_seen_to_act(switches, expected, renderer.sample_trace)
+    suspects += _not_seen_to_act(unprinted, expected, renderer.trace_of)
     likely, unlikely = ([each for each in suspects if (each.path in expected) is wanted] for wanted in (True, False))
 
     def removed(group: Sequence[Setting]) -> Tree:
@@ -169,7 +170,7 @@ def _not_in_output(evaluation: Evaluation, settings: list[Setting]) -> Iterator[
 
 
 def _unprinted(renderer: Renderer, settings: list[Setting]) -> list[Setting]:
-    """One render with a probe in each shows all those that are printed, by whatever route."""
+    """One render with a probe in each shows most of those that are printed, by whatever route."""
     printed = set(_reached_by_probe(renderer, settings))
     return [setting for setting in settings if setting.path not in printed]
 
@@ -181,7 +182,7 @@ def _reached_by_probe(renderer: Renderer, settings: list[Setting]) -> Iterator[K
     probes = probes_for(
         renderer, (replace(each, value="") if isinstance(each.value, bool) else each for each in settings)
     )
-    render = renderer.probe(renderer.changed(probes))
+    render = renderer.sample(probes)
     if render.has_output:
         unchanged = set(renderer.actual.files)
         yield from arrived(decoded("\n".join(each[1] for each in render.files if each not in unchanged)), probes)
@@ -238,10 +239,12 @@ def _opens_template(renderer: Renderer, setting: Setting) -> bool:
     )
 
 
-def _not_seen_to_act(renderer: Renderer, settings: list[Setting], expected: set[KeyPath]) -> list[Setting]:
+def _not_seen_to_act(
+    settings: list[Setting], expected: set[KeyPath], traced: Callable[[list[KeyPath]], Trace | None]
+) -> list[Setting]:
     """A trace is not worth its render for those that are `expected` to be idle."""
     paths = [each.path for each in settings]
-    trace = None if expected.issuperset(paths) else renderer.trace_of(paths)
+    trace = None if expected.issuperset(paths) else traced(paths)
     return [each for each in settings if not (trace and _seen_to_act(each, trace))]
 
 

@@ -1,5 +1,6 @@
 """The user's keys as they are written: which the chart does not know, and which stand next to each other."""
 
+from playground.common.names import SAME_WORD, nearest_names
 from playground.common.values import (
     KeyPath,
     Tree,
@@ -7,6 +8,7 @@ from playground.common.values import (
     value_at,
 )
 from playground.evaluate import Evaluation
+from playground.render.defaults import default_values
 from playground.render.templates.outline import Outline
 
 
@@ -21,6 +23,13 @@ def unknown_keys(evaluation: Evaluation) -> list[KeyPath]:
 
 def _first_unknown_step(outline: Outline, path: KeyPath) -> list[int]:
     return [length for length in range(1, len(path) + 1) if not outline.names(path[:length])][:1]
+
+
+def is_slip_of_default(evaluation: Evaluation, path: KeyPath) -> bool:
+    """Of a key that the defaults have beside it, and that the user has not written as well."""
+    section, name = value_at(default_values(evaluation.chart), path[:-1]), str(path[-1])
+    near = nearest_names(name, section, SAME_WORD) if isinstance(section, dict) else []
+    return any(not evaluation.settings_under((*path[:-1], each)) for each in near)
 
 
 def written_lists(evaluation: Evaluation) -> list[KeyPath]:

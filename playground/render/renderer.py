@@ -74,6 +74,11 @@ class Renderer:
         chart = variants.without_schemas(self.chart)
         return post_rendered(self._rerun(chart, helm_values(values), self._spared(values)), self.overlays)
 
+    def sample(self, probes: Mapping[KeyPath, Any]) -> Render:
+        """A probe of a few of the templates that name these values. The others stand as they are."""
+        chart, values = variants.without_schemas(self.chart), helm_values(self.changed(probes))
+        return post_rendered(self._rerun(chart, values, self._unsampled(probes)), self.overlays)
+
     def start_actual(self) -> None:
         start_render(self.chart, self.target, self.given, self._base._spared(self.values) if self._base else NONE)
 
@@ -87,8 +92,8 @@ class Renderer:
         if chart := variants.at_another_time(self.chart):
             start_render(chart, self.target, self.given, self._never_random)
 
-    def start_trace(self, paths: Collection[KeyPath]) -> None:
-        start_render(instrumented_chart(self.chart), self.target, self.given, self._untraced(paths))
+    def start_sample_trace(self, paths: Collection[KeyPath]) -> None:
+        start_render(instrumented_chart(self.chart), self.target, self.given, self._unsampled(paths))
 
     def with_values(self, values: Tree) -> "Renderer":
         return Renderer(self.chart, self.target, helm_values(values), values, self.budget, self.overlays)
@@ -118,7 +123,11 @@ class Renderer:
 
     def trace_of(self, paths: Collection[KeyPath]) -> Trace | None:
         """Of at least those templates that these values can reach."""
-        return self._trace_without(self._untraced(paths))
+        return self._trace_without(Slicer(self.chart, self.values).out_of_reach(paths))
+
+    def sample_trace(self, paths: Collection[KeyPath]) -> Trace | None:
+        """Of a few of the templates that name these values."""
+        return self._trace_without(self._unsampled(paths))
 
     def origins(self, document: Document, line: int) -> list[Origin]:
         """What wrote a line of the true render. At first only its own template is traced."""
@@ -206,8 +215,8 @@ class Renderer:
     def _never_random(self) -> frozenset[str]:
         return Slicer(self.chart, self.values).never_random()
 
-    def _untraced(self, paths: Collection[KeyPath]) -> frozenset[str]:
-        return Slicer(self.chart, self.values).out_of_reach(paths)
+    def _unsampled(self, paths: Collection[KeyPath]) -> frozenset[str]:
+        return Slicer(self.chart, self.values).beyond_witnesses(paths, self._printed.sources)
 
     def _trace_without(self, spared: frozenset[str]) -> Trace | None:
         traced = self._run(instrumented_chart(self.chart), self.given, spared) if spared else None

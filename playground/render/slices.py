@@ -19,6 +19,7 @@ from playground.render.templates.reads import Use
 from playground.render.variants import CHANCE
 
 FEWEST_SPARED_BYTES = 64_000  # of templates; Helm's start costs more than those
+MOST_WITNESSES = 6
 GLOBAL: KeyPath = ("global",)
 # A template that is built at run time may read any value, any file of its chart, or chance.
 UNKNOWN = Access({EVERYTHING}, functions={"now"}, objects={"Files"})
@@ -60,6 +61,21 @@ class Slicer:
         if not self._is_large or any(overlaps(switch, path) for switch in switches for path in paths):
             return frozenset()
         return self.not_needed_by(self._with_dependents(set().union(*map(self._index.readers_of, paths))))
+
+    def beyond_witnesses(self, paths: Iterable[KeyPath], sources: Iterable[str]) -> frozenset[str]:
+        """All but a few of the templates that name each value and are among the `sources` that printed something.
+
+        The rest can show that a value has an effect, but never that it has none.
+        """
+        if not self._is_large:
+            return frozenset()
+        chart, wanted = self._chart, set[str]()
+        printing = {file_of(chart, source) for source in sources}
+        for path in paths:
+            naming = printing.intersection(use.token.file for use in outline_of(chart).reach_of(path).callers)
+            smallest = sorted(naming, key=lambda name: (len(chart.files[name]), name))
+            wanted.update(smallest[:MOST_WITNESSES] or self._index.readers_of(path))
+        return self.not_needed_by(wanted)
 
     def never_random(self) -> frozenset[str]:
         """The templates whose output cannot depend on chance."""

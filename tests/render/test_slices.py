@@ -10,6 +10,8 @@ from playground.common.values import merged
 from playground.render import slices
 from playground.render.helm import Target
 from playground.render.renderer import Budget, Renderer, helm_values
+from tests.support.engine import CONFIG_MAP, on_sample
+from tests.support.overlays import data, defaults
 
 DEFAULTS = {
     "lamp": {"colour": "red", "glow": "red", "size": 1, "shade": {"tone": "dark"}},
@@ -219,3 +221,22 @@ def test_any_change_on_any_templates_renders_as_the_whole_chart_does(actions, be
         return merged(*[*changes, {}, {}][:2])
 
     assert_as_whole(renderer_of(actions, joined(before)), joined(after))
+
+
+def test_a_sample_runs_a_few_of_the_templates_that_name_a_value():
+    renderer = renderer_of([OTHERS[0], *[READERS[0]] * (slices.MOST_WITNESSES + 2)])
+
+    sample = dict(printed(renderer.sample({("lamp", "colour"): "blue"})))
+
+    assert sample.keys() == dict(printed(renderer.actual)).keys()
+    assert sum("blue" in text for text in sample.values()) == slices.MOST_WITNESSES
+
+
+def test_a_setting_that_shows_only_beyond_the_sample_still_has_an_effect(engine):
+    silent = "{{ if .Values.zone }}{{ end }}"
+    chart = {
+        f"templates/{at}.yaml": CONFIG_MAP.replace("settings", f"n{at}") + silent for at in range(slices.MOST_WITNESSES)
+    }
+    chart |= data("  a: {{ .Values.zone | sha256sum }}") | defaults("zone: south")
+
+    assert engine.check(on_sample("zone: north\n", chart)).verdict == "clean"

@@ -21,6 +21,7 @@ from playground.diagnosis.phrases import idle, key, keys, literal
 from playground.diagnosis.relocation import relocation
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.successors import successors
+from playground.diagnosis.written_keys import is_slip_of_default
 from playground.inputs.release import Put, Rename
 from playground.render.renderer import Renderer
 from playground.render.templates.reads import ANY, Use
@@ -43,6 +44,8 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
             message, certain=True, culprit="playground", places=[unknown.place], severity="info", unchecked=True
         )
         return
+    if not (closed or evaluation.renderer.outline.names_key(paths[0])) and is_slip_of_default(evaluation, paths[0]):
+        return  # no condition would make the chart read it
     # Where a value of the user's closes the condition, forcing it open with a third would switch on something else.
     if not closed and (rivalry := next(_by_own_value(context, conditions), None)):
         yield rivalry
@@ -103,7 +106,7 @@ def _openings(context: DiagnosisContext, conditions: dict[Use, list[KeyPath]]) -
         if use.token.words[1:] == list(use.names) or {"default", "coalesce", "not", "empty"} & set(use.token.words):
             rivals += [(path, "") for path in paths if isinstance(text := context.default(path), str) and text]
         for path in paths if not use.token.prints else ():
-            value = value_at(context.evaluation.renderer.merged, path)
+            value = value_at(context.evaluation.values_with_defaults, path)
             if isinstance(value, bool):
                 # Switching its own section off gives no setting an effect.
                 is_own = value and path[-1] in SWITCHES and is_within(context.fault.paths[0], path[:-1])
@@ -130,7 +133,7 @@ def _by_default(
     switch, outline = next(iter(option)), context.evaluation.renderer.outline
     guards = [outline.place(use, "the condition") for use, paths in conditions.items() if switch in paths]
     state = literal(
-        value_at(context.evaluation.renderer.merged, switch) if context.default(switch) is not MISSING else None
+        value_at(context.evaluation.values_with_defaults, switch) if context.default(switch) is not MISSING else None
     )
     value_edits = tuple(Put(path, value) for path, value in option.items())
     return Diagnosis(

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from playground.common.names import SAME_WORD, nearest_names
-from playground.common.values import MISSING, KeyPath, is_within, up_to_list, value_at
+from playground.common.values import MISSING, KeyPath, is_within, up_to_list
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches, own_switch, without_effect
 from playground.diagnosis.faults import Fault, Step
@@ -18,9 +18,10 @@ from playground.diagnosis.phrases import idle, key, keys
 from playground.diagnosis.references import in_place_of
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 from playground.diagnosis.wiring import wirings
+from playground.diagnosis.written_keys import is_slip_of_default
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
-from playground.render.defaults import default_places, default_values
+from playground.render.defaults import default_places
 from playground.report import Severity
 
 MOST_NAMED_KEYS = 8
@@ -93,7 +94,7 @@ def _cause(
     passed_on = start != path and any(len(pattern) >= len(start) > 0 for pattern in outline.patterns_over(path))
     # A section that is handed to a named template is not passed on: its keys are read by name.
     passed_on = passed_on and outline.named_children[start] <= MOST_NAMED_KEYS
-    passed_on = passed_on and not _is_slip_of_default(evaluation, path[: len(start) + 1])
+    passed_on = passed_on and not is_slip_of_default(evaluation, path[: len(start) + 1])
     listed = up_to_list(path)
     if own := own_switch(evaluation, path):
         return (True, "info", own), listed if len(listed) >= len(own) else path
@@ -102,13 +103,6 @@ def _cause(
         return (False, "warning", unit), unit
     unit = start if passed_on else listed if listed not in active else path
     return (True, "warning", closed[0] if closed else unit), unit
-
-
-def _is_slip_of_default(evaluation: Evaluation, path: KeyPath) -> bool:
-    """Of a key that the defaults have beside it, and that the user has not written as well."""
-    section, name = value_at(default_values(evaluation.chart), path[:-1]), str(path[-1])
-    near = nearest_names(name, section, SAME_WORD) if isinstance(section, dict) else []
-    return any(not evaluation.settings_under((*path[:-1], each)) for each in near)
 
 
 RULE = Rule(explain, Example("persistence:\n  size: 20Gi\n"), owns=("no-effect",), detect=detect)
