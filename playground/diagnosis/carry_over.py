@@ -1,4 +1,4 @@
-"""What is still known of each setting's effect after a candidate's edit, so that it need not be probed again.
+"""What is still known of each setting after a candidate's edit, so that it need not be probed again.
 
 Two things must agree: the edit's diff does not concern the setting, and no action or condition ties the two together.
 """
@@ -6,7 +6,7 @@ Two things must agree: the edit's diff does not concern the setting, and no acti
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 
-from playground.common.values import KeyPath, is_within, same, value_at
+from playground.common.values import KeyPath, is_within, overlaps, same, value_at
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
 from playground.manifests.objects import decoded
@@ -22,7 +22,7 @@ def known_effects(
     before: Evaluation, after: Evaluation, idle: Collection[KeyPath], stays_off: Callable[[KeyPath], bool]
 ) -> dict[KeyPath, bool]:
     """Whether a setting has an effect, where the edit settles that. `idle` are those that had none."""
-    if before.render.error or before.renderer.chart.digest != after.renderer.chart.digest:
+    if not _are_comparable(before, after):
         return {}
     edit = _Edit(before, after, idle)
     known = {path: False for path in idle if path in edit.kept and edit.leaves_idle(edit.kept[path], stays_off)}
@@ -30,6 +30,20 @@ def known_effects(
     known |= {each.path: True for each in working if edit.leaves_working(each)}
     known |= {each.path: False for each in edit.new if edit.flips_in_vain(each) and stays_off(each.path)}
     return known | {each.path: True for each in edit.new if edit.shows_effect(each)}
+
+
+def to_probe(evaluation: Evaluation, path: KeyPath) -> Evaluation:
+    """Where to ask what another value would do. That is before the edit, if it does not concern this one.
+
+    The same question was asked there, so its renders are cached.
+    """
+    before = evaluation.edited_from
+    is_same = before and _are_comparable(before, evaluation) and _Edit(before, evaluation, ()).leaves_alone(path)
+    return before if before and is_same else evaluation
+
+
+def _are_comparable(before: Evaluation, after: Evaluation) -> bool:
+    return not before.render.error and before.renderer.chart.digest == after.renderer.chart.digest
 
 
 class _Edit:
@@ -82,6 +96,10 @@ class _Edit:
             self._removed and self._shares_condition(setting.path)
         )
         return not is_tied
+
+    def leaves_alone(self, path: KeyPath) -> bool:
+        is_tied = any(overlaps(path, each) for each in self._paths) or self._shares_action(path)
+        return not (is_tied or self._shares_condition(path) or shows(self._added + "\n" + self._removed, str(path[-1])))
 
     def _shows(self, lines: str, setting: Setting) -> bool:
         """By its value or, where that could be another setting's, by its key beside it."""

@@ -171,8 +171,8 @@ def _of_schema(evaluation: Evaluation) -> Iterator[Fault]:
     reasons: dict[KeyPath, list[str]] = {}
     for breach in schema_breaches(evaluation.chart, error, evaluation.release.values):
         reasons.setdefault(breach.path, []).append(breach.reason)
-    for path, said in reasons.items():
-        message = f"The chart's schema refuses {dotted(path) or 'the values'}: {'; '.join(dict.fromkeys(said))}."
+    for path, said in sorted(reasons.items(), key=lambda pair: dotted(pair[0])):  # Helm's order changes from run to run
+        message = f"The chart's schema refuses {dotted(path) or 'the values'}: {'; '.join(sorted(set(said)))}."
         yield Fault("schema", "error", message, (("schema", path),), Step.SCHEMA, error, paths=(path,))
 
 

@@ -1,5 +1,6 @@
 """What a search costs is counted in renders, which no machine's speed changes."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -10,11 +11,13 @@ from hypothesis import strategies as st
 from playground import pipeline
 from playground.common import limits
 from playground.common.cancellation import Abandoned, while_wanted
+from playground.common.values import merged
 from playground.diagnosis.effect import without_effect
 from playground.error_boundary import stages
 from playground.evaluate import Run
 from playground.fixes import search
 from playground.rules.guides import guide
+from playground.rules.registry import silent_faults
 from tests.support.engine import CONFIG_MAP, faults, on_sample
 from tests.support.overlays import defaults, pod
 from tests.support.small_charts import titles
@@ -29,7 +32,8 @@ PALETTE = {
 }
 # Settings that displace, switch on and pass on one another.
 ENTANGLED = PALETTE | {
-    "values.yaml": "password: ''\nexistingSecret: ''\nsize: small\nmode: plain\ncache: {enabled: false, extra: {}}\n",
+    "values.yaml": "password: ''\nexistingSecret: ''\nsize: small\nmode: plain\n"
+    "cache: {enabled: false, extra: {}, tls: false, shards: 3}\n",
     "templates/palette.yaml": CONFIG_MAP
     + """\
   login: {{ .Values.existingSecret | default .Values.password | quote }}
@@ -39,12 +43,15 @@ ENTANGLED = PALETTE | {
   {{- end }}
   {{- if .Values.cache.enabled }}
   cache: {{ toJson .Values.cache.extra | quote }}
+  scheme: {{ if .Values.cache.tls }}https{{ else }}http{{ end }}
+  shards: {{ .Values.cache.shards | default 3 | quote }}
   {{- end }}
 """,
 }
 CHOICES = [
     *({"password": "none"}, {"existingSecret": "none"}, {"size": "large"}, {"mode": "debug"}, {"verbose": True}),
     *({"cache": {"enabled": True}}, {"cache": {"extra": {"ttl": 5}}}, {"sise": "large"}, {"other": {"depth": 2}}),
+    *({"cache": {"tls": ["a"]}}, {"cache": {"shards": 0}}),
 ]
 
 
@@ -85,6 +92,39 @@ def test_effects_that_are_carried_over_an_edit_equal_those_proved_afresh(engine,
 
     afresh = evaluation(chosen ^ {toggled})
     assert without_effect(replace(afresh, edited_from=evaluation(chosen))) == without_effect(afresh)
+
+
+@pytest.mark.parametrize(
+    "toggled", [{"size": "large"}, {"cache": {"enabled": True}}, {"cache": {"shards": 2}}], ids=str
+)
+@pytest.mark.parametrize("is_undone", [False, True])
+def test_faults_that_are_carried_over_an_edit_equal_those_found_afresh(engine, toggled, is_undone):
+    values = {"cache": {"enabled": "enabled" not in toggled.get("cache", ()), "tls": ["a"], "shards": 0}}
+    texts = [yaml.safe_dump(each) for each in (values, merged(values, toggled))][:: -1 if is_undone else 1]
+    before, afresh = (engine.evaluate(on_sample(text, ENTANGLED)) for text in texts)
+
+    carried = silent_faults(replace(afresh, edited_from=before))
+
+    assert [each.symptoms for each in carried] == [each.symptoms for each in silent_faults(afresh)]
+
+
+def test_a_fix_does_not_probe_again_for_a_fault_that_it_does_not_concern(engine):
+    def renders(typos):
+        text = "cache: {enabled: true, tls: [a], shards: 0}\n" + typos
+        *_, report = pipeline.stages(on_sample(text, ENTANGLED), run := Run(engine.services))
+        assert {"block-for-switch", "swallowed-zero"} < {each.rule for each in faults(report)}
+        return len(run.budget.renders)
+
+    assert renders("sise: large\npasword: none\n") - renders("sise: large\n") == 1
+
+
+def test_a_schemas_complaints_come_in_one_order(engine):
+    names = ["amber", "bronze", "crimson", "emerald", "indigo"]
+    schema = json.dumps({"properties": {name: {"type": "integer"} for name in names}})
+
+    found = faults(engine.check(on_sample(yaml.safe_dump(dict.fromkeys(names, "a")), {"values.schema.json": schema})))
+
+    assert [each.values for each in found] == [(name,) for name in names]
 
 
 def test_a_respelt_switch_that_another_makes_needless_brings_no_further_setting(faults_with):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from playground.common.values import MISSING, KeyPath, is_within, overlaps, value_at
 from playground.diagnosis import patches
+from playground.diagnosis.carry_over import to_probe
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_with
 from playground.diagnosis.faults import Fault, value_fault
@@ -26,11 +27,10 @@ TEXT_MAPS = ("labels", "annotations", "data", "nodeSelector", "matchLabels")
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
-    renderer = evaluation.renderer
     for setting in evaluation.choices:
         default = value_at(default_values(evaluation.chart), setting.path)
         if setting.value == {} and isinstance(default, dict) and default:
-            if differs_with(renderer, {setting.path: None}, must_render=True):
+            if differs_with(to_probe(evaluation, setting.path).renderer, {setting.path: None}, must_render=True):
                 yield value_fault("default-not-cleared", f"`{{}}` does not clear {key(setting.path)}.", setting.path)
         elif setting.value is None:
             yield from _of_null(evaluation, setting)

@@ -6,8 +6,9 @@ left out, which gives it Kubernetes' default instead.
 
 from collections.abc import Iterator
 
-from playground.common.values import MISSING, KeyPath, same, value_at
+from playground.common.values import MISSING, KeyPath, Tree, same, value_at
 from playground.diagnosis import patches
+from playground.diagnosis.carry_over import to_probe
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_patched
 from playground.diagnosis.faults import Fault, value_fault
@@ -23,13 +24,18 @@ from playground.render.subcharts import Scope
 from playground.render.templates.parser import Token
 from playground.render.templates.reads import Use, names_exactly
 
+MOST_AHEAD = 8  # renders that start before their turn
 Field = tuple[Document, KeyPath]
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
-    for setting in evaluation.choices:
-        is_zero = isinstance(setting.value, int | float) and not setting.value
-        if is_zero and ((fields := _lost_fields(evaluation, setting)) or _overruled(evaluation, setting)):
+    zeros = [each for each in evaluation.choices if isinstance(each.value, int | float) and not each.value]
+    swallowed = {each: to_probe(evaluation, each.path) for each in zeros if _swallowers(evaluation, each)}
+    for setting, asked in list(swallowed.items())[:MOST_AHEAD]:
+        asked.renderer.start_probe(_as_text(asked, setting))
+    for setting in zeros:
+        fields = _lost_fields(swallowed[setting], setting) if setting in swallowed else []
+        if fields or _overruled(evaluation, setting):
             message = f"{key(setting.path)} is {go_text(setting.value)}, which the template takes for not set."
             may_be_meant = setting.value is False and bool(fields) and all(map(_is_absent_marker, fields))
             yield value_fault("swallowed-zero", message, setting.path, severity="info" if may_be_meant else "warning")
@@ -75,6 +81,10 @@ def _name_in(scope: Scope, use: Use, path: KeyPath) -> str | None:
     return next(names, None)
 
 
+def _as_text(evaluation: Evaluation, setting: Setting) -> Tree:
+    return evaluation.renderer.changed({setting.path: go_text(setting.value)})
+
+
 def _lost_fields(evaluation: Evaluation, setting: Setting) -> list[Field]:
     """As text the value is not empty, so rendering that shows where it would have gone."""
     renderer, text = evaluation.renderer, go_text(setting.value)
@@ -82,7 +92,7 @@ def _lost_fields(evaluation: Evaluation, setting: Setting) -> list[Field]:
     is_default = same(default, setting.value)
     if not _swallowers(evaluation, setting):
         return []
-    probe = renderer.probe(renderer.changed({setting.path: text}))
+    probe = renderer.probe(_as_text(evaluation, setting))
     if probe.error or len(probe.documents) != len(renderer.actual.documents):
         return []
     # An `else` may write another field in its place. That is meant if the 0 clears a default or has a neighbour.
@@ -109,7 +119,11 @@ def _overruled(evaluation: Evaluation, setting: Setting) -> list[tuple[Use, str]
     for scope, use in renderer.outline.readers_of(setting.path):
         name = _name_in(scope, use, setting.path)
         body = _keeping_zero(use.token, name) if name and use.token.kind in ("if", "else", "assign") else ""
-        if name and body and differs_patched(renderer, patches.patch("", use.token, body)):
+        if (
+            name
+            and body
+            and differs_patched(to_probe(evaluation, setting.path).renderer, patches.patch("", use.token, body))
+        ):
             found.append((use, name))
     return found
 

@@ -11,6 +11,7 @@ from playground.common.names import likeness
 from playground.common.text import place_at
 from playground.common.values import MISSING, KeyPath, value_at
 from playground.diagnosis import patches
+from playground.diagnosis.carry_over import to_probe
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_with
 from playground.diagnosis.faults import Fault, value_fault
@@ -54,14 +55,15 @@ def _is_only_tested(evaluation: Evaluation, path: KeyPath) -> bool:
 
 def _printed_instead(evaluation: Evaluation, path: KeyPath) -> Iterator[tuple[Place, Candidate]]:
     """In the blocks that ran because of the value: its name as text, or an empty value with a name like its own."""
-    renderer = evaluation.renderer
-    outline = renderer.outline
+    outline = evaluation.renderer.outline
     is_tested = path in outline.only_tested
     guards = {use: scope for scope, use in outline.readers.get(path, ())}
     templates = [outline.templates[file] for file in dict.fromkeys(guard.token.file for guard in guards)]
     line_ends = f".{path[-1]}\n", f".{path[-1]}\r\n"
     if not (is_tested or any(end in each.text for each in templates for end in line_ends)):
         return
+    evaluation = to_probe(evaluation, path)
+    renderer = evaluation.renderer
     for use in (use for each in templates for use in each.uses):
         scope = next((guards[guard] for guard in use.guards if guard in guards), None)
         if scope and (expression := expression_for(scope, path, "")):

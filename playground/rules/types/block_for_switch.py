@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from playground.common.names import words
 from playground.common.values import MISSING, KeyPath, value_at
+from playground.diagnosis.carry_over import to_probe
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_with
 from playground.diagnosis.faults import Fault, value_fault
@@ -21,9 +22,10 @@ from playground.render.defaults import default_places, default_values
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
-    defaults, renderer = default_values(evaluation.chart), evaluation.renderer
+    defaults = default_values(evaluation.chart)
     parents = (each.path[:length] for each in evaluation.release.settings for length in range(1, len(each.path)))
     for path in dict.fromkeys(parent for parent in parents if isinstance(value_at(defaults, parent), bool)):
+        renderer = to_probe(evaluation, path).renderer
         if not differs_with(renderer, {path: True}) and differs_with(renderer, {path: False}):
             kind = kind_of(value_at(evaluation.release.values, path))
             yield value_fault(

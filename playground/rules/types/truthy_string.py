@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from playground.common import yamltree
 from playground.common.values import KeyPath, value_at
+from playground.diagnosis.carry_over import to_probe
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.counterfactual import differs_with
 from playground.diagnosis.faults import Fault, value_fault
@@ -21,10 +22,10 @@ from playground.render.templates.reads import names_exactly
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
-    renderer = evaluation.renderer
     for setting in evaluation.choices:
         path, text = setting.path, setting.value
         if isinstance(text, str) and yamltree.CONSTANTS.get(text.lower()) is False and _is_switch(evaluation, path):
+            renderer = to_probe(evaluation, path).renderer
             acts_as_true = not differs_with(renderer, {path: True})
             if acts_as_true and differs_with(renderer, {path: False}):
                 yield value_fault(
