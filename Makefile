@@ -8,7 +8,7 @@ LOCK := $(VENV)/bin/uv pip compile --quiet --universal --python-version 3.11 --g
 NODE_FOLDER := $(VENV)/bin/python -c 'from playground.tools.programs import NODE; print(NODE.path().parent)'
 NPM := command -v npm >/dev/null || PATH="$$($(NODE_FOLDER)):$$PATH"; npm
 APT_INSTALL := apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends
-SERVER_TESTS := tests/browser tests/deployment tests/safety tests/web
+SERVER_TESTS := tests/browser tests/deployment tests/repository tests/safety tests/triage tests/web
 TESTED_KUBE_VERSIONS := 1.21 1.25 1.29
 IS_DEBIAN_ROOT := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null
 
