@@ -141,3 +141,11 @@ def test_a_key_that_the_manual_moves_under_a_section_keeps_its_name(engine):
     found = faults(engine.check(on_sample("permissions:\n  owner: harbour\n", chart)))
 
     assert titles(found) == ["Move `permissions` to `setup.permissions`"]
+
+
+def test_a_condition_on_a_map_is_not_patched_to_ask_for_a_text_that_goes_with_it(faults_with):
+    body = "  a: b\n  {{- if .Values.ports }}\n  ports: {{ .Values.namespace }}/ports\n  {{- end }}\n"
+
+    found = faults_with("namespace: edge\n", {"ports": {}, "namespace": ""}, body)
+
+    assert [(each.rule, each.fixes) for each in found] == [("switched-off", ())]

@@ -249,7 +249,9 @@ def _own_guard(context: DiagnosisContext, guard: Use, reader: Use) -> Iterator[C
         and inside[:1] == [reader]
     ):
         asked = [context.default(context.scope.from_top(pattern)) for pattern in guard.reads]
-        if asked in ([{}], [[]]) and not any(guard.reads & use.reads for use in inside):
+        printed = [context.written(context.scope.from_top(pattern)) for pattern in reader.reads]
+        is_alike = asked in ([{}], [[]]) and any(isinstance(each, dict | list) for each in printed)
+        if is_alike and not any(guard.reads & use.reads for use in inside):
             (name,) = reader.names
             yield patches.patch(f"ask for `{name}`, which the block prints", guard.token, f"if {name}")
 
