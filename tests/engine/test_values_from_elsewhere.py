@@ -126,7 +126,8 @@ def test_an_unknown_field_is_not_merged_into_a_loosely_similar_one(engine):
 
 def test_no_template_is_patched_to_print_a_key_that_it_prints_elsewhere(faults_with):
     body = "  web: {{ .Values.probe.web.path | default .Values.probe.path }}\n  {{- if gt (len .Values.peers) 1 }}\n"
-    body += "  own: {{ .Values.probe.own.path | default .Values.probe.path }}\n  {{- end }}\n"
+    body += "  {{- if or .Values.probe.own.path .Values.probe.path }}\n"
+    body += "  own: {{ .Values.probe.own.path | default .Values.probe.path }}\n  {{- end }}\n  {{- end }}\n"
     values = {"probe": {"web": {"path": ""}, "own": {"path": ""}}, "peers": []}
 
     found = faults_with("probe:\n  own:\n    path: ready\n", values, body)
