@@ -25,6 +25,7 @@ from playground.manifests import cluster_objects, document
 from playground.manifests.document import Document
 from playground.manifests.kube_object import objects_in
 from playground.manifests.objects import Objects
+from playground.render.comparison import differences
 from playground.render.defaults import default_values
 from playground.render.failure import SCHEMA_HEADER, UNREACHABLE_SCHEMA
 from playground.render.helm import HelmValues, Render, Target
@@ -32,7 +33,7 @@ from playground.render.remote_schemas import RemoteSchemas
 from playground.render.renderer import Budget, Renderer, helm_values
 from playground.render.subcharts import Scope, scopes
 from playground.render.variants import with_version_suffix, without_schemas
-from playground.report import CHART_PREFIX
+from playground.report import CHART_PREFIX, ObjectDiff
 from playground.request import CheckRequest, File
 from playground.tools.programs import DEFAULT_KUBE_VERSION, minor_of, vendor_suffix
 
@@ -238,6 +239,19 @@ class Evaluation:
     @property
     def objects(self) -> Objects:
         return self.render.objects
+
+    @cached_property
+    def without_schema(self) -> "Evaluation":
+        """As if the deployer skipped the chart's schema, which shows what lies behind its complaints."""
+        release = replace(self.release, deployer=replace(self.release.deployer, check_schema=False))
+        return Evaluation(self.run, self.request, release, self.edited_from and self.edited_from.without_schema)
+
+    @cached_property
+    def edit_effects(self) -> tuple[ObjectDiff, ...]:
+        """What a candidate fix changes in the manifests."""
+        before = self.edited_from
+        is_shown = before and before.render.has_output and self.render.has_output
+        return differences(before.renderer, self.renderer, {}) if before and is_shown else ()
 
     @cached_property
     def submission(self) -> Submission:

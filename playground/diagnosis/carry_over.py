@@ -3,19 +3,19 @@
 Two things must agree: the edit's diff does not concern the setting, and no action or condition ties the two together.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 
 from playground.common.values import KeyPath, is_within, overlaps, same, value_at
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
 from playground.manifests.objects import decoded
-from playground.render.comparison import differences
 from playground.render.defaults import default_values
 from playground.render.printing import longest_line, shows
+from playground.render.slices import Slicer
 from playground.render.subcharts import scopes
 from playground.render.templates.reads import Use
-from playground.report import DiffLine
+from playground.report import CHART_PREFIX, ObjectDiff
 
 
 def known_effects(
@@ -28,7 +28,7 @@ def known_effects(
     known = {path: False for path in idle if path in edit.kept and edit.leaves_idle(edit.kept[path], stays_off)}
     working = (each for each in before.choices if each.path in edit.kept and each.path not in idle)
     known |= {each.path: True for each in working if edit.leaves_working(each)}
-    known |= {each.path: False for each in edit.new if edit.flips_in_vain(each) and stays_off(each.path)}
+    known |= {each.path: False for each in edit.new if edit.is_in_vain and stays_off(each.path)}
     return known | {each.path: True for each in edit.new if edit.shows_effect(each)}
 
 
@@ -57,23 +57,20 @@ class _Edit:
         self._lost = [path for path in earlier if path not in self.kept and path not in idle]
         self._is_single = len(self.new) == 1 and not self._lost
         self._paths = [*self._lost, *(each.path for each in self.new)]
-        self._diff = differences(before.renderer, after.renderer, {})
-        lines = [line for each in self._diff for hunk in each.hunks for line in hunk.lines if not line.noise]
-        self._added, self._removed = (
-            "\n".join(_plain(line) for line in lines if line.kind == kind) for kind in ("added", "removed")
-        )
+        self._diff = after.edit_effects
+        self._added, self._removed = _lines(self._diff, "added"), _lines(self._diff, "removed")
         self._explained = {"true", "false", *(longest_line(each.value) for each in self.new)}
 
     def shows_effect(self, new: Setting) -> bool:
         """Without its one new setting, the output is as it was."""
-        is_shown = shows(self._added, str(new.path[-1])) and shows(self._added, longest_line(new.value))
+        name = next(step for step in reversed(new.path) if isinstance(step, str))
+        is_shown = shows(self._added, name) and shows(self._unfolded, " ".join(longest_line(new.value).split()))
         return is_shown or (self._is_single and bool(self._diff))
 
-    def flips_in_vain(self, new: Setting) -> bool:
-        """A switch has one other value, and that was its default."""
-        default = value_at(default_values(self._after.chart), new.path)
-        is_flipped = isinstance(new.value, bool) and default is (not new.value)
-        return is_flipped and self._is_single and not self._diff
+    @property
+    def is_in_vain(self) -> bool:
+        """It takes no working setting away, and its new ones change nothing."""
+        return not self._lost and not self._diff
 
     def leaves_idle(self, setting: Setting, stays_off: Callable[[KeyPath], bool]) -> bool:
         """One that came to life would show in the new lines, or what held it back would have changed."""
@@ -89,7 +86,7 @@ class _Edit:
 
     def leaves_working(self, setting: Setting) -> bool:
         """One that lost its effect would take lines with it, or would have given way to another in the same action."""
-        if self._shows(self._removed, setting):
+        if self._shows(self._removed, setting) and self._shows(self._removed_within_reach(setting.path), setting):
             return self._shows(self._added, setting)
         is_named = self._outline.names_key(setting.path)
         is_tied = (is_named and self._shares_action(setting.path)) or (
@@ -100,6 +97,17 @@ class _Edit:
     def leaves_alone(self, path: KeyPath) -> bool:
         is_tied = any(overlaps(path, each) for each in self._paths) or self._shares_action(path)
         return not (is_tied or self._shares_condition(path) or shows(self._added + "\n" + self._removed, str(path[-1])))
+
+    def _removed_within_reach(self, path: KeyPath) -> str:
+        spared = Slicer(self._before.renderer.chart, self._before.release.values).out_of_reach([path])
+        return _lines(
+            (each for each in self._diff if each.template.removeprefix(CHART_PREFIX) not in spared), "removed"
+        )
+
+    @cached_property
+    def _unfolded(self) -> str:
+        """The added lines as one, since `toYaml` breaks a long text."""
+        return " ".join(self._added.split())
 
     def _shows(self, lines: str, setting: Setting) -> bool:
         """By its value or, where that could be another setting's, by its key beside it."""
@@ -144,5 +152,6 @@ class _Edit:
                 yield from (use for _, use in self._outline.readers[pattern])
 
 
-def _plain(line: DiffLine) -> str:
-    return decoded(line.text) if line.secret else line.text
+def _lines(diff: Iterable[ObjectDiff], kind: str) -> str:
+    lines = (line for each in diff for hunk in each.hunks for line in hunk.lines if line.kind == kind)
+    return "\n".join(decoded(line.text) if line.secret else line.text for line in lines if not line.noise)

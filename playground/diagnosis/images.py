@@ -17,7 +17,7 @@ def split_registry(image: object) -> tuple[str, str] | None:
 
 def images_like(render: Render, pattern: str) -> dict[Line, str]:
     """By its rendered line, each image whose whole name matches."""
-    image = re.compile(rf"""^[ -]*image: *["']?({pattern})["']?\r?$""", re.MULTILINE)
+    image = re.compile(rf"""^[ -]*image: *["']?({pattern})["']?(?: +#.*| *\r?)$""", re.MULTILINE)
     return {
         (each, each.line_at(match.start())): match[1]
         for each in render.documents

@@ -21,6 +21,12 @@ IMAGE_SYNONYMS = (("repository", "name", "image"), ("tag", "version"))
 # Charts put these in or leave them out, and mean the same.
 FILLERS = frozenset([*MAIN_PARTS, *WORKLOADS, *ADDING, *QUALIFIERS, *ENDINGS, *SWITCHES])
 SYNONYMS = (("slave", "secondary", "replica"), *IMAGE_SYNONYMS)
+# What any workload may have. At the top of the values, such a key is for the application itself.
+OF_ANY_PART = frozenset({
+    "metrics", "serviceMonitor", "podMonitor", "prometheusRule", "service", "ingress", "persistence", "autoscaling",
+    "image", "replicas", "replicaCount", "resources", "env", "extraEnv", "args", "extraArgs", "config", "logLevel",
+    "nodeSelector", "tolerations", "affinity", "podLabels", "podAnnotations", "securityContext", "podSecurityContext",
+})  # fmt: skip
 SHORTEST_ABBREVIATION, MOST_PARTS = 3, 4
 
 
@@ -55,12 +61,15 @@ def _tells_apart(evaluation: Evaluation, lost: set[str], target: KeyPath) -> boo
 
 
 def _picks_a_part(evaluation: Evaluation, rename: Rename) -> bool:
-    """For a key at the top that many parts have, where the user has not just ended this one or left it empty."""
+    """For a key at the top that any part could have, where the user has not just ended this one or left it empty."""
     name, part, values = rename.path[0], rename.to[0], evaluation.release.values
     if name not in rename.to[1:] or part in (name, *WHOLE_CHART) or key_above(values, (name,)) == (part,):
         return False
-    parts = {key[0] for key in evaluation.renderer.outline.keys if key[-1] == name}
-    return len(parts) > MOST_PARTS and value_at(values, (part,)) is not None
+    keys = evaluation.renderer.outline.keys
+    parts, workloads = ({key[0] for key in keys if key[-1] == each} for each in (name, "image"))
+    is_side_part = part in workloads and not workloads.isdisjoint(MAIN_PARTS) and parts.isdisjoint(MAIN_PARTS)
+    is_arbitrary = len(parts) > MOST_PARTS or (is_side_part and name in OF_ANY_PART)
+    return is_arbitrary and value_at(values, (part,)) is not None
 
 
 def _widens(evaluation: Evaluation, rename: Rename) -> bool:

@@ -32,6 +32,13 @@ def is_slip_of_default(evaluation: Evaluation, path: KeyPath) -> bool:
     return any(not evaluation.settings_under((*path[:-1], each)) for each in near)
 
 
+def written_slips_of(evaluation: Evaluation, path: KeyPath) -> list[KeyPath]:
+    """The user's keys beside this one that the chart does not name, and that are a slip of the finger from it."""
+    siblings = value_at(evaluation.release.values, path[:-1])
+    near = nearest_names(str(path[-1]), siblings, SAME_WORD) if isinstance(siblings, dict) else []
+    return [each for name in near if not evaluation.renderer.outline.names_key(each := (*path[:-1], name))]
+
+
 def written_lists(evaluation: Evaluation) -> list[KeyPath]:
     """The user's outermost lists that have items."""
     paths = (setting.path for setting in evaluation.release.settings)

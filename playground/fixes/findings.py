@@ -199,7 +199,7 @@ def _fix(attempt: Attempt) -> Fix:
         tuple(edit for old, new in files for edit in edits_between(old, new)),
         "chart" if attempt.change.is_patch else "input",
         "".join(git_diff(old, new) for old, new in files),
-        attempt.effects,
+        attempt.change.after.edit_effects,
         tuple(fault.message for fault in attempt.uncovered),
     )
 

@@ -17,8 +17,6 @@ from playground.fixes.edits import applied
 from playground.fixes.postconditions import ON_INPUT, first_broken
 from playground.fixes.ranking import EQUAL, distance
 from playground.fixes.verifier import verify
-from playground.render.comparison import differences
-from playground.report import ObjectDiff
 from playground.rules.registry import NAMES, diagnoses
 
 MOST_INPUT_FIXES, MOST_READINGS, MOST_FOLLOWED, LONGEST_CHAIN, MOST_FOLLOW_UPS = 2, 4, 4, 3, 4
@@ -41,13 +39,6 @@ class Attempt:
     def distance(self) -> float:
         # A further fault may have the same cause, which a less near fix mends.
         return distance(self.change) + (2 * FURTHER_STEP if self.uncovered else 0)
-
-    @cached_property
-    def effects(self) -> tuple[ObjectDiff, ...]:
-        before, after = self.change.before, self.change.after
-        if not (before.render.has_output and after.render.has_output):
-            return ()
-        return differences(before.renderer, after.renderer, {})
 
     @property
     def left_over(self) -> tuple[bool, int]:
@@ -159,9 +150,12 @@ class Search:
     def _attempts(self, rule: str, diagnosis: Diagnosis, start: Evaluation) -> Iterator[Attempt]:
         for candidate in diagnosis.candidates:
             for title, after in applied(start, candidate):
-                change = Change(self.context, replace(after, edited_from=self.context.evaluation))
+                change = self._change_to(after)
                 if change.files and not first_broken(ON_INPUT, change):
                     yield Attempt(rule, diagnosis, title, change, is_likeliest=candidate.is_likeliest)
+
+    def _change_to(self, after: Evaluation) -> Change:
+        return Change(self.context, replace(after, edited_from=self.context.evaluation))
 
     def _prove(self, attempts: list[Attempt]) -> bool:
         proved: list[Attempt] = []
@@ -175,13 +169,14 @@ class Search:
                 continue
             # A stand-in that the fix moves may have to fit another field.
             if (fitted := with_fitted_stand_ins(attempt.change.after)) is not attempt.change.after:
-                attempt = replace(attempt, change=Change(self.context, fitted))
+                attempt = replace(attempt, change=self._change_to(fitted))
             outcome = verify(attempt.change)
             if outcome.holds:
                 proved.append(replace(attempt, uncovered=outcome.uncovered))
             elif outcome.leads_to and attempt.length < LONGEST_CHAIN:
                 self._unfinished.append((attempt, outcome.leads_to))
-        if any(each.is_likeliest for each in attempts) and not any(each.is_likeliest for each in proved):
+        has_likeliest = any(each.is_likeliest for each in attempts[0].diagnosis.candidates) and attempts[0].length == 1
+        if has_likeliest and not any(each.is_likeliest for each in proved):
             return False
         self._readings += [proved] if proved else []
         return bool(proved)
@@ -221,7 +216,7 @@ def _ranked(reading: list[Attempt]) -> list[Attempt]:
 
 def _cost(attempt: Attempt) -> tuple[tuple[bool, int], bool, int, int]:
     """Not everyone can change the chart, so an edit of the input comes before a patch."""
-    changed = sum(each.added + each.removed for each in attempt.effects)
+    changed = sum(each.added + each.removed for each in attempt.change.after.edit_effects)
     return attempt.left_over, attempt.change.is_patch, round(attempt.distance / (2 * EQUAL)), changed
 
 

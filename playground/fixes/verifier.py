@@ -2,22 +2,22 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.counterfactual import differs_probed, differs_without
 from playground.diagnosis.effect import closed_switches
 from playground.diagnosis.faults import Fault, Step, reached, refusals
 from playground.diagnosis.manuals import documented_start
+from playground.evaluate import Evaluation
 from playground.fixes.change import EMPTY, Change, Pair
 from playground.fixes.edits import edits_between
 from playground.fixes.postconditions import ON_OUTPUT, first_broken
+from playground.render.failure import SCHEMA_HEADER
 from playground.render.subcharts import file_of
 from playground.render.templates.outline import generalised
 from playground.render.templates.reads import Use
-from playground.render.variants import without_schemas
 from playground.report import CHART_PREFIX
-from playground.rules.registry import silent_faults
+from playground.rules.registry import all_faults, silent_faults
 
 FEWEST_MENDED_LINES = 1
 
@@ -49,7 +49,26 @@ def verify(change: Change) -> Outcome:
             uncovered.append(other)
         if faults_of is refusals and not before.input_errors and first_broken(ON_OUTPUT, change):
             return Outcome(False)
-    return Outcome(_takes_effect(change), tuple(uncovered))
+    return Outcome(
+        _holds_without_schema(change) if _is_refused_by_schema(after) else _takes_effect(change), tuple(uncovered)
+    )
+
+
+def _is_refused_by_schema(evaluation: Evaluation) -> bool:
+    return evaluation.render.error.startswith(SCHEMA_HEADER)
+
+
+def _holds_without_schema(change: Change) -> bool:
+    """Where the schema's other complaints hide the output, the change is judged as if it were the last to be made."""
+    lenient = Change(change.context, change.after.without_schema)
+    if not change.before.input_errors:
+        known = _symptoms(all_faults(change.before.without_schema))
+        new = (
+            each for each in all_faults(lenient.after) if _is_serious(each) and not known.keys() >= set(each.symptoms)
+        )
+        if not all(_was_hidden(lenient, each) for each in new) or first_broken(ON_OUTPUT, lenient):
+            return False
+    return _takes_effect(lenient)
 
 
 def _takes_effect(change: Change) -> bool:
@@ -68,13 +87,10 @@ def _takes_effect(change: Change) -> bool:
 
 
 def _would_be_read(change: Change, moved: list[Pair]) -> bool:
-    """Where a further error hides the output: rendered without the schema or, failing that, by the chart's own keys."""
-    renderer, settings = change.after.renderer, [pair.new for pair in moved]
-    lenient = replace(renderer, chart=without_schemas(renderer.chart))
-    if lenient.actual.error:
-        is_open = (change.context.default(documented_start(renderer.chart, each.path)) in EMPTY for each in settings)
-        return any(is_open) or any(renderer.outline.knows(each.path) for each in settings)
-    return differs_without(lenient, [each.path for each in settings]) or differs_probed(lenient, settings)
+    """By the chart's own keys, where a further error hides the output."""
+    renderer, paths = change.after.renderer, [pair.new.path for pair in moved]
+    is_open = (change.context.default(documented_start(renderer.chart, path)) in EMPTY for path in paths)
+    return any(is_open) or any(map(renderer.outline.knows, paths))
 
 
 def _rest(change: Change, faults: list[Fault]) -> Fault | None:

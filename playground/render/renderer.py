@@ -71,13 +71,11 @@ class Renderer:
         return post_rendered(self._printed, self.overlays)
 
     def probe(self, values: Tree) -> Render:
-        chart = variants.without_schemas(self.chart)
-        return post_rendered(self._rerun(chart, helm_values(values), self._spared(values)), self.overlays)
+        return self._probe_without(self._spared(values), values)
 
     def sample(self, probes: Mapping[KeyPath, Any]) -> Render:
         """A probe of a few of the templates that name these values. The others stand as they are."""
-        chart, values = variants.without_schemas(self.chart), helm_values(self.changed(probes))
-        return post_rendered(self._rerun(chart, values, self._unsampled(probes)), self.overlays)
+        return self._probe_without(self._unsampled(probes), self.changed(probes))
 
     def start_actual(self) -> None:
         start_render(self.chart, self.target, self.given, self._base._spared(self.values) if self._base else NONE)
@@ -217,6 +215,10 @@ class Renderer:
 
     def _unsampled(self, paths: Collection[KeyPath]) -> frozenset[str]:
         return Slicer(self.chart, self.values).beyond_witnesses(paths, self._printed.sources)
+
+    def _probe_without(self, spared: frozenset[str], values: Tree) -> Render:
+        chart = variants.without_schemas(self.chart)
+        return post_rendered(self._rerun(chart, helm_values(values), spared), self.overlays)
 
     def _trace_without(self, spared: frozenset[str]) -> Trace | None:
         traced = self._run(instrumented_chart(self.chart), self.given, spared) if spared else None

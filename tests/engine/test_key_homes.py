@@ -171,3 +171,23 @@ def test_a_key_goes_where_the_charts_refusal_says_that_it_has_moved(faults_with)
     guard = '  {{- if .Values.token }}{{ fail "token has been renamed to gate.secret" }}{{ end }}\n'
     found = faults_with("token: plum7\n", {"gate": {"secret": ""}}, printing("gate.secret") + guard)
     assert titles(found) == ["Move `token` to `gate.secret`"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("metrics: {port: 81}\n", []),
+        ("injector: {image: b}\nmetrics: {port: 81}\n", ["Move `metrics` to `injector.metrics`"]),
+        ("failurePolicy: Fail\n", ["Move `failurePolicy` to `injector.failurePolicy`"]),
+    ],
+)
+def test_what_any_workload_may_have_goes_from_the_top_to_no_side_part(faults_with, text, expected):
+    defaults = {
+        "server": {"image": "a"},
+        "injector": {"image": "a", "metrics": {"port": 80}, "failurePolicy": "Ignore"},
+    }
+    body = printing("server.image", "injector.image", "injector.metrics.port", "injector.failurePolicy")
+
+    found = faults_with(text, defaults, body)
+
+    assert found and titles(found) == expected

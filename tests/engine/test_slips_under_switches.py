@@ -80,3 +80,18 @@ def test_a_slip_whose_right_key_cannot_be_proved_is_not_given_to_a_key_with_a_wo
     (finding,) = faults_with("operators:\n  create: true\n", defaults, body)
 
     assert not finding.fixes and "it reads `operator`" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("wish", "expected"),
+    [
+        ("true", ["Rename `cache.capacty` to `cache.capacity`; then rename `cache.enabld` to `cache.enabled`"]),
+        ("false", []),
+    ],
+)
+def test_a_further_slip_does_not_have_a_misspelt_switch_set_beside_itself(faults_with, wish, expected):
+    defaults = {"cache": {"enabled": False, "capacity": 1}}
+
+    found = faults_with(f"cache:\n  capacty: 8\n  enabld: {wish}\n", defaults, guarded(printing("cache.capacity")))
+
+    assert titles(each for each in found if each.values == ("cache.capacty",)) == expected

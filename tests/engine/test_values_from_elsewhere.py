@@ -150,3 +150,35 @@ def test_a_condition_on_a_map_is_not_patched_to_ask_for_a_text_that_goes_with_it
     found = faults_with("namespace: edge\n", {"ports": {}, "namespace": ""}, body)
 
     assert [(each.rule, each.fixes) for each in found] == [("switched-off", ())]
+
+
+def test_a_null_limit_with_no_default_behind_it_is_removed(faults_with):
+    pod = POD % "app" + "    resources: {{ toJson .Values.resources }}\n"
+    text = "resources:\n  requests:\n    cpu: 35m\n  limits:\n    cpu: null\n    memory: 300Mi\n"
+
+    (finding,) = faults_with(text, {"resources": {"limits": {"memory": "1Gi"}}}, "", pod=pod)
+
+    assert (finding.rule, finding.severity, finding.locations[0].line) == ("default-not-cleared", "error", 5)
+    assert titles([finding]) == ["Remove `resources.limits.cpu`"]
+
+
+def test_an_unread_list_is_one_finding_though_an_item_is_like_the_defaults(faults_with):
+    text = "mounts:\n- {name: config, path: /a}\n- {name: other, path: /b}\n"
+
+    (finding,) = faults_with(text, {"mounts": [{"name": "config", "path": "/etc"}]}, "")
+
+    assert finding.values == ("mounts",)
+
+
+@pytest.mark.parametrize(("port", "expected"), [(8080, ["Rename `prot` to `port`"]), (80800, [])])
+def test_a_fix_is_judged_by_its_output_though_the_schema_has_a_further_complaint(engine, port, expected):
+    chart = {
+        "values.yaml": "port: 80\n",
+        "templates/deployment.yaml": POD % "app" + "    ports:\n    - containerPort: {{ .Values.port }}\n",
+        "templates/service.yaml": "",
+        "values.schema.json": '{"additionalProperties": false, "properties": {"port": {}}}',
+    }
+
+    found = faults(engine.check(on_sample(f"prot: {port}\ncolour: red\n", chart)))
+
+    assert len(found) == 2 and titles(found) == expected

@@ -10,35 +10,29 @@ from collections.abc import Iterator
 from playground.common.values import MISSING, KeyPath, leaves, value_at
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault, value_fault
+from playground.diagnosis.images import images_like
 from playground.diagnosis.phrases import key
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 from playground.evaluate import Evaluation
 from playground.render.defaults import default_places, default_values
 from playground.render.subcharts import versions_in
 
-PINNED = re.compile(r"""^[ -]*image: *["']?\S+:([\w.-]+)@sha256:([0-9a-f]{64})""", re.MULTILINE)
+DIGEST = "@sha256:[0-9a-f]{64}"
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
-    tags = [each for each in evaluation.choices if each.path[-1] == "tag" and each.value]
-    documents = [each for each in evaluation.render.documents if "@sha256:" in each.text] if tags else []
-    pinned = [(document, match) for document in documents for match in PINNED.finditer(document.text)]
-    for tag in (each for each in tags if pinned and each.written.lstrip("v") not in _app_versions(evaluation)):
-        lines = tuple(
-            (document, document.line_at(match.start()))
-            for document, match in pinned
-            if match[1] == tag.written and _default_with(evaluation, tag.path, match[2])
-        )
-        if lines:
+    for tag in (each for each in evaluation.choices if each.path[-1] == "tag" and each.value):
+        if f":{tag.written}@" not in evaluation.render.output or tag.written.lstrip("v") in _app_versions(evaluation):
+            continue
+        pinned = images_like(evaluation.render, rf"\S+:{re.escape(tag.written)}{DIGEST}")
+        if lines := tuple(line for line, image in pinned.items() if _default_with(evaluation, tag.path, image)):
             message = f"{key(tag.path)} does not choose the image, because the chart's default digest stays."
             yield value_fault("default-digest", message, tag.path, lines=lines)
 
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
-    tag, (document, number) = context.fault.paths[0], context.fault.lines[0]
-    match = PINNED.match(document.lines[number - 1])
-    assert match
-    digest = _default_with(context.evaluation, tag, match[2])
+    tag, pinned = context.fault.paths[0], images_like(context.evaluation.render, rf"\S+{DIGEST}")
+    digest = _default_with(context.evaluation, tag, pinned[context.fault.lines[0]])
     yield Diagnosis(
         context.fault.message,
         "An image with a digest is pulled by that alone, so the chart's own version runs.",
@@ -48,8 +42,9 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     )
 
 
-def _default_with(evaluation: Evaluation, tag: KeyPath, digest: str) -> KeyPath:
-    """The key beside the tag whose default holds the digest; empty if there is none, or the user has set it."""
+def _default_with(evaluation: Evaluation, tag: KeyPath, image: str) -> KeyPath:
+    """The key beside the tag whose default holds its digest; empty if there is none, or the user has set it."""
+    digest = image.rpartition(":")[2]
     for rest, value in leaves(value_at(default_values(evaluation.chart), tag[:-1])):
         path = (*tag[:-1], *rest)
         if isinstance(value, str) and digest in value and value_at(evaluation.release.values, path) is MISSING:

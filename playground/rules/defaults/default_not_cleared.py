@@ -6,7 +6,7 @@ deleted either, and reaches the output as a key. Before Helm 3.17.1, a null cann
 
 from collections.abc import Iterator
 
-from playground.common.values import MISSING, KeyPath, is_within, overlaps, value_at
+from playground.common.values import MISSING, KeyPath, common_ending, is_within, leaves, overlaps, value_at
 from playground.diagnosis import patches
 from playground.diagnosis.carry_over import to_probe
 from playground.diagnosis.context import DiagnosisContext
@@ -43,6 +43,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         ):
             if any(overlaps(path[:-1], each) for each in context.paths):
                 yield _null_ignored(context, path)
+        yield from _refused_nulls(context)
         return
     path = context.fault.paths[0]
     if context.written(path) == {}:
@@ -54,6 +55,20 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         yield Diagnosis(context.fault.message, why, [Candidate(f"Remove {key(path)}", (Remove(path),))], True)
     else:
         yield _null_ignored(context, path)
+
+
+def _refused_nulls(context: DiagnosisContext) -> Iterator[Diagnosis]:
+    """Kubernetes reads a null in a map as that map's zero: a limit of null is a limit of 0."""
+    nulls = [each.path for each in context.evaluation.release.settings if each.value is None]
+    for path in (path for path in nulls if context.default(path) is MISSING):
+        fields = (field for each in context.fault.documents for field, value in leaves(each.data) if value is None)
+        if any(common_ending(field, path) > 1 for field in fields):
+            yield Diagnosis(
+                f"{key(path)} is not deleted: it comes out as null, which Kubernetes takes for 0 or an empty text.",
+                f"A null deletes a default, and the chart has none here. {context.fault.message}",
+                [Candidate(f"Remove {key(path)}", (Remove(path),))],
+                paths=[path],
+            )
 
 
 def _null_ignored(context: DiagnosisContext, path: KeyPath) -> Diagnosis:

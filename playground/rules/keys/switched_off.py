@@ -7,6 +7,7 @@ another value that takes its place. A key in a section that you disabled yoursel
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import starmap
 from typing import Any
 
 from playground.common.names import likeness, stems
@@ -21,7 +22,7 @@ from playground.diagnosis.phrases import idle, key, keys, literal
 from playground.diagnosis.relocation import relocation
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.successors import successors
-from playground.diagnosis.written_keys import is_slip_of_default
+from playground.diagnosis.written_keys import is_slip_of_default, written_slips_of
 from playground.inputs.release import Put, Rename
 from playground.render.renderer import Renderer
 from playground.render.templates.reads import ANY, Use
@@ -135,11 +136,10 @@ def _by_default(
     state = literal(
         value_at(context.evaluation.values_with_defaults, switch) if context.default(switch) is not MISSING else None
     )
-    value_edits = tuple(Put(path, value) for path, value in option.items())
     return Diagnosis(
-        f"{idle(context.fault.paths)} while {keys(list(option))} is {state}.",
+        f"{idle(context.fault.paths)} while {keys(list(option))} {'are' if len(option) > 1 else 'is'} {state}.",
         "The chart reads your setting only inside a condition, which its defaults leave closed.",
-        [Candidate(f"Set {keys(list(option))} to {literal(option[switch])}", value_edits)],
+        _opening(context, option),
         places=[
             *context.places_of(context.fault.paths[0])[:2],
             *context.places_of(switch, "switches it off"),
@@ -147,6 +147,14 @@ def _by_default(
         ],
         advice=f"Set {keys(list(option))} to {literal(option[switch])} if you want that part, or remove your setting.",
     )
+
+
+def _opening(context: DiagnosisContext, option: dict[KeyPath, Any]) -> list[Candidate]:
+    """A switch that the user has misspelt says what they want, so it is respelt and never set beside itself."""
+    (switch, value), *others = option.items()
+    if not (slips := [slip for path in option for slip in written_slips_of(context.evaluation, path)]):
+        return [Candidate(f"Set {keys(list(option))} to {literal(value)}", tuple(starmap(Put, option.items())))]
+    return [] if others or context.written(slips[0]) != value else [relocation(Rename(slips[0], switch))]
 
 
 def _by_own_value(context: DiagnosisContext, conditions: dict[Use, list[KeyPath]]) -> Iterator[Diagnosis]:

@@ -43,8 +43,9 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
 
 def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
     evaluation, setting = context.evaluation, context.settings[0]
-    text, fields = go_text(setting.value), _lost_fields(evaluation, setting)
-    swallowers = _swallowers(evaluation, setting) if fields else _overruled(evaluation, setting)
+    text, swallowers = go_text(setting.value), _swallowers(evaluation, setting)
+    fields = _lost_fields(evaluation, setting) if swallowers else []
+    swallowers = swallowers if fields else _overruled(evaluation, setting)
     title = f"Until the chart is mended, give {key(setting.path)} as text"
     as_text = [Candidate(title, (Put(setting.path, text),))] if fields else []
     yield Diagnosis(
@@ -90,8 +91,6 @@ def _lost_fields(evaluation: Evaluation, setting: Setting) -> list[Field]:
     renderer, text = evaluation.renderer, go_text(setting.value)
     default = value_at(default_values(evaluation.chart), setting.path)
     is_default = same(default, setting.value)
-    if not _swallowers(evaluation, setting):
-        return []
     probe = renderer.probe(_as_text(evaluation, setting))
     if probe.error or len(probe.documents) != len(renderer.actual.documents):
         return []
