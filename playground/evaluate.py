@@ -244,7 +244,7 @@ class Evaluation:
     def without_schema(self) -> "Evaluation":
         """As if the deployer skipped the chart's schema, which shows what lies behind its complaints."""
         release = replace(self.release, deployer=replace(self.release.deployer, check_schema=False))
-        return Evaluation(self.run, self.request, release, self.edited_from and self.edited_from.without_schema)
+        return Evaluation(self.run, self.request, release)
 
     @cached_property
     def edit_effects(self) -> tuple[ObjectDiff, ...]:

@@ -25,7 +25,7 @@ from playground.evaluate import Evaluation
 from playground.render.defaults import default_values
 from playground.render.subcharts import scopes
 from playground.render.templates.outline import generalised
-from playground.render.templates.reads import ANY, covers
+from playground.render.templates.reads import concrete, covers
 
 MOST_NAMESAKES = 2
 BEGUN_SECTION, ADJACENT_SECTION = 0.04, 0.03  # added to a score
@@ -79,7 +79,7 @@ def _homes(evaluation: Evaluation, path: KeyPath, least: float) -> Iterator[_Hom
     is_offered = is_offered or (isinstance(value, bool) and name in namesakes)  # so is another section's switch
     scores = {str(known): _likeness_in(evaluation.chart.name, name, str(known)) for known in namesakes}
     for key in outline.keys:
-        if scores[str(key[-1])] < least or not (target := _concrete(key, path)) or target == path:
+        if scores[str(key[-1])] < least or not (target := concrete(key, path)) or target == path:
             continue
         is_other_word = scores[str(key[-1])] < SAME_WORD and (is_offered or _means_otherwise(evaluation, path, target))
         if is_other_word or _is_other_component(evaluation, path, target):
@@ -213,14 +213,6 @@ def _fit(evaluation: Evaluation, path: KeyPath) -> float:
     default = value_at(default_values(evaluation.chart), start)
     passed_on = any(len(pattern) == len(start) and covers(pattern, start) for pattern in outline.readers)
     return 0.85 if passed_on or default in ({}, [], None) else 0
-
-
-def _concrete(pattern: KeyPath, like: KeyPath) -> KeyPath | None:
-    """The pattern with each wildcard filled in from the path, if they agree that far."""
-    if ANY not in pattern:
-        return pattern
-    last = max(depth for depth, step in enumerate(pattern) if step == ANY) + 1
-    return (*like[:last], *pattern[last:]) if last < len(like) and covers(pattern[:last], like) else None
 
 
 def same_sort(value: Any, default: Any) -> bool:

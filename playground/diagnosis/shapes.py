@@ -76,11 +76,13 @@ def _of_map(value: dict[str, Any]) -> Iterator[Any]:
     if len(value) == 1 and _is_scalar(inner) and re.search(r"[\s=]", name):
         yield f"{name}: {_text(inner)}"  # a text with a colon in it
     as_pairs = [{"name": name, "value": _text(item)} for name, item in value.items() if _is_scalar(item)]
-    named = [{"name": name, **item} for name, item in value.items() if isinstance(item, dict)]
+    items = ((name, {"value": _text(item)} if _is_scalar(item) else item) for name, item in value.items())
+    named = [{"name": name, **item} for name, item in items if isinstance(item, dict)]
     # Upper-case keys are the names of variables; others are more likely the fields of one item.
     pairs_first = all(name == name.upper() for name in value)
     yield from ([] if pairs_first else [[value]])
-    yield from (shape for shape in (as_pairs, named) if len(shape) == len(value))
+    is_mixed = 0 < len(as_pairs) < len(value)
+    yield from [named] if len(named) == len(value) and (pairs_first or not is_mixed) else []
     if all(name.isdecimal() for name in value):
         yield list(value.values())
     if len(as_pairs) == len(value) and "name" not in value:  # or else it is one item that lacks its dash

@@ -36,6 +36,12 @@ class Pair:
         return self.old.path != self.new.path
 
     @property
+    def keeps_name(self) -> bool:
+        """Its innermost key is the same, but for a slip."""
+        old, new = ([step for step in each.path if isinstance(step, str)][-1] for each in (self.old, self.new))
+        return likeness(old, new) >= SAME_WORD
+
+    @property
     def old_name(self) -> str | None:
         """The key that was renamed, if one was and the setting stayed in its place."""
         old, new = differing_steps(self.old.path, self.new.path)
@@ -115,6 +121,11 @@ class Change:
     @cached_property
     def added(self) -> list[Setting]:
         return _unpaired([], self._news, self.mended)[1]
+
+    @property
+    def edited(self) -> list[Setting]:
+        """As they were, and as they are now."""
+        return [*self.dropped, *self.added, *(each for pair in self.mended for each in (pair.old, pair.new))]
 
     @cached_property
     def reshaped(self) -> list[KeyPath]:

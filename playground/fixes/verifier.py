@@ -8,11 +8,10 @@ from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches
 from playground.diagnosis.faults import Fault, Step, reached, refusals
 from playground.diagnosis.manuals import documented_start
-from playground.evaluate import Evaluation
-from playground.fixes.change import EMPTY, Change, Pair
+from playground.fixes.change import EMPTY, Change
 from playground.fixes.edits import edits_between
 from playground.fixes.postconditions import ON_OUTPUT, first_broken
-from playground.render.failure import SCHEMA_HEADER
+from playground.fixes.unmasking import unmasked
 from playground.render.subcharts import file_of
 from playground.render.templates.outline import generalised
 from playground.render.templates.reads import Use
@@ -49,33 +48,30 @@ def verify(change: Change) -> Outcome:
             uncovered.append(other)
         if faults_of is refusals and not before.input_errors and first_broken(ON_OUTPUT, change):
             return Outcome(False)
-    return Outcome(
-        _holds_without_schema(change) if _is_refused_by_schema(after) else _takes_effect(change), tuple(uncovered)
-    )
+    is_masked = after.render.error and not after.input_errors and any(pair.is_moved for pair in change.mended)
+    return Outcome(_holds_behind_error(change) if is_masked else _takes_effect(change), tuple(uncovered))
 
 
-def _is_refused_by_schema(evaluation: Evaluation) -> bool:
-    return evaluation.render.error.startswith(SCHEMA_HEADER)
+def _holds_behind_error(change: Change) -> bool:
+    """A further error hides where a moved value lands, so the change is judged again without that error."""
+    if change.before.input_errors or not (bare := unmasked(change)):
+        return _is_evident(change)
+    known = _symptoms(all_faults(bare.before))
+    new = (each for each in all_faults(bare.after) if _is_serious(each) and not known.keys() >= set(each.symptoms))
+    return all(_was_hidden(bare, each) for each in new) and not first_broken(ON_OUTPUT, bare) and _takes_effect(bare)
 
 
-def _holds_without_schema(change: Change) -> bool:
-    """Where the schema's other complaints hide the output, the change is judged as if it were the last to be made."""
-    lenient = Change(change.context, change.after.without_schema)
-    if not change.before.input_errors:
-        known = _symptoms(all_faults(change.before.without_schema))
-        new = (
-            each for each in all_faults(lenient.after) if _is_serious(each) and not known.keys() >= set(each.symptoms)
-        )
-        if not all(_was_hidden(lenient, each) for each in new) or first_broken(ON_OUTPUT, lenient):
-            return False
-    return _takes_effect(lenient)
+def _is_evident(change: Change) -> bool:
+    """With no output to go by: each moved value keeps its name, and the chart has a place for one of them."""
+    renderer, moved = change.after.renderer, [pair for pair in change.mended if pair.is_moved]
+    paths = [pair.new.path for pair in moved]
+    is_open = (change.context.default(documented_start(renderer.chart, path)) in EMPTY for path in paths)
+    return all(pair.keeps_name for pair in moved) and (any(is_open) or any(map(renderer.outline.knows, paths)))
 
 
 def _takes_effect(change: Change) -> bool:
     """A moved value is read in its new place, and was not put under a switch that is off."""
     moved = [pair for pair in change.mended if pair.is_moved]
-    if moved and change.after.render.error and not change.after.input_errors and not _would_be_read(change, moved):
-        return False
     idle = {symptom for fault in silent_faults(change.after) if fault.kind == "no-effect" for symptom in fault.symptoms}
     for pair in moved:
         closed = set(closed_switches(change.after, pair.new.path)) - set(closed_switches(change.before, pair.old.path))
@@ -84,13 +80,6 @@ def _takes_effect(change: Change) -> bool:
         ):
             return False
     return not moved or any(("no-effect", pair.new.path) not in idle for pair in moved)
-
-
-def _would_be_read(change: Change, moved: list[Pair]) -> bool:
-    """By the chart's own keys, where a further error hides the output."""
-    renderer, paths = change.after.renderer, [pair.new.path for pair in moved]
-    is_open = (change.context.default(documented_start(renderer.chart, path)) in EMPTY for path in paths)
-    return any(is_open) or any(map(renderer.outline.knows, paths))
 
 
 def _rest(change: Change, faults: list[Fault]) -> Fault | None:
@@ -133,8 +122,7 @@ def _was_hidden(change: Change, fault: Fault) -> bool:
         return not set(map(_position, fault.failure.stack)) & set(map(_position, own.failure.stack))
     if patched & {file_of(before.chart, source) for source in sources} and fault.kind != "invalid":
         return False
-    edited = [*change.dropped, *change.added, *(each for pair in change.mended for each in (pair.old, pair.new))]
-    involved = [setting.path for setting in edited] or change.context.paths
+    involved = [setting.path for setting in change.edited] or change.context.paths
     return not DiagnosisContext(change.after, fault).involves(involved)
 
 

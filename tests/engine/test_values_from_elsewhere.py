@@ -182,3 +182,45 @@ def test_a_fix_is_judged_by_its_output_though_the_schema_has_a_further_complaint
     found = faults(engine.check(on_sample(f"prot: {port}\ncolour: red\n", chart)))
 
     assert len(found) == 2 and titles(found) == expected
+
+
+def test_a_new_shape_is_judged_by_its_output_though_a_further_value_stops_the_template(faults_with):
+    pod = POD % "{{ .Values.main.image.pullPolicy }}{{ .Values.side.image.name }}"
+    pod = pod.replace(
+        "{{ .Values.main.image.pullPolicy }}", "app\n    imagePullPolicy: {{ .Values.main.image.pullPolicy }}\n#"
+    )
+    images = {"main": {"image": {"pullPolicy": "Always"}}, "side": {"image": {"name": "a", "tag": "b"}}}
+
+    found = faults_with("main:\n  image: team/app\nside:\n  image: team/side\n", images, "", pod=pod)
+
+    assert found[0].values == ("main.image",) and not found[0].fixes
+
+
+def test_variables_with_values_and_sources_in_one_map_become_a_list(faults_with):
+    pod = POD % "app" + "    env:\n      - name: MODE\n      {{- toYaml .Values.env | nindent 6 }}\n"
+    text = "env:\n  ROOT: /host\n  NODE:\n    valueFrom:\n      fieldRef: {fieldPath: spec.nodeName}\n"
+
+    assert titles(faults_with(text, {"env": []}, "", pod=pod)) == [
+        "Rewrite `env` as a list of maps with `name` and `value`"
+    ]
+
+
+def test_a_setting_in_a_loop_is_switched_off_by_a_value_of_its_own_item(faults_with):
+    body = """\
+  kind: plain
+  {{- range .Values.ports }}
+  {{- if not .embedded }}
+  {{- if eq .type "ClusterIP" }}
+  {{ .name }}: inner
+  {{- else }}
+  {{ .name }}: {{ .type }}
+  {{- end }}
+  {{- end }}
+  {{ .name }}-port: open
+  {{- end }}
+"""
+    text = "ports:\n- {name: voice, embedded: true, type: LoadBalancer}\n- {name: web, type: ClusterIP}\n"
+
+    (finding,) = faults_with(text, {"ports": []}, body)
+
+    assert finding.message == "`ports[0].type` changes nothing, because you also set `ports[0].embedded`."

@@ -30,7 +30,6 @@ ON_OUTPUT: tuple[Postcondition, ...] = (
     output.keeps_fields,
     output.trades_nothing,
     output.reaches_pods,
-    output.doubles_no_registry,
     output.only_adds_extras,
     output.deploys_no_added_quotes,
     output.joins_no_lines,

@@ -9,7 +9,6 @@ from playground.common.names import SAME_WORD, likeness, nearest_names, stems
 from playground.common.values import KeyPath, dotted, is_within, value_at
 from playground.diagnosis.complaints import Required
 from playground.diagnosis.faults import refusals
-from playground.diagnosis.images import split_registry
 from playground.diagnosis.key_meanings import SWITCHES, is_addition
 from playground.fixes.change import EMPTY, Change
 from playground.inputs.release import Setting
@@ -120,13 +119,6 @@ def reaches_pods(change: Change) -> bool:
     is_lost = any("pod" in stems(dotted(pair.old.path)) - stems(dotted(pair.new.path)) for pair in change.mended)
     landings = _new_leaves(change) if is_lost and not change.before.render.error else []
     return not landings or any(leaf.field[0] != "metadata" or leaf.document.kind == "Pod" for leaf in landings)
-
-
-def doubles_no_registry(change: Change) -> bool:
-    """Where a further error hides the output: no whole image becomes a `repository` that has a `registry` beside it."""
-    moved = [pair.new for pair in change.mended if pair.is_moved and pair.new.path[-1] == "repository"]
-    beside = [(*each.path[:-1], "registry") for each in moved if split_registry(each.value)]
-    return not (change.after.render.error and any(map(change.before.renderer.outline.names_key, beside)))
 
 
 def only_adds_extras(change: Change) -> bool:

@@ -77,6 +77,14 @@ def covers(pattern: KeyPath, path: KeyPath) -> bool:
     return len(pattern) <= len(path) and all(step in (ANY, own) for step, own in zip(pattern, path, strict=False))
 
 
+def concrete(pattern: KeyPath, like: KeyPath) -> KeyPath | None:
+    """The pattern with each wildcard filled in from the path, if they agree that far."""
+    if ANY not in pattern:
+        return pattern
+    last = max(depth for depth, step in enumerate(pattern) if step == ANY) + 1
+    return (*like[:last], *pattern[last:]) if last < len(like) and covers(pattern[:last], like) else None
+
+
 def names_exactly(pattern: KeyPath, path: KeyPath) -> bool:
     return len(pattern) == len(path) and covers(pattern, path)
 

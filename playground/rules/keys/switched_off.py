@@ -25,7 +25,7 @@ from playground.diagnosis.successors import successors
 from playground.diagnosis.written_keys import is_slip_of_default, written_slips_of
 from playground.inputs.release import Put, Rename
 from playground.render.renderer import Renderer
-from playground.render.templates.reads import ANY, Use
+from playground.render.templates.reads import Use, concrete
 
 OUTSIDE = re.compile(r"\blookup\b|\.Capabilities\.|\.Release\.Is(?:Upgrade|Install)")
 MOST_TRIED = 5
@@ -96,7 +96,7 @@ def _conditions(context: DiagnosisContext) -> dict[Use, list[KeyPath]]:
     for scope, reader in outline.readers_of(context.fault.paths[0])[:8]:
         for use in [reader, *outline.guards_of([reader])]:
             patterns = sorted(pattern for each in outline.with_callees([use])[:60] for pattern in each.reads)
-            named = [scope.from_top(pattern) for pattern in patterns if pattern and ANY not in pattern]
+            named = filter(None, (concrete(scope.from_top(each), context.fault.paths[0]) for each in patterns if each))
             found[use] = [path for path in named if not any(overlaps(path, own) for own in context.fault.paths)]
     return found
 
