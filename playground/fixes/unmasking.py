@@ -1,50 +1,38 @@
-"""Takes a further error out of the way, so that a change can be judged by its output after all."""
+"""Takes further errors out of the way, so that a change can be judged by its output after all."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from playground.common.values import MISSING, KeyPath, overlaps, up_to_list
+from playground.common.values import KeyPath, is_within, up_to_list, without
 from playground.diagnosis.context import DiagnosisContext
-from playground.diagnosis.faults import refusals
-from playground.diagnosis.rule import Candidate
+from playground.diagnosis.key_meanings import SWITCHES
 from playground.evaluate import Evaluation
 from playground.fixes.change import Change
-from playground.fixes.edits import applied
-from playground.inputs.release import Remove
-from playground.render.failure import SCHEMA_HEADER
-
-MOST_ERRORS = 6
 
 
-def unmasked(change: Change) -> Change | None:
-    """The same change between two inputs that lack the other errors. None if no such inputs are found."""
-    for _ in range(MOST_ERRORS):
-        before: Evaluation | None
-        after: Evaluation | None
-        if change.after.render.error.startswith(SCHEMA_HEADER):
-            before, after = change.before.without_schema, change.after.without_schema
-        else:
-            paths = _other_culprits(change)
-            before, after = _without(change.before, paths), _without(change.after, paths)
-        if not (before and after):
-            return None
-        change = Change(DiagnosisContext(before, change.fault), replace(after, edited_from=before))
-        if not change.after.render.error:
-            return change
-    return None
+def without_schema(change: Change) -> Change:
+    return _on_both_sides(change, lambda evaluation: evaluation.without_schema)
 
 
-def _other_culprits(change: Change) -> list[KeyPath]:
-    """The user's values behind the errors that are left, with any list that holds one."""
-    errors = (DiagnosisContext(change.after, each) for each in refusals(change.after) if each.severity == "error")
-    written = (path for each in errors for path in each.paths if each.written(path) is not MISSING)
-    edited = [setting.path for setting in change.edited]
-    return [
-        path for path in dict.fromkeys(map(up_to_list, written)) if not any(overlaps(path, each) for each in edited)
-    ]
+def alone(change: Change) -> Change:
+    """Without the schema, and of the user's values only with those that it edits and the switches above them."""
+    edited = {up_to_list(setting.path) for setting in change.edited}
+
+    def is_needed(path: KeyPath) -> bool:
+        return up_to_list(path) in edited or (
+            path[-1] in SWITCHES and any(is_within(each, path[:-1]) for each in edited)
+        )
+
+    def narrowed(evaluation: Evaluation) -> Evaluation:
+        release = evaluation.release
+        others = {up_to_list(each.path) for each in release.settings if not is_needed(each.path)}
+        rest = evaluation.without_schema.with_values(without(release.values, others))
+        settings = tuple(each for each in release.settings if is_needed(each.path))
+        return replace(rest, release=replace(rest.release, settings=settings, overridden=(), reshaped=()))
+
+    return _on_both_sides(change, narrowed)
 
 
-def _without(evaluation: Evaluation, paths: list[KeyPath]) -> Evaluation | None:
-    outermost = (path for path in paths if not any(path[:length] in paths for length in range(len(path))))
-    outcomes = applied(evaluation, Candidate("", tuple(map(Remove, outermost)))) if paths else ()
-    rest = next((after for _, after in outcomes if not after.input_errors), None)
-    return rest if not rest or evaluation.release.deployer.check_schema else rest.without_schema
+def _on_both_sides(change: Change, altered: Callable[[Evaluation], Evaluation]) -> Change:
+    before = altered(change.before)
+    return Change(DiagnosisContext(before, change.fault), replace(altered(change.after), edited_from=before))

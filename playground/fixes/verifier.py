@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.effect import closed_switches
-from playground.diagnosis.faults import Fault, Step, reached, refusals
+from playground.diagnosis.faults import Fault, FaultKind, Step, reached, refusals
 from playground.diagnosis.manuals import documented_start
+from playground.fixes import unmasking
 from playground.fixes.change import EMPTY, Change
 from playground.fixes.edits import edits_between
 from playground.fixes.postconditions import ON_OUTPUT, first_broken
-from playground.fixes.unmasking import unmasked
 from playground.render.subcharts import file_of
 from playground.render.templates.outline import generalised
 from playground.render.templates.reads import Use
@@ -54,11 +54,20 @@ def verify(change: Change) -> Outcome:
 
 def _holds_behind_error(change: Change) -> bool:
     """A further error hides where a moved value lands, so the change is judged again without that error."""
-    if change.before.input_errors or not (bare := unmasked(change)):
+    if change.before.input_errors:
         return _is_evident(change)
-    known = _symptoms(all_faults(bare.before))
-    new = (each for each in all_faults(bare.after) if _is_serious(each) and not known.keys() >= set(each.symptoms))
-    return all(_was_hidden(bare, each) for each in new) and not first_broken(ON_OUTPUT, bare) and _takes_effect(bare)
+    if not (lenient := unmasking.without_schema(change)).after.render.error:
+        return _does_no_harm(lenient) and _takes_effect(lenient)
+    if (lone := unmasking.alone(change)).after.render.error:
+        return _is_evident(change)
+    # Alone, a value may be idle for want of another.
+    return _does_no_harm(lone, but="no-effect") and (_takes_effect(lone) or _is_evident(change))
+
+
+def _does_no_harm(change: Change, but: FaultKind | None = None) -> bool:
+    known = _symptoms(all_faults(change.before)).keys()
+    new = (each for each in all_faults(change.after) if _is_serious(each) and not known >= set(each.symptoms))
+    return all(each.kind == but or _was_hidden(change, each) for each in new) and not first_broken(ON_OUTPUT, change)
 
 
 def _is_evident(change: Change) -> bool:
