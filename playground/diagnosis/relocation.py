@@ -18,7 +18,7 @@ from playground.manifests.kube_object import mapping
 from playground.render.templates.reads import ANY
 
 RESOURCE_LISTS, RESOURCES = ("limits", "requests"), ("cpu", "memory", "storage", "ephemeral-storage")
-CAMEL_CASE = re.compile(r"[a-z]+(?:[A-Z]\w*)+")
+CAMEL_CASE = re.compile(r"[a-z]+[A-Z]\w*")
 
 
 def relocation(*renames: Rename) -> Candidate:

@@ -32,6 +32,7 @@ def b64(text):
         "\ufeffpassword: swordfish\r\nother: 1\r\n",
         "db:\n\tadminPassword: 'swordfish\n  broken: [",
         "password:swordfish",
+        f"# {'-' * 78}\n{'#' * 80}\ndb: {{password: swordfish}}",
         "password: #swordfish",
         "password:\n  swordfish\n",
         "apiKey: >-\n  first\n  swordfish\nnext: 1",

@@ -14,7 +14,7 @@ from playground.inputs.values import placeholders
 PROMPT = r"[ \t]*(?:(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[^\n$#%]{0,200}[$#%]|PS [^\n>]{0,200}>|[$%>\u276f\u279c])[ \t]+)?"
 LINE_START = re.compile(PROMPT)
 # PowerShell and cmd.exe continue a line with a backtick and a caret.
-BLANKS = re.compile(r"(?:[ \t]+|[\\`^]\n(?:> )?|`#[^`\n]*`)+")
+BLANKS = re.compile(r"(?:[ \t]++|[\\`^]\n(?:> )?|`#[^`\n]*`)+")
 BROKEN_CONTINUATION = re.compile(r"\\([ \t]+(?:#.*)?)(?=\n)")
 FLAG_ON_NEXT_LINE = re.compile(r"(?:[ \t]*#.*)?((?:\n[ \t]*(?:#.*)?)*)\n[ \t]*(?=--[a-z]|-[fn] )")
 OPERATOR = re.compile(r"&&|\|\||[;&|()]")

@@ -23,7 +23,7 @@ from playground.inputs.editing.excerpt import (
 )
 from playground.inputs.editing.spelling import YAML, Notation, yaml_block, yaml_item, yaml_scalar
 
-PROPERTIES = re.compile(r"(?:[&!]\S*[ \t]*)*")
+PROPERTIES = re.compile(r"(?:[&!]\S*+[ \t]*)*")
 COMMENT_LINE = re.compile(r"^ *(#.*|//.*)", re.MULTILINE)
 FILE_DIRECTIVE = re.compile(r"#(?:!| *(?:yaml-language-server|yamllint|vim|SPDX|Copyright)\b)")
 

@@ -14,7 +14,7 @@ ASSIGNMENT = re.compile(
     r"(?<![\w.\\/\[\]-])(?P<name>[\w.\\/\[\]-]{1,200}+)(?P<quote>\\?[\"'`*]{0,3})(?P<gap>[ \t]{0,80}+)"
     r"(?P<sign>=>|:=|=(?!=)|:(?!//))\**[ \t\u00a0]*+(?:![!\w]+[ \t]+)?(?:&(?P<anchor>[\w-]+)(?=\s)[ \t]*)?"
 )
-STARTS_LINE = re.compile(r"(?:\A|\n)\ufeff?([ \t\u00a0]*(?:[-#>+~]+[ \t]*)*)[\"']?\Z")
+STARTS_LINE = re.compile(r"(?:\A|\n)\ufeff?([ \t\u00a0]*+[-#>+~ \t]*+)[\"']?\Z")
 BLOCK_SCALAR = re.compile(r"[|>][-+\d]{0,2}[ \t\r]*(?:#.*)?$", re.MULTILINE)
 NOTHING = re.compile(r"[ \t\r]*(?:# .*)?$", re.MULTILINE)
 LIST_ITEM = re.compile(r"^[ \t]*- +(?![\w\"'./-]+:\s)(\S.*)", re.MULTILINE)

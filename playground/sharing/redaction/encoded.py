@@ -12,7 +12,7 @@ CHARACTER = "[A-Za-z0-9+/]"
 BASE64 = re.compile(
     rf"(?<!{CHARACTER})(?:(?>{CHARACTER}{{60,76}}+\r?\n[ \t]*)++{CHARACTER}*+=*(?![:\w.-])|{CHARACTER}{{6,}}+=*)"
 )
-STRUCTURED = re.compile(r"\{\s*\"|(?:(?:#.*|---)?\r?\n)*[\w.-]+:\s")  # how a JSON or YAML file starts
+STRUCTURED = re.compile(r"\{\s*\"|(?:(?:#.*|(?:---)?\r?)\n)*[\w.-]+:\s")  # how a JSON or YAML file starts
 
 
 def decoded_texts(text: str) -> Iterator[tuple[Span, str]]:
