@@ -27,6 +27,7 @@ OF_ANY_PART = frozenset({
     "image", "replicas", "replicaCount", "resources", "env", "extraEnv", "args", "extraArgs", "config", "logLevel",
     "nodeSelector", "tolerations", "affinity", "podLabels", "podAnnotations", "securityContext", "podSecurityContext",
 })  # fmt: skip
+OF_A_CONTAINER = frozenset({"arg", "command", "env", "mount", "probe", "resource"})
 SHORTEST_ABBREVIATION, MOST_PARTS = 3, 4
 
 
@@ -46,7 +47,8 @@ def keeps_subject(evaluation: Evaluation, rename: Rename) -> bool:
     # A word after a name makes another thing: a `jobSelector` is no job.
     is_extended = any(stems(step) - brought and stems(words(step)[-1]) <= gained for step in _names(new) if words(step))
     is_other = is_replaced or is_extended or _tells_apart(evaluation, lost, rename.to)
-    return lost <= FILLERS and not (is_other or _picks_a_part(evaluation, rename) or _widens(evaluation, rename))
+    is_for_others = (each(evaluation, rename) for each in (_picks_a_part, _widens, _leaves_its_container))
+    return lost <= FILLERS and not (is_other or any(is_for_others))
 
 
 def is_addition(path: KeyPath) -> bool:
@@ -87,6 +89,13 @@ def _widens(evaluation: Evaluation, rename: Rename) -> bool:
 
     own, governed = templates(inside), templates([rename.to])
     return bool(governed & own and governed - own)
+
+
+def _leaves_its_container(evaluation: Evaluation, rename: Rename) -> bool:
+    """A sidecar's arguments or variables are not the main container's, though the sidecar lacks a key for them."""
+    section, name, keys = rename.path[:-1], str(rename.path[-1]), evaluation.renderer.outline.keys
+    is_sidecar = bool(section) and section[-1] not in WHOLE_CHART and (*section, "image") in keys
+    return is_sidecar and bool(stems(name) & OF_A_CONTAINER) and not is_within(rename.to, section)
 
 
 def _names(path: KeyPath) -> list[str]:

@@ -40,9 +40,13 @@ def with_fitted_stand_ins(evaluation: Evaluation) -> Evaluation:
         return evaluation
     request = FittedRequest(**vars(evaluation.request))
     tried: dict[str, list[str]] = {}
+    before = evaluation.edited_from
+    given_up = {symptom for fault in refusals(before) for symptom in fault.symptoms} if before else set()
     for _ in range(MOST_ROUNDS):
         guesses: dict[str, str] = {}
         for fault in (fault for fault in refusals(evaluation) if fault.severity != "info"):
+            if given_up.issuperset(fault.symptoms):
+                continue
             context = DiagnosisContext(evaluation, fault)
             for setting, stand_in in (pair for pair in _blamed(context) if pair[1].stand_in not in guesses):
                 past = tried.setdefault(stand_in.stand_in, [stand_in.value])
@@ -72,6 +76,8 @@ def _blamed(context: DiagnosisContext) -> Iterator[tuple[Setting, Assumption]]:
         for each in guessed
         if each.stand_in not in evaluation.request.stand_ins and default_of(each.stand_in) is None
     ]
+    if not context.involves([each.path for each in evaluation.release.settings if each.stand_in]):
+        return
     own = [setting for setting in context.settings if setting.value is not True or setting.stand_in]
     if not context.fault.violations and not all(setting.stand_in for setting in own):
         return

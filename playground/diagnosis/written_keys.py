@@ -11,6 +11,8 @@ from playground.evaluate import Evaluation
 from playground.render.defaults import default_values
 from playground.render.templates.outline import Outline
 
+MOST_NAMED_KEYS = 8
+
 
 def unknown_keys(evaluation: Evaluation) -> list[KeyPath]:
     """The user's keys that the chart names nowhere, each cut after its first unknown step."""
@@ -23,6 +25,16 @@ def unknown_keys(evaluation: Evaluation) -> list[KeyPath]:
 
 def _first_unknown_step(outline: Outline, path: KeyPath) -> list[int]:
     return [length for length in range(1, len(path) + 1) if not outline.names(path[:length])][:1]
+
+
+def may_be_passed_on(evaluation: Evaluation, path: KeyPath) -> bool:
+    """Whether the chart does not know the key, and may print it with the section that holds it."""
+    outline = evaluation.renderer.outline
+    start = outline.known_start(path)
+    is_taken_whole = start != path and any(len(pattern) >= len(start) > 0 for pattern in outline.patterns_over(path))
+    # A section that is handed to a named template is not passed on: its keys are read by name.
+    is_open = is_taken_whole and outline.named_children[start] <= MOST_NAMED_KEYS
+    return is_open and not is_slip_of_default(evaluation, path[: len(start) + 1])
 
 
 def is_slip_of_default(evaluation: Evaluation, path: KeyPath) -> bool:

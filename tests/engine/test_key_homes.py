@@ -191,3 +191,19 @@ def test_what_any_workload_may_have_goes_from_the_top_to_no_side_part(faults_wit
     found = faults_with(text, defaults, body)
 
     assert found and titles(found) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("provider:\n  hook:\n    extraEnv: [a]\n", []),
+        ("provider:\n  hook:\n    zone: b\n", ["Move `provider.hook.zone` to `zone`"]),
+    ],
+)
+def test_what_a_container_has_does_not_leave_a_sidecar(faults_with, text, expected):
+    defaults = {"image": "a", "extraEnv": [], "zone": "a", "provider": {"hook": {"image": "b"}}}
+    body = printing("image", "zone", "provider.hook.image") + "  env: {{ toJson .Values.extraEnv | quote }}\n"
+
+    found = faults_with(text, defaults, body)
+
+    assert found and titles(found) == expected

@@ -224,3 +224,26 @@ def test_a_setting_in_a_loop_is_switched_off_by_a_value_of_its_own_item(faults_w
     (finding,) = faults_with(text, {"ports": []}, body)
 
     assert finding.message == "`ports[0].type` changes nothing, because you also set `ports[0].embedded`."
+
+
+RELEASE = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: app}\nspec:\n  values:\n    %s\n"
+
+
+@pytest.mark.parametrize(
+    "name", ["${PART:-${APP}}.${DOMAIN}", "${HOST:=${PART:=${APP}}.${DOMAIN}}", "${DOMAIN/./-}-tls", "${APP,,}"]
+)
+def test_a_flux_variable_with_a_function_or_an_inner_variable_gets_a_stand_in(engine, name):
+    named = {"templates/named.yaml": CONFIG_MAP.replace("settings", "{{ .Values.name }}") + "  a: b\n"}
+
+    report = engine.check(on_sample(RELEASE % f"name: {name}", named))
+
+    assert faults(report) == [] and not any(each.unchecked for each in report.findings)
+
+
+def test_a_stand_in_beside_it_does_not_excuse_a_key_that_nothing_reads(engine):
+    lines = "  {{- if .Values.api.token }}", '  zone: {{ dig "zone" "a" .Values.api }}', "  {{- end }}"
+    chart = defaults("api: {token: a}") | data(*lines, printing(*(f"api.{name}" for name in "abcdefghi")))
+
+    (finding,) = faults(engine.check(on_sample("api:\n  token: ${TOKEN}\n  dashboard: true\n", chart)))
+
+    assert finding.message == "The chart does not read `api.dashboard`."

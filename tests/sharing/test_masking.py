@@ -235,3 +235,13 @@ def test_a_public_address_becomes_another_address(address):
 )
 def test_numbers_that_tell_only_together_are_masked_together(text, expected):
     assert with_unknown_words_masked(text) == expected
+
+
+def test_an_action_with_braces_in_a_text_keeps_its_code():
+    text = r'{{ printf "{\"auths\": {\"a\": {\"auth\": \"%s\"}}}" (printf "swordfish:%s" .Values.password) }}'
+    vault = Vault()
+    vault.scan([text])
+
+    result = Masker(vault, Vocabulary()).masked(text, Scope(unknown_words=False, is_template=True))
+
+    assert "swordfish" not in result and '(printf "' in result and result.endswith(" .Values.password) }}")

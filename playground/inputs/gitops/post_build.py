@@ -88,7 +88,8 @@ class Substitution:
     def value_of(self, draft: Draft, text: str, expression: Expression, place: Place) -> str:
         written = text[expression.start : expression.end]
         if self._needs_stand_in(expression) or not draft.is_guess(written):
-            default = expression.evaluate(self._lookup) if expression.has_default else None
+            is_known = all(self._lookup(name) for name in list(expression.names())[1:])
+            default = expression.evaluate(self._lookup) if expression.has_default and is_known else None
             return draft.stand_in(written, place, default)
         for name in expression.names():
             if (variable := self.variables.get(name)) and variable.is_secret and variable.value:

@@ -12,11 +12,13 @@ from playground.report import Place
 FIRST = 0xF0000  # a private-use plane
 HOLE = re.compile("[\U000f0000-\U000ffffd]")
 ANGLED = r"(?<![\w?<])<[A-Za-z][\w .-]{0,60}>"
-BRACED = r"(?<!\$)\$\{[A-Za-z_][\w.\[\]\"-]{0,200}(?::?[-=][^{}\n]{0,200})?\}"
+ARGUMENTS = r"(?>[^{}\n]|\{(?>[^{}\n]|\{[^{}\n]{0,200}\}){0,200}\}){0,200}"  # which may hold variables, two deep
+BRACED = rf"(?<!\$)\$\{{[A-Za-z_][\w.\[\]\"-]{{0,200}}(?::?[-=]{ARGUMENTS})?\}}"
+WITH_FUNCTION = rf"(?<!\$)\$\{{[A-Za-z_]\w{{0,200}}[:,^/#%]{ARGUMENTS}\}}"  # as in `${DOMAIN/./-}`
 PLACEHOLDER = re.compile(f"{ANGLED}|{BRACED}")
 IN_HEREDOC = re.compile(rf"{PLACEHOLDER.pattern}|\$[A-Z_][A-Z0-9_]*\b")
 ESCAPED_DOLLAR = "$$"
-IN_FLUX = re.compile(rf"{PLACEHOLDER.pattern}|\$\$(?=\{{)")  # for an object that Flux may substitute
+IN_FLUX = re.compile(rf"{PLACEHOLDER.pattern}|{WITH_FUNCTION}|\$\$(?=\{{)")  # for an object that Flux may substitute
 NO_PLACEHOLDER = re.compile(r"(?!)")
 
 
@@ -62,6 +64,6 @@ def holes_in(text: str) -> list[int]:
 
 
 def default_of(placeholder: str) -> str | None:
-    """Of `${NAME:-default}`."""
+    """Of `${NAME:-default}`, unless that depends on another variable."""
     match = re.fullmatch(r"\$\{\w+(?::[-=]|=)(.*)\}", placeholder)
-    return match[1] if match else None
+    return match[1] if match and "${" not in match[1] else None

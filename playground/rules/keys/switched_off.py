@@ -22,7 +22,7 @@ from playground.diagnosis.phrases import idle, key, keys, literal
 from playground.diagnosis.relocation import relocation
 from playground.diagnosis.rule import Candidate, Diagnosis, Example, Rule
 from playground.diagnosis.successors import successors
-from playground.diagnosis.written_keys import is_slip_of_default, written_slips_of
+from playground.diagnosis.written_keys import is_slip_of_default, may_be_passed_on, written_slips_of
 from playground.inputs.release import Put, Rename
 from playground.render.renderer import Renderer
 from playground.render.templates.reads import Use, concrete
@@ -39,7 +39,8 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         return
     closed, conditions = closed_switches(evaluation, paths[0]), _conditions(context)
     deciding = (each for others in conditions.values() for path in others for each in evaluation.settings_under(path))
-    if not closed and (unknown := next((each for each in deciding if each.stand_in), None)):
+    may_be_read = evaluation.renderer.outline.knows(paths[0]) or may_be_passed_on(evaluation, paths[0])
+    if not closed and may_be_read and (unknown := next((each for each in deciding if each.stand_in), None)):
         message = f"{keys(paths)} was not checked: its effect depends on the stand-in for {key(unknown.path)}."
         yield Diagnosis(
             message, certain=True, culprit="playground", places=[unknown.place], severity="info", unchecked=True

@@ -18,13 +18,11 @@ from playground.diagnosis.phrases import idle, key, keys
 from playground.diagnosis.references import in_place_of
 from playground.diagnosis.rule import Diagnosis, Example, Rule
 from playground.diagnosis.wiring import wirings
-from playground.diagnosis.written_keys import is_slip_of_default
+from playground.diagnosis.written_keys import may_be_passed_on
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
 from playground.render.defaults import default_places
 from playground.report import Severity
-
-MOST_NAMED_KEYS = 8
 
 
 def detect(evaluation: Evaluation) -> Iterator[Fault]:
@@ -98,10 +96,7 @@ def _cause(
     outline, path = evaluation.renderer.outline, setting.path
     closed = closed_switches(evaluation, path)
     start = outline.known_start(path)
-    passed_on = start != path and any(len(pattern) >= len(start) > 0 for pattern in outline.patterns_over(path))
-    # A section that is handed to a named template is not passed on: its keys are read by name.
-    passed_on = passed_on and outline.named_children[start] <= MOST_NAMED_KEYS
-    passed_on = passed_on and not is_slip_of_default(evaluation, path[: len(start) + 1])
+    passed_on = may_be_passed_on(evaluation, path)
     listed = up_to_list(path)
     if own := own_switch(evaluation, path):
         return (True, "info", own), listed if len(listed) >= len(own) else path
