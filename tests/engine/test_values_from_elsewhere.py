@@ -1,7 +1,10 @@
 """Values that were written for another chart, or another version: a fix that renders may still do harm."""
 
+from dataclasses import replace
+
 import pytest
 
+from playground.request import File
 from tests.support.engine import CONFIG_MAP, faults, on_sample
 from tests.support.overlays import data, defaults
 from tests.support.small_charts import printing, titles
@@ -160,6 +163,16 @@ def test_a_null_limit_with_no_default_behind_it_is_removed(faults_with):
 
     assert (finding.rule, finding.severity, finding.locations[0].line) == ("default-not-cleared", "error", 5)
     assert titles([finding]) == ["Remove `resources.limits.cpu`"]
+
+
+def test_a_null_that_deletes_an_earlier_files_limit_is_not_removed(engine):
+    chart = {"templates/pod.yaml": POD % "app" + "    resources: {{ toJson .Values.sizes }}\n"}
+    request = on_sample("sizes:\n  requests: {cpu: 35m}\n  limits: {cpu: 1, memory: 1Gi}\n", chart)
+    later = File("live.yaml", "sizes:\n  limits:\n    cpu: null\n")
+
+    (finding,) = faults(engine.check(replace(request, inputs=(*request.inputs, later))))
+
+    assert finding.severity == "error" and not finding.fixes
 
 
 def test_an_unread_list_is_one_finding_though_an_item_is_like_the_defaults(faults_with):

@@ -245,3 +245,12 @@ def test_an_action_with_braces_in_a_text_keeps_its_code():
     result = Masker(vault, Vocabulary()).masked(text, Scope(unknown_words=False, is_template=True))
 
     assert "swordfish" not in result and '(printf "' in result and result.endswith(" .Values.password) }}")
+
+
+@pytest.mark.parametrize("action", ['{{ `"` }}', "{{ '\"' }}", '{{ "`" }}', "{{ it's }}"])
+def test_a_quote_in_an_action_does_not_make_code_of_what_follows(action):
+    text = f"run: {action} --password=swordfish {action}"
+    vault = Vault()
+    vault.scan([text])
+
+    assert "swordfish" not in Masker(vault, Vocabulary()).masked(text, Scope(unknown_words=False, is_template=True))

@@ -52,7 +52,7 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         yield Diagnosis(context.fault.message, why, candidates, certain=True, places=_places(context, path))
     elif context.default(path) is MISSING:
         why = "A null deletes a default. With none behind it, it stays, and Kubernetes stores the key with empty text."
-        yield Diagnosis(context.fault.message, why, [Candidate(f"Remove {key(path)}", (Remove(path),))], True)
+        yield Diagnosis(context.fault.message, why, _removal(context, path), True)
     else:
         yield _null_ignored(context, path)
 
@@ -66,9 +66,15 @@ def _refused_nulls(context: DiagnosisContext) -> Iterator[Diagnosis]:
             yield Diagnosis(
                 f"{key(path)} is not deleted: it comes out as null, which Kubernetes takes for 0 or an empty text.",
                 f"A null deletes a default, and the chart has none here. {context.fault.message}",
-                [Candidate(f"Remove {key(path)}", (Remove(path),))],
+                _removal(context, path),
                 paths=[path],
             )
+
+
+def _removal(context: DiagnosisContext, path: KeyPath) -> list[Candidate]:
+    """None where the null is there to delete an earlier file's value, which would come back."""
+    is_deleting = any(is_within(each.loser.path, path) for each in context.evaluation.release.overridden)
+    return [] if is_deleting else [Candidate(f"Remove {key(path)}", (Remove(path),))]
 
 
 def _null_ignored(context: DiagnosisContext, path: KeyPath) -> Diagnosis:

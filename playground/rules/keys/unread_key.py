@@ -30,8 +30,10 @@ def detect(evaluation: Evaluation) -> Iterator[Fault]:
     # A null or an empty value asks for nothing, so it goes wherever its neighbours go.
     asking = {setting.path for setting in evaluation.release.settings if setting.value not in (None, "", [], {})}
     # So does a list's item that is the same as the default's, which was not judged.
-    chosen = {setting.path for setting in evaluation.choices}
-    asking = {path for path in asking if path in chosen or up_to_list(path) == path or _has_stand_in(evaluation, path)}
+    listed = {
+        each.path for each in evaluation.release.settings if up_to_list(each.path) != each.path and not each.stand_in
+    }
+    asking -= listed - {setting.path for setting in evaluation.choices}
     active = asking - {setting.path for setting in useless}
     active_parents = {path[:length] for path in active for length in range(len(path) + 1)}
     groups: dict[tuple[bool, Severity, KeyPath], list[tuple[KeyPath, Setting]]] = {}
@@ -77,10 +79,6 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         advice="Look up the key in this version's values.yaml, or remove it if you no longer need it.",
         severity="info" if shared and not documented else None,
     )
-
-
-def _has_stand_in(evaluation: Evaluation, path: KeyPath) -> bool:
-    return any(setting.stand_in for setting in evaluation.settings_under(path))
 
 
 def _turn(evaluation: Evaluation, is_known: bool, path: KeyPath) -> tuple[bool, bool]:

@@ -14,8 +14,9 @@ BRACKET = re.compile(rf"{STRING}|[\[\]{{}}()]")
 LINE = re.compile(r"\n([ \t\u00a0]*)([^\n]*)")
 COMMENT = re.compile(r"[ \t]+(?:#|//)[ \t]")
 HEREDOC = re.compile(r"""<<-?['"]?(\w+)['"]?[ \t\r]*\n""")
-ACTION = re.compile(r"\{\{(?!-? ?/\*)(?>\"(?>\\.|[^\"\\\n]){0,500}+\"|(?!\{\{).){0,2000}?\}\}", re.DOTALL)
-ACTION_TOKEN = re.compile(rf"{STRING}|`[^`]*`|([$.]\w++|[A-Za-z_]\w*+)")
+GO_STRING = rf"{STRING}|`[^`]*+`"  # a `}}` in one does not end its action
+ACTION = re.compile(rf"\{{\{{(?!-? ?/\*)(?>{GO_STRING}|(?!\{{\{{).){{0,2000}}?\}}\}}", re.DOTALL)
+ACTION_TOKEN = re.compile(rf"{GO_STRING}|([$.]\w++|[A-Za-z_]\w*+)")
 # A shell's word, up to the next assignment of a `--set`, a URL's query or a flow map.
 WORD = re.compile(rf"""(?>{STRING}|\\.|(?![,&;][ ]?[\w.\[\]"-]{{1,80}}+(?:=|: )|[\]}}]+(?:[,\s]|$))[^\s`])*+""")
 
