@@ -95,3 +95,17 @@ def test_a_further_slip_does_not_have_a_misspelt_switch_set_beside_itself(faults
     found = faults_with(f"cache:\n  capacty: 8\n  enabld: {wish}\n", defaults, guarded(printing("cache.capacity")))
 
     assert titles(each for each in found if each.values == ("cache.capacty",)) == expected
+
+
+@pytest.mark.parametrize(
+    ("further", "expected"),
+    [("", []), ("  capacity: 8\n", ["Set `cache.enabled` to `true`"])],
+    ids=["alone", "with more"],
+)
+def test_a_mirrored_image_does_not_switch_its_part_on(faults_with, further, expected):
+    defaults = {"cache": {"enabled": False, "capacity": 1, "image": {"repository": "team/cache"}}}
+    body = guarded(printing("cache.capacity", "cache.image.repository"))
+
+    found = faults_with(f"cache:\n  image: {{repository: mirror/cache}}\n{further}", defaults, body)
+
+    assert titles(found) == expected and len(found) == len(expected)

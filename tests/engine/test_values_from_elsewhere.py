@@ -260,3 +260,15 @@ def test_a_stand_in_beside_it_does_not_excuse_a_key_that_nothing_reads(engine):
     (finding,) = faults(engine.check(on_sample("api:\n  token: ${TOKEN}\n  dashboard: true\n", chart)))
 
     assert finding.message == "The chart does not read `api.dashboard`."
+
+
+@pytest.mark.parametrize(
+    ("entry", "expected"),
+    [("confirmation: yes-really-destroy-data", 0), ("wipeDisks: true", 0), ("wipeDisks: false", 1), ("rounds: 2", 1)],
+)
+def test_an_idle_setting_that_destroys_data_is_not_put_into_effect(faults_with, entry, expected):
+    body = "  spec: {{ toJson .Values.spec.cleanup | quote }}\n"
+
+    (finding,) = faults_with(f"cleanup:\n  {entry}\n", {"spec": {"cleanup": {}}}, body)
+
+    assert len(finding.fixes) == expected

@@ -19,6 +19,7 @@ ON_INPUT: tuple[Postcondition, ...] = (
     values.keeps_item_names,
     values.deepens_no_stray,
     values.keeps_meanings,
+    values.arms_no_destruction,
     values.bends_no_chart,
     values.bends_no_block,
     security.keeps_secure_values,

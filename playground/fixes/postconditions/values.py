@@ -2,13 +2,14 @@
 
 import re
 
-from playground.common.names import are_opposites, stems
-from playground.common.values import MISSING, KeyPath, differing_steps, is_within, same, value_at
+from playground.common.names import are_opposites, stems, words
+from playground.common.values import MISSING, KeyPath, differing_steps, dotted, is_within, same, value_at
 from playground.diagnosis.key_meanings import ADDING
 from playground.diagnosis.written_keys import slid_out_of
 from playground.fixes.change import EMPTY, Change, text_of
 from playground.manifests.kube_object import mapping
 
+DESTROYING = frozenset({"destroy", "wipe", "erase", "purge", "shred"})
 NOTHING = re.compile(r"(?i)null|nil|none|~|\{ *\}|\[ *\]")
 
 
@@ -84,6 +85,15 @@ def keeps_meanings(change: Change) -> bool:
     """No key becomes its own negation."""
     moves = {differing_steps(pair.old.path, pair.new.path) for pair in change.mended if pair.is_moved}
     return not any(old and new and are_opposites(_joined(old), _joined(new)) for old, new in moves)
+
+
+def arms_no_destruction(change: Change) -> bool:
+    """A setting that destroys data, and that has been idle, is for the user alone to put into effect."""
+    idle = change.context.settings if change.fault.kind == "no-effect" else []
+    woken = (each for each in [*idle, *(pair.new for pair in change.mended if pair.is_moved)] if each.value)
+    # A text with spaces is prose or a script, where such a word may mean anything.
+    texts = (f"{dotted(each.path)} {'' if ' ' in each.written else each.written}" for each in woken)
+    return all(DESTROYING.isdisjoint(words(text)) for text in texts)
 
 
 def bends_no_chart(change: Change) -> bool:

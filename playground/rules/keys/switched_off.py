@@ -2,6 +2,7 @@
 
 The chart reads the key, but only inside a condition that does not hold: a section that is disabled by default, or
 another value that takes its place. A key in a section that you disabled yourself is no fault, and is only noted.
+The same goes for the registry or repository of an image in a part that is off.
 """
 
 import re
@@ -28,6 +29,7 @@ from playground.render.renderer import Renderer
 from playground.render.templates.reads import Use, concrete
 
 OUTSIDE = re.compile(r"\blookup\b|\.Capabilities\.|\.Release\.Is(?:Upgrade|Install)")
+IMAGE_SOURCES = (("image", "registry"), ("image", "repository"))
 MOST_TRIED = 5
 
 
@@ -38,6 +40,12 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
         yield Diagnosis(message, certain=True, places=context.places_of(own, "switches it off"))
         return
     closed, conditions = closed_switches(evaluation, paths[0]), _conditions(context)
+    if closed and all(each.path[-2:] in IMAGE_SOURCES for each in context.settings):
+        message = f"{idle(paths)} while {key(closed[0])} is `false`."
+        yield Diagnosis(
+            message, "Where an image comes from is often set for every part.", certain=True, severity="info"
+        )
+        return
     deciding = (each for others in conditions.values() for path in others for each in evaluation.settings_under(path))
     may_be_read = evaluation.renderer.outline.knows(paths[0]) or may_be_passed_on(evaluation, paths[0])
     if not closed and may_be_read and (unknown := next((each for each in deciding if each.stand_in), None)):
