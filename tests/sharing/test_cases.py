@@ -20,7 +20,7 @@ def assert_same_when_shared(request, services):
     assert link.same_findings and not link.needed
 
 
-@pytest.mark.parametrize("folder", FOLDERS[::4], ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", FOLDERS[::2], ids=lambda folder: folder.name)
 def test_a_case_keeps_its_findings(services, folder):
     case = CASES[folder]
     inputs = tuple(File(name, (folder / name).read_bytes().decode()) for name in case["inputs"])

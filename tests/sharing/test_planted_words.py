@@ -73,7 +73,7 @@ def test_a_planted_word_is_masked(services, chart, syntax):
 @pytest.mark.parametrize("syntax", PASTES)
 def test_a_planted_word_is_in_no_published_form_unless_the_link_says_so(services, chart, syntax):
     chance = random.Random(f"published {syntax}")
-    for _ in range(2):
+    for _ in range(3):
         request, word = request_with_a_word(PASTES[syntax], chart, chance)
         draft = freeze(Wish(request), services)
         everything = msgspec.json.encode([draft.frozen, draft.masked_texts])
