@@ -49,7 +49,7 @@ def verify(change: Change) -> Outcome:
         if faults_of is refusals and not before.input_errors and first_broken(ON_OUTPUT, change):
             return Outcome(False)
     is_masked = after.render.error and not after.input_errors and any(pair.is_moved for pair in change.mended)
-    return Outcome(_holds_behind_error(change) if is_masked else _takes_effect(change), tuple(uncovered))
+    return Outcome(_takes_effect(change) and (not is_masked or _holds_behind_error(change)), tuple(uncovered))
 
 
 def _holds_behind_error(change: Change) -> bool:
