@@ -84,6 +84,11 @@ def up_to_list(path: KeyPath) -> KeyPath:
     return tuple(takewhile(lambda step: isinstance(step, str), path))
 
 
+def last_key(path: KeyPath) -> str:
+    """The innermost step that is no index of a list."""
+    return next(step for step in reversed(path) if isinstance(step, str))
+
+
 def dotted(path: KeyPath) -> str:
     """For people to read; a key with dots of its own is quoted."""
     steps = (f"[{step}]" if isinstance(step, int) else f'."{step}"' if "." in step else f".{step}" for step in path)

@@ -6,7 +6,7 @@ Two things must agree: the edit's diff does not concern the setting, and no acti
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 
-from playground.common.values import KeyPath, is_within, overlaps, same, value_at
+from playground.common.values import KeyPath, is_within, last_key, overlaps, same, value_at
 from playground.evaluate import Evaluation
 from playground.inputs.release import Setting
 from playground.manifests.objects import decoded
@@ -63,7 +63,7 @@ class _Edit:
 
     def shows_effect(self, new: Setting) -> bool:
         """Without its one new setting, the output is as it was."""
-        name = next(step for step in reversed(new.path) if isinstance(step, str))
+        name = last_key(new.path)
         is_shown = shows(self._added, name) and shows(self._unfolded, " ".join(longest_line(new.value).split()))
         return is_shown or (self._is_single and bool(self._diff))
 

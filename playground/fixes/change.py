@@ -6,7 +6,7 @@ from functools import cached_property
 from types import NoneType
 
 from playground.common.names import SAME_WORD, likeness
-from playground.common.values import KeyPath, Missing, common_ending, differing_steps, same, value_at
+from playground.common.values import KeyPath, Missing, common_ending, differing_steps, last_key, same, value_at
 from playground.diagnosis.context import DiagnosisContext
 from playground.diagnosis.faults import Fault
 from playground.evaluate import Evaluation
@@ -38,8 +38,7 @@ class Pair:
     @property
     def keeps_name(self) -> bool:
         """Its innermost key is the same, but for a slip."""
-        old, new = ([step for step in each.path if isinstance(step, str)][-1] for each in (self.old, self.new))
-        return likeness(old, new) >= SAME_WORD
+        return likeness(last_key(self.old.path), last_key(self.new.path)) >= SAME_WORD
 
     @property
     def old_name(self) -> str | None:

@@ -3,7 +3,7 @@
 import re
 
 from playground.common.names import are_opposites, stems, words
-from playground.common.values import MISSING, KeyPath, differing_steps, dotted, is_within, same, value_at
+from playground.common.values import MISSING, KeyPath, differing_steps, dotted, is_within, last_key, same, value_at
 from playground.diagnosis.key_meanings import ADDING
 from playground.diagnosis.written_keys import slid_out_of
 from playground.fixes.change import EMPTY, Change, text_of
@@ -106,7 +106,7 @@ def bends_no_block(change: Change) -> bool:
     for violation in change.fault.violations[:1]:
         landing = mapping(value_at(violation.document.data, violation.field[:-1])) if violation.document else {}
         for block in {pair.old.path[:-1] for pair in change.mended if landing and pair.old.path[1:]}:
-            name = stems(next(step for step in reversed(block) if isinstance(step, str))) - ADDING
+            name = stems(last_key(block)) - ADDING
             written = mapping(change.context.written(block))
             is_passed_on = written and all(same(landing.get(key, MISSING), value) for key, value in written.items())
             is_elsewhere = is_passed_on and not any(name <= stems(str(step)) for step in violation.field)

@@ -60,8 +60,9 @@ def explain(context: DiagnosisContext) -> Iterator[Diagnosis]:
 def _refused_nulls(context: DiagnosisContext) -> Iterator[Diagnosis]:
     """Kubernetes reads a null in a map as that map's zero: a limit of null is a limit of 0."""
     nulls = [each.path for each in context.evaluation.release.settings if each.value is None]
+    documents = context.fault.documents if nulls else []
+    fields = [field for each in documents for field, value in leaves(each.data) if value is None]
     for path in (path for path in nulls if context.default(path) is MISSING):
-        fields = (field for each in context.fault.documents for field, value in leaves(each.data) if value is None)
         if any(common_ending(field, path) > 1 for field in fields):
             yield Diagnosis(
                 f"{key(path)} is not deleted: it comes out as null, which Kubernetes takes for 0 or an empty text.",

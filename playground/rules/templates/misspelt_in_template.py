@@ -108,7 +108,8 @@ def _of_value(context: DiagnosisContext) -> Iterator[Diagnosis]:
     wrongs = (each for each in in_place_of(outline, offered) if not reading or each.uses[0].template in reading)
     # Where one prints it, only a condition around that can be wrong.
     if printing := [use for _, use in outline.readers.get(offered, ()) if use.token.prints]:
-        wrongs = (each for each in wrongs if set(each.uses) <= set(outline.guards_of(printing)))
+        guards = set(outline.guards_of(printing))
+        wrongs = (each for each in wrongs if guards.issuperset(each.uses))
     for wrong in islice(wrongs, MOST_TRIED):
         yield _diagnosis(context, wrong, context.places_of(path)[:2])
 
